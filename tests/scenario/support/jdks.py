@@ -1,0 +1,100 @@
+"""The JDKs on this machine, one per major version.
+
+They come from $TEST_JDKS (separated by colons), $JAVA_HOME, build/jdk-8 and /usr/lib/jvm, the first of each version
+winning. TEST_REQUIRE_JDKS="8 17" turns the absence of those versions into a failure.
+"""
+
+import functools
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .paths import ROOT
+
+TIMEOUT = 120
+
+# The runs are short, so the optimising compiler and a parallel collector only cost time.
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
+
+# Each of these changes what a JVM loads or prints.
+JVM_VARIABLES = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+
+
+@dataclass(frozen=True, order=True)
+class Jdk:
+    major: int
+    home: Path
+
+    def tool(self, name):
+        return self.home / "bin" / name
+
+    def run(self, tool, *args, check=True, cwd=None, stdin=""):
+        """Runs java, javac, keytool or another of the JDK's tools, and returns the finished process."""
+        env = {key: value for key, value in os.environ.items() if key not in JVM_VARIABLES}
+        env["LC_ALL"] = "C.UTF-8"
+        options = [option if tool == "java" else "-J" + option for option in QUICK_START]
+        command = [str(word) for word in (self.tool(tool), *options, *args)]
+        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", errors="replace",
+                              cwd=cwd, env=env, timeout=TIMEOUT)
+        if check and done.returncode != 0:
+            raise AssertionError(f"{' '.join(command)} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done
+
+
+def _identify(folder):
+    # A conda environment keeps the JDK itself in lib/jvm.
+    for home in (folder, folder / "lib/jvm"):
+        if not (home / "bin/javac").is_file():
+            continue
+        if (home / "release").is_file():
+            text = (home / "release").read_text()
+        else:
+            text = subprocess.run([home / "bin/java", "-version"], capture_output=True, text=True,
+                                  timeout=TIMEOUT).stderr
+        version = re.search(r'(?:\bJAVA_VERSION=|version )"(?:1\.)?(\d+)', text)
+        if version:
+            return Jdk(int(version[1]), home.resolve())
+    return None
+
+
+@functools.cache
+def all_jdks():
+    """Every JDK from 8 on, oldest first. Never empty."""
+    named = [Path(word) for word in os.environ.get("TEST_JDKS", "").split(":") if word]
+    usual = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
+    usual += [ROOT / "build/jdk-8", *sorted(Path("/usr/lib/jvm").glob("*"))]
+    found = {}
+    for folder in named + usual:
+        jdk = _identify(folder)
+        if jdk is None and folder in named:
+            raise RuntimeError(f"TEST_JDKS names {folder}, which is not a JDK")
+        if jdk is not None and jdk.major >= 8:
+            found.setdefault(jdk.major, jdk)
+    missing = [word for word in os.environ.get("TEST_REQUIRE_JDKS", "").split() if int(word) not in found]
+    if missing:
+        raise RuntimeError(f"TEST_REQUIRE_JDKS asks for JDK {', '.join(missing)}; name its folder in TEST_JDKS")
+    if not found:
+        raise RuntimeError("no JDK found; install openjdk-17-jdk-headless, or name a JDK in TEST_JDKS")
+    return tuple(sorted(found.values()))
+
+
+def newest():
+    return all_jdks()[-1]
+
+
+def default():
+    """The JDK for compiling and for tests that need only one: 17, which Debian 12 builds its jars with."""
+    return next((jdk for jdk in all_jdks() if jdk.major >= 17), newest())
+
+
+def compile_java(sources, into, class_path=(), strict=False):
+    """Compiles for Java 8, so that every JDK can run the result."""
+    jdk = default()
+    options = ["--release", "8"] if jdk.major > 8 else []
+    options += ["-Xlint:all", "-Xlint:-options", "-Werror"] if strict else ["-nowarn"]
+    into.mkdir(parents=True, exist_ok=True)
+    jdk.run("javac", *options, "-encoding", "UTF-8", "-proc:none", "-d", into,
+            "-cp", ":".join(map(str, [into, *class_path])), *sources)
+    return into
