@@ -1,0 +1,75 @@
+"""Starts and stops the servers under measurement, each pinned to a CPU and on a free loopback port."""
+import contextlib
+import re
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import machine
+from harness import BenchError
+
+HOST = "127.0.0.1"
+START_SECONDS = 60
+STOP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    pid: int
+    port: int
+
+
+@contextlib.contextmanager
+def _running(name: str, command: Sequence[str], log: Path, ready_port: Callable[[], int | None]) -> Iterator[Server]:
+    with log.open("wb") as output:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while (port := ready_port()) is None:
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise BenchError(f"{name} did not start:\n{log.read_text(errors='replace')}")
+            time.sleep(0.005)
+        yield Server(name, process.pid, port)
+    finally:
+        process.terminate()
+        try:
+            process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def classd(binary: Path, arguments: Sequence[str], folder: Path, cpu: int) -> contextlib.AbstractContextManager[Server]:
+    """`classd serve` with the arguments, logging into the folder."""
+    log = folder / "classd.log"
+
+    def announced_port() -> int | None:
+        match = re.search(rb"^Listening on http://[\d.]+:(\d+)\s", log.read_bytes(), re.MULTILINE)
+        return int(match[1]) if match else None
+
+    command = machine.pinned(cpu, binary, "serve", "--listen", f"{HOST}:0", *arguments)
+    return _running("classd", command, log, announced_port)
+
+
+def nginx(folder: Path, cpu: int) -> contextlib.AbstractContextManager[Server]:
+    """nginx over the folder's www/, as one process."""
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    template = Path(__file__).with_name("nginx.conf").read_text()
+    (folder / "nginx.conf").write_text(template.replace("PORT", str(port)))
+
+    def bound_port() -> int | None:
+        # nginx writes this file once it listens, so the port cannot be someone else's.
+        return port if (folder / "nginx.pid").exists() else None
+
+    command = machine.pinned(cpu, machine.program("nginx"), "-p", folder, "-e", "error.log", "-c", "nginx.conf")
+    return _running("nginx", command, folder / "nginx.log", bound_port)
+
+
+def nginx_version() -> str:
+    banner = subprocess.run([machine.program("nginx"), "-v"], capture_output=True, text=True, check=True).stderr
+    return banner.removeprefix("nginx version: ").strip()
