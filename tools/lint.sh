@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# The checks behind ./dev lint. Each runs to its end and returns its own status; any warning is a failure.
+
+# project_files PATTERN [DIRECTORY]: prints the matching files that are not build output, NUL-terminated.
+project_files() {
+    find "${2:-.}" \( -name .git -o -name build \) -prune -o -type f -name "$1" -print0 | sort -z
+}
+
+lint_language() {
+    "lint_$1"
+}
+
+lint_c() {
+    local status=0
+    project_files '*.[ch]' | xargs -0 clang-format --dry-run -Werror || status=1
+    cmake --preset release -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --log-level=WARNING >/dev/null || return
+    # The compile commands are gcc's, with warning options that clang may not know. The count that sed drops is
+    # that of the warnings suppressed in system headers.
+    project_files '*.c' |
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/release --quiet --warnings-as-errors='*' \
+            --extra-arg=-Wno-unknown-warning-option 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
+    return "$status"
+}
+
+# check_java CLASS_PATH PATH...: compiles the Java files under the paths together, into build/lint.
+check_java() {
+    local class_path=$1 path sources=()
+    shift
+    for path; do
+        [[ -e $path ]] || { say "$path is missing" && return 1; }
+        mapfile -d '' -t -O "${#sources[@]}" sources < <(project_files '*.java' "$path")
+    done
+    rm -rf build/lint && mkdir -p build/lint || return
+    # Two categories are not about this code: "options" (newer JDKs call release 8 obsolete) and "path" (Debian's
+    # jars name optional neighbours in their Class-Path).
+    javac -Xlint:all,-options,-path -Werror --release 8 -encoding UTF-8 -proc:none \
+        -cp "$class_path" -d build/lint "${sources[@]}"
+}
+
+workload_class_path() {
+    local package file
+    workload_jars "$1" | while IFS=: read -r package file; do
+        dpkg -L "$package" | awk -F/ -v file="$file" '$NF == file && !found++'
+    done | paste -sd :
+}
+
+lint_java() {
+    local status=0 sources
+    check_java "" examples/Run.java examples/money examples/shop || status=1
+    # The plugin has its own copy of one of the shop's classes, so the two cannot be compiled together.
+    check_java examples/shop examples/sale || status=1
+    check_java "" tests/scenario/java || status=1
+    check_java "" tests/workloads/*.java || status=1
+    for sources in tests/workloads/*/src; do
+        check_java "$(workload_class_path "${sources%/src}/workload.json")" "$sources" || status=1
+    done
+    return "$status"
+}
+
+lint_shell() {
+    project_files '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run
+}
+
+lint_python() {
+    project_files '*.py' | xargs -0 flake8
+}

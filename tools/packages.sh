@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2034  # The lists are read by ./dev.
+# The Debian packages that each command of ./dev needs, and their installation.
+
+# Prints the PACKAGE:FILE entries of the given workload.json files. Python may not be installed yet.
+workload_jars() {
+    grep -ohE '"[a-z0-9][a-z0-9+.-]+:[^":/]+\.jar"' "$@" | tr -d '"'
+}
+
+workload_packages() {
+    local file
+    for file in tests/workloads/*/workload.json; do
+        [[ ! -f $file ]] || workload_jars "$file"
+    done | cut -d: -f1
+}
+
+BUILD_PACKAGES=(
+    build-essential cmake ninja-build pkg-config
+    libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev
+    libssl-dev libcurl4-openssl-dev libgnutls28-dev uthash-dev
+    openjdk-17-jdk-headless curl
+)
+mapfile -t TEST_PACKAGES < <(workload_packages)
+TEST_PACKAGES+=(libcmocka-dev python3)
+FUZZ_PACKAGES=(clang libclang-rt-14-dev)
+LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
+BENCH_PACKAGES=(python3 nginx-light wrk libguava-java)
+
+missing_packages() {
+    # A package has one line for each architecture that dpkg knows it in.
+    comm -23 <(printf '%s\n' "$@" | sort -u) \
+        <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u)
+}
+
+install_packages() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        say "This system is not Debian, so nothing is installed for you."
+        say "Going on as if it had the equivalents of: $(printf '%s\n' "$@" | sort -u | paste -sd ' ')"
+        return
+    fi
+
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null ||
+            die "Packages are missing, and so is sudo. As root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "Installing with apt-get: ${missing[*]}"
+    if [[ " ${missing[*]} " == *" nginx-light "* ]]; then
+        say "Debian also starts nginx on port 80. The benchmarks do not need that: systemctl disable --now nginx"
+    fi
+    "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists at hand."
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+        die "apt-get failed. The package names are those of Debian 12."
+}
