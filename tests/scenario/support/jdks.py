@@ -22,22 +22,28 @@ QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"
 JVM_VARIABLES = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
+def environment():
+    """The variables for a JVM. It needs a UTF-8 locale to open files with non-ASCII names."""
+    return {**{key: value for key, value in os.environ.items() if key not in JVM_VARIABLES}, "LC_ALL": "C.UTF-8"}
+
+
 @dataclass(frozen=True, order=True)
 class Jdk:
     major: int
     home: Path
 
+    def command(self, tool, *args):
+        options = [option if tool == "java" else "-J" + option for option in QUICK_START]
+        return [str(word) for word in (self.tool(tool), *options, *args)]
+
     def tool(self, name):
         return self.home / "bin" / name
 
-    def run(self, tool, *args, check=True, cwd=None, stdin=""):
+    def run(self, tool, *args, check=True, cwd=None):
         """Runs java, javac, keytool or another of the JDK's tools, and returns the finished process."""
-        env = {key: value for key, value in os.environ.items() if key not in JVM_VARIABLES}
-        env["LC_ALL"] = "C.UTF-8"
-        options = [option if tool == "java" else "-J" + option for option in QUICK_START]
-        command = [str(word) for word in (self.tool(tool), *options, *args)]
-        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", errors="replace",
-                              cwd=cwd, env=env, timeout=TIMEOUT)
+        command = self.command(tool, *args)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
+                              errors="replace", cwd=cwd, env=environment(), timeout=TIMEOUT)
         if check and done.returncode != 0:
             raise AssertionError(f"{' '.join(command)} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done

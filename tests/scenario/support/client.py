@@ -1,0 +1,46 @@
+"""An HTTP client that sends paths exactly as written, on one kept-alive connection."""
+
+import http.client
+import json
+from dataclasses import dataclass
+
+TIMEOUT = 60
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Client:
+    def __init__(self, port):
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
+
+    def send(self, method, path, headers=None, body=None):
+        self.connection.request(method, path, body, headers or {})
+
+    def receive(self):
+        response = self.connection.getresponse()
+        return Reply(response.status, response.headers, response.read())
+
+    def request(self, method, path, headers=None, body=None):
+        self.send(method, path, headers, body)
+        return self.receive()
+
+    def close(self):
+        self.connection.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
