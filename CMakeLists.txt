@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+project(classd VERSION 0.1.0 DESCRIPTION "Java class paths over HTTP" LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+# Assertions guard our own promises and cost next to nothing, so every build keeps them.
+foreach(type RELEASE RELWITHDEBINFO)
+  string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
+endforeach()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(CLASSD_FUZZ "Build the libFuzzer targets, and no other test (needs clang)" OFF)
+set(CLASSD_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -fstack-protector-strong -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_link_options(-pie LINKER:-z,relro,-z,now)
+if(CLASSD_SANITIZE)
+  add_compile_options(-fsanitize=${CLASSD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CLASSD_SANITIZE})
+else()
+  add_compile_options($<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE>
+                      $<$<NOT:$<CONFIG:Debug>>:-D_FORTIFY_SOURCE=2>)
+endif()
+if(CLASSD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+pkg_check_modules(LOADER_LIBS REQUIRED IMPORTED_TARGET
+                  libzip>=1.7.3 jansson>=2.14 libdeflate>=1.14 libcrypto>=3.0)
+pkg_check_modules(SERVER_LIBS REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75 libcurl>=7.88)
+
+file(GLOB_RECURSE loader_sources CONFIGURE_DEPENDS loader/*.c)
+add_library(loader STATIC ${loader_sources})
+target_include_directories(loader PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(loader SYSTEM PUBLIC ${UTHASH_INCLUDE_DIR})
+target_link_libraries(loader PUBLIC PkgConfig::LOADER_LIBS Threads::Threads)
+
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.c)
+list(FILTER server_sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(server STATIC ${server_sources})
+target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
+
+add_executable(classd server/cli/main.c)
+target_compile_definitions(classd PRIVATE CLASSD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(classd PRIVATE server)
+install(TARGETS classd)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

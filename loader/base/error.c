@@ -1,0 +1,61 @@
+#include "loader/base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void append_cause(cld_error *err, const char *cause)
+{
+    size_t used = strlen(err->message);
+    if (snprintf(err->message + used, sizeof err->message - used, ": %s", cause) < 0)
+        err->message[used] = '\0';
+}
+
+static cld_status status_of_errno(int code)
+{
+    switch (code) {
+    case ENOENT:
+    case ENOTDIR:
+        return CLD_NOT_FOUND;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return CLD_NO_SPACE;
+    default:
+        return CLD_IO;
+    }
+}
+
+cld_status cld_fail(cld_error *err, cld_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    return err->status = status;
+}
+
+cld_status cld_fail_errno(cld_error *err, const char *format, ...)
+{
+    int code = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+
+    char text[128];
+    append_cause(err, strerror_r(code, text, sizeof text));
+    return err->status = status_of_errno(code);
+}
+
+cld_status cld_fail_in(cld_error *err, const char *format, ...)
+{
+    cld_error cause = *err;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    append_cause(err, cause.message);
+    return err->status;
+}

@@ -1,0 +1,42 @@
+/* Failures: a status for programs, and a sentence that says what, where and what to do next. */
+#ifndef CLD_BASE_ERROR_H
+#define CLD_BASE_ERROR_H
+
+#define CLD_PRINTF(format_index, first_argument)                                                   \
+    __attribute__((format(printf, format_index, first_argument)))
+
+typedef enum {
+    CLD_OK,
+    CLD_NOT_FOUND,
+    CLD_INVALID,   /* A request or a setting that cannot be right. */
+    CLD_CORRUPT,   /* Bytes that are not what they claim to be. */
+    CLD_TOO_LARGE, /* Past a limit in limits.h. */
+    CLD_CONFLICT,  /* Right in itself, but not in the present state. */
+    CLD_STALE,     /* Something changed since the caller last read it. */
+    CLD_NO_SPACE,
+    CLD_IO,
+} cld_status;
+
+typedef struct {
+    cld_status status;
+    char message[1024];
+} cld_error;
+
+/* Each of these fills `err` and returns its status. */
+cld_status cld_fail(cld_error *err, cld_status status, const char *format, ...) CLD_PRINTF(3, 4);
+
+/* Appends the text of errno, from which it also takes the status. */
+cld_status cld_fail_errno(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+
+/* Puts "place: " in front of the message that `err` already holds. */
+cld_status cld_fail_in(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+
+/* Returns early on failure; for functions that hold nothing yet. */
+#define CLD_TRY(call)                                                                              \
+    do {                                                                                           \
+        cld_status tried = (call);                                                                 \
+        if (tried != CLD_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,149 @@
+#include "loader/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "loader/base/buffer.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+cld_status cld_file_read(cld_bytes **out, const char *path, uint64_t max_size, cld_error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cld_fail_errno(err, "cannot read %s", path);
+
+    cld_buffer content = {0};
+    char block[16 * 1024];
+    ssize_t got;
+    while ((got = read(fd, block, sizeof block)) > 0 && content.size + (size_t)got <= max_size)
+        cld_buffer_append(&content, block, (size_t)got);
+
+    cld_status status = CLD_OK;
+    if (got < 0)
+        status = cld_fail_errno(err, "cannot read %s", path);
+    else if (got > 0)
+        status = cld_fail(err, CLD_TOO_LARGE, "%s is larger than the limit of %" PRIu64 " MiB",
+                          path, max_size / CLD_MIB);
+    else
+        *out = cld_buffer_take_bytes(&content);
+    cld_buffer_clear(&content);
+    close(fd);
+    return status;
+}
+
+cld_status cld_file_read_text(cld_bytes **out, const char *path, cld_error *err)
+{
+    cld_bytes *raw = NULL;
+    CLD_TRY(cld_file_read(&raw, path, CLD_MAX_DOCUMENT_BYTES, err));
+
+    /* Windows tools put a byte-order mark first, and it names the encoding. */
+    bool wide = cld_starts_with(raw->data, "\xff\xfe") || cld_starts_with(raw->data, "\xfe\xff");
+    size_t mark = cld_starts_with(raw->data, "\xef\xbb\xbf") ? 3 : 0;
+    size_t unread = raw->size - mark, room = 2 * unread;
+    char *from = raw->data + mark, *text = cld_alloc(room), *to = text;
+    iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
+
+    cld_status status = CLD_OK;
+    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1 ||
+        memchr(text, '\0', (size_t)(to - text)))
+        status = cld_fail(err, CLD_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
+    else
+        *out = cld_bytes_copy(text, (size_t)(to - text));
+    iconv_close(converter);
+    free(text);
+    cld_bytes_release(&raw);
+    return status;
+}
+
+cld_status cld_file_write_all(int fd, const void *data, size_t size, cld_error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)data + done, size - done);
+        if (written < 0)
+            return cld_fail_errno(err, "cannot write");
+        done += (size_t)written;
+    }
+    return CLD_OK;
+}
+
+cld_status cld_file_sync(const char *path, cld_error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cld_fail_errno(err, "cannot sync %s", path);
+    cld_status status = fsync(fd) == 0 ? CLD_OK : cld_fail_errno(err, "cannot sync %s", path);
+    close(fd);
+    return status;
+}
+
+cld_status cld_directory_list(cld_list *out, const char *path, cld_error *err)
+{
+    struct dirent **found;
+    int count = scandir(path, &found, NULL, NULL);
+    if (count < 0)
+        return cld_fail_errno(err, "cannot list %s", path);
+    for (int i = 0; i < count; i++) {
+        if (strcmp(found[i]->d_name, ".") != 0 && strcmp(found[i]->d_name, "..") != 0)
+            cld_list_add(out, found[i]->d_name);
+        free(found[i]);
+    }
+    free(found);
+    cld_list_sort_unique(out);
+    return CLD_OK;
+}
+
+cld_status cld_directory_make(const char *path, bool durably, cld_error *err)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0)
+        return S_ISDIR(existing.st_mode)
+                   ? CLD_OK
+                   : cld_fail(err, CLD_INVALID, "%s is a file, where a folder is needed", path);
+    char *parent = cld_path_directory(path);
+    cld_status status =
+        strcmp(parent, path) == 0 ? CLD_OK : cld_directory_make(parent, durably, err);
+    if (status == CLD_OK && mkdir(path, 0750) != 0 && errno != EEXIST)
+        status = cld_fail_errno(err, "cannot create %s", path);
+    if (status == CLD_OK && durably)
+        status = cld_file_sync(parent, err);
+    free(parent);
+    return status;
+}
+
+static int remove_node(const char *path, const struct stat *node, int kind, struct FTW *walk)
+{
+    (void)node, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void cld_tree_remove(const char *path)
+{
+    nftw(path, remove_node, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *cld_path_join(const char *directory, const char *path)
+{
+    if (!directory || path[0] == '/' || strcmp(directory, ".") == 0)
+        return cld_copy_text(path);
+    return cld_format("%s%s%s", directory, cld_ends_with(directory, "/") ? "" : "/", path);
+}
+
+char *cld_path_directory(const char *path)
+{
+    char *scratch = cld_copy_text(path);
+    char *directory = cld_copy_text(dirname(scratch));
+    free(scratch);
+    return directory;
+}

@@ -1,0 +1,30 @@
+/* Every limit on what the library accepts. docs/limits.md lists the same figures. */
+#ifndef CLD_BASE_LIMITS_H
+#define CLD_BASE_LIMITS_H
+
+#include <stdint.h>
+
+#define CLD_KIB UINT64_C(1024)
+#define CLD_MIB (1024 * CLD_KIB)
+#define CLD_GIB (1024 * CLD_MIB)
+
+#define CLD_MAX_ARCHIVE_BYTES (4 * CLD_GIB)
+#define CLD_MAX_ARCHIVE_ENTRIES 1000000
+#define CLD_MAX_ARCHIVE_INFLATED_BYTES (16 * CLD_GIB)
+#define CLD_MAX_ENTRY_BYTES (2 * CLD_GIB)
+#define CLD_MAX_NAME_BYTES 4096
+#define CLD_MAX_SOURCE_NAME_BYTES 255
+#define CLD_MAX_DIRECTORY_DEPTH 128
+
+/* Anything that is read whole: manifests, joined files, configurations, descriptions. */
+#define CLD_MAX_DOCUMENT_BYTES (16 * CLD_MIB)
+
+#define CLD_MAX_LOADERS 1024
+#define CLD_MAX_LOADER_DEPTH 64
+#define CLD_MAX_SOURCES 20000
+#define CLD_MAX_SNAPSHOT_ENTRIES 8000000
+
+/* Larger entries bypass the byte cache and are streamed. */
+#define CLD_MAX_CACHED_ENTRY_BYTES CLD_MIB
+
+#endif

@@ -1,0 +1,130 @@
+#include "loader/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "loader/base/memory.h"
+
+bool cld_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool cld_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool cld_is_utf8(const char *text, size_t length)
+{
+    /* Names end up in JSON, so jansson's verdict is the one that counts. */
+    json_t *checked = json_stringn(text, length);
+    bool valid = checked != NULL;
+    json_decref(checked);
+    return valid;
+}
+
+const char *cld_last_segment(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool cld_parse_number(uint64_t *out, const char *text, uint64_t max)
+{
+    if (!isdigit((unsigned char)*text))
+        return false;
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 10);
+    if (*end || errno || value > max)
+        return false;
+    *out = value;
+    return true;
+}
+
+uint32_t cld_hash(const char *text, size_t length)
+{
+    uint64_t hash = length;
+    for (size_t at = 0; at < length; at += 8) {
+        uint64_t word = 0;
+        if (length - at >= 8)
+            memcpy(&word, text + at, 8);
+        else
+            memcpy(&word, text + at, length - at);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return (uint32_t)((hash * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+}
+
+enum {
+    LONGEST_WORD = 64
+};
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[LONGEST_WORD + 1], length = strnlen(b, LONGEST_WORD);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST_WORD; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            bool same = tolower((unsigned char)a[i]) == tolower((unsigned char)b[j - 1]);
+            size_t replaced = diagonal + !same, skipped = CLD_MIN(row[j], row[j - 1]) + 1;
+            diagonal = row[j];
+            row[j] = CLD_MIN(replaced, skipped);
+        }
+    }
+    return row[length];
+}
+
+const char *cld_nearest_word(const char *word, const char *const *candidates)
+{
+    const char *nearest = NULL;
+    size_t best = strlen(word) / 2 + 2;
+    for (; *candidates; candidates++) {
+        size_t distance = edit_distance(word, *candidates);
+        if (distance < best) {
+            best = distance;
+            nearest = *candidates;
+        }
+    }
+    return nearest;
+}
+
+void cld_percent_encode(cld_buffer *out, const char *text, const char *keep)
+{
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (isalnum(byte) || strchr("-._~", byte) || strchr(keep, byte))
+            cld_buffer_append(out, text, 1);
+        else
+            cld_buffer_printf(out, "%%%02X", byte);
+    }
+}
+
+bool cld_percent_decode(char *text)
+{
+    char *from = strchr(text, '%'), *to = from;
+    if (!from)
+        return true;
+    while (*from) {
+        if (*from != '%') {
+            *to++ = *from++;
+            continue;
+        }
+        if (!isxdigit((unsigned char)from[1]) || !isxdigit((unsigned char)from[2]))
+            return false;
+        char byte = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+        if (byte == '\0')
+            return false;
+        *to++ = byte;
+        from += 3;
+    }
+    *to = '\0';
+    return true;
+}

@@ -1,0 +1,36 @@
+/* Small questions about strings, and the percent-encoding that URLs and manifests share. */
+#ifndef CLD_BASE_TEXT_H
+#define CLD_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "loader/base/buffer.h"
+
+bool cld_starts_with(const char *text, const char *prefix);
+bool cld_ends_with(const char *text, const char *suffix);
+bool cld_is_utf8(const char *text, size_t length);
+
+/* Lends what follows the last slash. */
+const char *cld_last_segment(const char *path);
+
+/* Reads plain decimal digits, and nothing else, up to `max`. */
+bool cld_parse_number(uint64_t *out, const char *text, uint64_t max);
+
+/* For tables in memory only: the value is not stable across machines. */
+uint32_t cld_hash(const char *text, size_t length);
+
+/* The candidate that `word` most likely misspells, or NULL. `candidates` ends in NULL. */
+const char *cld_nearest_word(const char *word, const char *const *candidates);
+
+/* For `keep`: leaves text readable, with only "%" and what is not printable ASCII escaped. */
+#define CLD_PRINTABLE_PUNCTUATION " !\"#$&'()*+,/:;<=>?@[\\]^`{|}"
+
+/* Escapes every byte but ASCII letters, digits, "-._~" and those in `keep`. */
+void cld_percent_encode(cld_buffer *out, const char *text, const char *keep);
+
+/* In place. False for a malformed escape and for %00. A plus sign stays a plus sign. */
+bool cld_percent_decode(char *text);
+
+#endif

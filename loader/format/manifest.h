@@ -1,0 +1,28 @@
+/* META-INF/MANIFEST.MF, read as java.util.jar.Manifest reads it. */
+#ifndef CLD_FORMAT_MANIFEST_H
+#define CLD_FORMAT_MANIFEST_H
+
+#include <stdbool.h>
+
+#include "loader/base/buffer.h"
+#include "loader/base/error.h"
+
+#define CLD_MANIFEST_NAME "META-INF/MANIFEST.MF"
+
+/* The main section's headers that matter here. Text is owned, and NULL when absent. */
+typedef struct {
+    char *class_path;
+    char *main_class;
+    char *start_class;
+    bool multi_release;
+    bool lost_last_line; /* There is no final newline, so a JVM drops the last header. */
+} cld_manifest;
+
+/* CLD_CORRUPT for a manifest that would make a JVM drop the jar or refuse its classes. */
+cld_status cld_manifest_parse(cld_manifest *out, const char *text, size_t size, cld_error *err);
+void cld_manifest_clear(cld_manifest *manifest);
+
+/* Appends one header, wrapped at the format's 72 bytes. `value` is ASCII. */
+void cld_manifest_write_header(cld_buffer *out, const char *name, const char *value);
+
+#endif

@@ -1,0 +1,55 @@
+#include "loader/format/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+static bool is_word(const char *text, const char *punctuation)
+{
+    if (!isalnum((unsigned char)text[0]) || strlen(text) > CLD_MAX_LABEL_LENGTH)
+        return false;
+    for (; *text; text++)
+        if (!isalnum((unsigned char)*text) && !strchr(punctuation, *text))
+            return false;
+    return true;
+}
+
+cld_status cld_check_label(const char *label, const char *kind, cld_error *err)
+{
+    if (is_word(label, "_-"))
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID,
+                    "\"%.80s\" cannot name a %s; use up to %d letters, digits, _ and -, "
+                    "beginning with a letter or a digit",
+                    label, kind, CLD_MAX_LABEL_LENGTH);
+}
+
+cld_status cld_check_source_name(const char *name, cld_error *err)
+{
+    size_t length = strlen(name);
+    bool is_dots = strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+    if (length > 0 && length <= CLD_MAX_SOURCE_NAME_BYTES && !is_dots && !strchr(name, '/') &&
+        cld_is_utf8(name, length))
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID,
+                    "\"%.300s\" cannot name a source; use a file name in UTF-8 of up to %d bytes",
+                    name, CLD_MAX_SOURCE_NAME_BYTES);
+}
+
+bool cld_is_id_prefix(const char *selector)
+{
+    size_t digits = strspn(selector, "0123456789abcdefABCDEF");
+    return digits >= CLD_MIN_ID_PREFIX_LENGTH && selector[digits] == '\0';
+}
+
+char *cld_class_resource(const char *binary_name)
+{
+    char *resource = cld_format("%s.class", binary_name);
+    for (size_t i = 0; binary_name[i]; i++)
+        if (resource[i] == '.')
+            resource[i] = '/';
+    return resource;
+}

@@ -1,0 +1,22 @@
+/* The grammar of names: of namespaces, loaders, pins, sources and classes. */
+#ifndef CLD_FORMAT_NAMES_H
+#define CLD_FORMAT_NAMES_H
+
+#include <stdbool.h>
+
+#include "loader/base/error.h"
+
+#define CLD_MAX_LABEL_LENGTH 63
+#define CLD_MIN_ID_PREFIX_LENGTH 12
+
+/* A label names a namespace or a loader; `kind` says which, for the message. */
+cld_status cld_check_label(const char *label, const char *kind, cld_error *err);
+cld_status cld_check_source_name(const char *name, cld_error *err);
+
+/* Whether what follows "@" selects by snapshot id rather than by pin. */
+bool cld_is_id_prefix(const char *selector);
+
+/* "com.acme.Cart" gives "com/acme/Cart.class". The caller frees it. */
+char *cld_class_resource(const char *binary_name);
+
+#endif

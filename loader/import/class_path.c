@@ -1,0 +1,197 @@
+#include "loader/import/class_path.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/format/class_path_entry.h"
+#include "loader/import/directory.h"
+#include "loader/import/nested.h"
+
+/* Symlinks can give a few files endlessly many URLs. */
+#define MAX_URLS ((size_t)10 * CLD_MAX_SOURCES)
+
+/* An entry of a Class-Path that has yet to be followed. */
+struct pending {
+    char *entry;
+    size_t base; /* The URL of the jar that lists it, in the walk's `bases`. */
+    size_t via;  /* That jar's position in the loader. */
+};
+
+struct walk {
+    struct pending *stack;
+    size_t depth;
+    cld_list bases;
+};
+
+static bool first_sight(json_t **set, const char *key, size_t value)
+{
+    if (!*set)
+        *set = json_object();
+    if (json_object_get(*set, key))
+        return false;
+    json_object_set_new_nocheck(*set, key, json_integer((json_int_t)value));
+    return true;
+}
+
+static void push_entries(struct walk *walk, const cld_list *entries, const char *url, size_t via)
+{
+    cld_list_add(&walk->bases, url);
+    for (size_t i = entries->count; i-- > 0;)
+        *CLD_PUSH(walk->stack, walk->depth) =
+            (struct pending){cld_copy_text(entries->items[i]), walk->bases.count - 1, via};
+}
+
+struct archive {
+    const char *real_path;
+    const char *url;
+    const char *name;
+    const char *via; /* NULL when the operator named it. */
+};
+
+static cld_status add_archive(cld_class_path *class_path, struct walk *walk, struct archive archive,
+                              cld_error *err)
+{
+    cld_loader_spec *loader = class_path->loader;
+    const json_t *known = json_object_get(class_path->seen_files, archive.real_path);
+    size_t position = known ? (size_t)json_integer_value(known) : loader->source_count;
+    cld_blob blob;
+    if (known)
+        blob = loader->sources[position].blob;
+    else
+        CLD_TRY(cld_store_add_file(&blob, class_path->import->store, archive.real_path, err));
+    const cld_jar *jar;
+    CLD_TRY(cld_import_open(&jar, class_path->import, &blob, err));
+    if (!archive.via && cld_is_nested_archive(jar, archive.name))
+        return cld_import_nested(class_path->import, loader, jar, archive.name, err);
+
+    cld_list entries = {0};
+    cld_status status = cld_class_path_split(&entries, jar->manifest.class_path, err);
+    if (status == CLD_OK && !known)
+        status = cld_import_add(loader, archive.name, blob, archive.via, err);
+    if (status == CLD_OK) {
+        push_entries(walk, &entries, archive.url, position);
+        if (first_sight(&class_path->seen_files, archive.real_path, position) &&
+            jar->manifest.lost_last_line)
+            cld_import_warn(class_path->import, loader,
+                            "%s: its manifest lacks a final newline, so its last header is ignored",
+                            archive.name);
+    }
+    cld_list_clear(&entries);
+    return status;
+}
+
+/* Fails with the reason that a JVM would silently skip the entry, or that it is not served. */
+static cld_status follow_url(cld_class_path *class_path, struct walk *walk, const char *url,
+                             const char *via, cld_error *err)
+{
+    char *path = cld_copy_text(url), *real = NULL;
+    struct stat file;
+    cld_status status;
+    if (cld_ends_with(url, "/"))
+        status = cld_fail(err, CLD_INVALID,
+                          "a directory is served only when \"path\" names it (in the jar view "
+                          "this entry costs a JVM one 404 for each class)");
+    else if (!cld_percent_decode(path))
+        status = cld_fail(err, CLD_INVALID, "it has a malformed percent escape");
+    else if (!(real = realpath(path, NULL)) || stat(real, &file) != 0)
+        status = cld_fail_errno(err, "%s", path);
+    else if (!S_ISREG(file.st_mode))
+        status = cld_fail(err, CLD_INVALID, "it is not a file");
+    else
+        status = add_archive(class_path, walk,
+                             (struct archive){real, url, cld_last_segment(path), via}, err);
+    free(real);
+    free(path);
+    return status;
+}
+
+static cld_status follow(cld_class_path *class_path, struct walk *walk, struct pending pending,
+                         cld_error *err)
+{
+    const char *via = class_path->loader->sources[pending.via].name;
+    char *url = cld_class_path_resolve(walk->bases.items[pending.base], pending.entry);
+    cld_status status = CLD_OK;
+    if (!url)
+        status = cld_fail(err, CLD_INVALID, "it is not a local file");
+    else if (json_object_size(class_path->seen_urls) >= MAX_URLS)
+        status =
+            cld_fail(err, CLD_TOO_LARGE, "more Class-Path entries than the limit of %zu", MAX_URLS);
+    else if (first_sight(&class_path->seen_urls, url, 0))
+        status = follow_url(class_path, walk, url, via, err);
+    free(url);
+
+    /* A JVM goes on without a bad entry. But a limit, or a failing disk, must not pass unseen. */
+    if (status == CLD_NOT_FOUND || status == CLD_INVALID || status == CLD_CORRUPT) {
+        cld_import_warn(class_path->import, class_path->loader,
+                        "%s: Class-Path entry %s is skipped: %s", via, pending.entry, err->message);
+        return CLD_OK;
+    }
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "Class-Path entry %s", pending.entry);
+}
+
+static cld_status add_with_class_path(cld_class_path *class_path, struct archive archive,
+                                      cld_error *err)
+{
+    struct walk walk = {0};
+    cld_status status = add_archive(class_path, &walk, archive, err);
+    while (walk.depth > 0) {
+        struct pending pending = walk.stack[--walk.depth];
+        if (status == CLD_OK)
+            status = follow(class_path, &walk, pending, err);
+        free(pending.entry);
+    }
+    free(walk.stack);
+    cld_list_clear(&walk.bases);
+    return status;
+}
+
+/* The base name as written, unless that is no name at all, as with "." */
+static char *source_name(const char *path, const char *real_path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    char *trimmed = cld_must(strndup(path, length));
+    const char *name = cld_last_segment(trimmed);
+    if (name[strspn(name, ".")] == '\0')
+        name = cld_last_segment(real_path);
+    char *copy = cld_copy_text(name);
+    free(trimmed);
+    return copy;
+}
+
+cld_status cld_class_path_add(cld_class_path *class_path, const char *path, cld_error *err)
+{
+    /* `java -cp` resolves symlinks first, so a Class-Path is relative to the link's target. */
+    struct stat file;
+    char *real = stat(path, &file) == 0 ? realpath(path, NULL) : NULL;
+    if (!real)
+        return cld_fail_errno(err, "cannot read %s", path) != CLD_NOT_FOUND
+                   ? err->status
+                   : cld_fail(err, CLD_NOT_FOUND, "%s does not exist; correct the path", path);
+
+    char *url = cld_class_path_url(real), *name = source_name(path, real);
+    cld_status status;
+    if (!first_sight(&class_path->seen_urls, url, 0))
+        status = CLD_OK;
+    else if (S_ISDIR(file.st_mode))
+        status = cld_import_directory(class_path->import, class_path->loader, real, name, err);
+    else if (S_ISREG(file.st_mode))
+        status = add_with_class_path(class_path, (struct archive){real, url, name, NULL}, err);
+    else
+        status = cld_fail(err, CLD_INVALID, "neither a file nor a directory");
+    free(name);
+    free(url);
+    free(real);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", path);
+}
+
+void cld_class_path_clear(cld_class_path *class_path)
+{
+    json_decref(class_path->seen_urls);
+    json_decref(class_path->seen_files);
+    *class_path = (cld_class_path){0};
+}

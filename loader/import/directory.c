@@ -1,0 +1,147 @@
+#include "loader/import/directory.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "loader/base/file.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+struct packing {
+    cld_import *import;
+    cld_loader_spec *loader;
+    const char *root;
+    const char *name;
+    cld_jar_writer writer;
+    const char *ancestors[CLD_MAX_DIRECTORY_DEPTH + 1]; /* Real paths, from the root down. */
+    size_t depth;
+    bool skips_manifest;
+    bool skips_versions;
+    size_t jars;
+    size_t classes;
+};
+
+static cld_status skip(struct packing *packing, const char *entry, const char *reason)
+{
+    cld_import_warn(packing->import, packing->loader, "%s: %s is skipped: %s", packing->name, entry,
+                    reason);
+    return CLD_OK;
+}
+
+static bool is_inside(const char *path, const char *root)
+{
+    return cld_starts_with(path, root) && (path[strlen(root)] == '/' || !path[strlen(root)]);
+}
+
+static cld_status pack_children(struct packing *packing, const char *prefix, cld_error *err);
+
+static cld_status pack_directory(struct packing *packing, const char *real, const char *entry,
+                                 cld_error *err)
+{
+    for (size_t i = 0; i <= packing->depth; i++)
+        if (strcmp(packing->ancestors[i], real) == 0)
+            return skip(packing, entry, "the symlink leads back to a directory above it");
+    if (strcmp(real, cld_store_folder(packing->import->store)->path) == 0)
+        return skip(packing, entry, "it is the data folder");
+    if (packing->skips_versions && strcmp(entry, "META-INF/versions") == 0)
+        return skip(packing, entry, "a JVM picks versioned entries only from a jar");
+    if (packing->depth == CLD_MAX_DIRECTORY_DEPTH)
+        return cld_fail(err, CLD_TOO_LARGE, "nested deeper than the limit of %d directories",
+                        CLD_MAX_DIRECTORY_DEPTH);
+
+    char *prefix = cld_format("%s/", entry);
+    cld_jar_writer_add_directory(&packing->writer, prefix);
+    packing->ancestors[++packing->depth] = real;
+    cld_status status = pack_children(packing, prefix, err);
+    packing->depth--;
+    free(prefix);
+    return status;
+}
+
+static cld_status pack_node(struct packing *packing, const char *path, const char *entry,
+                            cld_error *err)
+{
+    struct stat node;
+    if (!cld_is_utf8(entry, strlen(entry)))
+        return skip(packing, entry, "its name is not UTF-8");
+    if (packing->skips_manifest && strcasecmp(entry, CLD_MANIFEST_NAME) == 0)
+        return skip(packing, entry, "it is malformed, and would spoil the jar that is served");
+    if (lstat(path, &node) != 0)
+        return cld_fail_errno(err, "cannot read %s", entry);
+
+    char *real = S_ISLNK(node.st_mode) ? realpath(path, NULL) : cld_copy_text(path);
+    cld_status status = CLD_OK;
+    if (!real || (S_ISLNK(node.st_mode) && stat(real, &node) != 0)) {
+        skip(packing, entry, "the symlink leads nowhere");
+    } else if (!is_inside(real, packing->root)) {
+        skip(packing, entry, "the symlink leaves the directory");
+    } else if (S_ISDIR(node.st_mode)) {
+        status = pack_directory(packing, real, entry, err);
+    } else if (!S_ISREG(node.st_mode)) {
+        skip(packing, entry, "it is not a regular file");
+    } else {
+        cld_jar_writer_add_file(&packing->writer, entry, real, (uint64_t)node.st_size,
+                                node.st_mtime);
+        packing->jars += cld_ends_with(entry, ".jar");
+        packing->classes += cld_ends_with(entry, ".class");
+    }
+    free(real);
+    return status == CLD_OK ? cld_jar_writer_check(&packing->writer, err) : status;
+}
+
+static cld_status pack_children(struct packing *packing, const char *prefix, cld_error *err)
+{
+    const char *directory = packing->ancestors[packing->depth];
+    cld_list names = {0};
+    cld_status status = cld_directory_list(&names, directory, err);
+    for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
+        char *path = cld_path_join(directory, names.items[i]);
+        char *entry = cld_format("%s%s", prefix, names.items[i]);
+        status = pack_node(packing, path, entry, err);
+        free(entry);
+        free(path);
+    }
+    cld_list_clear(&names);
+    return status;
+}
+
+/* A JVM ignores a directory's manifest, but would obey it in the jar that the directory becomes. */
+static void disarm_manifest(struct packing *packing)
+{
+    char *path = cld_path_join(packing->root, CLD_MANIFEST_NAME);
+    cld_bytes *text = NULL;
+    cld_manifest manifest = {0};
+    cld_error ignored;
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+        cld_file_read(&text, path, CLD_MAX_DOCUMENT_BYTES, &ignored) == CLD_OK) {
+        packing->skips_manifest =
+            cld_manifest_parse(&manifest, text->data, text->size, &ignored) != CLD_OK;
+        packing->skips_versions = manifest.multi_release;
+    }
+    cld_manifest_clear(&manifest);
+    cld_bytes_release(&text);
+    free(path);
+}
+
+cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, const char *root,
+                                const char *name, cld_error *err)
+{
+    struct packing packing = {
+        .import = import, .loader = loader, .root = root, .name = name, .ancestors = {root}};
+    disarm_manifest(&packing);
+    cld_blob blob;
+    cld_status status = pack_children(&packing, "", err);
+    if (status == CLD_OK)
+        status = cld_store_add_jar(&blob, import->store, &packing.writer, err);
+    if (status == CLD_OK)
+        status = cld_import_add(loader, name, blob, NULL, err);
+    if (status == CLD_OK && packing.jars > 0 && packing.classes == 0)
+        cld_import_warn(import, loader,
+                        "%s holds jars but no classes; to load from those jars, write %s/*", name,
+                        name);
+    cld_jar_writer_clear(&packing.writer);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* From files on a disk to the sources of a loader, with their bytes copied into a store. */
+#ifndef CLD_IMPORT_IMPORT_H
+#define CLD_IMPORT_IMPORT_H
+
+#include "loader/model/description.h"
+
+/* Set `store` and `directory`, and zero the rest. For one thread. */
+typedef struct {
+    cld_store *store;
+    const char *directory; /* What relative paths are relative to; NULL for the working one. */
+    cld_list warnings;
+
+    /* Jars stay open until the import is cleared, so that the snapshot need not open them again. */
+    cld_digest *held;
+    size_t held_count;
+} cld_import;
+
+/*
+ * Appends the sources that `path` names, as `java -cp` would search them: jars with their
+ * Class-Path, directories, globs, lists joined by colons, wars and Spring Boot jars.
+ */
+cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
+                           cld_error *err);
+
+void cld_import_clear(cld_import *import);
+
+/* The rest is shared by the files of this folder. */
+
+void cld_import_warn(cld_import *import, const cld_loader_spec *loader, const char *format, ...)
+    CLD_PRINTF(3, 4);
+
+/* The jar is borrowed until the import is cleared. */
+cld_status cld_import_open(const cld_jar **out, cld_import *import, const cld_blob *blob,
+                           cld_error *err);
+
+/* Refuses a bad name, and a source beyond the limit. */
+cld_status cld_import_add(cld_loader_spec *loader, const char *name, cld_blob blob, const char *via,
+                          cld_error *err);
+
+#endif

@@ -1,0 +1,120 @@
+/* The forms that an element of `path` can take. */
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/import/class_path.h"
+
+static bool exists(const char *path)
+{
+    struct stat ignored;
+    return lstat(path, &ignored) == 0;
+}
+
+/* macOS leaves "._name" beside each file on a disk that is not its own. */
+static bool is_resource_fork(const char *path)
+{
+    return cld_starts_with(cld_last_segment(path), "._");
+}
+
+/* As the java command expands it, except that the order is by name and not by chance. */
+static cld_status add_jars_in(cld_class_path *class_path, const char *pattern, cld_error *err)
+{
+    char *directory = cld_path_directory(pattern);
+    cld_list names = {0};
+    size_t jars = 0;
+    cld_status status = cld_directory_list(&names, directory, err);
+    for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
+        const char *name = names.items[i];
+        if (is_resource_fork(name) || !(cld_ends_with(name, ".jar") || cld_ends_with(name, ".JAR")))
+            continue;
+        char *path = cld_path_join(directory, name);
+        status = cld_class_path_add(class_path, path, err);
+        free(path);
+        jars++;
+    }
+    if (status == CLD_OK && jars == 0)
+        cld_import_warn(class_path->import, class_path->loader, "%s matches no jar", pattern);
+    cld_list_clear(&names);
+    free(directory);
+    return status;
+}
+
+/* The directory is a path, not a pattern, whatever characters it has. */
+static char *glob_pattern(const char *directory, const char *element)
+{
+    cld_buffer escaped = {0};
+    for (const char *at = directory ? directory : "."; *at; at++)
+        cld_buffer_printf(&escaped, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    char *pattern = cld_path_join(escaped.data, element);
+    cld_buffer_clear(&escaped);
+    return pattern;
+}
+
+static cld_status add_matches(cld_class_path *class_path, const char *element, cld_error *err)
+{
+    char *pattern = glob_pattern(class_path->import->directory, element);
+    glob_t matches = {0};
+    cld_status status = CLD_OK;
+    /* The process stays in the C locale, so glob sorts bytewise. */
+    if (glob(pattern, 0, NULL, &matches) != 0)
+        status = cld_fail(err, CLD_NOT_FOUND, "%s matches no file; correct the pattern", pattern);
+    for (size_t i = 0; status == CLD_OK && i < matches.gl_pathc; i++)
+        status = cld_class_path_add(class_path, matches.gl_pathv[i], err);
+    globfree(&matches);
+    free(pattern);
+    return status;
+}
+
+static cld_status add_element(cld_class_path *class_path, const char *element, cld_error *err);
+
+static cld_status add_each_part(cld_class_path *class_path, const char *list, cld_error *err)
+{
+    char *parts = cld_copy_text(list), *rest = parts;
+    cld_status status = CLD_OK;
+    for (const char *part; status == CLD_OK && (part = strsep(&rest, ":"));) {
+        if (*part)
+            status = add_element(class_path, part, err);
+        else
+            cld_import_warn(class_path->import, class_path->loader,
+                            "an empty part of a path is skipped; write . to serve that directory");
+    }
+    free(parts);
+    return status;
+}
+
+static cld_status add_element(cld_class_path *class_path, const char *element, cld_error *err)
+{
+    char *path = cld_path_join(class_path->import->directory, element);
+    size_t plain_length = strcspn(element, "*?[");
+    bool is_literal = exists(path);
+    cld_status status;
+    if (!is_literal && strpbrk(element, "\\;"))
+        status = cld_fail(err, CLD_NOT_FOUND,
+                          "%s does not exist; write / between folders and : between paths", path);
+    else if (!is_literal && strchr(element, ':'))
+        status = add_each_part(class_path, element, err);
+    else if (is_literal || !element[plain_length])
+        status = cld_class_path_add(class_path, path, err);
+    else if (strcmp(cld_last_segment(element), "*") == 0 && !element[plain_length + 1])
+        status = add_jars_in(class_path, path, err);
+    else
+        status = add_matches(class_path, element, err);
+    free(path);
+    return status;
+}
+
+cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
+                           cld_error *err)
+{
+    cld_class_path class_path = {.import = import, .loader = loader};
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < path->count; i++)
+        status = *path->items[i] ? add_element(&class_path, path->items[i], err)
+                                 : cld_fail(err, CLD_INVALID, "a source's path is empty");
+    cld_class_path_clear(&class_path);
+    return status;
+}

@@ -1,0 +1,115 @@
+/*
+ * A description as JSON. Optional settings are left out when they have their default, so that a
+ * setting added later leaves every existing id as it is.
+ */
+#include "loader/model/description.h"
+
+#include "loader/base/memory.h"
+#include "loader/format/names.h"
+
+static json_t *source_to_json(const cld_source_spec *source)
+{
+    return json_pack("{s:s, s:s, s:I, s:s*}", "name", source->name, "sha256",
+                     source->blob.digest.hex, "size", (json_int_t)source->blob.size, "via",
+                     source->via);
+}
+
+static json_t *list_or_nothing(const cld_list *list)
+{
+    return list->count ? cld_json_from_list(list) : NULL;
+}
+
+json_t *cld_loader_spec_to_json(const cld_loader_spec *loader)
+{
+    json_t *sources = json_array();
+    for (size_t i = 0; i < loader->source_count; i++)
+        json_array_append_new(sources, cld_must(source_to_json(&loader->sources[i])));
+    return json_pack("{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:o}", "name", loader->name, "parent",
+                     loader->parent, "delegation", cld_loader_spec_delegation(loader),
+                     "parent_first", list_or_nothing(&loader->parent_first), "merge",
+                     list_or_nothing(&loader->merge), "main", loader->main, "sources", sources);
+}
+
+json_t *cld_description_to_json(const cld_description *description)
+{
+    json_t *loaders = json_array();
+    for (size_t i = 0; i < description->loader_count; i++)
+        json_array_append_new(loaders, cld_must(cld_loader_spec_to_json(&description->loaders[i])));
+    return json_pack("{s:i, s:o}", "format", CLD_DESCRIPTION_FORMAT, "loaders", loaders);
+}
+
+static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"name", "sha256", "size", "via", NULL};
+    const char *name = "", *via = NULL;
+    CLD_TRY(cld_json_expect_keys(object, keys, err));
+    CLD_TRY(cld_json_read_text(&name, object, "name", err));
+    CLD_TRY(cld_json_read_text(&via, object, "via", err));
+    CLD_TRY(cld_check_source_name(name, err));
+    if (via)
+        CLD_TRY(cld_check_source_name(via, err));
+
+    cld_blob blob;
+    const json_t *size = json_object_get(object, "size");
+    if (!cld_digest_parse(&blob.digest, cld_json_text_at(object, "sha256")) ||
+        json_integer_value(size) <= 0)
+        return cld_fail(err, CLD_INVALID,
+                        "source %s needs \"sha256\", in lowercase hex, and \"size\", in bytes",
+                        name);
+    blob.size = (uint64_t)json_integer_value(size);
+    cld_loader_spec_add_source(loader, name, blob, via);
+    return CLD_OK;
+}
+
+static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"name", "sources", CLD_LOADER_SETTING_KEYS, NULL};
+    const char *name = "";
+    CLD_TRY(cld_json_expect_keys(object, keys, err));
+    CLD_TRY(cld_json_read_text(&name, object, "name", err));
+    if (cld_description_find(description, name))
+        return cld_fail(err, CLD_INVALID, "loader %s appears twice", name);
+
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    CLD_TRY(cld_loader_spec_read_settings(loader, object, err));
+    json_t *sources = json_object_get(object, "sources"), *source;
+    if (sources && !json_is_array(sources))
+        return cld_fail(err, CLD_INVALID, "\"sources\" must be a list");
+    size_t i;
+    json_array_foreach (sources, i, source)
+        CLD_TRY(read_source(loader, source, err));
+    return CLD_OK;
+}
+
+static cld_status read_description(cld_description *description, json_t *root, cld_error *err)
+{
+    static const char *const keys[] = {"format", "loaders", NULL};
+    if (json_integer_value(json_object_get(root, "format")) != CLD_DESCRIPTION_FORMAT)
+        return cld_fail(err, CLD_INVALID, "this classd reads descriptions with \"format\": %d",
+                        CLD_DESCRIPTION_FORMAT);
+    CLD_TRY(cld_json_expect_keys(root, keys, err));
+    json_t *loaders = json_object_get(root, "loaders"), *loader;
+    if (!json_is_array(loaders))
+        return cld_fail(err, CLD_INVALID, "\"loaders\" must be a list");
+    size_t i;
+    json_array_foreach (loaders, i, loader)
+        if (read_loader(description, loader, err) != CLD_OK)
+            return cld_fail_in(err, "loaders[%zu]", i);
+    return cld_description_settle(description, err);
+}
+
+cld_status cld_description_parse(cld_description *out, const char *text, size_t size,
+                                 cld_error *err)
+{
+    json_t *root = NULL;
+    CLD_TRY(cld_json_parse(&root, text, size, "description", err));
+    cld_description description = {0};
+    cld_status status = read_description(&description, root, err);
+    json_decref(root);
+    if (status == CLD_OK)
+        *out = description;
+    else
+        cld_description_clear(&description);
+    return status;
+}

@@ -1,0 +1,180 @@
+/*
+ * Without `parent_first`, every name is searched in one order, and that is the flat order. With
+ * it, each name that several sources hold demands that its winner precede the others, and the
+ * flat order is a topological sort of those demands.
+ */
+#include "loader/model/flat_order.h"
+
+#include <string.h>
+#include <uthash.h>
+
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/model/joined.h"
+
+struct demand {
+    struct node *winner;
+    struct node *loser;
+    const char *name;
+    struct demand *next; /* With the same loser. */
+    UT_hash_handle hh;   /* By winner and loser. */
+};
+
+struct node {
+    const cld_source *source;
+    struct demand *demands;
+    bool visiting;
+    bool placed;
+};
+
+struct graph {
+    const cld_loader *loader;
+    struct node *nodes; /* In the usual search order. */
+    size_t count;
+    size_t first_node[CLD_MAX_LOADER_DEPTH]; /* Of each loader, by depth. */
+    struct demand *demands;
+    bool needs_sorting;
+    unsigned newest_version;
+};
+
+static void add_sources(struct graph *graph, const cld_loader *loader)
+{
+    graph->first_node[loader->spec->depth] = graph->count;
+    graph->newest_version = CLD_MAX(graph->newest_version, loader->index.newest_version);
+    for (size_t i = 0; i < loader->source_count; i++)
+        CLD_PUSH(graph->nodes, graph->count)->source = &loader->sources[i];
+}
+
+/* Everything below bootstrap, which comes first whatever the order of delegation. */
+static void add_in_search_order(struct graph *graph, const cld_loader *loader)
+{
+    if (!loader->parent)
+        return;
+    if (loader->spec->child_first)
+        add_sources(graph, loader);
+    add_in_search_order(graph, loader->parent);
+    if (!loader->spec->child_first)
+        add_sources(graph, loader);
+}
+
+static struct node *node_of(const struct graph *graph, const cld_source *source)
+{
+    const cld_loader *loader = source->loader;
+    return graph->nodes + graph->first_node[loader->spec->depth] + (source - loader->sources);
+}
+
+static void demand(struct graph *graph, struct node *winner, struct node *loser, const char *name)
+{
+    struct demand wanted = {.winner = winner, .loser = loser, .name = name}, *known;
+    const size_t key_size = offsetof(struct demand, name);
+    HASH_FIND(hh, graph->demands, &wanted, key_size, known);
+    if (known)
+        return;
+    known = memcpy(cld_alloc(sizeof wanted), &wanted, sizeof wanted);
+    known->next = loser->demands;
+    loser->demands = known;
+    HASH_ADD(hh, graph->demands, winner, key_size, known);
+    graph->needs_sorting |= winner > loser;
+}
+
+static void add_demands_of_name(struct graph *graph, const char *name)
+{
+    cld_query query = {.name = name, .java = 8};
+    cld_hit hit;
+    do {
+        cld_trace trace = {0};
+        cld_resolve(&hit, graph->loader, &query, &trace);
+        for (size_t i = 1; i < trace.copy_count; i++)
+            demand(graph, node_of(graph, trace.copies[0].source),
+                   node_of(graph, trace.copies[i].source), name);
+        cld_trace_clear(&trace);
+    } while (hit.varies && query.java++ < CLD_MAX(graph->newest_version, 9));
+}
+
+static void add_demands(struct graph *graph, bool only_parent_first)
+{
+    for (const cld_loader *level = graph->loader; level; level = level->parent) {
+        if (only_parent_first && level->spec->parent_first.count == 0)
+            continue;
+        for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
+            const cld_candidate *candidate = &level->index.candidates[i];
+            const char *name = cld_candidate_name(candidate);
+            if (only_parent_first && !cld_parent_first_package(level, name))
+                continue;
+            /* Directories are all empty, the view has its own manifest, and lists are joined. */
+            if (!cld_entry_is_directory(candidate->entry) && strcmp(name, CLD_MANIFEST_NAME) != 0 &&
+                !cld_is_joined(graph->loader, name))
+                add_demands_of_name(graph, name);
+        }
+    }
+}
+
+static void describe(cld_buffer *out, const struct demand *demand)
+{
+    const cld_source *winner = demand->winner->source, *loser = demand->loser->source;
+    cld_buffer_printf(out, "%s%s needs %s (%s) before %s (%s)", out->size ? ", but " : "",
+                      demand->name, winner->spec->name, winner->loader->spec->name,
+                      loser->spec->name, loser->loader->spec->name);
+}
+
+/*
+ * Places a node behind all that must precede it. On meeting a cycle it fills `cycle` while
+ * unwinding, and returns false; `*cycle_start` is set until the whole cycle is described.
+ */
+static bool place(cld_flat_order *order, struct node *node, cld_buffer *cycle,
+                  const struct node **cycle_start)
+{
+    if (node->placed)
+        return true;
+    if (node->visiting) {
+        *cycle_start = node;
+        return false;
+    }
+    node->visiting = true;
+    for (const struct demand *demand = node->demands; demand; demand = demand->next) {
+        if (place(order, demand->winner, cycle, cycle_start))
+            continue;
+        if (*cycle_start)
+            describe(cycle, demand);
+        if (*cycle_start == node)
+            *cycle_start = NULL;
+        return false;
+    }
+    node->placed = true;
+    order->sources[order->count++] = node->source;
+    return true;
+}
+
+void cld_flat_order_find(cld_flat_order *out, const cld_loader *loader)
+{
+    struct graph graph = {.loader = loader};
+    add_sources(&graph, &loader->snapshot->loaders[0]);
+    add_in_search_order(&graph, loader);
+    add_demands(&graph, true);
+    if (graph.needs_sorting)
+        add_demands(&graph, false);
+
+    *out = (cld_flat_order){.sources = cld_alloc_zeroed(graph.count, sizeof(const cld_source *))};
+    cld_buffer cycle = {0};
+    const struct node *cycle_start = NULL;
+    for (size_t i = 0; i < graph.count && !out->conflict; i++)
+        if (!place(out, &graph.nodes[i], &cycle, &cycle_start))
+            out->conflict =
+                cld_format("no flat order of jars gives the same winners: %.600s", cycle.data);
+    cld_buffer_clear(&cycle);
+
+    struct demand *demand = graph.demands;
+    HASH_CLEAR(hh, graph.demands);
+    for (struct demand *next; demand; demand = next) {
+        next = demand->hh.next;
+        free(demand);
+    }
+    free(graph.nodes);
+}
+
+void cld_flat_order_clear(cld_flat_order *order)
+{
+    free(order->sources);
+    free(order->conflict);
+    *order = (cld_flat_order){0};
+}

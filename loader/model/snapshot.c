@@ -1,0 +1,168 @@
+#include "loader/model/snapshot.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/model/flat_order.h"
+
+static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_store *store,
+                              cld_error *err)
+{
+    cld_source source = {.spec = spec, .loader = loader};
+    CLD_TRY(cld_store_acquire_jar(&source.jar, store, &spec->blob.digest, err));
+    cld_buffer escaped = {0};
+    cld_percent_encode(&escaped, spec->name, "+");
+    source.escaped_name = cld_buffer_take_text(&escaped);
+    loader->sources[loader->source_count++] = source;
+    if (source.jar->size != spec->blob.size)
+        return cld_fail(err, CLD_CORRUPT, "has %" PRIu64 " bytes where %" PRIu64 " are expected",
+                        source.jar->size, spec->blob.size);
+    return CLD_OK;
+}
+
+static void index_loader(cld_loader *loader)
+{
+    const cld_jar **jars = cld_alloc_zeroed(loader->source_count, sizeof(const cld_jar *));
+    for (size_t i = 0; i < loader->source_count; i++)
+        jars[i] = loader->sources[i].jar;
+    cld_index_build(&loader->index, jars, loader->source_count);
+    free(jars);
+
+    size_t visible = 0;
+    for (const cld_loader *level = loader; level; level = level->parent)
+        visible += level->index.candidate_count;
+    cld_resolved_init(&loader->resolved, visible);
+}
+
+static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec, size_t *entries,
+                             cld_error *err)
+{
+    cld_loader *loader = &snapshot->loaders[snapshot->loader_count];
+    *loader = (cld_loader){
+        .spec = spec,
+        .snapshot = snapshot,
+        .parent = spec->parent ? cld_snapshot_loader(snapshot, spec->parent) : NULL,
+        .sources = cld_alloc_zeroed(spec->source_count, sizeof *loader->sources),
+    };
+    snapshot->loader_count++;
+    for (size_t i = 0; i < spec->source_count; i++) {
+        if (open_source(loader, &spec->sources[i], snapshot->store, err) != CLD_OK)
+            return cld_fail_in(err, "loaders.%s: %s", spec->name, spec->sources[i].name);
+        *CLD_PUSH(snapshot->by_digest, snapshot->source_count) = &loader->sources[i];
+        *entries += loader->sources[i].jar->entry_count;
+        if (*entries > CLD_MAX_SNAPSHOT_ENTRIES)
+            return cld_fail(err, CLD_TOO_LARGE,
+                            "loaders.%s: more entries than the limit of %d for a namespace",
+                            spec->name, CLD_MAX_SNAPSHOT_ENTRIES);
+    }
+    index_loader(loader);
+    cld_flat_order_find(&loader->flat, loader);
+    return CLD_OK;
+}
+
+static int by_digest_and_name(const void *left, const void *right)
+{
+    const cld_source_spec *a = (*(const cld_source *const *)left)->spec;
+    const cld_source_spec *b = (*(const cld_source *const *)right)->spec;
+    int order = strcmp(a->blob.digest.hex, b->blob.digest.hex);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
+                              cld_error *err)
+{
+    cld_snapshot *snapshot = cld_alloc_zeroed(1, sizeof *snapshot);
+    atomic_init(&snapshot->references, 1);
+    snapshot->store = store;
+    snapshot->description = *description;
+    *description = (cld_description){0};
+    description = &snapshot->description;
+
+    json_t *json = cld_description_to_json(description);
+    snapshot->text = cld_json_canonical(json);
+    snapshot->id = cld_digest_of(snapshot->text->data, snapshot->text->size);
+    json_decref(json);
+
+    snapshot->loaders = cld_alloc_zeroed(description->loader_count, sizeof *snapshot->loaders);
+    for (size_t i = 0, entries = 0; i < description->loader_count; i++) {
+        if (add_loader(snapshot, &description->loaders[i], &entries, err) != CLD_OK) {
+            cld_snapshot_release(&snapshot);
+            return err->status;
+        }
+    }
+    if (snapshot->source_count)
+        qsort(snapshot->by_digest, snapshot->source_count, sizeof(const cld_source *),
+              by_digest_and_name);
+    *out = snapshot;
+    return CLD_OK;
+}
+
+cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot)
+{
+    atomic_fetch_add_explicit(&snapshot->references, 1, memory_order_relaxed);
+    return snapshot;
+}
+
+static void clear_loader(cld_loader *loader, cld_store *store)
+{
+    for (size_t i = 0; i < loader->source_count; i++) {
+        cld_store_release_jar(store, &loader->sources[i].spec->blob.digest);
+        free(loader->sources[i].escaped_name);
+    }
+    free(loader->sources);
+    cld_index_clear(&loader->index);
+    cld_resolved_clear(&loader->resolved);
+    cld_flat_order_clear(&loader->flat);
+}
+
+void cld_snapshot_release(cld_snapshot **reference)
+{
+    cld_snapshot *snapshot = *reference;
+    *reference = NULL;
+    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
+        return;
+    for (size_t i = 0; i < snapshot->loader_count; i++)
+        clear_loader(&snapshot->loaders[i], snapshot->store);
+    free(snapshot->loaders);
+    free(snapshot->by_digest);
+    cld_description_clear(&snapshot->description);
+    cld_bytes_release(&snapshot->text);
+    free(snapshot);
+}
+
+const cld_loader *cld_snapshot_loader(const cld_snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->loader_count; i++)
+        if (strcmp(snapshot->loaders[i].spec->name, name) == 0)
+            return &snapshot->loaders[i];
+    return NULL;
+}
+
+cld_status cld_snapshot_require_loader(const cld_loader **out, const cld_snapshot *snapshot,
+                                       const char *name, cld_error *err)
+{
+    *out = cld_snapshot_loader(snapshot, name);
+    if (*out)
+        return CLD_OK;
+    cld_buffer names = {0};
+    for (size_t i = 0; i < snapshot->loader_count; i++)
+        cld_buffer_printf(&names, "%s%s", i ? ", " : "", snapshot->loaders[i].spec->name);
+    cld_fail(err, CLD_NOT_FOUND, "no loader named %.80s; there are %.400s", name, names.data);
+    cld_buffer_clear(&names);
+    return CLD_NOT_FOUND;
+}
+
+const cld_source *cld_snapshot_source(const cld_snapshot *snapshot, const cld_digest *digest,
+                                      const char *name)
+{
+    if (snapshot->source_count == 0)
+        return NULL;
+    const cld_source_spec spec = {.name = (char *)name, .blob.digest = *digest};
+    const cld_source wanted = {.spec = &spec}, *key = &wanted;
+    const cld_source *const *found = bsearch(&key, snapshot->by_digest, snapshot->source_count,
+                                             sizeof(const cld_source *), by_digest_and_name);
+    return found ? *found : NULL;
+}

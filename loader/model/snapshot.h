@@ -1,0 +1,67 @@
+/*
+ * A frozen hierarchy of loaders, with its jars open. Any thread may read it while holding a
+ * reference; the loaders and sources in it are borrowed until that reference is released.
+ */
+#ifndef CLD_MODEL_SNAPSHOT_H
+#define CLD_MODEL_SNAPSHOT_H
+
+#include "loader/model/description.h"
+#include "loader/model/index.h"
+#include "loader/model/resolved.h"
+
+typedef struct cld_snapshot cld_snapshot;
+typedef struct cld_loader cld_loader;
+
+typedef struct {
+    const cld_source_spec *spec;
+    const cld_loader *loader;
+    const cld_jar *jar;
+    char *escaped_name; /* Percent-encoded, for URLs and headers. */
+} cld_source;
+
+/* The order of sources that gives a single stock loader the same winners as the hierarchy. */
+typedef struct {
+    const cld_source **sources;
+    size_t count;
+    char *conflict; /* Why there is no such order; NULL when there is one. */
+} cld_flat_order;
+
+struct cld_loader {
+    const cld_loader_spec *spec;
+    const cld_snapshot *snapshot;
+    const cld_loader *parent;
+    cld_source *sources;
+    size_t source_count;
+    cld_index index;
+    cld_resolved resolved;
+    cld_flat_order flat;
+};
+
+struct cld_snapshot {
+    atomic_size_t references;
+    cld_digest id;
+    cld_bytes *text; /* The canonical description, whose digest is the id. */
+    cld_description description;
+    cld_loader *loaders; /* Parents before children, bootstrap first. */
+    size_t loader_count;
+    cld_store *store;
+    const cld_source **by_digest;
+    size_t source_count;
+};
+
+/* Takes over the description, which must be settled, whether or not it succeeds. */
+cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
+                              cld_error *err);
+cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot);
+void cld_snapshot_release(cld_snapshot **snapshot);
+
+/* NULL when there is none. */
+const cld_loader *cld_snapshot_loader(const cld_snapshot *snapshot, const char *name);
+const cld_source *cld_snapshot_source(const cld_snapshot *snapshot, const cld_digest *digest,
+                                      const char *name);
+
+/* CLD_NOT_FOUND names the loaders that there are. */
+cld_status cld_snapshot_require_loader(const cld_loader **out, const cld_snapshot *snapshot,
+                                       const char *name, cld_error *err);
+
+#endif

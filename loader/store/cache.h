@@ -1,0 +1,45 @@
+/*
+ * Inflated entries, under one byte budget. A jar has a slot for each entry and is opened once per
+ * digest, so a slot is the key (source digest, entry) and a hit needs no hashing.
+ * Every function is thread-safe. A hit takes one of many striped locks and nothing else.
+ */
+#ifndef CLD_STORE_CACHE_H
+#define CLD_STORE_CACHE_H
+
+#include <stdint.h>
+
+#include "loader/base/bytes.h"
+
+typedef struct cld_cache cld_cache;
+
+/* Zeroed when empty. Only the cache looks inside. */
+typedef struct {
+    struct cld_cache_item *item;
+} cld_cache_slot;
+
+typedef struct {
+    uint64_t budget;
+    uint64_t bytes; /* Bookkeeping included. */
+    uint64_t entries;
+    uint64_t hits;
+    uint64_t fills;
+    uint64_t evictions;
+} cld_cache_usage;
+
+cld_cache *cld_cache_new(uint64_t budget);
+
+/* Every slot must have been dropped. */
+void cld_cache_free(cld_cache *cache);
+
+/* A new reference, or NULL. */
+cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot);
+
+/* Takes a reference of its own, unless `bytes` alone would exceed the budget. */
+void cld_cache_put(cld_cache *cache, cld_cache_slot *slot, cld_bytes *bytes);
+
+/* Empties slots whose owner is about to free them. */
+void cld_cache_drop(cld_cache *cache, cld_cache_slot *slots, size_t count);
+
+cld_cache_usage cld_cache_measure(cld_cache *cache);
+
+#endif

@@ -1,0 +1,185 @@
+#include "loader/store/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+#define TEMPORARY_PREFIX "classd-store-"
+#define FORMAT_FILE "classd-format"
+#define FORMAT_TEXT "1\n"
+
+static int open_directory(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+/* Opening empties `drafts`, so a folder that holds someone else's files must not be taken. */
+static cld_status claim_empty(const cld_folder *folder, const char *marker, cld_error *err)
+{
+    cld_list names = {0};
+    cld_status status = cld_directory_list(&names, folder->path, err);
+    if (cld_list_contains(&names, "drafts") || cld_list_contains(&names, "namespaces"))
+        status = cld_fail(err, CLD_INVALID,
+                          "%s has no " FORMAT_FILE " file, so it is not a data folder; "
+                          "name a new folder, or restore that file too",
+                          folder->path);
+    cld_list_clear(&names);
+    if (status != CLD_OK)
+        return status;
+
+    int fd = open(marker, O_WRONLY | O_CREAT | O_CLOEXEC, 0640);
+    if (fd < 0)
+        return cld_fail_errno(err, "cannot write in %s", folder->path);
+    status = cld_file_write_all(fd, FORMAT_TEXT, strlen(FORMAT_TEXT), err);
+    close(fd);
+    return status == CLD_OK && folder->durable ? cld_file_sync(marker, err) : status;
+}
+
+static cld_status check_format(const cld_folder *folder, cld_error *err)
+{
+    char *marker = cld_path_join(folder->path, FORMAT_FILE);
+    cld_bytes *text = NULL;
+    cld_status status = cld_file_read(&text, marker, 1024, err);
+    if (status == CLD_NOT_FOUND || (status == CLD_OK && text->size == 0))
+        status = claim_empty(folder, marker, err);
+    else if (status == CLD_OK && strcmp(text->data, FORMAT_TEXT) != 0)
+        status = cld_fail(err, CLD_INVALID, "%s was written by a newer classd; upgrade this one",
+                          folder->path);
+    cld_bytes_release(&text);
+    free(marker);
+    return status;
+}
+
+static cld_status take_over(cld_folder *folder, cld_error *err)
+{
+    folder->lock_fd = open_directory(folder->path);
+    if (folder->lock_fd < 0)
+        return cld_fail_errno(err, "cannot open %s", folder->path);
+    if (flock(folder->lock_fd, LOCK_EX | LOCK_NB) != 0)
+        return errno != EWOULDBLOCK
+                   ? cld_fail_errno(err, "cannot lock %s", folder->path)
+                   : cld_fail(
+                         err, CLD_CONFLICT,
+                         "another classd is using %s; stop it, or give this one its own folder",
+                         folder->path);
+    CLD_TRY(check_format(folder, err));
+    cld_tree_remove(folder->drafts);
+    CLD_TRY(cld_folder_make(folder, folder->drafts, err));
+    return cld_folder_make(folder, folder->namespaces, err);
+}
+
+static cld_status open_existing(cld_folder **out, const char *path, bool durable,
+                                uint64_t cache_budget, cld_error *err)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        return cld_fail_errno(err, "cannot open %s", path);
+    cld_folder *folder = cld_alloc(sizeof *folder);
+    *folder = (cld_folder){
+        .path = real,
+        .drafts = cld_path_join(real, "drafts"),
+        .namespaces = cld_path_join(real, "namespaces"),
+        .durable = durable,
+        .pools = cld_pools_new(cache_budget),
+    };
+    cld_status status = take_over(folder, err);
+    if (status == CLD_OK)
+        *out = folder;
+    else
+        cld_folder_close(folder);
+    return status;
+}
+
+cld_status cld_folder_open(cld_folder **out, const char *path, uint64_t cache_budget,
+                           cld_error *err)
+{
+    CLD_TRY(cld_directory_make(path, true, err));
+    return open_existing(out, path, true, cache_budget, err);
+}
+
+cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error *err)
+{
+    return cld_directory_make(path, folder->durable, err);
+}
+
+/* For when a whole machine or container went down, janitor and all. */
+static void remove_abandoned(const char *parent)
+{
+    cld_list names = {0};
+    cld_error ignored;
+    cld_directory_list(&names, parent, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!cld_starts_with(names.items[i], TEMPORARY_PREFIX))
+            continue;
+        char *path = cld_path_join(parent, names.items[i]);
+        int fd = open_directory(path);
+        struct stat owner;
+        /* The format file appears only under the owner's lock, so a folder being born is safe. */
+        if (fd >= 0 && fstat(fd, &owner) == 0 && owner.st_uid == geteuid() &&
+            faccessat(fd, FORMAT_FILE, F_OK, 0) == 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+            cld_tree_remove(path);
+        if (fd >= 0)
+            close(fd);
+        free(path);
+    }
+    cld_list_clear(&names);
+}
+
+/* The kernel frees the owner's lock however the owner ends, and that is the janitor's cue. */
+static _Noreturn void run_janitor(const char *path)
+{
+    setsid();
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    prctl(PR_SET_NAME, "store-janitor");
+    closefrom(0);
+    int fd = open_directory(path);
+    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
+        cld_tree_remove(path);
+    _exit(0);
+}
+
+cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
+                                     cld_error *err)
+{
+    remove_abandoned(parent);
+    char *path = cld_path_join(parent, TEMPORARY_PREFIX "XXXXXX");
+    cld_status status = mkdtemp(path)
+                            ? open_existing(out, path, false, cache_budget, err)
+                            : cld_fail_errno(err, "cannot make a temporary folder in %s", parent);
+    free(path);
+    if (status != CLD_OK)
+        return status;
+    /* Should the fork fail, the next start removes what a kill leaves behind. */
+    (*out)->janitor = fork();
+    if ((*out)->janitor == 0)
+        run_janitor((*out)->path);
+    return CLD_OK;
+}
+
+void cld_folder_close(cld_folder *folder)
+{
+    if (!folder)
+        return;
+    if (!folder->durable)
+        cld_tree_remove(folder->path);
+    if (folder->lock_fd >= 0)
+        close(folder->lock_fd);
+    if (folder->janitor > 0)
+        waitpid(folder->janitor, NULL, 0);
+    cld_pools_free(&folder->pools);
+    free(folder->path);
+    free(folder->drafts);
+    free(folder->namespaces);
+    free(folder);
+}

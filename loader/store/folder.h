@@ -1,0 +1,40 @@
+/*
+ * The folder that holds every namespace's store, owned by one process at a time.
+ * Inside are a format marker, `drafts` and `namespaces`.
+ */
+#ifndef CLD_STORE_FOLDER_H
+#define CLD_STORE_FOLDER_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "loader/store/jar.h"
+
+typedef struct {
+    char *path; /* Absolute, without symlinks. */
+    char *drafts;
+    char *namespaces;
+    bool durable;
+    cld_pools pools;
+    int lock_fd;
+    pid_t janitor;
+} cld_folder;
+
+/* Creates the folder if need be. CLD_CONFLICT while another process has it. */
+cld_status cld_folder_open(cld_folder **out, const char *path, uint64_t cache_budget,
+                           cld_error *err);
+
+/*
+ * A private folder inside `parent` that goes when this process does, however it ends.
+ * This forks, so call it before starting any thread.
+ */
+cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
+                                     cld_error *err);
+
+/* Makes a directory inside the folder, as durably as the folder is. */
+cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error *err);
+
+/* After every store in it has been freed. */
+void cld_folder_close(cld_folder *folder);
+
+#endif

@@ -1,0 +1,185 @@
+#include "loader/store/handle.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <utlist.h>
+
+#include "loader/base/memory.h"
+
+struct cld_handle {
+    cld_handle_pool *pool;
+    char *path;
+    cld_archive_span span;
+    pthread_mutex_t lock; /* Guards the next three fields and all use of the archive. */
+    zip_t *_Atomic zip;   /* Atomic only for cld_handle_is_open. */
+    unsigned pins;
+    bool used;
+    cld_handle *prev, *next;
+};
+
+/* A handle's lock comes before the pool's. The other way round, locks are only tried. */
+struct cld_handle_pool {
+    pthread_mutex_t lock; /* Guards open and count. */
+    cld_handle *open;
+    size_t count;
+    size_t capacity;
+};
+
+cld_handle_pool *cld_handle_pool_new(size_t capacity)
+{
+    cld_handle_pool *pool = cld_alloc_zeroed(1, sizeof *pool);
+    pthread_mutex_init(&pool->lock, NULL);
+    pool->capacity = capacity;
+    return pool;
+}
+
+void cld_handle_pool_free(cld_handle_pool *pool)
+{
+    free(pool);
+}
+
+/*
+ * Looks at the handle that has waited longest. Returns its archive, for the caller to discard,
+ * if it is idle; otherwise it goes to the back with its use forgotten.
+ */
+static zip_t *take_if_idle(cld_handle_pool *pool)
+{
+    zip_t *taken = NULL;
+    pthread_mutex_lock(&pool->lock);
+    cld_handle *handle = pool->open;
+    if (handle) {
+        DL_DELETE(pool->open, handle);
+        if (pthread_mutex_trylock(&handle->lock) == 0) {
+            if (!handle->used && handle->pins == 0)
+                taken = atomic_exchange(&handle->zip, NULL);
+            handle->used = false;
+            pthread_mutex_unlock(&handle->lock);
+        }
+        if (taken)
+            pool->count--;
+        else
+            DL_APPEND(pool->open, handle);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return taken;
+}
+
+static size_t open_count(cld_handle_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    size_t count = pool->count;
+    pthread_mutex_unlock(&pool->lock);
+    return count;
+}
+
+static void shrink(cld_handle_pool *pool, size_t target, size_t laps)
+{
+    for (size_t turns = laps * open_count(pool); turns > 0 && open_count(pool) > target; turns--) {
+        zip_t *idle = take_if_idle(pool);
+        if (idle)
+            zip_discard(idle);
+    }
+}
+
+void cld_handle_pool_trim(cld_handle_pool *pool)
+{
+    shrink(pool, 0, 1);
+}
+
+cld_handle *cld_handle_new(cld_handle_pool *pool, const char *path, cld_archive_span span)
+{
+    cld_handle *handle = cld_alloc_zeroed(1, sizeof *handle);
+    handle->pool = pool;
+    handle->path = cld_copy_text(path);
+    handle->span = span;
+    pthread_mutex_init(&handle->lock, NULL);
+    return handle;
+}
+
+void cld_handle_free(cld_handle *handle)
+{
+    if (!handle)
+        return;
+    /* Nobody else has the handle now, except the pool while it holds its own lock. */
+    pthread_mutex_lock(&handle->pool->lock);
+    zip_t *zip = handle->zip;
+    if (zip) {
+        DL_DELETE(handle->pool->open, handle);
+        handle->pool->count--;
+    }
+    pthread_mutex_unlock(&handle->pool->lock);
+    if (zip)
+        zip_discard(zip);
+    pthread_mutex_destroy(&handle->lock);
+    free(handle->path);
+    free(handle);
+}
+
+cld_status cld_fail_zip(cld_error *err, zip_error_t *cause)
+{
+    int code = zip_error_code_system(cause);
+    if (zip_error_system_type(cause) == ZIP_ET_SYS && code != 0) {
+        errno = code;
+        return cld_fail_errno(err, "cannot use the archive");
+    }
+    return cld_fail(err, CLD_CORRUPT, "%s; build the jar again", zip_error_strerror(cause));
+}
+
+static cld_status open_archive(cld_handle *handle, cld_error *err)
+{
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_source_t *window = zip_source_file_create(handle->path, handle->span.start,
+                                                  (zip_int64_t)handle->span.length, &cause);
+    handle->zip = window ? zip_open_from_source(window, ZIP_RDONLY, &cause) : NULL;
+    cld_status status = handle->zip ? CLD_OK : cld_fail_zip(err, &cause);
+    zip_error_fini(&cause);
+    if (status != CLD_OK) {
+        zip_source_free(window);
+        return status;
+    }
+    pthread_mutex_lock(&handle->pool->lock);
+    DL_APPEND(handle->pool->open, handle);
+    handle->pool->count++;
+    pthread_mutex_unlock(&handle->pool->lock);
+    return CLD_OK;
+}
+
+cld_status cld_handle_pin(cld_handle *handle, cld_error *err)
+{
+    pthread_mutex_lock(&handle->lock);
+    bool opens = !handle->zip;
+    cld_status status = opens ? open_archive(handle, err) : CLD_OK;
+    if (status == CLD_OK) {
+        handle->pins++;
+        handle->used = true;
+    }
+    pthread_mutex_unlock(&handle->lock);
+    if (opens)
+        shrink(handle->pool, handle->pool->capacity, 2);
+    return status;
+}
+
+void cld_handle_unpin(cld_handle *handle)
+{
+    pthread_mutex_lock(&handle->lock);
+    handle->pins--;
+    pthread_mutex_unlock(&handle->lock);
+}
+
+zip_t *cld_handle_lock(cld_handle *handle)
+{
+    pthread_mutex_lock(&handle->lock);
+    return handle->zip;
+}
+
+void cld_handle_unlock(cld_handle *handle)
+{
+    pthread_mutex_unlock(&handle->lock);
+}
+
+bool cld_handle_is_open(const cld_handle *handle)
+{
+    return handle->zip != NULL;
+}
