@@ -1,0 +1,44 @@
+/* What the commands share: their options, their help and their exit statuses. */
+#ifndef SERVER_CLI_COMMAND_H
+#define SERVER_CLI_COMMAND_H
+
+#include "loader/base/json.h"
+
+enum exit_status {
+    EXIT_FINE = 0,
+    EXIT_FAILED = 1, /* A finding, or a failure. */
+    EXIT_WRONG_USE = 2,
+};
+
+struct command {
+    const char *name;
+    const char *synopsis;
+    const char *summary;
+    int (*run)(const struct command *command, int argc, char **argv);
+};
+
+/* An option has `argument` and `value`, or else `is_set`. A list ends with a zeroed one. */
+struct command_option {
+    const char *name;
+    const char *argument;
+    const char *help;
+    const char **value;
+    bool *is_set;
+};
+
+extern const struct command serve_command, explain_command;
+
+/* Adds the words that are not options. Exits on --help, and on wrong use. */
+void command_parse(cld_list *words, const struct command *command,
+                   const struct command_option *options, int argc, char **argv);
+
+/* Each prints the message and returns the exit status. */
+int command_wrong_use(const struct command *command, const char *format, ...) CLD_PRINTF(2, 3);
+int command_failed(const cld_error *err);
+
+void print_json(const json_t *json);
+
+/* The string at `key`, or "" if there is none: a report is printed whatever a server sent. */
+const char *text_at(const json_t *object, const char *key);
+
+#endif

@@ -1,0 +1,22 @@
+/* A snapshot that a command builds for itself, in a temporary store. */
+#ifndef SERVER_CLI_LOCAL_H
+#define SERVER_CLI_LOCAL_H
+
+#include "loader/model/snapshot.h"
+
+/* Starts zeroed. */
+struct local {
+    cld_folder *folder;
+    cld_store *store;
+    cld_snapshot *snapshot;
+};
+
+/*
+ * From `sources`, or else from namespace `ns` of `file`; `ns` may be NULL if the file has only one.
+ * Warnings go to stderr. The caller closes `local` in any case.
+ */
+cld_status local_open(struct local *local, const cld_list *sources, const char *file,
+                      const char *ns, cld_error *err);
+void local_close(struct local *local);
+
+#endif

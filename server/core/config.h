@@ -1,0 +1,32 @@
+/* The whole configuration: the file, the variables and the command line together. */
+#ifndef SERVER_CORE_CONFIG_H
+#define SERVER_CORE_CONFIG_H
+
+#include "server/core/recipe.h"
+#include "server/core/settings.h"
+
+/* What the command line said. The strings are borrowed from it. */
+struct invocation {
+    const char *file;
+    const char *flags[SETTING_COUNT];
+    cld_list sources;
+    bool is_public;
+};
+
+struct config {
+    struct settings settings;
+    struct recipe *recipes;
+    size_t recipe_count;
+    bool is_public;
+};
+
+cld_status config_load(struct config *out, const struct invocation *invocation, cld_error *err);
+
+/* The same, for a file whose text the caller has read. */
+cld_status config_parse(struct config *out, const struct invocation *invocation, const char *text,
+                        size_t size, cld_error *err);
+
+const struct recipe *config_recipe(const struct config *config, const char *name);
+void config_clear(struct config *config);
+
+#endif

@@ -1,0 +1,20 @@
+/* A queue of work that may block, and the threads that do it. */
+#ifndef SERVER_CORE_JOBS_H
+#define SERVER_CORE_JOBS_H
+
+#include <stddef.h>
+
+/* Owned by the submitter, and left alone by the queue once `run` has been called. */
+struct job {
+    void (*run)(void *context);
+    void *context;
+    struct job *prev, *next;
+};
+
+struct jobs *jobs_start(const char *name, size_t threads);
+void jobs_submit(struct jobs *jobs, struct job *job);
+
+/* Finishes what is queued first. */
+void jobs_stop(struct jobs *jobs);
+
+#endif

@@ -1,0 +1,145 @@
+#include "server/core/recipe.h"
+
+#include <string.h>
+
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/format/names.h"
+
+/* The message begins with a place inside the namespace, such as "loaders.app". */
+static cld_status fail_in_namespace(const struct recipe *recipe, cld_error *err)
+{
+    cld_error inner = *err;
+    return recipe->place ? cld_fail(err, inner.status, "%s.%s", recipe->place, inner.message)
+                         : inner.status;
+}
+
+static cld_status read_loader(cld_description *description, const char *name, json_t *json,
+                              cld_error *err)
+{
+    static const char *const keys[] = {"path", CLD_LOADER_SETTING_KEYS, NULL};
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    CLD_TRY(cld_json_expect_keys(json, keys, err));
+    CLD_TRY(cld_loader_spec_read_settings(loader, json, err));
+    cld_list path = {0};
+    cld_status status = cld_json_read_list(&path, json, "path", err);
+    cld_list_clear(&path);
+    return status;
+}
+
+/* Everything but the sources. */
+static cld_status read_shape(cld_description *description, const struct recipe *recipe,
+                             cld_error *err)
+{
+    const char *name;
+    json_t *json;
+    json_object_foreach (json_object_get(recipe->json, "loaders"), name, json)
+        if (read_loader(description, name, json, err) != CLD_OK)
+            return cld_fail_in(err, "loaders.%.80s", name);
+    return cld_description_settle(description, err);
+}
+
+static cld_status check_outline(const char *name, json_t *json, cld_error *err)
+{
+    static const char *const keys[] = {"loaders", NULL};
+    CLD_TRY(cld_check_label(name, "namespace", err));
+    CLD_TRY(cld_json_expect_keys(json, keys, err));
+    const json_t *loaders = json_object_get(json, "loaders");
+    if (loaders && !json_is_object(loaders))
+        return cld_fail(err, CLD_INVALID,
+                        "\"loaders\" must be an object, like { \"app\": { \"path\": [...] } }");
+    return CLD_OK;
+}
+
+cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
+                       cld_error *err)
+{
+    struct recipe recipe = {
+        .name = cld_copy_text(name),
+        .json = json_incref(json),
+        .directory = cld_path_directory(file),
+        .place = cld_format("%s: namespaces.%.80s", file, name),
+    };
+    cld_description shape = {0};
+    cld_status status = CLD_OK;
+    if (check_outline(name, json, err) != CLD_OK)
+        status = cld_fail_in(err, "%s", recipe.place);
+    else if (read_shape(&shape, &recipe, err) != CLD_OK)
+        status = fail_in_namespace(&recipe, err);
+    cld_description_clear(&shape);
+    if (status == CLD_OK)
+        *out = recipe;
+    else
+        recipe_clear(&recipe);
+    return status;
+}
+
+cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, cld_error *err)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (!*sources->items[i])
+            return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
+    json_t *path = json_array();
+    for (size_t i = 0; i < sources->count; i++)
+        json_array_append_new(path, json_string_nocheck(sources->items[i]));
+    *out = (struct recipe){
+        .name = cld_copy_text("default"),
+        .json = json_pack("{s:{s:{s:o}}}", "loaders", "app", "path", path),
+    };
+    return CLD_OK;
+}
+
+static cld_status import_sources(cld_description *description, const struct recipe *recipe,
+                                 cld_import *import, cld_error *err)
+{
+    const json_t *loaders = json_object_get(recipe->json, "loaders");
+    for (size_t i = 0; i < description->loader_count; i++) {
+        cld_loader_spec *loader = &description->loaders[i];
+        cld_list path = {0};
+        cld_status status =
+            cld_json_read_list(&path, json_object_get(loaders, loader->name), "path", err);
+        if (status == CLD_OK)
+            status = cld_import_path(import, loader, &path, err);
+        cld_list_clear(&path);
+        if (status != CLD_OK)
+            return recipe->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
+    }
+    return cld_description_settle(description, err);
+}
+
+static void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->loader_count; i++) {
+        const cld_loader *loader = &snapshot->loaders[i];
+        if (loader->flat.conflict)
+            cld_import_warn(import, loader->spec, "its jar view answers 409, since %s",
+                            loader->flat.conflict);
+    }
+}
+
+cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                        cld_error *err)
+{
+    cld_description description = {0};
+    import->directory = recipe->directory;
+    cld_status status = read_shape(&description, recipe, err);
+    if (status == CLD_OK)
+        status = import_sources(&description, recipe, import, err);
+    if (status == CLD_OK)
+        status = cld_snapshot_build(out, &description, import->store, err);
+    cld_description_clear(&description);
+    if (status != CLD_OK)
+        return fail_in_namespace(recipe, err);
+    warn_of_conflicts(import, *out);
+    return CLD_OK;
+}
+
+void recipe_clear(struct recipe *recipe)
+{
+    free(recipe->name);
+    free(recipe->directory);
+    free(recipe->place);
+    json_decref(recipe->json);
+    *recipe = (struct recipe){0};
+}

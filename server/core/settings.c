@@ -1,0 +1,137 @@
+#include "server/core/settings.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <string.h>
+#include <strings.h>
+
+#include "loader/base/file.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+enum {
+    MAX_THREADS = 256,
+    MAX_DEFAULT_THREADS = 16,
+};
+
+static const char *const keys[SETTING_COUNT] = {SETTING_KEYS};
+
+static cld_status parse_size(uint64_t *out, const char *text, cld_error *err)
+{
+    static const char *const units[][3] = {
+        {"", "B", ""}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
+    char *unit = (char *)text;
+    uint64_t number = isdigit((unsigned char)*text) ? strtoull(text, &unit, 10) : UINT64_MAX;
+    unit += strspn(unit, " ");
+    for (size_t power = 0; power < CLD_COUNT_OF(units); power++) {
+        for (size_t i = 0; i < CLD_COUNT_OF(units[0]); i++) {
+            if (strcasecmp(unit, units[power][i]) == 0 && number <= 1024 * CLD_GIB >> 10 * power) {
+                *out = number << 10 * power;
+                return CLD_OK;
+            }
+        }
+    }
+    return cld_fail(err, CLD_INVALID, "\"%s\" is not a size; write one like 512M or 2G", text);
+}
+
+static cld_status parse_count(uint64_t *out, const char *text, unsigned min, unsigned max,
+                              cld_error *err)
+{
+    if (cld_parse_number(out, text, max) && *out >= min)
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID, "\"%s\" is not a whole number from %u to %u", text, min, max);
+}
+
+static cld_status parse_path(char **out, const char *text, const char *directory, cld_error *err)
+{
+    if (!*text)
+        return cld_fail(err, CLD_INVALID, "the path is empty");
+    *out = cld_path_join(directory, text);
+    return CLD_OK;
+}
+
+static cld_status parse(struct settings *settings, enum setting setting, const char *text,
+                        const char *directory, cld_error *err)
+{
+    switch (setting) {
+    case SETTING_LISTEN:
+        return address_parse(&settings->listen, text, err);
+    case SETTING_DATA:
+        return parse_path(&settings->data, text, directory, err);
+    case SETTING_THREADS:
+        return parse_count(&settings->threads, text, 1, MAX_THREADS, err);
+    case SETTING_CACHE_SIZE:
+        return parse_size(&settings->cache_size, text, err);
+    case SETTING_COUNT:
+        break;
+    }
+    abort();
+}
+
+cld_status settings_check(enum setting setting, const char *text, cld_error *err)
+{
+    struct settings scratch = {0};
+    cld_status status = parse(&scratch, setting, text, NULL, err);
+    settings_clear(&scratch);
+    return status;
+}
+
+static cld_status read_from_file(struct settings *settings, enum setting setting,
+                                 const json_t *value, const char *file, cld_error *err)
+{
+    char *directory = cld_path_directory(file);
+    char *text = json_is_string(value) ? cld_copy_text(json_string_value(value))
+                                       : cld_must(json_dumps(value, JSON_ENCODE_ANY));
+    cld_status status = json_is_string(value) || json_is_number(value)
+                            ? parse(settings, setting, text, directory, err)
+                            : cld_fail(err, CLD_INVALID, "must be a string or a number");
+    free(text);
+    free(directory);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s: %s", file, keys[setting]);
+}
+
+static cld_status read_one(struct settings *settings, enum setting setting, const char *flag,
+                           const json_t *json, const char *file, cld_error *err)
+{
+    if (flag)
+        return parse(settings, setting, flag, NULL, err);
+
+    char variable[64];
+    snprintf(variable, sizeof variable, "CLASSD_%s", keys[setting]);
+    for (char *at = variable; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    const char *text = getenv(variable);
+    if (text && *text)
+        return parse(settings, setting, text, NULL, err) ? cld_fail_in(err, "%s", variable)
+                                                         : CLD_OK;
+
+    const json_t *value = json_object_get(json, keys[setting]);
+    return value && !json_is_null(value) ? read_from_file(settings, setting, value, file, err)
+                                         : CLD_OK;
+}
+
+static uint64_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
+}
+
+cld_status settings_read(struct settings *out, const char *const flags[], const json_t *json,
+                         const char *file, cld_error *err)
+{
+    *out = (struct settings){
+        .listen = {"127.0.0.1", 8083},
+        .threads = CLD_MIN(usable_cores(), (uint64_t)MAX_DEFAULT_THREADS),
+        .cache_size = 256 * CLD_MIB,
+    };
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        CLD_TRY(read_one(out, setting, flags[setting], json, file, err));
+    return CLD_OK;
+}
+
+void settings_clear(struct settings *settings)
+{
+    free(settings->data);
+    *settings = (struct settings){0};
+}

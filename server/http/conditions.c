@@ -1,0 +1,46 @@
+#include "server/http/conditions.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "loader/base/memory.h"
+
+bool etag_is_listed(const char *header, const char *etag)
+{
+    /* A quote cannot occur inside a tag, so this finds whole tags only, weak or strong. */
+    return header && (strcmp(header, "*") == 0 || strstr(header, etag));
+}
+
+/* Saturates, since a number too large for us is simply past the end. */
+static bool read_position(uint64_t *out, const char **text)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    *out = strtoull(*text, (char **)text, 10);
+    return true;
+}
+
+enum range_verdict range_parse(struct range *out, const char *header, uint64_t size)
+{
+    *out = (struct range){0, size};
+    if (!header || strncasecmp(header, "bytes=", strlen("bytes=")) != 0)
+        return RANGE_WHOLE;
+    const char *text = header + strlen("bytes=");
+    uint64_t first = 0, last = UINT64_MAX;
+    bool has_first = read_position(&first, &text);
+    if (*text++ != '-')
+        return RANGE_WHOLE;
+    bool has_last = read_position(&last, &text);
+    if (*text || (!has_first && !has_last) || last < first)
+        return RANGE_WHOLE;
+
+    if (!has_first) {
+        first = size - CLD_MIN(last, size);
+        last = UINT64_MAX;
+    }
+    if (first >= size)
+        return RANGE_UNSATISFIABLE;
+    *out = (struct range){first, CLD_MIN(last, size - 1) - first + 1};
+    return RANGE_PART;
+}

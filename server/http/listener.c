@@ -1,0 +1,167 @@
+#include "server/http/listener.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "loader/base/memory.h"
+#include "server/http/loop.h"
+
+enum {
+    MAX_CONNECTIONS = 65536,
+    BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
+};
+
+static bool is_loopback(const struct sockaddr_storage *address)
+{
+    if (address->ss_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+cld_status listener_resolve(struct listener *listener, const struct address *address,
+                            cld_error *err)
+{
+    char port[8];
+    snprintf(port, sizeof port, "%u", address->port);
+    const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found;
+    int failure = getaddrinfo(address->host, port, &wanted, &found);
+    if (failure)
+        return cld_fail(err, CLD_INVALID, "cannot listen on %s: %s; correct the host in \"listen\"",
+                        address->host, gai_strerror(failure));
+
+    /* A JVM tries only one of a name's addresses, and prefers IPv4. */
+    const struct addrinfo *chosen = found;
+    for (const struct addrinfo *other = found; other; other = other->ai_next)
+        if (other->ai_family == AF_INET && chosen->ai_family != AF_INET)
+            chosen = other;
+    listener->address = *address;
+    listener->socket_address_size = chosen->ai_addrlen;
+    memcpy(&listener->socket_address, chosen->ai_addr, chosen->ai_addrlen);
+    listener->is_loopback = is_loopback(&listener->socket_address);
+    freeaddrinfo(found);
+    return CLD_OK;
+}
+
+static cld_status fail_to_listen(const struct listener *listener, cld_error *err)
+{
+    int code = errno;
+    char *address = address_text(&listener->address);
+    errno = code;
+    if (code == EADDRINUSE)
+        cld_fail(err, CLD_CONFLICT,
+                 "cannot listen on %s: the port is in use; stop what holds it, or choose another "
+                 "with --listen",
+                 address);
+    else
+        cld_fail_errno(err, "cannot listen on %s", address);
+    free(address);
+    return err->status;
+}
+
+cld_status listener_bind(struct listener *listener, cld_error *err)
+{
+    struct sockaddr *address = (struct sockaddr *)&listener->socket_address;
+    listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    listener->is_bound = listener->fd >= 0;
+    const int on = 1;
+    if (!listener->is_bound || setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
+        setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) ||
+        bind(listener->fd, address, listener->socket_address_size) ||
+        getsockname(listener->fd, address, &listener->socket_address_size))
+        return fail_to_listen(listener, err);
+    listener->address.port =
+        ntohs(address->sa_family == AF_INET6 ? ((struct sockaddr_in6 *)address)->sin6_port
+                                             : ((struct sockaddr_in *)address)->sin_port);
+    return CLD_OK;
+}
+
+/* A connection may need a second descriptor for a jar, and the store needs some of its own. */
+static size_t affordable_connections(void)
+{
+    enum {
+        RESERVED = 256,
+        AT_LEAST = 16
+    };
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    struct rlimit raised = {files.rlim_max, files.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        files = raised;
+    rlim_t affordable = files.rlim_cur > RESERVED ? (files.rlim_cur - RESERVED) / 2 : 0;
+    return CLD_MIN(CLD_MAX(affordable, (rlim_t)AT_LEAST), (rlim_t)MAX_CONNECTIONS);
+}
+
+cld_status listener_open(struct listener *listener, struct service *service,
+                         const struct route *routes, size_t threads, cld_error *err)
+{
+    listener->max_connections = affordable_connections();
+    listener->loops = cld_alloc_zeroed(threads, sizeof(struct loop *));
+    for (; listener->loop_count < threads; listener->loop_count++)
+        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, err));
+    return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
+}
+
+/* NULL when all loops together are full. */
+static struct loop *least_busy_loop(const struct listener *listener)
+{
+    struct loop *best = NULL;
+    size_t fewest = SIZE_MAX, total = 0;
+    for (size_t i = 0; i < listener->loop_count; i++) {
+        size_t connections = loop_connections(listener->loops[i]);
+        total += connections;
+        if (connections < fewest) {
+            fewest = connections;
+            best = listener->loops[i];
+        }
+    }
+    return total < listener->max_connections ? best : NULL;
+}
+
+bool listener_accept(struct listener *listener)
+{
+    for (struct loop *loop; (loop = least_busy_loop(listener));) {
+        struct sockaddr_storage peer = {0};
+        socklen_t size = sizeof peer;
+        int fd =
+            accept4(listener->fd, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd >= 0)
+            loop_adopt(loop, fd, &peer, size);
+        else if (errno != ECONNABORTED)
+            return errno == EAGAIN;
+    }
+    return false;
+}
+
+void listener_drain(struct listener *listener)
+{
+    if (!listener->is_bound)
+        return;
+    listener_accept(listener);
+    close(listener->fd);
+    listener->is_bound = false;
+    for (size_t i = 0; i < listener->loop_count; i++)
+        loop_drain(listener->loops[i]);
+}
+
+bool listener_is_drained(const struct listener *listener)
+{
+    for (size_t i = 0; i < listener->loop_count; i++)
+        if (!loop_has_ended(listener->loops[i]))
+            return false;
+    return true;
+}
+
+void listener_close(struct listener *listener)
+{
+    listener_drain(listener);
+    for (size_t i = 0; i < listener->loop_count; i++)
+        loop_free(listener->loops[i]);
+    free(listener->loops);
+    *listener = (struct listener){0};
+}

@@ -1,0 +1,257 @@
+/*
+ * The daemon is driven from here, not by its own thread: that one sleeps without answering when
+ * exactly 128 or 256 connections are ready at once. Every libmicrohttpd call that changes a
+ * connection is made on the loop's thread; other threads leave work in its inbox.
+ */
+#include "server/http/loop.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#include "loader/base/memory.h"
+#include "server/http/reply.h"
+#include "server/http/router.h"
+
+enum {
+    /* Bounds a request's line and headers. It is cleared for every request, so size costs time. */
+    CONNECTION_MEMORY_BYTES = 16 * 1024,
+    IDLE_SECONDS = 60,
+
+    /* How long a draining loop waits for requests that are already on their way. */
+    DRAIN_MILLISECONDS = 50,
+};
+
+struct arrival {
+    int fd;
+    struct sockaddr_storage peer;
+    socklen_t peer_size;
+    struct arrival *next;
+};
+
+struct loop {
+    struct service *service;
+    const struct route *routes;
+    struct MHD_Daemon *daemon;
+    pthread_t thread;
+    size_t requests; /* Begun and not complete. The loop's thread only. */
+    atomic_size_t connections;
+    atomic_bool draining;
+    atomic_bool ended;
+
+    int wake_fd;
+    pthread_mutex_t lock; /* Guards the inbox: arrivals and finished. */
+    struct arrival *arrivals;
+    struct request *finished;
+};
+
+static void handle_and_return(void *context)
+{
+    struct request *request = context;
+    struct loop *loop = request->loop;
+    request->may_block = true;
+    request->route->handle(request);
+
+    /* The loop may end, and be freed, as soon as it can see the request. */
+    pthread_mutex_lock(&loop->lock);
+    LL_PREPEND(loop->finished, request);
+    eventfd_write(loop->wake_fd, 1);
+    pthread_mutex_unlock(&loop->lock);
+}
+
+static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
+{
+    MHD_suspend_connection(request->connection);
+    request->job = (struct job){.run = handle_and_return, .context = request};
+    jobs_submit(jobs, &request->job);
+    return MHD_YES;
+}
+
+static enum MHD_Result answer(struct request *request)
+{
+    if (!request->response && request->route->flags & ROUTE_ON_WORKER)
+        return hand_over(request, request->service->workers);
+    if (!request->response)
+        request->route->handle(request);
+    if (!request->response)
+        return hand_over(request, request->service->readers);
+
+    if (request->loop->draining)
+        reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+    return MHD_queue_response(request->connection, request->status, request->response);
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *upload, size_t *upload_size, void **state)
+{
+    (void)version, (void)upload;
+    struct loop *loop = context;
+    struct request *request = *state;
+    if (!request) {
+        *state = request = request_new(loop->service, connection, path);
+        request->loop = loop;
+        loop->requests++;
+        router_route(request, loop->routes, method);
+        /* A reply queued during this first call would close the connection. */
+        return MHD_YES;
+    }
+    if (*upload_size > 0) {
+        *upload_size = 0;
+        return MHD_YES;
+    }
+    return answer(request);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    struct loop *loop = context;
+    if (*state) {
+        request_free(*state);
+        *state = NULL;
+        loop->requests--;
+    }
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    (void)connection, (void)state;
+    struct loop *loop = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        loop->connections++;
+    else
+        loop->connections--;
+}
+
+/* libmicrohttpd would decode before we split, and cut the path short at %00. */
+static size_t leave_escaped(void *context, struct MHD_Connection *connection, char *text)
+{
+    (void)context, (void)connection;
+    return strlen(text);
+}
+
+static void empty_inbox(struct loop *loop)
+{
+    eventfd_t ignored;
+    eventfd_read(loop->wake_fd, &ignored);
+    pthread_mutex_lock(&loop->lock);
+    struct arrival *arrivals = loop->arrivals, *arrival, *next_arrival;
+    struct request *finished = loop->finished, *request, *next_request;
+    loop->arrivals = NULL;
+    loop->finished = NULL;
+    pthread_mutex_unlock(&loop->lock);
+
+    LL_FOREACH_SAFE (finished, request, next_request)
+        MHD_resume_connection(request->connection);
+    LL_FOREACH_SAFE (arrivals, arrival, next_arrival) {
+        /* This closes the socket if it fails, and counts the connection anew if not. */
+        MHD_add_connection(loop->daemon, arrival->fd, (const struct sockaddr *)&arrival->peer,
+                           arrival->peer_size);
+        loop->connections--;
+        free(arrival);
+    }
+}
+
+static void *run(void *context)
+{
+    struct loop *loop = context;
+    struct pollfd waits[] = {
+        {MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+        {loop->wake_fd, POLLIN, 0},
+    };
+    for (;;) {
+        bool may_end = loop->draining && loop->requests == 0;
+        MHD_UNSIGNED_LONG_LONG longest = may_end ? DRAIN_MILLISECONDS : INT_MAX, wanted = longest;
+        MHD_get_timeout(loop->daemon, &wanted);
+        int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
+        if (may_end && ready == 0 && wanted >= longest)
+            break;
+        if (ready > 0 && waits[1].revents)
+            empty_inbox(loop);
+        MHD_run(loop->daemon);
+    }
+    MHD_stop_daemon(loop->daemon);
+    loop->ended = true;
+    return NULL;
+}
+
+static struct MHD_Daemon *start_daemon(struct loop *loop)
+{
+    unsigned flags =
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
+    /* clang-format off */
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, loop,
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, loop,
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop,
+                            MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_BYTES,
+                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+                            MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
+                            MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+                            MHD_OPTION_END);
+    /* clang-format on */
+}
+
+cld_status loop_start(struct loop **out, struct service *service, const struct route *routes,
+                      cld_error *err)
+{
+    struct loop *loop = cld_alloc_zeroed(1, sizeof *loop);
+    loop->service = service;
+    loop->routes = routes;
+    pthread_mutex_init(&loop->lock, NULL);
+    loop->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    loop->daemon = loop->wake_fd >= 0 ? start_daemon(loop) : NULL;
+    if (!loop->daemon) {
+        cld_fail_errno(err, "cannot start an event loop");
+        if (loop->wake_fd >= 0)
+            close(loop->wake_fd);
+        free(loop);
+        return err->status;
+    }
+    if (pthread_create(&loop->thread, NULL, run, loop) != 0)
+        abort();
+    pthread_setname_np(loop->thread, "events");
+    *out = loop;
+    return CLD_OK;
+}
+
+void loop_adopt(struct loop *loop, int fd, const struct sockaddr_storage *peer, socklen_t size)
+{
+    struct arrival *arrival = cld_alloc(sizeof *arrival);
+    *arrival = (struct arrival){.fd = fd, .peer = *peer, .peer_size = size};
+    loop->connections++;
+    pthread_mutex_lock(&loop->lock);
+    LL_PREPEND(loop->arrivals, arrival);
+    pthread_mutex_unlock(&loop->lock);
+    eventfd_write(loop->wake_fd, 1);
+}
+
+size_t loop_connections(const struct loop *loop)
+{
+    return loop->connections;
+}
+
+void loop_drain(struct loop *loop)
+{
+    loop->draining = true;
+    eventfd_write(loop->wake_fd, 1);
+}
+
+bool loop_has_ended(const struct loop *loop)
+{
+    return loop->ended;
+}
+
+void loop_free(struct loop *loop)
+{
+    pthread_join(loop->thread, NULL);
+    close(loop->wake_fd);
+    pthread_mutex_destroy(&loop->lock);
+    free(loop);
+}

@@ -1,0 +1,175 @@
+#include "server/http/reply.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "server/core/log.h"
+#include "server/http/conditions.h"
+
+void reply_with(struct request *request, unsigned status, struct MHD_Response *response)
+{
+    assert(!request->response);
+    request->status = status;
+    request->response = cld_must(response);
+}
+
+void reply_header(struct request *request, const char *name, const char *value)
+{
+    MHD_add_response_header(request->response, name, value);
+}
+
+static void release_body(void *context)
+{
+    cld_bytes *body = context;
+    cld_bytes_release(&body);
+}
+
+static void set_body(struct request *request, unsigned status, const char *content_type,
+                     cld_bytes *body)
+{
+    reply_with(request, status,
+               MHD_create_response_from_buffer_with_free_callback_cls(body->size, body->data,
+                                                                      release_body, body));
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+}
+
+void reply_bytes(struct request *request, const char *content_type, cld_bytes *body)
+{
+    set_body(request, MHD_HTTP_OK, content_type, body);
+}
+
+static cld_bytes *take_json(json_t *json)
+{
+    char *text = cld_must(json_dumps(json, JSON_COMPACT));
+    cld_buffer body = {0};
+    cld_buffer_printf(&body, "%s\n", text);
+    free(text);
+    json_decref(json);
+    return cld_buffer_take_bytes(&body);
+}
+
+void reply_json(struct request *request, unsigned status, json_t *body)
+{
+    set_body(request, status, "application/json", take_json(body));
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
+}
+
+static ssize_t read_nothing(void *context, uint64_t position, char *block, size_t size)
+{
+    (void)context, (void)position, (void)block, (void)size;
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+bool reply_if_not_modified(struct request *request, const char *etag, uint64_t size)
+{
+    if (!etag_is_listed(request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH), etag))
+        return false;
+    /* The body is never sent, but its length is, and a cache would believe a false one. */
+    reply_with(request, MHD_HTTP_NOT_MODIFIED,
+               MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL));
+    return true;
+}
+
+static void reply_empty(struct request *request, unsigned status)
+{
+    reply_with(request, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+}
+
+void reply_miss(struct request *request)
+{
+    reply_empty(request, MHD_HTTP_NOT_FOUND);
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+}
+
+static void set_problem_body(struct request *request, unsigned status, const char *detail)
+{
+    if (request->is_api) {
+        json_t *problem = json_pack("{s:s, s:s, s:i, s:o}", "type", "about:blank", "title",
+                                    MHD_get_reason_phrase_for(status), "status", (int)status,
+                                    "detail", cld_json_from_text(detail));
+        set_body(request, status, "application/problem+json", take_json(problem));
+    } else if (status == MHD_HTTP_NOT_FOUND ||
+               java_of_user_agent(request_header(request, MHD_HTTP_HEADER_USER_AGENT))) {
+        /* A JVM abandons a connection, still open, rather than read an error's body. */
+        reply_empty(request, status);
+    } else {
+        cld_buffer text = {0};
+        cld_buffer_printf(&text, "%s\n", detail);
+        set_body(request, status, "text/plain; charset=utf-8", cld_buffer_take_bytes(&text));
+        reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    }
+}
+
+void reply_problem(struct request *request, unsigned status, const char *format, ...)
+{
+    char detail[sizeof((cld_error *)0)->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+        log_line("error", "%s: %s", request->target.ns ? request->target.ns : "server", detail);
+
+    set_problem_body(request, status, detail);
+    cld_buffer header = {0};
+    cld_percent_encode(&header, detail, CLD_PRINTABLE_PUNCTUATION);
+    reply_header(request, "Classd-Error", header.data);
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    cld_buffer_clear(&header);
+}
+
+void reply_error(struct request *request, const cld_error *err)
+{
+    static const unsigned statuses[] = {
+        [CLD_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
+        [CLD_INVALID] = MHD_HTTP_BAD_REQUEST,
+        [CLD_CORRUPT] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+        [CLD_TOO_LARGE] = MHD_HTTP_CONTENT_TOO_LARGE,
+        [CLD_CONFLICT] = MHD_HTTP_CONFLICT,
+        [CLD_STALE] = MHD_HTTP_PRECONDITION_FAILED,
+        [CLD_NO_SPACE] = MHD_HTTP_INSUFFICIENT_STORAGE,
+        [CLD_IO] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+    };
+    assert(err->status != CLD_OK);
+    reply_problem(request, statuses[err->status], "%s", err->message);
+}
+
+void reply_last_modified(struct request *request, time_t time)
+{
+    /* The entries of a jar tend to share their time, and formatting one is not cheap. */
+    static _Thread_local time_t formatted_time = -1;
+    static _Thread_local char text[32];
+    struct tm parts;
+    if (time != formatted_time && gmtime_r(&time, &parts))
+        strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", &parts);
+    formatted_time = time;
+    reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, text);
+}
+
+void reply_validity(struct request *request, const char *etag, bool immutable)
+{
+    reply_header(request, MHD_HTTP_HEADER_ETAG, etag);
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
+                 immutable ? "max-age=31536000, immutable" : "no-cache");
+}
+
+void reply_from_snapshot(struct request *request, const char *etag)
+{
+    const char *selector = request->target.selector;
+    reply_validity(request, etag, selector && strlen(selector) == CLD_DIGEST_LENGTH);
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+}
+
+void reply_document(struct request *request, const char *content_type, cld_bytes *body)
+{
+    char *etag = cld_format("\"%s\"", cld_digest_of(body->data, body->size).hex);
+    if (reply_if_not_modified(request, etag, body->size))
+        cld_bytes_release(&body);
+    else
+        reply_bytes(request, content_type, body);
+    reply_from_snapshot(request, etag);
+    free(etag);
+}

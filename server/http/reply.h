@@ -1,0 +1,37 @@
+/* Answers. A handler calls one function that sets a body, and may then add headers. */
+#ifndef SERVER_HTTP_REPLY_H
+#define SERVER_HTTP_REPLY_H
+
+#include "server/http/request.h"
+
+/* Takes over the response. */
+void reply_with(struct request *request, unsigned status, struct MHD_Response *response);
+
+/* Each takes over its body. */
+void reply_bytes(struct request *request, const char *content_type, cld_bytes *body);
+void reply_json(struct request *request, unsigned status, json_t *body);
+
+/* Replies 304 and returns true if the client has this version. Headers are added as for a 200. */
+bool reply_if_not_modified(struct request *request, const char *etag, uint64_t size);
+
+/* A whole answer that was made from the request's snapshot, tagged by its own digest. */
+void reply_document(struct request *request, const char *content_type, cld_bytes *body);
+
+/* The name is not there: a 404 that a JVM can read and keep its connection. */
+void reply_miss(struct request *request);
+
+/* Something else is wrong, and the client is told what. A 5xx is logged too. */
+void reply_problem(struct request *request, unsigned status, const char *format, ...)
+    CLD_PRINTF(3, 4);
+void reply_error(struct request *request, const cld_error *err);
+
+void reply_header(struct request *request, const char *name, const char *value);
+void reply_last_modified(struct request *request, time_t time);
+
+/* ETag and Cache-Control. */
+void reply_validity(struct request *request, const char *etag, bool immutable);
+
+/* The same, immutable under a full snapshot id, and with Classd-Snapshot. */
+void reply_from_snapshot(struct request *request, const char *etag);
+
+#endif

@@ -1,0 +1,87 @@
+#include "server/http/request.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "server/http/reply.h"
+
+struct request *request_new(struct service *service, struct MHD_Connection *connection,
+                            const char *path)
+{
+    size_t size = strlen(path) + 1;
+    struct request *request = cld_alloc(sizeof *request + size);
+    *request = (struct request){
+        .service = service,
+        .connection = connection,
+        .is_api = cld_starts_with(path, "/api/"),
+    };
+    memcpy(request->path, path, size);
+    return request;
+}
+
+void request_free(struct request *request)
+{
+    if (request->response)
+        MHD_destroy_response(request->response);
+    cld_snapshot_release(&request->snapshot);
+    cld_list_clear(&request->arguments);
+    free(request);
+}
+
+const char *request_header(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+bool request_argument(const char **out, struct request *request, const char *name)
+{
+    const char *raw = NULL;
+    if (MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name,
+                                      strlen(name), &raw, NULL) == MHD_NO)
+        return true;
+    char *value = cld_copy_text(raw ? raw : "");
+    cld_list_adopt(&request->arguments, value);
+    if (!cld_percent_decode(value)) {
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "%s has a malformed percent escape, or %%00",
+                      name);
+        return false;
+    }
+    *out = value;
+    return true;
+}
+
+bool request_defer(struct request *request)
+{
+    request->deferred = !request->may_block;
+    return request->deferred;
+}
+
+struct namespace *request_namespace(struct request *request)
+{
+    struct namespace *ns = catalog_find(request->service->catalog, request->target.ns);
+    if (!ns)
+        reply_problem(request, MHD_HTTP_NOT_FOUND, "no namespace named %.80s", request->target.ns);
+    return ns;
+}
+
+const cld_snapshot *request_snapshot(struct request *request)
+{
+    if (request->snapshot)
+        return request->snapshot;
+    struct namespace *ns = request_namespace(request);
+    cld_error err;
+    if (ns && namespace_acquire(&request->snapshot, ns, request->target.selector, &err) != CLD_OK)
+        reply_error(request, &err);
+    return request->snapshot;
+}
+
+const cld_loader *request_loader(struct request *request)
+{
+    const cld_snapshot *snapshot = request_snapshot(request);
+    const cld_loader *loader = NULL;
+    cld_error err;
+    if (snapshot && cld_snapshot_require_loader(&loader, snapshot, request->target.loader, &err))
+        reply_error(request, &err);
+    return loader;
+}

@@ -1,0 +1,193 @@
+/* One class or resource, resolved. */
+#include <string.h>
+
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/format/names.h"
+#include "loader/model/joined.h"
+#include "loader/store/entry.h"
+#include "server/core/log.h"
+#include "server/routes/routes.h"
+
+enum {
+    STREAM_BLOCK_BYTES = 64 * 1024,
+    ETAG_DIGITS = 32,
+};
+
+typedef struct {
+    char text[64];
+} entity_tag;
+
+struct transfer {
+    cld_snapshot *snapshot; /* A response can outlive its request. */
+    const cld_source *source;
+    cld_stream *stream;
+};
+
+cld_query query_of(const struct request *request, const char *name)
+{
+    unsigned java = request->target.java;
+    if (!java)
+        java = java_of_user_agent(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
+    return (cld_query){.name = name, .java = java, .own = request->target.own};
+}
+
+/* The jar's digest and the entry's place in it: the same in every snapshot that has the jar. */
+static entity_tag tag_of(const cld_digest *digest, size_t position)
+{
+    entity_tag tag = {"\""};
+    char *end = mempcpy(tag.text + 1, digest->hex, ETAG_DIGITS);
+    *end++ = '-';
+    for (int shift = 20; shift >= 0; shift -= 4)
+        *end++ = "0123456789abcdef"[position >> shift & 15];
+    *end = '"';
+    return tag;
+}
+
+static entity_tag tag_of_copy(const cld_copy *copy)
+{
+    const cld_source *source = copy->source;
+    return tag_of(&source->spec->blob.digest, (size_t)(copy->entry - source->jar->entries));
+}
+
+/* Never a type that a browser would run, whatever the name suggests. */
+static const char *content_type_of(const cld_entry *entry)
+{
+    return cld_ends_with(entry->name, ".class") ? "application/java-vm"
+                                                : "application/octet-stream";
+}
+
+static void add_headers(struct request *request, const cld_hit *hit, const char *etag)
+{
+    const cld_source *source = hit->winner.source;
+    reply_from_snapshot(request, etag);
+    reply_header(request, "Classd-Loader", source->loader->spec->name);
+    reply_header(request, "Classd-Source", source->escaped_name);
+    reply_last_modified(request, hit->winner.entry->modified);
+    if (!cld_ends_with(hit->winner.entry->name, ".class"))
+        reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    if (hit->varies && !request->target.java)
+        reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
+}
+
+static ssize_t send_block(void *context, uint64_t position, char *block, size_t size)
+{
+    (void)position;
+    struct transfer *transfer = context;
+    size_t got = 0;
+    cld_error err;
+    if (cld_stream_read(&got, transfer->stream, block, size, &err) == CLD_OK)
+        return got ? (ssize_t)got : (ssize_t)MHD_CONTENT_READER_END_OF_STREAM;
+    log_line("error", "%s: %s", transfer->source->spec->name, err.message);
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static void end_transfer(void *context)
+{
+    struct transfer *transfer = context;
+    cld_stream_close(transfer->stream);
+    cld_snapshot_release(&transfer->snapshot);
+    free(transfer);
+}
+
+/* A JVM takes a short resource for a whole one, so the entry is checked before any of it goes. */
+static cld_status send_streamed(struct request *request, const cld_copy *copy, cld_error *err)
+{
+    cld_stream *stream = NULL;
+    CLD_TRY(cld_entry_verify(copy->source->jar, copy->entry, err));
+    CLD_TRY(cld_stream_open(&stream, copy->source->jar, copy->entry, err));
+    struct transfer *transfer = cld_alloc(sizeof *transfer);
+    *transfer = (struct transfer){cld_snapshot_acquire(request->snapshot), copy->source, stream};
+    reply_with(request, MHD_HTTP_OK,
+               MHD_create_response_from_callback(copy->entry->size, STREAM_BLOCK_BYTES, send_block,
+                                                 transfer, end_transfer));
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type_of(copy->entry));
+    return CLD_OK;
+}
+
+/* False when the request was deferred, or got an error. */
+static bool send_body(struct request *request, const cld_copy *copy)
+{
+    const cld_jar *jar = copy->source->jar;
+    cld_bytes *bytes = cld_entry_cached(jar, copy->entry);
+    if (!bytes && !cld_entry_is_quick(jar, copy->entry) && request_defer(request))
+        return false;
+
+    cld_error err;
+    cld_status status = CLD_OK;
+    if (copy->entry->size > CLD_MAX_CACHED_ENTRY_BYTES)
+        status = send_streamed(request, copy, &err);
+    else if (!bytes)
+        status = cld_entry_read(&bytes, jar, copy->entry, &err);
+    if (bytes)
+        reply_bytes(request, content_type_of(copy->entry), bytes);
+    /* The name resolved, so whatever went wrong, it must not look like a miss. */
+    if (status != CLD_OK)
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s: %s", copy->source->spec->name,
+                      err.message);
+    return status == CLD_OK;
+}
+
+static void send_copy(struct request *request, const cld_hit *hit)
+{
+    entity_tag tag = tag_of_copy(&hit->winner);
+    if (reply_if_not_modified(request, tag.text, hit->winner.entry->size) ||
+        send_body(request, &hit->winner))
+        add_headers(request, hit, tag.text);
+}
+
+static void send_joined(struct request *request, const cld_hit *hit, const cld_trace *trace)
+{
+    cld_bytes *bytes = NULL;
+    cld_error err;
+    if (cld_join(&bytes, trace->copies, trace->copy_count, &err) != CLD_OK) {
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", err.message);
+        return;
+    }
+    cld_digest digest = cld_digest_of(bytes->data, bytes->size);
+    entity_tag tag = tag_of(&digest, 0);
+    if (!reply_if_not_modified(request, tag.text, bytes->size))
+        reply_bytes(request, content_type_of(hit->winner.entry), cld_bytes_acquire(bytes));
+    add_headers(request, hit, tag.text);
+    cld_bytes_release(&bytes);
+}
+
+static void serve(struct request *request, const cld_loader *loader, const char *name)
+{
+    cld_query query = query_of(request, name);
+    cld_hit hit;
+    if (!cld_resolve(&hit, loader, &query, NULL)) {
+        if (request->is_api)
+            reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why",
+                          loader->spec->name, name);
+        else
+            reply_miss(request);
+        return;
+    }
+    cld_trace trace = {0};
+    if (cld_is_joined(loader, name))
+        cld_resolve(&hit, loader, &query, &trace);
+    if (trace.copy_count < 2)
+        send_copy(request, &hit);
+    else if (!request_defer(request))
+        send_joined(request, &hit, &trace);
+    cld_trace_clear(&trace);
+}
+
+void get_resource(struct request *request)
+{
+    const cld_loader *loader = request_loader(request);
+    if (loader)
+        serve(request, loader, request->target.name);
+}
+
+void get_class(struct request *request)
+{
+    const cld_loader *loader = request_loader(request);
+    if (!loader)
+        return;
+    char *resource = cld_class_resource(request->target.name);
+    serve(request, loader, resource);
+    free(resource);
+}

@@ -1,0 +1,53 @@
+/*
+ * A jar that holds only a manifest, whose Class-Path lists a loader's sources by digest. A stock
+ * URLClassLoader reads it once, and so stays on one version for its whole life.
+ */
+#include "loader/base/memory.h"
+#include "server/routes/routes.h"
+
+/* Relative, and below the view's own directory: JDK 17 and later follow nothing else. */
+static void list_source(cld_buffer *class_path, const cld_source *source)
+{
+    cld_buffer_printf(class_path, "%s_jars/%s/%s", class_path->size ? " " : "",
+                      source->spec->blob.digest.hex, source->escaped_name);
+}
+
+static cld_status make_jar(cld_bytes **out, const cld_loader *loader, bool own, cld_error *err)
+{
+    cld_buffer class_path = {0}, manifest = {0};
+    for (size_t i = 0; i < (own ? loader->source_count : loader->flat.count); i++)
+        list_source(&class_path, own ? &loader->sources[i] : loader->flat.sources[i]);
+    cld_manifest_write_header(&manifest, "Manifest-Version", "1.0");
+    if (class_path.size)
+        cld_manifest_write_header(&manifest, "Class-Path", class_path.data);
+    cld_buffer_append_text(&manifest, "\r\n");
+
+    cld_jar_writer writer = {0};
+    cld_jar_writer_add_data(&writer, CLD_MANIFEST_NAME, manifest.data, manifest.size);
+    cld_status status = cld_jar_writer_to_bytes(out, &writer, err);
+    cld_jar_writer_clear(&writer);
+    cld_buffer_clear(&manifest);
+    cld_buffer_clear(&class_path);
+    return status;
+}
+
+void get_jar_view(struct request *request)
+{
+    enum {
+        QUICK_SOURCES = 1000
+    };
+    const cld_loader *loader = request_loader(request);
+    if (!loader || (loader->snapshot->source_count > QUICK_SOURCES && request_defer(request)))
+        return;
+    cld_bytes *jar = NULL;
+    cld_error err;
+    if (loader->flat.conflict && !request->target.own) {
+        reply_problem(request, MHD_HTTP_CONFLICT, "%s; use the class view, or ;own for each level",
+                      loader->flat.conflict);
+    } else if (make_jar(&jar, loader, request->target.own, &err) != CLD_OK) {
+        reply_error(request, &err);
+    } else {
+        reply_document(request, "application/java-archive", jar);
+        reply_header(request, "Classd-Loader", loader->spec->name);
+    }
+}

@@ -1,0 +1,35 @@
+/* The table of routes, and their handlers by file. docs/http.md describes each. */
+#ifndef SERVER_ROUTES_ROUTES_H
+#define SERVER_ROUTES_ROUTES_H
+
+#include "loader/model/resolve.h"
+#include "server/http/reply.h"
+
+extern const struct route routes[];
+
+/* class_view.c */
+void get_resource(struct request *request);
+void get_class(struct request *request);
+
+/* The query for `name` under the request's ";own", ";java=N" and user agent. */
+cld_query query_of(const struct request *request, const char *name);
+
+/* jar_view.c */
+void get_jar_view(struct request *request);
+
+/* sources.c */
+void get_source(struct request *request);
+void get_description(struct request *request);
+
+/* namespaces.c */
+void list_namespaces(struct request *request);
+void get_namespace(struct request *request);
+void get_loader(struct request *request);
+
+/* explain.c */
+void get_explanation(struct request *request);
+
+/* probes.c */
+void get_probe(struct request *request);
+
+#endif

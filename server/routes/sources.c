@@ -1,0 +1,81 @@
+/* What is named by its own digest: a source, and a snapshot's description. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "server/http/conditions.h"
+#include "server/routes/routes.h"
+
+/* False after an error reply. */
+static bool send_range(struct request *request, cld_store *store, const cld_blob *blob,
+                       const char *etag)
+{
+    const char *if_range = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
+    const char *wanted = !if_range || strcmp(if_range, etag) == 0
+                             ? request_header(request, MHD_HTTP_HEADER_RANGE)
+                             : NULL;
+    struct range range;
+    enum range_verdict verdict = range_parse(&range, wanted, blob->size);
+    char content_range[80];
+    if (verdict == RANGE_UNSATISFIABLE) {
+        reply_problem(request, MHD_HTTP_RANGE_NOT_SATISFIABLE, "the range begins past the end");
+        snprintf(content_range, sizeof content_range, "bytes */%" PRIu64, blob->size);
+        reply_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, content_range);
+        return false;
+    }
+
+    int fd;
+    cld_error err;
+    if (cld_store_open_blob(&fd, store, &blob->digest, &err) != CLD_OK) {
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", err.message);
+        return false;
+    }
+    reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
+               MHD_create_response_from_fd_at_offset64(range.length, fd, range.start));
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/java-archive");
+    if (verdict == RANGE_PART) {
+        snprintf(content_range, sizeof content_range, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
+                 range.start, range.start + range.length - 1, blob->size);
+        reply_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, content_range);
+    }
+    return true;
+}
+
+static void send_source(struct request *request, cld_store *store, const cld_blob *blob)
+{
+    char etag[sizeof blob->digest.hex + 2];
+    snprintf(etag, sizeof etag, "\"%s\"", blob->digest.hex);
+    if (!reply_if_not_modified(request, etag, blob->size) &&
+        !send_range(request, store, blob, etag))
+        return;
+    cld_buffer name = {0};
+    cld_percent_encode(&name, request->target.name, "+");
+    reply_validity(request, etag, true);
+    reply_header(request, "Classd-Source", name.data);
+    reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    cld_buffer_clear(&name);
+}
+
+void get_source(struct request *request)
+{
+    const cld_snapshot *snapshot = request_snapshot(request);
+    if (!snapshot)
+        return;
+    cld_digest digest;
+    const cld_source *source = cld_digest_parse(&digest, request->target.sha256)
+                                   ? cld_snapshot_source(snapshot, &digest, request->target.name)
+                                   : NULL;
+    if (source)
+        send_source(request, snapshot->store, &source->spec->blob);
+    else
+        reply_miss(request);
+}
+
+void get_description(struct request *request)
+{
+    const cld_snapshot *snapshot = request_snapshot(request);
+    if (snapshot)
+        reply_document(request, "application/json", cld_bytes_acquire(snapshot->text));
+}
