@@ -13,7 +13,7 @@ lint_language() {
 lint_c() {
     local status=0
     project_files '*.[ch]' | xargs -0 clang-format --dry-run -Werror || status=1
-    cmake --preset release -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --log-level=WARNING >/dev/null || return
+    cmake --preset release >/dev/null || return
     # The compile commands are gcc's, with warning options that clang may not know. The count that sed drops is
     # that of the warnings suppressed in system headers.
     project_files '*.c' |
