@@ -27,7 +27,7 @@ static cld_status status_of_errno(int code)
     }
 }
 
-cld_status cld_fail(cld_error *err, cld_status status, const char *format, ...)
+cld_status cld_error_set(cld_error *err, cld_status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -36,7 +36,7 @@ cld_status cld_fail(cld_error *err, cld_status status, const char *format, ...)
     return err->status = status;
 }
 
-cld_status cld_fail_errno(cld_error *err, const char *format, ...)
+cld_status cld_error_set_errno(cld_error *err, const char *format, ...)
 {
     int code = errno;
     va_list arguments;
@@ -49,7 +49,7 @@ cld_status cld_fail_errno(cld_error *err, const char *format, ...)
     return err->status = status_of_errno(code);
 }
 
-cld_status cld_fail_in(cld_error *err, const char *format, ...)
+cld_status cld_error_prefix(cld_error *err, const char *format, ...)
 {
     cld_error cause = *err;
     va_list arguments;

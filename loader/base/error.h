@@ -2,6 +2,8 @@
 #ifndef CLD_BASE_ERROR_H
 #define CLD_BASE_ERROR_H
 
+#include <assert.h>
+
 #define CLD_PRINTF(format_index, first_argument)                                                   \
     __attribute__((format(printf, format_index, first_argument)))
 
@@ -22,14 +24,26 @@ typedef struct {
     char message[1024];
 } cld_error;
 
+cld_status cld_error_set(cld_error *err, cld_status status, const char *format, ...)
+    CLD_PRINTF(3, 4);
+cld_status cld_error_set_errno(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+cld_status cld_error_prefix(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+
+/* Inline, so that compilers and analyzers see that a failure is never CLD_OK. */
+static inline cld_status cld_failed(cld_status status)
+{
+    assert(status != CLD_OK);
+    return status;
+}
+
 /* Each of these fills `err` and returns its status. */
-cld_status cld_fail(cld_error *err, cld_status status, const char *format, ...) CLD_PRINTF(3, 4);
+#define cld_fail(err, status, ...) cld_failed(cld_error_set(err, status, __VA_ARGS__))
 
 /* Appends the text of errno, from which it also takes the status. */
-cld_status cld_fail_errno(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+#define cld_fail_errno(err, ...) cld_failed(cld_error_set_errno(err, __VA_ARGS__))
 
 /* Puts "place: " in front of the message that `err` already holds. */
-cld_status cld_fail_in(cld_error *err, const char *format, ...) CLD_PRINTF(2, 3);
+#define cld_fail_in(err, ...) cld_failed(cld_error_prefix(err, __VA_ARGS__))
 
 /* Returns early on failure; for functions that hold nothing yet. */
 #define CLD_TRY(call)                                                                              \

@@ -6,10 +6,10 @@
 #include "loader/model/flat_order.h"
 
 #include <string.h>
-#include <uthash.h>
 
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
+#include "loader/base/table.h"
 #include "loader/model/joined.h"
 
 struct demand {
@@ -163,12 +163,7 @@ void cld_flat_order_find(cld_flat_order *out, const cld_loader *loader)
                 cld_format("no flat order of jars gives the same winners: %.600s", cycle.data);
     cld_buffer_clear(&cycle);
 
-    struct demand *demand = graph.demands;
-    HASH_CLEAR(hh, graph.demands);
-    for (struct demand *next; demand; demand = next) {
-        next = demand->hh.next;
-        free(demand);
-    }
+    CLD_TABLE_FREE(graph.demands);
     free(graph.nodes);
 }
 

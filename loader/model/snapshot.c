@@ -90,7 +90,7 @@ cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, 
     for (size_t i = 0, entries = 0; i < description->loader_count; i++) {
         if (add_loader(snapshot, &description->loaders[i], &entries, err) != CLD_OK) {
             cld_snapshot_release(&snapshot);
-            return err->status;
+            return cld_failed(err->status);
         }
     }
     if (snapshot->source_count)

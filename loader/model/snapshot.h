@@ -53,7 +53,7 @@ struct cld_snapshot {
 cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
                               cld_error *err);
 cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot);
-void cld_snapshot_release(cld_snapshot **snapshot);
+void cld_snapshot_release(cld_snapshot **reference);
 
 /* NULL when there is none. */
 const cld_loader *cld_snapshot_loader(const cld_snapshot *snapshot, const char *name);

@@ -18,7 +18,7 @@ cld_status cld_draft_open(cld_draft *out, const cld_folder *folder, cld_error *e
     if (fd < 0) {
         cld_fail_errno(err, "cannot write in the store");
         free(path);
-        return err->status;
+        return cld_failed(err->status);
     }
     *out = (cld_draft){.path = path, .fd = fd};
     return CLD_OK;

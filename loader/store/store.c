@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
-#include <uthash.h>
 
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
+#include "loader/base/table.h"
 #include "loader/store/entry.h"
 
 struct shared_jar {

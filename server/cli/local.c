@@ -9,11 +9,9 @@
 static cld_status choose_recipe(const struct recipe **out, const struct config *config,
                                 const char *file, const char *ns, cld_error *err)
 {
-    if (ns)
-        *out = config_recipe(config, ns);
-    else
-        *out = config->recipe_count == 1 ? config->recipes : NULL;
-    if (*out)
+    if (!ns && config->recipe_count == 1)
+        ns = config->recipes[0].name;
+    if (ns && (*out = config_recipe(config, ns)))
         return CLD_OK;
     cld_buffer names = {0};
     for (size_t i = 0; i < config->recipe_count; i++)
@@ -27,7 +25,7 @@ static cld_status choose_recipe(const struct recipe **out, const struct config *
         cld_fail(err, CLD_INVALID, "%s has several namespaces; choose with --namespace from %s",
                  file, names.data);
     cld_buffer_clear(&names);
-    return err->status;
+    return cld_failed(err->status);
 }
 
 static cld_status build(struct local *local, const struct recipe *recipe, cld_error *err)

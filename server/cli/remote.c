@@ -101,7 +101,7 @@ static cld_status read_answer(json_t **out, const struct remote *remote, const c
     cld_fail(err, status == 404 ? CLD_NOT_FOUND : CLD_IO, "%s answered %ld: %s", remote->server,
              status, detail ? detail : "not in the form that classd does; check the URL");
     json_decref(json);
-    return err->status;
+    return cld_failed(err->status);
 }
 
 cld_status remote_get(json_t **out, struct remote *remote, const char *path, cld_error *err)

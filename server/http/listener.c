@@ -37,7 +37,7 @@ cld_status listener_resolve(struct listener *listener, const struct address *add
 
     /* A JVM tries only one of a name's addresses, and prefers IPv4. */
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other; other = other->ai_next)
+    for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
         if (other->ai_family == AF_INET && chosen->ai_family != AF_INET)
             chosen = other;
     listener->address = *address;
@@ -61,7 +61,7 @@ static cld_status fail_to_listen(const struct listener *listener, cld_error *err
     else
         cld_fail_errno(err, "cannot listen on %s", address);
     free(address);
-    return err->status;
+    return cld_failed(err->status);
 }
 
 cld_status listener_bind(struct listener *listener, cld_error *err)

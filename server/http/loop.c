@@ -212,7 +212,7 @@ cld_status loop_start(struct loop **out, struct service *service, const struct r
         if (loop->wake_fd >= 0)
             close(loop->wake_fd);
         free(loop);
-        return err->status;
+        return cld_failed(err->status);
     }
     if (pthread_create(&loop->thread, NULL, run, loop) != 0)
         abort();
