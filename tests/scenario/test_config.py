@@ -11,10 +11,10 @@ GOOD = {"namespaces": {"shop": {"loaders": {"app": {"path": ["caf\u00e9.jar"]}}}
 
 
 class WrongConfiguration(Scenario):
-    def assertRefused(self, text, *words):
+    def assertRefused(self, text, *words, **options):
         """The start fails with one message, which names the file and holds the words."""
         self.site.write("wrong.json", text if isinstance(text, (str, bytes)) else json.dumps(text))
-        message = self.refusal("--config", "wrong.json")
+        message = self.refusal("--config", "wrong.json", **options)
         self.assertMentions(message, "wrong.json", *words)
         self.assertEqual(len(message.splitlines()), 1, message)
 
@@ -42,7 +42,8 @@ class WrongConfiguration(Scenario):
                                   "parent_first")
 
     def test_a_value_of_the_wrong_kind_gives_its_place(self):
-        self.assertRefused({"listen": 8083, **GOOD}, "listen")
+        self.site.jar("caf\u00e9.jar", {})
+        self.assertRefused({"listen": ["127.0.0.1:0"], **GOOD}, "listen", listen=None)
         self.assertRefused({"cache_size": "plenty", **GOOD}, "cache_size")
         self.assertRefused({"namespaces": ["shop"]}, "namespaces")
         for key, value in (("path", 7), ("path", [7]), ("parent", []), ("parent_first", {}), ("merge", [None])):
@@ -147,7 +148,8 @@ class CommandLine(Scenario):
         self.assertIn("absent.jar", self.refusal("shop.jar", "absent.jar"))
 
     def test_an_unusable_data_folder_is_named(self):
-        self.assertIn("shop.jar/data", self.refusal("--data", "shop.jar/data", "shop.jar"))
+        self.site.write("occupied", "a file")
+        self.assertIn("occupied", self.refusal("--data", "occupied/data", "shop.jar"))
 
     def test_wrong_flags_exit_2_and_are_named(self):
         for args in (["--lisen", "x"], ["--threads", "0"], ["--threads", "two"], ["--cache-size", "4Q"], ["--data"],

@@ -57,6 +57,13 @@ class Delegation(Scenario):
         self.assertEqual(server.get("/ns/default/plugin.jar").status, 200)
         self.assertEqual(server.warnings, [])
 
+    def test_one_jar_in_both_parent_and_child_does_not_conflict_with_itself(self):
+        self.site.jar("both.jar", classes("both", "shared.A", "own.B"))
+        server = self.site.serve_loaders(
+            app={"path": ["both.jar"]},
+            plugin={"path": ["both.jar"], "delegation": "child-first", "parent_first": ["shared"]})
+        self.assertEqual(server.get("/ns/default/plugin.jar").status, 200)
+
 
 class JoinedFiles(Scenario):
     def serve(self, name, **app):

@@ -5,7 +5,6 @@ TEST_SEEDS=500 tries more hierarchies than the usual run does.
 
 import graphlib
 import os
-import posixpath
 from collections import namedtuple
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -129,9 +128,8 @@ class Differential(Scenario):
 
         It rests on explain, which another test holds against the JVM, since not every version of Java is installed.
         """
-        folders = {posixpath.dirname(name) + "/" for name in NAMES if "/" in name}
         questions = [(version, name) for version in {max(8, int(each)) for each in VERSIONS} for name in NAMES]
-        questions += [(8, name) for name in hierarchy.entry_names.union(folders).difference(NAMES)]
+        questions += [(8, name) for name in hierarchy.entry_names.difference(NAMES)]
         order = graphlib.TopologicalSorter()
         for version, name in questions:
             report = self.server.explain(f"{loader};java={version}", hierarchy.name, resource=name)

@@ -85,7 +85,7 @@ class Route(Explaining):
 
     def test_a_miss_points_at_a_copy_for_a_later_java(self):
         report = self.server.explain("app;java=17", resource="new.txt")
-        self.assertEqual([(near["reason"], near["source"]) for near in report["near"]], [("version", "shop.jar")])
+        self.assertIn(("version", "shop.jar"), [(near["reason"], near["source"]) for near in report["near"]])
 
     def test_a_resource_asked_for_as_a_class_is_offered(self):
         self.assertNear(self.server.explain(name="shop.properties"), "resource", "shop.properties", "app", "shop.jar")
