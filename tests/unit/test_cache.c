@@ -1,0 +1,192 @@
+#include <pthread.h>
+
+#include "loader/store/cache.h"
+#include "tests/unit/support/dice.h"
+#include "tests/unit/support/fixture.h"
+
+enum {
+    SLOTS = 32,
+    ENTRY_BYTES = 10000,
+    ROOM_FOR_THREE = 3 * ENTRY_BYTES + ENTRY_BYTES / 2,
+};
+
+struct shelf {
+    cld_cache *cache;
+    cld_cache_slot slots[SLOTS];
+};
+
+/* An entry is filled with the number of its slot. */
+static void put(struct shelf *shelf, size_t slot, size_t size)
+{
+    cld_bytes *bytes = cld_bytes_new(size);
+    memset(bytes->data, (int)slot, size);
+    cld_cache_put(shelf->cache, &shelf->slots[slot], bytes);
+    cld_bytes_release(&bytes);
+}
+
+/* Counts as a use. */
+static bool has(struct shelf *shelf, size_t slot)
+{
+    cld_bytes *bytes = cld_cache_get(shelf->cache, &shelf->slots[slot]);
+    bool found = bytes != NULL;
+    cld_bytes_release(&bytes);
+    return found;
+}
+
+static void fill(struct shelf *shelf)
+{
+    *shelf = (struct shelf){.cache = cld_cache_new(ROOM_FOR_THREE)};
+    for (size_t slot = 0; slot < 3; slot++)
+        put(shelf, slot, ENTRY_BYTES);
+}
+
+static void clear(struct shelf *shelf)
+{
+    cld_cache_drop(shelf->cache, shelf->slots, SLOTS);
+    assert_int_equal(cld_cache_measure(shelf->cache).bytes, 0);
+    assert_int_equal(cld_cache_measure(shelf->cache).entries, 0);
+    cld_cache_free(shelf->cache);
+}
+
+static void the_oldest_entries_make_room_within_the_budget(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    put(&shelf, 3, 2 * ENTRY_BYTES);
+    assert_false(has(&shelf, 0));
+    assert_false(has(&shelf, 1));
+    assert_true(has(&shelf, 2));
+    cld_cache_usage usage = cld_cache_measure(shelf.cache);
+    assert_in_range(usage.bytes, 3 * ENTRY_BYTES + 1, ROOM_FOR_THREE);
+    assert_int_equal(usage.entries, 2);
+    assert_int_equal(usage.evictions, 2);
+    assert_int_equal(usage.fills, 4);
+    assert_int_equal(usage.hits, 1);
+    clear(&shelf);
+}
+
+static void a_used_entry_gets_a_second_chance(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    assert_true(has(&shelf, 0));
+    put(&shelf, 3, ENTRY_BYTES);
+    assert_false(has(&shelf, 1));
+    assert_true(has(&shelf, 0));
+    clear(&shelf);
+}
+
+static void a_used_entry_gets_no_third_chance(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    assert_true(has(&shelf, 0));
+    for (size_t slot = 3; slot < 6; slot++)
+        put(&shelf, slot, ENTRY_BYTES);
+    assert_false(has(&shelf, 0));
+    clear(&shelf);
+}
+
+static void an_entry_beyond_the_budget_evicts_nothing(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    put(&shelf, 3, ROOM_FOR_THREE);
+    assert_false(has(&shelf, 3));
+    assert_int_equal(cld_cache_measure(shelf.cache).entries, 3);
+    clear(&shelf);
+}
+
+static void filling_a_slot_twice_costs_nothing(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    uint64_t before = cld_cache_measure(shelf.cache).bytes;
+    put(&shelf, 2, ENTRY_BYTES);
+    assert_int_equal(cld_cache_measure(shelf.cache).bytes, before);
+    assert_true(has(&shelf, 0));
+    clear(&shelf);
+}
+
+static void held_bytes_outlive_their_eviction_and_the_cache(void **state)
+{
+    struct fixture *f = *state;
+    struct shelf shelf;
+    fill(&shelf);
+    cld_bytes *held = cld_cache_get(shelf.cache, &shelf.slots[1]);
+    put(&shelf, 3, 3 * ENTRY_BYTES);
+    assert_false(has(&shelf, 1));
+    clear(&shelf);
+    assert_int_equal(held->references, 1);
+    assert_memory_equal(held->data, repeated(f, 1, ENTRY_BYTES), ENTRY_BYTES);
+    cld_bytes_release(&held);
+}
+
+struct reader {
+    pthread_t thread;
+    struct shelf *shelf;
+    struct dice dice;
+    unsigned faults;
+    unsigned hits;
+};
+
+static void *read_at_random(void *argument)
+{
+    struct reader *reader = argument;
+    struct shelf *shelf = reader->shelf;
+    for (int i = 0; i < 20000; i++) {
+        size_t slot = roll(&reader->dice, SLOTS);
+        cld_bytes *bytes = cld_cache_get(shelf->cache, &shelf->slots[slot]);
+        if (bytes) {
+            reader->hits++;
+            reader->faults += (size_t)bytes->data[bytes->size - 1] != slot;
+        } else {
+            put(shelf, slot, ENTRY_BYTES / 5);
+        }
+        cld_bytes_release(&bytes);
+        if (i % 100 == 0)
+            reader->faults += cld_cache_measure(shelf->cache).bytes > ROOM_FOR_THREE;
+    }
+    return NULL;
+}
+
+static void threads_get_their_own_bytes_while_others_evict(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    struct reader readers[4];
+    fill(&shelf);
+    for (size_t i = 0; i < CLD_COUNT_OF(readers); i++) {
+        readers[i] = (struct reader){.shelf = &shelf, .dice = {i}};
+        assert_int_equal(pthread_create(&readers[i].thread, NULL, read_at_random, &readers[i]), 0);
+    }
+    unsigned faults = 0, hits = 0;
+    for (size_t i = 0; i < CLD_COUNT_OF(readers); i++) {
+        pthread_join(readers[i].thread, NULL);
+        faults += readers[i].faults;
+        hits += readers[i].hits;
+    }
+    assert_int_equal(faults, 0);
+    assert_int_equal(cld_cache_measure(shelf.cache).hits, hits);
+    assert_true(hits > 0 && cld_cache_measure(shelf.cache).evictions > 0);
+    clear(&shelf);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_oldest_entries_make_room_within_the_budget),
+        TEST(a_used_entry_gets_a_second_chance),
+        TEST(a_used_entry_gets_no_third_chance),
+        TEST(an_entry_beyond_the_budget_evicts_nothing),
+        TEST(filling_a_slot_twice_costs_nothing),
+        TEST(held_bytes_outlive_their_eviction_and_the_cache),
+        TEST(threads_get_their_own_bytes_while_others_evict),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
