@@ -1,5 +1,5 @@
-# Parsers are compiled once, as entry points that both libFuzzer and the property tests call.
-file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+add_subdirectory(unit)
+add_subdirectory(fuzz)
 
 if(CLASSD_FUZZ)
   return()
