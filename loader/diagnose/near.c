@@ -57,6 +57,8 @@ static enum reason relate(const struct miss *miss, const cld_loader *owner,
             return PROHIBITED;
         return can_see(miss, owner) ? VERSION : LOADER;
     }
+    if (!candidate->version && cld_starts_with(name, "META-INF/versions/"))
+        return UNRELATED; /* It is met again under its base name. */
     if (miss->class_name && strcmp(name, miss->class_name) == 0)
         return RESOURCE;
     if (differs_by_nesting(wanted, name))

@@ -30,11 +30,13 @@ static bool read_line(struct line *out, struct reader *reader)
     const char *stop = reader->next;
     while (stop < reader->end && *stop != '\n' && *stop != '\r')
         stop++;
-    if (stop == reader->end)
+    if (stop == reader->end && stop - reader->next <= MAX_LINE_BYTES)
         return false;
     *out = (struct line){reader->next, (size_t)(stop - reader->next)};
-    bool crlf = stop[0] == '\r' && stop + 1 < reader->end && stop[1] == '\n';
-    reader->next = stop + (crlf ? 2 : 1);
+    /* When CR is the last byte that fits, a JVM reads the LF as an empty line of its own. */
+    bool crlf = out->length < MAX_LINE_BYTES && stop[0] == '\r' && stop + 1 < reader->end &&
+                stop[1] == '\n';
+    reader->next = stop + (stop < reader->end) + crlf;
     reader->line_number++;
     return true;
 }

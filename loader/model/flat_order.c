@@ -22,9 +22,11 @@ struct demand {
 
 struct node {
     const cld_source *source;
+    struct node *twin; /* An earlier node with the same jar, which stands for both; or NULL. */
     struct demand *demands;
     bool visiting;
     bool placed;
+    UT_hash_handle hh; /* By jar, while twins are sought. */
 };
 
 struct graph {
@@ -57,10 +59,24 @@ static void add_in_search_order(struct graph *graph, const cld_loader *loader)
         add_sources(graph, loader);
 }
 
+/* One jar in a parent and in its child gives a stock loader the same bytes from either place. */
+static void find_twins(struct graph *graph)
+{
+    struct node *firsts = NULL;
+    for (struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        HASH_FIND_PTR(firsts, &node->source->jar, node->twin);
+        if (!node->twin)
+            HASH_ADD_KEYPTR(hh, firsts, &node->source->jar, sizeof(void *), node);
+    }
+    HASH_CLEAR(hh, firsts);
+}
+
 static struct node *node_of(const struct graph *graph, const cld_source *source)
 {
     const cld_loader *loader = source->loader;
-    return graph->nodes + graph->first_node[loader->spec->depth] + (source - loader->sources);
+    struct node *node =
+        graph->nodes + graph->first_node[loader->spec->depth] + (source - loader->sources);
+    return node->twin ? node->twin : node;
 }
 
 static void demand(struct graph *graph, struct node *winner, struct node *loser, const char *name)
@@ -68,7 +84,7 @@ static void demand(struct graph *graph, struct node *winner, struct node *loser,
     struct demand wanted = {.winner = winner, .loser = loser, .name = name}, *known;
     const size_t key_size = offsetof(struct demand, name);
     HASH_FIND(hh, graph->demands, &wanted, key_size, known);
-    if (known)
+    if (known || winner == loser)
         return;
     known = memcpy(cld_alloc(sizeof wanted), &wanted, sizeof wanted);
     known->next = loser->demands;
@@ -150,6 +166,7 @@ void cld_flat_order_find(cld_flat_order *out, const cld_loader *loader)
     struct graph graph = {.loader = loader};
     add_sources(&graph, &loader->snapshot->loaders[0]);
     add_in_search_order(&graph, loader);
+    find_twins(&graph);
     add_demands(&graph, true);
     if (graph.needs_sorting)
         add_demands(&graph, false);

@@ -119,7 +119,9 @@ void cld_handle_free(cld_handle *handle)
 cld_status cld_fail_zip(cld_error *err, zip_error_t *cause)
 {
     int code = zip_error_code_system(cause);
-    if (zip_error_system_type(cause) == ZIP_ET_SYS && code != 0) {
+    /* A seek fails only for an impossible offset, which is the archive's fault. */
+    if (zip_error_system_type(cause) == ZIP_ET_SYS && code != 0 &&
+        zip_error_code_zip(cause) != ZIP_ER_SEEK) {
         errno = code;
         return cld_fail_errno(err, "cannot use the archive");
     }

@@ -145,7 +145,7 @@ static void an_empty_zip_opens_but_an_empty_file_does_not(void **state)
     assert_fails(f, open_file(f, &(cld_buffer){0}), CLD_CORRUPT, "empty");
 }
 
-static void an_understated_entry_count_hides_no_entry(void **state)
+static void an_understated_entry_count_is_refused_rather_than_hiding_entries(void **state)
 {
     struct fixture *f = *state;
     struct zip_builder zip = {0};
@@ -153,8 +153,7 @@ static void an_understated_entry_count_hides_no_entry(void **state)
     zip_builder_add(&zip, (struct zip_member){.name = "b", .text = ""});
     zip.count = 1;
     const cld_jar *jar = NULL;
-    assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
-    assert_int_equal(jar->entry_count, 2);
+    assert_fails(f, open_jar(&jar, f, save_zip(f, &zip)), CLD_CORRUPT, "build the jar again");
 }
 
 static void an_impossible_offset_is_the_fault_of_the_jar_and_not_of_the_disk(void **state)
@@ -227,7 +226,7 @@ int main(void)
         TEST(a_stored_inner_jar_is_not_taken_for_the_archive),
         TEST(a_fat_jar_cut_short_anywhere_is_refused),
         TEST(an_empty_zip_opens_but_an_empty_file_does_not),
-        TEST(an_understated_entry_count_hides_no_entry),
+        TEST(an_understated_entry_count_is_refused_rather_than_hiding_entries),
         TEST(an_impossible_offset_is_the_fault_of_the_jar_and_not_of_the_disk),
         TEST(one_entry_that_a_jvm_cannot_read_refuses_the_jar),
         TEST(limits_are_checked_before_anything_is_inflated),
