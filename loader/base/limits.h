@@ -24,6 +24,9 @@
 #define CLD_MAX_SOURCES 20000
 #define CLD_MAX_SNAPSHOT_ENTRIES 8000000
 
+#define CLD_MAX_HISTORY 50000
+#define CLD_MAX_PINS 10000
+
 /* Larger entries bypass the byte cache and are streamed. */
 #define CLD_MAX_CACHED_ENTRY_BYTES CLD_MIB
 

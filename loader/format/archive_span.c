@@ -6,6 +6,7 @@
 #include "loader/base/memory.h"
 
 enum {
+    LOCAL_SIGNATURE = 0x04034b50,
     END_SIGNATURE = 0x06054b50,
     END_SIZE = 22,
     MAX_COMMENT_SIZE = 65535,
@@ -68,9 +69,7 @@ static bool read_end(cld_archive_span *span, cld_cursor end, int fd, uint64_t po
 /* A cut-off fat jar ends in the middle of its inner jars, whose end records look genuine. */
 static bool is_inside_another_zip(const cld_archive_span *span, int fd, uint64_t file_size)
 {
-    enum {
-        LOCAL_SIGNATURE = 0x04034b50
-    };
+
     return span->start > 0 && span->start + span->length < file_size &&
            number_at(fd, 0, 4) == LOCAL_SIGNATURE;
 }
@@ -100,4 +99,12 @@ cld_status cld_archive_span_find(cld_archive_span *out, int fd, uint64_t file_si
                                          "directory at its end); build or copy it again");
     *out = span;
     return CLD_OK;
+}
+
+bool cld_archive_is_cut_short(int fd, uint64_t file_size)
+{
+    cld_archive_span span;
+    cld_error ignored;
+    return (file_size == 0 || number_at(fd, 0, 4) == LOCAL_SIGNATURE) &&
+           cld_archive_span_find(&span, fd, file_size, &ignored) != CLD_OK;
 }

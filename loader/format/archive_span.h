@@ -5,6 +5,7 @@
 #ifndef CLD_FORMAT_ARCHIVE_SPAN_H
 #define CLD_FORMAT_ARCHIVE_SPAN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "loader/base/error.h"
@@ -16,5 +17,8 @@ typedef struct {
 } cld_archive_span;
 
 cld_status cld_archive_span_find(cld_archive_span *out, int fd, uint64_t file_size, cld_error *err);
+
+/* Whether the file begins as a zip does, and lacks its end. */
+bool cld_archive_is_cut_short(int fd, uint64_t file_size);
 
 #endif

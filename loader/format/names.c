@@ -27,6 +27,16 @@ cld_status cld_check_label(const char *label, const char *kind, cld_error *err)
                     label, kind, CLD_MAX_LABEL_LENGTH);
 }
 
+cld_status cld_check_pin_name(const char *name, cld_error *err)
+{
+    if (is_word(name, "_-.") && !cld_is_id_prefix(name))
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID,
+                    "\"%.80s\" cannot name a pin; use up to %d letters, digits, _, - and ., "
+                    "beginning with a letter or a digit, and not %d or more hex digits alone",
+                    name, CLD_MAX_LABEL_LENGTH, CLD_MIN_ID_PREFIX_LENGTH);
+}
+
 cld_status cld_check_source_name(const char *name, cld_error *err)
 {
     size_t length = strlen(name);

@@ -11,6 +11,7 @@
 
 /* A label names a namespace or a loader; `kind` says which, for the message. */
 cld_status cld_check_label(const char *label, const char *kind, cld_error *err);
+cld_status cld_check_pin_name(const char *name, cld_error *err);
 cld_status cld_check_source_name(const char *name, cld_error *err);
 
 /* Whether what follows "@" selects by snapshot id rather than by pin. */

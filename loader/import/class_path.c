@@ -88,13 +88,15 @@ static cld_status follow_url(cld_class_path *class_path, struct walk *walk, cons
                              const char *via, cld_error *err)
 {
     char *path = cld_copy_text(url), *real = NULL;
+    bool decoded = cld_percent_decode(path);
+    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_FILE, path);
     struct stat file;
     cld_status status;
     if (cld_ends_with(url, "/"))
         status = cld_fail(err, CLD_INVALID,
                           "a directory is served only when \"path\" names it (in the jar view "
                           "this entry costs a JVM one 404 for each class)");
-    else if (!cld_percent_decode(path))
+    else if (!decoded)
         status = cld_fail(err, CLD_INVALID, "it has a malformed percent escape");
     else if (!(real = realpath(path, NULL)) || stat(real, &file) != 0)
         status = cld_fail_errno(err, "%s", path);
@@ -165,6 +167,8 @@ static char *source_name(const char *path, const char *real_path)
 
 cld_status cld_class_path_add(cld_class_path *class_path, const char *path, cld_error *err)
 {
+    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_FILE, path);
+
     /* `java -cp` resolves symlinks first, so a Class-Path is relative to the link's target. */
     struct stat file;
     char *real = stat(path, &file) == 0 ? realpath(path, NULL) : NULL;

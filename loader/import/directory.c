@@ -64,6 +64,7 @@ static cld_status pack_node(struct packing *packing, const char *path, const cha
                             cld_error *err)
 {
     struct stat node;
+    cld_inputs_note(&packing->import->inputs, CLD_INPUT_FILE, path);
     if (!cld_is_utf8(entry, strlen(entry)))
         return skip(packing, entry, "its name is not UTF-8");
     if (packing->skips_manifest && strcasecmp(entry, CLD_MANIFEST_NAME) == 0)
@@ -95,6 +96,7 @@ static cld_status pack_children(struct packing *packing, const char *prefix, cld
 {
     const char *directory = packing->ancestors[packing->depth];
     cld_list names = {0};
+    cld_inputs_note(&packing->import->inputs, CLD_INPUT_LISTING, directory);
     cld_status status = cld_directory_list(&names, directory, err);
     for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
         char *path = cld_path_join(directory, names.items[i]);

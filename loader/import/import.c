@@ -49,5 +49,6 @@ void cld_import_clear(cld_import *import)
         cld_store_release_jar(import->store, &import->held[i]);
     free(import->held);
     cld_list_clear(&import->warnings);
+    cld_inputs_clear(&import->inputs);
     *import = (cld_import){0};
 }

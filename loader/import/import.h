@@ -2,6 +2,7 @@
 #ifndef CLD_IMPORT_IMPORT_H
 #define CLD_IMPORT_IMPORT_H
 
+#include "loader/import/inputs.h"
 #include "loader/model/description.h"
 
 /* Set `store` and `directory`, and zero the rest. For one thread. */
@@ -9,6 +10,7 @@ typedef struct {
     cld_store *store;
     const char *directory; /* What relative paths are relative to; NULL for the working one. */
     cld_list warnings;
+    cld_inputs inputs;
 
     /* Jars stay open until the import is cleared, so that the snapshot need not open them again. */
     cld_digest *held;

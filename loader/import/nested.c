@@ -123,7 +123,9 @@ static cld_status import_library(cld_import *import, cld_loader_spec *loader, co
     const cld_jar *library;
     CLD_TRY(cld_store_add_entry(&blob, import->store, outer, entry, err));
     CLD_TRY(cld_import_open(&library, import, &blob, err));
-    return cld_import_add(loader, cld_last_segment(entry->name), blob, via, err);
+    CLD_TRY(cld_import_add(loader, cld_last_segment(entry->name), blob, via, err));
+    loader->sources[loader->source_count - 1].nested = true;
+    return CLD_OK;
 }
 
 cld_status cld_import_nested(cld_import *import, cld_loader_spec *loader, const cld_jar *jar,

@@ -26,6 +26,7 @@ static cld_status add_jars_in(cld_class_path *class_path, const char *pattern, c
     char *directory = cld_path_directory(pattern);
     cld_list names = {0};
     size_t jars = 0;
+    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_LISTING, directory);
     cld_status status = cld_directory_list(&names, directory, err);
     for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
         const char *name = names.items[i];
@@ -57,6 +58,7 @@ static char *glob_pattern(const char *directory, const char *element)
 static cld_status add_matches(cld_class_path *class_path, const char *element, cld_error *err)
 {
     char *pattern = glob_pattern(class_path->import->directory, element);
+    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_GLOB, pattern);
     glob_t matches = {0};
     cld_status status = CLD_OK;
     /* The process stays in the C locale, so glob sorts bytewise. */

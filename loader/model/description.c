@@ -208,21 +208,9 @@ cld_status cld_description_settle(cld_description *description, cld_error *err)
     return CLD_OK;
 }
 
-void cld_description_clear(cld_description *description)
+void cld_description_blobs(cld_list *out, const cld_description *description)
 {
-    for (size_t i = 0; i < description->loader_count; i++) {
-        cld_loader_spec *loader = &description->loaders[i];
-        for (size_t j = 0; j < loader->source_count; j++) {
-            free(loader->sources[j].name);
-            free(loader->sources[j].via);
-        }
-        free(loader->sources);
-        free(loader->name);
-        free(loader->parent);
-        free(loader->main);
-        cld_list_clear(&loader->parent_first);
-        cld_list_clear(&loader->merge);
-    }
-    free(description->loaders);
-    *description = (cld_description){0};
+    for (size_t i = 0; i < description->loader_count; i++)
+        for (size_t j = 0; j < description->loaders[i].source_count; j++)
+            cld_list_add(out, description->loaders[i].sources[j].blob.digest.hex);
 }

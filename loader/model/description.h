@@ -16,7 +16,8 @@
 typedef struct {
     char *name;
     cld_blob blob;
-    char *via; /* The source that brought this one, by Class-Path or by nesting; or NULL. */
+    char *via;   /* The source that brought this one, by Class-Path or by nesting; or NULL. */
+    bool nested; /* It is a library from inside `via`. */
 } cld_source_spec;
 
 typedef struct {
@@ -60,6 +61,31 @@ json_t *cld_description_to_json(const cld_description *description);
 cld_status cld_description_parse(cld_description *out, const char *text, size_t size,
                                  cld_error *err);
 
+/* Reads a stored snapshot's description, and checks it against its id. */
+cld_status cld_description_load(cld_description *out, cld_store *store, const cld_digest *id,
+                                cld_error *err);
+
+/* Sets one loader from a JSON merge patch: a key replaces, null resets, and the rest stays. */
+cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
+                                 cld_error *err);
+
+/* Adds the digest of every blob that the description names. */
+void cld_description_blobs(cld_list *out, const cld_description *description);
+
+/* CLD_CONFLICT if the name is not unique in the loader. */
+cld_status cld_loader_spec_find_source(size_t *out, const cld_loader_spec *loader, const char *name,
+                                       cld_error *err);
+
+/*
+ * Puts copies of the sources of `added`, perhaps none, in the place of one source and its nested
+ * libraries. What its Class-Path brought stays. A `place` past the end appends.
+ */
+void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,
+                                    const cld_loader_spec *added);
+void cld_loader_spec_clear_sources(cld_loader_spec *loader);
+
+/* Leaves the description unsettled. */
+void cld_description_remove(cld_description *description, cld_loader_spec *loader);
 void cld_description_clear(cld_description *description);
 
 #endif

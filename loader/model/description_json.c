@@ -9,9 +9,9 @@
 
 static json_t *source_to_json(const cld_source_spec *source)
 {
-    return json_pack("{s:s, s:s, s:I, s:s*}", "name", source->name, "sha256",
+    return json_pack("{s:s, s:s, s:I, s:s*, s:o*}", "name", source->name, "sha256",
                      source->blob.digest.hex, "size", (json_int_t)source->blob.size, "via",
-                     source->via);
+                     source->via, "nested", source->nested ? json_true() : NULL);
 }
 
 static json_t *list_or_nothing(const cld_list *list)
@@ -40,7 +40,7 @@ json_t *cld_description_to_json(const cld_description *description)
 
 static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
 {
-    static const char *const keys[] = {"name", "sha256", "size", "via", NULL};
+    static const char *const keys[] = {"name", "sha256", "size", "via", "nested", NULL};
     const char *name = "", *via = NULL;
     CLD_TRY(cld_json_expect_keys(object, keys, err));
     CLD_TRY(cld_json_read_text(&name, object, "name", err));
@@ -58,7 +58,8 @@ static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error
                         name);
     blob.size = (uint64_t)json_integer_value(size);
     cld_loader_spec_add_source(loader, name, blob, via);
-    return CLD_OK;
+    return cld_json_read_flag(&loader->sources[loader->source_count - 1].nested, object, "nested",
+                              err);
 }
 
 static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
@@ -111,5 +112,42 @@ cld_status cld_description_parse(cld_description *out, const char *text, size_t 
         *out = description;
     else
         cld_description_clear(&description);
+    return status;
+}
+
+cld_status cld_description_load(cld_description *out, cld_store *store, const cld_digest *id,
+                                cld_error *err)
+{
+    cld_bytes *text = NULL;
+    cld_status status = cld_store_read(&text, store, id, err);
+    if (status == CLD_OK)
+        status = cld_description_parse(out, text->data, text->size, err);
+    cld_bytes_release(&text);
+    if (status == CLD_OK)
+        return CLD_OK;
+    /* The record promised it, so its absence is damage too. */
+    err->status = CLD_CORRUPT;
+    return cld_fail_in(err, "the description of snapshot %.12s", id->hex);
+}
+
+cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
+                                 cld_error *err)
+{
+    if (!json_is_object(patch))
+        return cld_fail(err, CLD_INVALID, "a loader is an object, like { \"sources\": [...] }");
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    json_t *merged = cld_loader_spec_to_json(loader), *value;
+    const char *key;
+    json_object_foreach (patch, key, value) {
+        if (json_is_null(value))
+            json_object_del(merged, key);
+        else
+            json_object_set(merged, key, value);
+    }
+    json_object_set_new(merged, "name", json_string(name));
+    cld_description_remove(description, loader);
+    cld_status status = read_loader(description, merged, err);
+    json_decref(merged);
     return status;
 }

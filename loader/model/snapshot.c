@@ -100,6 +100,17 @@ cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, 
     return CLD_OK;
 }
 
+cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,
+                             cld_error *err)
+{
+    cld_description description = {0};
+    CLD_TRY(cld_description_load(&description, store, id, err));
+    if (cld_snapshot_build(out, &description, store, err) == CLD_OK)
+        return CLD_OK;
+    err->status = CLD_CORRUPT;
+    return cld_fail_in(err, "snapshot %.12s", id->hex);
+}
+
 cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot)
 {
     atomic_fetch_add_explicit(&snapshot->references, 1, memory_order_relaxed);

@@ -52,6 +52,10 @@ struct cld_snapshot {
 /* Takes over the description, which must be settled, whether or not it succeeds. */
 cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
                               cld_error *err);
+/* Opens a snapshot that the store has. Any failure is CLD_CORRUPT. */
+cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,
+                             cld_error *err);
+
 cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot);
 void cld_snapshot_release(cld_snapshot **reference);
 

@@ -13,6 +13,7 @@
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/names.h"
 
 #define TEMPORARY_PREFIX "classd-store-"
 #define FORMAT_FILE "classd-format"
@@ -105,6 +106,26 @@ cld_status cld_folder_open(cld_folder **out, const char *path, uint64_t cache_bu
 {
     CLD_TRY(cld_directory_make(path, true, err));
     return open_existing(out, path, true, cache_budget, err);
+}
+
+bool cld_is_data_folder(const char *path)
+{
+    char *marker = cld_path_join(path, FORMAT_FILE);
+    bool exists = access(marker, F_OK) == 0;
+    free(marker);
+    return exists;
+}
+
+cld_status cld_folder_list(cld_list *out, const cld_folder *folder, cld_error *err)
+{
+    cld_list names = {0};
+    CLD_TRY(cld_directory_list(&names, folder->namespaces, err));
+    /* Backup tools and file managers leave files of their own, such as .DS_Store. */
+    for (size_t i = 0; i < names.count; i++)
+        if (cld_check_label(names.items[i], "namespace", err) == CLD_OK)
+            cld_list_add(out, names.items[i]);
+    cld_list_clear(&names);
+    return CLD_OK;
 }
 
 cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error *err)

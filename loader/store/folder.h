@@ -1,6 +1,6 @@
 /*
  * The folder that holds every namespace's store, owned by one process at a time.
- * Inside are a format marker, `drafts` and `namespaces`.
+ * docs/store.md describes what is inside.
  */
 #ifndef CLD_STORE_FOLDER_H
 #define CLD_STORE_FOLDER_H
@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "loader/base/list.h"
 #include "loader/store/jar.h"
 
 typedef struct {
@@ -24,12 +25,18 @@ typedef struct {
 cld_status cld_folder_open(cld_folder **out, const char *path, uint64_t cache_budget,
                            cld_error *err);
 
+/* Whether a server has ever opened it. */
+bool cld_is_data_folder(const char *path);
+
 /*
  * A private folder inside `parent` that goes when this process does, however it ends.
  * This forks, so call it before starting any thread.
  */
 cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
                                      cld_error *err);
+
+/* Adds the names of the namespaces that have something stored. */
+cld_status cld_folder_list(cld_list *out, const cld_folder *folder, cld_error *err);
 
 /* Makes a directory inside the folder, as durably as the folder is. */
 cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error *err);

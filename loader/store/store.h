@@ -1,9 +1,13 @@
-/* One namespace's blobs, named by their SHA-256. Thread-safe. */
+/*
+ * One namespace's blobs, named by their SHA-256, and its record. The operations are those of an
+ * object store: put, get, list and remove, and compare-and-swap for the record. Thread-safe.
+ */
 #ifndef CLD_STORE_STORE_H
 #define CLD_STORE_STORE_H
 
 #include "loader/store/draft.h"
 #include "loader/store/jar_writer.h"
+#include "loader/store/record.h"
 
 typedef struct cld_store cld_store;
 
@@ -20,13 +24,38 @@ void cld_store_free(cld_store *store);
 
 const cld_folder *cld_store_folder(const cld_store *store);
 
-/* Takes in a finished draft. The caller still discards it. */
+/* Takes in a finished draft, even over a copy that is there. The caller still discards it. */
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err);
+/* These leave alone a copy that is there. */
+cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes *bytes,
+                               cld_error *err);
 cld_status cld_store_add_file(cld_blob *out, cld_store *store, const char *path, cld_error *err);
 cld_status cld_store_add_jar(cld_blob *out, cld_store *store, cld_jar_writer *writer,
                              cld_error *err);
 cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *jar,
                                const cld_entry *entry, cld_error *err);
+
+bool cld_store_has(cld_store *store, const cld_blob *blob);
+
+/* For a small blob. Checks it against its digest. */
+cld_status cld_store_read(cld_bytes **out, cld_store *store, const cld_digest *digest,
+                          cld_error *err);
+
+/* Appends to an array that the caller frees. */
+cld_status cld_store_list(cld_blob **blobs, size_t *count, cld_store *store, cld_error *err);
+cld_status cld_store_remove(cld_store *store, const cld_digest *digest, cld_error *err);
+
+/* A zeroed record if there is none. */
+cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *err);
+
+/*
+ * Replaces the record, or with an empty history removes it, if the stored one is its predecessor;
+ * else CLD_STALE. On success the record and every blob put before it survive a power cut.
+ */
+cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err);
+
+/* Removes the namespace's folder if nothing is in it. Not while something is being put. */
+void cld_store_tidy(cld_store *store);
 
 /* The caller closes the descriptor. */
 cld_status cld_store_open_blob(int *fd, cld_store *store, const cld_digest *digest, cld_error *err);
@@ -35,5 +64,7 @@ cld_status cld_store_open_blob(int *fd, cld_store *store, const cld_digest *dige
 cld_status cld_store_acquire_jar(const cld_jar **out, cld_store *store, const cld_digest *digest,
                                  cld_error *err);
 void cld_store_release_jar(cld_store *store, const cld_digest *digest);
+
+bool cld_store_has_jar_open(cld_store *store, const cld_digest *digest);
 
 #endif

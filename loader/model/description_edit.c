@@ -1,0 +1,90 @@
+/* Taking sources and loaders out of a description, and putting others in their place. */
+#include "loader/model/description.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+
+cld_status cld_loader_spec_find_source(size_t *out, const cld_loader_spec *loader, const char *name,
+                                       cld_error *err)
+{
+    size_t matches = 0;
+    for (size_t i = 0; i < loader->source_count; i++) {
+        if (strcmp(loader->sources[i].name, name) == 0) {
+            *out = i;
+            matches++;
+        }
+    }
+    if (matches == 0)
+        return cld_fail(err, CLD_NOT_FOUND, "%s has no source named %.300s", loader->name, name);
+    if (matches > 1)
+        return cld_fail(err, CLD_CONFLICT,
+                        "%s has several sources named %s; publish the whole loader", loader->name,
+                        name);
+    return CLD_OK;
+}
+
+static void add_copy(cld_loader_spec *loader, const cld_source_spec *source, const char *via)
+{
+    cld_loader_spec_add_source(loader, source->name, source->blob, via);
+    loader->sources[loader->source_count - 1].nested = source->nested;
+}
+
+void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,
+                                    const cld_loader_spec *added)
+{
+    const cld_source_spec *old = place < loader->source_count ? &loader->sources[place] : NULL;
+    const char *successor = added->source_count ? added->sources[0].name : NULL;
+    cld_loader_spec edited = {0};
+    for (size_t i = 0; i <= loader->source_count; i++) {
+        for (size_t j = 0; i == place && j < added->source_count; j++) {
+            cld_source_spec source = added->sources[j];
+            source.nested |= j == 0 && old && old->nested;
+            add_copy(&edited, &source, j == 0 && old ? old->via : source.via);
+        }
+        if (i == place || i == loader->source_count)
+            continue;
+        const cld_source_spec *source = &loader->sources[i];
+        bool came_with_old = old && source->via && strcmp(source->via, old->name) == 0;
+        if (!(came_with_old && source->nested))
+            add_copy(&edited, source, came_with_old ? successor : source->via);
+    }
+    cld_loader_spec_clear_sources(loader);
+    loader->sources = edited.sources;
+    loader->source_count = edited.source_count;
+}
+
+void cld_loader_spec_clear_sources(cld_loader_spec *loader)
+{
+    for (size_t i = 0; i < loader->source_count; i++) {
+        free(loader->sources[i].name);
+        free(loader->sources[i].via);
+    }
+    free(loader->sources);
+    loader->sources = NULL;
+    loader->source_count = 0;
+}
+
+static void clear_loader(cld_loader_spec *loader)
+{
+    cld_loader_spec_clear_sources(loader);
+    free(loader->name);
+    free(loader->parent);
+    free(loader->main);
+    cld_list_clear(&loader->parent_first);
+    cld_list_clear(&loader->merge);
+}
+
+void cld_description_remove(cld_description *description, cld_loader_spec *loader)
+{
+    clear_loader(loader);
+    *loader = description->loaders[--description->loader_count];
+}
+
+void cld_description_clear(cld_description *description)
+{
+    for (size_t i = 0; i < description->loader_count; i++)
+        clear_loader(&description->loaders[i]);
+    free(description->loaders);
+    *description = (cld_description){0};
+}
