@@ -68,21 +68,24 @@ void print_banner(struct service *service, const struct listener *listener)
     cld_list names = {0};
     catalog_names(&names, service->catalog);
     char *sample = NULL;
+    bool is_open = true;
     for (size_t i = 0; i < names.count; i++) {
         cld_snapshot *snapshot = namespace_current(catalog_find(service->catalog, names.items[i]));
         if (!snapshot)
             continue;
         print_line(stdout, "%s@%.*s", names.items[i], CLD_MIN_ID_PREFIX_LENGTH, snapshot->id.hex);
         print_loader(&snapshot->loaders[0]);
-        if (!sample)
-            sample = sample_path(names.items[i], snapshot);
+        if (!sample && (sample = sample_path(names.items[i], snapshot)))
+            is_open = access_is_open(&service->access, names.items[i]);
         cld_snapshot_release(&snapshot);
     }
     cld_list_clear(&names);
 
     char *address = address_text(&listener->address);
-    print_line(stdout, "Listening on http://%s", address);
-    print_line(stdout, "Try: curl %shttp://%s%s", sample ? "-I " : "", address,
+    const char *scheme = service->uses_tls ? "https" : "http";
+    print_line(stdout, "Listening on %s://%s", scheme, address);
+    print_line(stdout, "Try: curl %s%s%s://%s%s", sample ? "-I " : "",
+               is_open ? "" : "-u \":$CLASSD_TOKEN\" ", scheme, address,
                sample ? sample : "/api/v1/namespaces");
     fflush(stdout);
     free(address);

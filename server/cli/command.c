@@ -99,3 +99,8 @@ const char *text_at(const json_t *object, const char *key)
     const char *text = cld_json_text_at(object, key);
     return text ? text : "";
 }
+
+long long number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}

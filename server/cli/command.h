@@ -26,7 +26,9 @@ struct command_option {
     bool *is_set;
 };
 
-extern const struct command serve_command, explain_command;
+extern const struct command serve_command, explain_command, publish_command, history_command,
+    rollback_command, pin_command, unpin_command, delete_command, token_command, gc_command,
+    verify_command;
 
 /* Adds the words that are not options. Exits on --help, and on wrong use. */
 void command_parse(cld_list *words, const struct command *command,
@@ -40,5 +42,8 @@ void print_json(const json_t *json);
 
 /* The string at `key`, or "" if there is none: a report is printed whatever a server sent. */
 const char *text_at(const json_t *object, const char *key);
+
+/* The number at `key`, or 0. */
+long long number_at(const json_t *object, const char *key);
 
 #endif

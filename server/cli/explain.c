@@ -28,7 +28,7 @@ static cld_status ask_server(json_t **out, struct oracle *oracle, const char *na
         cld_buffer_printf(&path, ";java=%u", (unsigned)oracle->java);
     cld_buffer_printf(&path, "/explain?%s=", is_class ? "name" : "resource");
     cld_percent_encode(&path, name, "/");
-    cld_status status = remote_get(out, &oracle->remote, path.data, err);
+    cld_status status = remote_call(out, &oracle->remote, &(struct call){.path = path.data}, err);
     cld_buffer_clear(&path);
     return status;
 }
@@ -132,7 +132,7 @@ static cld_status consult(struct oracle *oracle, const struct arguments *argumen
 {
     const cld_list *target = &arguments->target;
     if (target->count == 1 && is_url(target->items[0]))
-        CLD_TRY(remote_open(&oracle->remote, target->items[0], err));
+        CLD_TRY(remote_open_namespace(&oracle->remote, target->items[0], err));
     else
         CLD_TRY(local_open(&oracle->local, target, arguments->file, arguments->ns, err));
     oracle->loader = arguments->loader ? arguments->loader : oracle->remote.loader;

@@ -36,6 +36,7 @@ static cld_status build(struct local *local, const struct recipe *recipe, cld_er
     cld_status status = recipe_build(&local->snapshot, recipe, &import, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
         log_line("warning", "%s", import.warnings.items[i]);
+    cld_list_add_all(&local->warnings, &import.warnings);
     cld_import_clear(&import);
     return status;
 }
@@ -44,7 +45,11 @@ cld_status local_open(struct local *local, const cld_list *sources, const char *
                       const char *ns, cld_error *err)
 {
     struct config config;
-    CLD_TRY(config_load(&config, &(struct invocation){.file = file, .sources = *sources}, err));
+    CLD_TRY(config_load(
+        &config, &(struct invocation){.file = file, .sources = *sources, .loader = local->loader},
+        err));
+    if (!ns && config.recipe_count > 1)
+        ns = local->usual_namespace;
     const struct recipe *recipe = NULL;
     cld_status status = choose_recipe(&recipe, &config, file, file ? ns : NULL, err);
     if (status == CLD_OK)
@@ -56,6 +61,7 @@ cld_status local_open(struct local *local, const cld_list *sources, const char *
 void local_close(struct local *local)
 {
     cld_snapshot_release(&local->snapshot);
+    cld_list_clear(&local->warnings);
     cld_store_free(local->store);
     cld_folder_close(local->folder);
     *local = (struct local){0};

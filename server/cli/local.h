@@ -4,8 +4,11 @@
 
 #include "loader/model/snapshot.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for the first two, which may be NULL. */
 struct local {
+    const char *loader;          /* Whose the bare sources are, if not app's. */
+    const char *usual_namespace; /* The one to take from a file with several. */
+    cld_list warnings;
     cld_folder *folder;
     cld_store *store;
     cld_snapshot *snapshot;

@@ -7,7 +7,11 @@
 #include "server/cli/command.h"
 #include "server/core/log.h"
 
-static const struct command *const commands[] = {&serve_command, &explain_command};
+static const struct command *const commands[] = {
+    &serve_command,    &explain_command, &publish_command, &history_command,
+    &rollback_command, &pin_command,     &unpin_command,   &delete_command,
+    &token_command,    &gc_command,      &verify_command,
+};
 
 static int print_usage(FILE *stream, int status)
 {

@@ -1,82 +1,16 @@
+/* One call to the API. */
 #include "server/cli/remote.h"
 
 #include <string.h>
 
+#include "loader/base/buffer.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
-#include "loader/base/text.h"
 
 enum {
     CONNECT_SECONDS = 10,
-    SILENT_SECONDS = 300,
+    SILENT_SECONDS = 3600, /* Verifying a large store says nothing until it is done. */
 };
-
-bool is_url(const char *word)
-{
-    return cld_starts_with(word, "http://") || cld_starts_with(word, "https://");
-}
-
-static cld_status read_path(struct remote *remote, const char *origin, char *path, cld_error *err)
-{
-    char *rest = strstr(path, "/ns/");
-    if (rest) {
-        remote->server = cld_format("%s%.*s", origin, (int)(rest - path), path);
-        rest += strlen("/ns/");
-        remote->ns = cld_copy_text(strsep(&rest, "/"));
-        const char *loader = strsep(&rest, "/");
-        if (loader && *loader)
-            remote->loader =
-                cld_must(strndup(loader, strlen(loader) - (cld_ends_with(loader, ".jar") ? 4 : 0)));
-    }
-    if (!remote->ns || !*remote->ns || (rest && *rest))
-        return cld_fail(err, CLD_INVALID,
-                        "the URL must name a namespace or a loader, like %s/ns/shop/app", origin);
-    return CLD_OK;
-}
-
-static cld_status read_url(struct remote *remote, const char *url, cld_error *err)
-{
-    CURLU *parts = cld_must(curl_url());
-    char *path = NULL, *origin = NULL;
-    CURLUcode code = is_url(url) ? curl_url_set(parts, CURLUPART_URL, url, 0) : CURLUE_BAD_SCHEME;
-    cld_status status;
-    if (code == CURLUE_OK && curl_url_get(parts, CURLUPART_PATH, &path, 0) == CURLUE_OK) {
-        static const CURLUPart dropped[] = {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_PATH,
-                                            CURLUPART_QUERY, CURLUPART_FRAGMENT};
-        for (size_t i = 0; i < CLD_COUNT_OF(dropped); i++)
-            curl_url_set(parts, dropped[i], NULL, 0);
-        curl_url_get(parts, CURLUPART_URL, &origin, 0);
-        origin[strlen(cld_must(origin)) - 1] = '\0'; /* The slash of the empty path. */
-        status = read_path(remote, origin, path, err);
-    } else {
-        status = cld_fail(err, CLD_INVALID, "not a URL like http://host:8083/ns/shop: %s",
-                          curl_url_strerror(code));
-    }
-    curl_free(origin);
-    curl_free(path);
-    curl_url_cleanup(parts);
-    return status;
-}
-
-cld_status remote_open(struct remote *out, const char *url, cld_error *err)
-{
-    struct remote remote = {.curl = cld_must(curl_easy_init())};
-    cld_status status = read_url(&remote, url, err);
-    if (status == CLD_OK)
-        *out = remote;
-    else
-        remote_close(&remote);
-    return status;
-}
-
-void remote_close(struct remote *remote)
-{
-    curl_easy_cleanup(remote->curl);
-    free(remote->server);
-    free(remote->ns);
-    free(remote->loader);
-    *remote = (struct remote){0};
-}
 
 static size_t collect(char *data, size_t size, size_t count, void *context)
 {
@@ -87,44 +21,127 @@ static size_t collect(char *data, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static cld_status read_answer(json_t **out, const struct remote *remote, const cld_buffer *body,
-                              cld_error *err)
+static int report_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                           curl_off_t sent)
 {
-    long status = 0;
-    curl_easy_getinfo(remote->curl, CURLINFO_RESPONSE_CODE, &status);
-    json_t *json = body->size ? json_loadb(body->data, body->size, 0, NULL) : NULL;
-    if (status / 100 == 2 && json_is_object(json)) {
-        *out = json;
-        return CLD_OK;
-    }
-    const char *detail = cld_json_text_at(json, "detail");
-    cld_fail(err, status == 404 ? CLD_NOT_FOUND : CLD_IO, "%s answered %ld: %s", remote->server,
-             status, detail ? detail : "not in the form that classd does; check the URL");
-    json_decref(json);
-    return cld_failed(err->status);
+    (void)to_get, (void)got, (void)to_send;
+    const struct call *call = context;
+    call->progress(call->context, (uint64_t)sent);
+    return 0;
 }
 
-cld_status remote_get(json_t **out, struct remote *remote, const char *path, cld_error *err)
+static void set_connection(const struct remote *remote)
 {
     CURL *curl = remote->curl;
-    char *url = cld_format("%s/api/v1/namespaces/%s%s", remote->server, remote->ns, path);
-    char cause[CURL_ERROR_SIZE] = "";
-    cld_buffer body = {0};
-    curl_easy_setopt(curl, CURLOPT_URL, url);
+    const char *authority = getenv("CLASSD_CA_FILE");
+    if (authority && *authority)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authority);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd");
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+}
 
-    CURLcode code = curl_easy_perform(curl);
-    cld_status status = code == CURLE_OK
-                            ? read_answer(out, remote, &body, err)
-                            : cld_fail(err, CLD_IO, "cannot reach %s: %s", remote->server,
-                                       *cause ? cause : curl_easy_strerror(code));
+static void set_body(CURL *curl, struct call *call)
+{
+    if (call->upload) {
+        curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(curl, CURLOPT_READDATA, call->upload);
+        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)call->upload_size);
+    } else if (call->method) {
+        char *text = call->body ? cld_must(json_dumps(call->body, JSON_COMPACT)) : NULL;
+        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, text ? text : "");
+        free(text);
+    }
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    if (call->progress) {
+        curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report_progress);
+        curl_easy_setopt(curl, CURLOPT_XFERINFODATA, call);
+        curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    }
+}
+
+static cld_status add_header(struct curl_slist **headers, const char *start, const char *value,
+                             cld_error *err)
+{
+    if (!value)
+        return CLD_OK;
+    /* libcurl would drop an empty header, and with it the condition. */
+    if (!value[strspn(value, " \t")] || strpbrk(value, "\r\n"))
+        return cld_fail(err, CLD_INVALID, "the value for %.*s is empty, or has a line break",
+                        (int)strcspn(start, ":"), start);
+    char *line = cld_format("%s%s", start, value);
+    *headers = cld_must(curl_slist_append(*headers, line));
+    free(line);
+    return CLD_OK;
+}
+
+static cld_status make_headers(struct curl_slist **headers, const struct remote *remote,
+                               const struct call *call, cld_error *err)
+{
+    const char *type = call->upload ? "application/java-archive" : "application/json";
+    CLD_TRY(add_header(headers, "Content-Type: ", call->method ? type : NULL, err));
+    CLD_TRY(add_header(headers, "Authorization: Bearer ", remote->token, err));
+    return add_header(headers, "If-Match: ", call->if_match, err);
+}
+
+static cld_status read_answer(json_t **out, const struct remote *remote, struct call *call,
+                              const cld_buffer *body, cld_error *err)
+{
+    long code = 0;
+    curl_easy_getinfo(remote->curl, CURLINFO_RESPONSE_CODE, &code);
+    json_t *json = body->size ? json_loadb(body->data, body->size, 0, NULL) : NULL;
+    const char *detail = cld_json_text_at(json, "detail");
+    cld_status status = CLD_OK;
+    if (code / 100 != 2 || !json_is_object(json))
+        status = cld_fail(err, CLD_IO, "%s answered %ld: %s", remote->server, code,
+                          detail ? detail : "not in the form that classd does; check the URL");
+    if (status == CLD_OK && out)
+        *out = json_incref(json);
+    if (status != CLD_OK && call->wants_problem)
+        call->problem = json_incref(json);
+    json_decref(json);
+    return status;
+}
+
+static char *url_of(const struct remote *remote, const struct call *call)
+{
+    cld_buffer url = {0};
+    cld_buffer_printf(&url, "%s/api/v1/namespaces", remote->server);
+    if (remote->ns)
+        cld_buffer_printf(&url, "/%s", remote->ns);
+    if (remote->selector)
+        cld_buffer_printf(&url, "@%s", remote->selector);
+    cld_buffer_append_text(&url, call->path ? call->path : "");
+    return cld_buffer_take_text(&url);
+}
+
+cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err)
+{
+    CURL *curl = remote->curl;
+    char *url = url_of(remote, call), cause[CURL_ERROR_SIZE] = "";
+    struct curl_slist *headers = NULL;
+    cld_buffer body = {0};
+    cld_status status = make_headers(&headers, remote, call, err);
+    if (status == CLD_OK) {
+        set_connection(remote);
+        set_body(curl, call);
+        curl_easy_setopt(curl, CURLOPT_URL, url);
+        curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+        curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
+        curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+        curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+        CURLcode code = curl_easy_perform(curl);
+        const char *advice =
+            code == CURLE_PEER_FAILED_VERIFICATION ? "; for a private CA, set CLASSD_CA_FILE" : "";
+        status = code == CURLE_OK ? read_answer(out, remote, call, &body, err)
+                                  : cld_fail(err, CLD_IO, "no answer from %s: %s%s", remote->server,
+                                             *cause ? cause : curl_easy_strerror(code), advice);
+    }
     curl_easy_reset(curl);
+    curl_slist_free_all(headers);
     cld_buffer_clear(&body);
     free(url);
     return status;

@@ -1,26 +1,50 @@
-/* A namespace on a running server, as the commands reach it: through the public API. */
+/* A running server, as the commands reach it: through the public API, with CLASSD_TOKEN. */
 #ifndef SERVER_CLI_REMOTE_H
 #define SERVER_CLI_REMOTE_H
 
 #include <curl/curl.h>
+#include <stdint.h>
 
 #include "loader/base/json.h"
 
 /* A zeroed remote may be closed. */
 struct remote {
-    char *server; /* Up to "/ns/", without any secret, so fit for messages. */
-    char *ns;     /* As in the URL, with its "@selector". */
-    char *loader; /* As in the URL, with its ";options"; NULL when the URL names none. */
+    char *server;   /* Up to "/ns/", without any secret, so fit for messages. */
+    char *ns;       /* NULL when the URL names the whole server. */
+    char *selector; /* What follows "@", or NULL. */
+    char *loader;   /* As in the URL, with its ";options"; NULL when the URL names none. */
+    char *token;
     CURL *curl;
+};
+
+struct call {
+    const char *method; /* NULL for GET. */
+    const char *path;   /* Follows /api/v1/namespaces/{ns}. May be NULL. */
+    const char *if_match;
+    const json_t *body;
+
+    FILE *upload;
+    uint64_t upload_size;
+    void (*progress)(void *context, uint64_t sent);
+    void *context;
+
+    json_t *problem; /* Set when the server refuses; the caller's to release. Only if wanted: */
+    bool wants_problem;
 };
 
 bool is_url(const char *word);
 
-/* Takes http://host/ns/shop, and the URL of either view of a loader. */
+/* Takes a server's URL, http://host/ns/shop, and the URL of either view of a loader. */
 cld_status remote_open(struct remote *out, const char *url, cld_error *err);
+
+/* The same, but the URL must name a namespace. */
+cld_status remote_open_namespace(struct remote *out, const char *url, cld_error *err);
 void remote_close(struct remote *remote);
 
-/* `path` follows /api/v1/namespaces/{ns}. An error from the server becomes `err`. */
-cld_status remote_get(json_t **out, struct remote *remote, const char *path, cld_error *err);
+/* `out` may be NULL. An error from the server becomes `err`. */
+cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err);
+
+/* `prefix`, and then `word` percent-encoded. The caller frees it. */
+char *path_with(const char *prefix, const char *word);
 
 #endif

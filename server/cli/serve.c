@@ -6,23 +6,26 @@
 #include "loader/base/memory.h"
 #include "server/cli/banner.h"
 #include "server/cli/command.h"
+#include "server/core/keeper.h"
 #include "server/core/log.h"
 #include "server/routes/routes.h"
 
 enum {
-    TICK_MILLISECONDS = 1000,
-    RETRY_MILLISECONDS = 20,
+    RETRY_MILLISECONDS = 20
 };
 
-/* Before any thread starts, so that all inherit the mask. Until then a signal simply ends us. */
-static int take_signals(void)
+/* Before any thread starts, so that all inherit the mask. */
+static sigset_t block_signals(bool stopping_too)
 {
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    if (stopping_too) {
+        sigaddset(&signals, SIGTERM);
+        sigaddset(&signals, SIGINT);
+    }
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    return signals;
 }
 
 /* 0 when none is pending. */
@@ -32,24 +35,17 @@ static unsigned next_signal(int signal_fd)
     return read(signal_fd, &info, sizeof info) == sizeof info ? info.ssi_signo : 0;
 }
 
-static time_t monotonic_seconds(void)
+static void accept_until_stopped(struct listener *listener, struct keeper *keeper, int signal_fd)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
-static void accept_until_stopped(struct service *service, struct listener *listener, int signal_fd)
-{
-    time_t last_tick = monotonic_seconds();
-    while (!next_signal(signal_fd)) {
+    for (;;) {
         bool has_room = listener_accept(listener);
         struct pollfd waits[] = {{signal_fd, POLLIN, 0}, {listener->fd, POLLIN, 0}};
-        poll(waits, has_room ? 2 : 1, has_room ? TICK_MILLISECONDS : RETRY_MILLISECONDS);
-        if (monotonic_seconds() != last_tick) {
-            last_tick = monotonic_seconds();
-            service_tick(service);
-        }
+        poll(waits, has_room ? 2 : 1, has_room ? -1 : RETRY_MILLISECONDS);
+        unsigned signal = waits[0].revents ? next_signal(signal_fd) : 0;
+        if (signal == SIGHUP)
+            keeper_request_reload(keeper);
+        else if (signal)
+            return;
     }
 }
 
@@ -59,37 +55,46 @@ static void finish_transfers(struct listener *listener, int signal_fd)
     listener_drain(listener);
     while (!listener_is_drained(listener)) {
         poll(&(struct pollfd){signal_fd, POLLIN, 0}, 1, RETRY_MILLISECONDS);
-        if (next_signal(signal_fd))
+        unsigned signal = next_signal(signal_fd);
+        if (signal && signal != SIGHUP)
             _exit(EXIT_FAILED);
     }
 }
 
-static cld_status claim_port(struct listener *listener, const struct config *config, cld_error *err)
+/* The quick refusals come first, and the imports last. */
+static cld_status prepare(struct reloader *reloader, struct listener *listener, cld_error *err)
 {
+    struct config *config = &reloader->config;
     CLD_TRY(listener_resolve(listener, &config->settings.listen, err));
-    if (!listener->is_loopback && !config->is_public)
-        return cld_fail(err, CLD_INVALID,
-                        "%s is not a loopback address, so anyone who can reach it could read "
-                        "every jar; pass --public if that is what you want",
-                        config->settings.listen.host);
-    return listener_bind(listener, err);
+    reloader->is_loopback = listener->is_loopback;
+    if (rules_decide(&config->rules, listener->is_loopback, err) != CLD_OK)
+        return cld_fail_in(err, "%s", config->settings.listen.host);
+    CLD_TRY(listener_bind(listener, err));
+    CLD_TRY(service_open(reloader->service, &config->settings, err));
+    return reloader_start(reloader, err);
 }
 
-static cld_status serve(struct service *service, struct listener *listener,
-                        const struct config *config, cld_error *err)
+static cld_status serve(struct reloader *reloader, struct listener *listener, cld_error *err)
 {
-    CLD_TRY(claim_port(listener, config, err));
-    CLD_TRY(service_open(service, config, err));
-    int signal_fd = take_signals();
+    /* During a long start SIGTERM simply ends us, and SIGHUP waits. */
+    block_signals(false);
+    CLD_TRY(prepare(reloader, listener, err));
+    sigset_t signals = block_signals(true);
+    int signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_fd < 0)
         return cld_fail_errno(err, "cannot wait for signals");
+
+    struct service *service = reloader->service;
     service_start(service);
-    cld_status status = listener_open(listener, service, routes, config->settings.threads, err);
+    cld_status status =
+        listener_open(listener, service, routes, reloader->config.settings.threads, err);
     if (status == CLD_OK) {
         log_start_timestamps();
         print_banner(service, listener);
-        accept_until_stopped(service, listener, signal_fd);
+        struct keeper *keeper = keeper_start(reloader);
+        accept_until_stopped(listener, keeper, signal_fd);
         finish_transfers(listener, signal_fd);
+        keeper_stop(keeper);
     }
     close(signal_fd);
     return status;
@@ -97,20 +102,33 @@ static cld_status serve(struct service *service, struct listener *listener,
 
 static int load_and_serve(const struct command *command, const struct invocation *invocation)
 {
-    struct config config = {0};
     struct service service = {0};
     struct listener listener = {0};
+    struct reloader reloader = {.service = &service, .invocation = invocation};
     cld_error err;
     int status = EXIT_FINE;
-    cld_status loaded = config_load(&config, invocation, &err);
-    if (loaded == CLD_OK && !invocation->file && !config.recipe_count && !config.settings.data)
-        status = command_wrong_use(command, "nothing to serve; name some jars, or --config FILE");
-    else if (loaded != CLD_OK || serve(&service, &listener, &config, &err) != CLD_OK)
+    cld_status loaded = reloader_load(&reloader, &err);
+    if (loaded == CLD_OK && !invocation->file && !invocation->sources.count &&
+        !reloader.config.settings.data)
+        status = command_wrong_use(command,
+                                   "nothing to serve; name some jars, --config FILE or --data DIR");
+    else if (loaded != CLD_OK || serve(&reloader, &listener, &err) != CLD_OK)
         status = command_failed(&err);
     listener_close(&listener);
     service_close(&service);
-    config_clear(&config);
+    reloader_clear(&reloader);
     return status;
+}
+
+static int list_routes(void)
+{
+    static const char *const roles[] = {[ROLE_ANYONE] = "anyone",
+                                        [ROLE_LISTER] = "lister",
+                                        [ROLE_READER] = "reader",
+                                        [ROLE_PUBLISHER] = "publisher"};
+    for (const struct route *route = routes; route->method; route++)
+        print_line(stdout, "%s %s %s", route->method, route->pattern, roles[route->role]);
+    return EXIT_FINE;
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -118,6 +136,7 @@ static int run(const struct command *command, int argc, char **argv)
     const char *file = getenv("CLASSD_CONFIG");
     struct invocation invocation = {.file = file && *file ? file : NULL};
     const char **flags = invocation.flags;
+    bool watches = false, lists_routes = false;
     /* The settings come first, each at its own index. */
     const struct command_option options[] = {
         [SETTING_LISTEN] = {"listen", "HOST:PORT",
@@ -129,12 +148,28 @@ static int run(const struct command *command, int argc, char **argv)
                              .value = &flags[SETTING_THREADS]},
         [SETTING_CACHE_SIZE] = {"cache-size", "SIZE", "memory for inflated entries; default 256M",
                                 .value = &flags[SETTING_CACHE_SIZE]},
+        [SETTING_RETENTION_DAYS] = {"retention-days", "N",
+                                    "keep a replaced snapshot this long; default 30",
+                                    .value = &flags[SETTING_RETENTION_DAYS]},
+        [SETTING_GC_INTERVAL] = {"gc-interval", "SECONDS", "between collections; default 3600",
+                                 .value = &flags[SETTING_GC_INTERVAL]},
+        [SETTING_TLS_CERT] = {"tls-cert", "FILE", "serve https with this PEM chain",
+                              .value = &flags[SETTING_TLS_CERT]},
+        [SETTING_TLS_KEY] = {"tls-key", "FILE", "and this PEM key",
+                             .value = &flags[SETTING_TLS_KEY]},
+        [SETTING_ACCESS_LOG] = {"access-log", "FILE", "a JSON line per request; - for stdout",
+                                .value = &flags[SETTING_ACCESS_LOG]},
+        [SETTING_WATCH] = {"watch", NULL, "reload when a file changes, as on SIGHUP",
+                           .is_set = &watches},
         [SETTING_COUNT] = {"config", "FILE", "namespaces and settings, as JSON",
                            .value = &invocation.file},
         {"public", NULL, "let anyone read, on any address", .is_set = &invocation.is_public},
+        {"list-routes", NULL, "print each route and who may use it, and exit",
+         .is_set = &lists_routes},
         {0},
     };
     command_parse(&invocation.sources, command, options, argc, argv);
+    flags[SETTING_WATCH] = watches ? "true" : NULL;
 
     int status = EXIT_FINE;
     cld_error err;
@@ -142,7 +177,7 @@ static int run(const struct command *command, int argc, char **argv)
         if (flags[i] && settings_check(i, flags[i], &err) != CLD_OK)
             status = command_wrong_use(command, "--%s: %s", options[i].name, err.message);
     if (status == EXIT_FINE)
-        status = load_and_serve(command, &invocation);
+        status = lists_routes ? list_routes() : load_and_serve(command, &invocation);
     cld_list_clear(&invocation.sources);
     return status;
 }

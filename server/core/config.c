@@ -32,7 +32,8 @@ static cld_status add_bare_sources(struct config *config, const struct invocatio
                         "move them into the file",
                         invocation->file);
     struct recipe recipe;
-    CLD_TRY(recipe_of_sources(&recipe, &invocation->sources, err));
+    CLD_TRY(recipe_of_sources(&recipe, &invocation->sources,
+                              invocation->loader ? invocation->loader : "app", err));
     *CLD_PUSH(config->recipes, config->recipe_count) = recipe;
     return CLD_OK;
 }
@@ -41,10 +42,12 @@ static cld_status add_bare_sources(struct config *config, const struct invocatio
 static cld_status read_parts(struct config *config, const struct invocation *invocation,
                              json_t *root, cld_error *err)
 {
-    static const char *const keys[] = {"namespaces", SETTING_KEYS, NULL};
+    static const char *const keys[] = {"namespaces", "tokens", "anonymous_read", SETTING_KEYS,
+                                       NULL};
     if (root && cld_json_expect_keys(root, keys, err) != CLD_OK)
         return cld_fail_in(err, "%s", invocation->file);
-    config->is_public = invocation->is_public;
+    if (rules_read(&config->rules, root, invocation->is_public, err) != CLD_OK)
+        return cld_fail_in(err, "%s", invocation->file);
     CLD_TRY(settings_read(&config->settings, invocation->flags, root, invocation->file, err));
     CLD_TRY(read_namespaces(config, root, invocation->file, err));
     return add_bare_sources(config, invocation, err);
@@ -97,5 +100,6 @@ void config_clear(struct config *config)
         recipe_clear(&config->recipes[i]);
     free(config->recipes);
     settings_clear(&config->settings);
+    rules_clear(&config->rules);
     *config = (struct config){0};
 }

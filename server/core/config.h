@@ -2,6 +2,7 @@
 #ifndef SERVER_CORE_CONFIG_H
 #define SERVER_CORE_CONFIG_H
 
+#include "server/core/access.h"
 #include "server/core/recipe.h"
 #include "server/core/settings.h"
 
@@ -10,6 +11,7 @@ struct invocation {
     const char *file;
     const char *flags[SETTING_COUNT];
     cld_list sources;
+    const char *loader; /* Whose sources they are; NULL for app. */
     bool is_public;
 };
 
@@ -17,7 +19,7 @@ struct config {
     struct settings settings;
     struct recipe *recipes;
     size_t recipe_count;
-    bool is_public;
+    struct rules rules;
 };
 
 cld_status config_load(struct config *out, const struct invocation *invocation, cld_error *err);

@@ -6,6 +6,10 @@
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
 
+enum {
+    MAX_ATTEMPTS = 3
+};
+
 /* The message begins with a place inside the namespace, such as "loaders.app". */
 static cld_status fail_in_namespace(const struct recipe *recipe, cld_error *err)
 {
@@ -75,8 +79,10 @@ cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const
     return status;
 }
 
-cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, cld_error *err)
+cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, const char *loader,
+                             cld_error *err)
 {
+    CLD_TRY(cld_check_label(loader, "loader", err));
     for (size_t i = 0; i < sources->count; i++)
         if (!*sources->items[i])
             return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
@@ -85,7 +91,7 @@ cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, cld_er
         json_array_append_new(path, json_string_nocheck(sources->items[i]));
     *out = (struct recipe){
         .name = cld_copy_text("default"),
-        .json = json_pack("{s:{s:{s:o}}}", "loaders", "app", "path", path),
+        .json = json_pack("{s:{s:{s:o}}}", "loaders", loader, "path", path),
     };
     return CLD_OK;
 }
@@ -108,7 +114,7 @@ static cld_status import_sources(cld_description *description, const struct reci
     return cld_description_settle(description, err);
 }
 
-static void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot)
+void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->loader_count; i++) {
         const cld_loader *loader = &snapshot->loaders[i];
@@ -118,8 +124,8 @@ static void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot)
     }
 }
 
-cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
-                        cld_error *err)
+static cld_status build_once(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                             cld_error *err)
 {
     cld_description description = {0};
     import->directory = recipe->directory;
@@ -133,6 +139,28 @@ cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_imp
         return fail_in_namespace(recipe, err);
     warn_of_conflicts(import, *out);
     return CLD_OK;
+}
+
+cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                        cld_error *err)
+{
+    /* A deploy during the import would give a mixture of two versions. */
+    for (int attempt = 1;; attempt++) {
+        cld_status status = build_once(out, recipe, import, err);
+        uint64_t state;
+        const char *changed = cld_inputs_changed(&import->inputs, &state);
+        if (!changed)
+            return status;
+        if (status == CLD_OK)
+            cld_snapshot_release(out);
+        if (attempt == MAX_ATTEMPTS)
+            return cld_fail(err, CLD_CONFLICT,
+                            "%s keeps changing while it is read; try again when it is written",
+                            changed);
+        cld_store *store = import->store;
+        cld_import_clear(import);
+        import->store = store;
+    }
 }
 
 void recipe_clear(struct recipe *recipe)

@@ -1,11 +1,14 @@
 #include "server/core/service.h"
 
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "loader/base/memory.h"
 
 enum {
     READER_THREADS = 4,
     WORKER_THREADS = 4,
-    TICKS_BETWEEN_TRIMS = 30,
 };
 
 cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err)
@@ -14,20 +17,74 @@ cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_er
     return cld_folder_open_temporary(out, parent && *parent ? parent : "/tmp", cache_budget, err);
 }
 
-cld_status service_open(struct service *out, const struct config *config, cld_error *err)
+static cld_status restore_namespaces(struct service *service, cld_error *err)
 {
-    const struct settings *settings = &config->settings;
-    *out = (struct service){0};
-    CLD_TRY(settings->data
-                ? cld_folder_open(&out->folder, settings->data, settings->cache_size, err)
-                : temporary_folder_open(&out->folder, settings->cache_size, err));
-    out->catalog = catalog_new(out->folder);
-    for (size_t i = 0; i < config->recipe_count; i++) {
+    cld_list names = {0};
+    cld_status status = cld_folder_list(&names, service->folder, err);
+    for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
         struct namespace *ns;
-        CLD_TRY(catalog_enter(&ns, out->catalog, config->recipes[i].name, err));
-        CLD_TRY(namespace_follow(ns, &config->recipes[i], err));
+        status = catalog_enter(&ns, service->catalog, names.items[i], err);
+        if (status == CLD_OK)
+            status = namespace_restore(ns, err);
     }
+    cld_list_clear(&names);
+    return status;
+}
+
+cld_status service_open(struct service *service, const struct settings *settings, cld_error *err)
+{
+    access_init(&service->access);
+    pthread_mutex_init(&service->certificate.lock, NULL);
+    pthread_mutex_init(&service->lock, NULL);
+    pthread_rwlock_init(&service->access_log_lock, NULL);
+    service->uses_tls = settings->tls_cert != NULL;
+    CLD_TRY(settings->data
+                ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)
+                : temporary_folder_open(&service->folder, settings->cache_size, err));
+    service->catalog = catalog_new(service->folder);
+    return restore_namespaces(service, err);
+}
+
+static cld_status reopen_access_log(struct service *service, const char *path, cld_error *err)
+{
+    int fd = 0;
+    if (path)
+        fd = strcmp(path, "-") == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO)
+                                    : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640);
+    if (fd < 0)
+        return cld_fail_errno(err, "cannot open the access log %s", path);
+    pthread_rwlock_wrlock(&service->access_log_lock);
+    int previous = atomic_exchange(&service->access_log_fd, fd);
+    pthread_rwlock_unlock(&service->access_log_lock);
+    if (previous > 0)
+        close(previous);
     return CLD_OK;
+}
+
+cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err)
+{
+    service->retention_days = settings->retention_days;
+    cld_status status = reopen_access_log(service, settings->access_log, err);
+    if (service->uses_tls && settings->tls_cert)
+        CLD_TRY(
+            certificate_load(&service->certificate, settings->tls_cert, settings->tls_key, err));
+    return status;
+}
+
+void service_set_config_error(struct service *service, const char *error)
+{
+    pthread_mutex_lock(&service->lock);
+    free(service->config_error);
+    service->config_error = cld_copy_text(error);
+    pthread_mutex_unlock(&service->lock);
+}
+
+char *service_config_error(struct service *service)
+{
+    pthread_mutex_lock(&service->lock);
+    char *error = cld_copy_text(service->config_error);
+    pthread_mutex_unlock(&service->lock);
+    return error;
 }
 
 void service_start(struct service *service)
@@ -36,17 +93,16 @@ void service_start(struct service *service)
     service->workers = jobs_start("worker", WORKER_THREADS);
 }
 
-void service_tick(struct service *service)
-{
-    if (++service->ticks % TICKS_BETWEEN_TRIMS == 0)
-        cld_handle_pool_trim(service->folder->pools.handles);
-}
-
 void service_close(struct service *service)
 {
     jobs_stop(service->readers);
     jobs_stop(service->workers);
     catalog_free(service->catalog);
     cld_folder_close(service->folder);
+    rules_clear(&service->access.rules);
+    certificate_release(&service->certificate.current);
+    if (service->access_log_fd > 0)
+        close(service->access_log_fd);
+    free(service->config_error);
     *service = (struct service){0};
 }

@@ -3,32 +3,46 @@
 #define SERVER_CORE_SERVICE_H
 
 #include "server/core/catalog.h"
+#include "server/core/certificate.h"
 #include "server/core/config.h"
 #include "server/core/jobs.h"
 
+/* Starts zeroed. */
 struct service {
     cld_folder *folder;
     struct catalog *catalog;
+    struct access access;
+    struct certificate_holder certificate;
+    bool uses_tls;
+    _Atomic uint64_t retention_days;
+
+    pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
+    atomic_int access_log_fd;         /* 0 for none. */
+
+    pthread_mutex_t lock; /* Guards config_error. */
+    char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
 
     /* Two queues, so that no report or import stands between a JVM and its class. */
     struct jobs *readers;
     struct jobs *workers;
-
-    unsigned long ticks;
 };
 
 /* A folder for a process without "data". This forks, so call it before starting any thread. */
 cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err);
 
-/* Opens the store and imports every namespace. The caller closes `out` in any case. */
-cld_status service_open(struct service *out, const struct config *config, cld_error *err);
+/* Opens the store and reads its records. The caller closes `service` in any case. */
+cld_status service_open(struct service *service, const struct settings *settings, cld_error *err);
+
+/* Puts in force the settings that can change while serving, and reopens the files that they name.
+ */
+cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err);
+
+/* NULL clears it. The getter's result is the caller's. */
+void service_set_config_error(struct service *service, const char *error);
+char *service_config_error(struct service *service);
 
 /* Starts its threads. */
 void service_start(struct service *service);
-
-/* Housekeeping; to be called about once a second, from one thread. */
-void service_tick(struct service *service);
-
 void service_close(struct service *service);
 
 #endif

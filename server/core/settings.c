@@ -13,6 +13,8 @@
 enum {
     MAX_THREADS = 256,
     MAX_DEFAULT_THREADS = 16,
+    MAX_RETENTION_DAYS = 36500,
+    MAX_GC_INTERVAL = 365 * 86400,
 };
 
 static const char *const keys[SETTING_COUNT] = {SETTING_KEYS};
@@ -43,6 +45,14 @@ static cld_status parse_count(uint64_t *out, const char *text, unsigned min, uns
     return cld_fail(err, CLD_INVALID, "\"%s\" is not a whole number from %u to %u", text, min, max);
 }
 
+static cld_status parse_switch(bool *out, const char *text, cld_error *err)
+{
+    *out = strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    if (*out || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0)
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID, "\"%s\" is neither true nor false", text);
+}
+
 static cld_status parse_path(char **out, const char *text, const char *directory, cld_error *err)
 {
     if (!*text)
@@ -63,6 +73,19 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
         return parse_count(&settings->threads, text, 1, MAX_THREADS, err);
     case SETTING_CACHE_SIZE:
         return parse_size(&settings->cache_size, text, err);
+    case SETTING_RETENTION_DAYS:
+        settings->has_retention_days = true;
+        return parse_count(&settings->retention_days, text, 0, MAX_RETENTION_DAYS, err);
+    case SETTING_GC_INTERVAL:
+        return parse_count(&settings->gc_interval, text, 1, MAX_GC_INTERVAL, err);
+    case SETTING_TLS_CERT:
+        return parse_path(&settings->tls_cert, text, directory, err);
+    case SETTING_TLS_KEY:
+        return parse_path(&settings->tls_key, text, directory, err);
+    case SETTING_ACCESS_LOG:
+        return parse_path(&settings->access_log, text, strcmp(text, "-") ? directory : NULL, err);
+    case SETTING_WATCH:
+        return parse_switch(&settings->watch, text, err);
     case SETTING_COUNT:
         break;
     }
@@ -83,7 +106,7 @@ static cld_status read_from_file(struct settings *settings, enum setting setting
     char *directory = cld_path_directory(file);
     char *text = json_is_string(value) ? cld_copy_text(json_string_value(value))
                                        : cld_must(json_dumps(value, JSON_ENCODE_ANY));
-    cld_status status = json_is_string(value) || json_is_number(value)
+    cld_status status = json_is_string(value) || json_is_number(value) || setting == SETTING_WATCH
                             ? parse(settings, setting, text, directory, err)
                             : cld_fail(err, CLD_INVALID, "must be a string or a number");
     free(text);
@@ -124,14 +147,35 @@ cld_status settings_read(struct settings *out, const char *const flags[], const 
         .listen = {"127.0.0.1", 8083},
         .threads = CLD_MIN(usable_cores(), (uint64_t)MAX_DEFAULT_THREADS),
         .cache_size = 256 * CLD_MIB,
+        .retention_days = 30,
+        .gc_interval = 3600,
     };
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         CLD_TRY(read_one(out, setting, flags[setting], json, file, err));
+    if (!out->tls_cert != !out->tls_key)
+        return cld_fail(err, CLD_INVALID, "TLS needs both tls_cert and tls_key; add %s",
+                        out->tls_cert ? "tls_key" : "tls_cert");
     return CLD_OK;
+}
+
+const char *settings_needing_restart(const struct settings *old, const struct settings *fresh)
+{
+    if (strcmp(old->listen.host, fresh->listen.host) != 0 || old->listen.port != fresh->listen.port)
+        return keys[SETTING_LISTEN];
+    if (strcmp(old->data ? old->data : "", fresh->data ? fresh->data : "") != 0)
+        return keys[SETTING_DATA];
+    if (old->threads != fresh->threads)
+        return keys[SETTING_THREADS];
+    if (old->cache_size != fresh->cache_size)
+        return keys[SETTING_CACHE_SIZE];
+    return !old->tls_cert != !fresh->tls_cert ? keys[SETTING_TLS_CERT] : NULL;
 }
 
 void settings_clear(struct settings *settings)
 {
     free(settings->data);
+    free(settings->tls_cert);
+    free(settings->tls_key);
+    free(settings->access_log);
     *settings = (struct settings){0};
 }

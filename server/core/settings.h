@@ -13,16 +13,31 @@ enum setting {
     SETTING_DATA,
     SETTING_THREADS,
     SETTING_CACHE_SIZE,
+    SETTING_RETENTION_DAYS,
+    SETTING_GC_INTERVAL,
+    SETTING_TLS_CERT,
+    SETTING_TLS_KEY,
+    SETTING_ACCESS_LOG,
+    SETTING_WATCH,
     SETTING_COUNT,
 };
 
-#define SETTING_KEYS "listen", "data", "threads", "cache_size"
+#define SETTING_KEYS                                                                               \
+    "listen", "data", "threads", "cache_size", "retention_days", "gc_interval", "tls_cert",        \
+        "tls_key", "access_log", "watch"
 
 struct settings {
     struct address listen;
     char *data; /* NULL for a temporary store. */
     uint64_t threads;
     uint64_t cache_size;
+    uint64_t retention_days;
+    bool has_retention_days; /* It was given, and is not just the default. */
+    uint64_t gc_interval;    /* Seconds. */
+    char *tls_cert;          /* Both, or neither. */
+    char *tls_key;
+    char *access_log; /* "-" for stdout. */
+    bool watch;
 };
 
 /*
@@ -34,6 +49,9 @@ cld_status settings_read(struct settings *out, const char *const flags[], const 
 
 /* Whether `text` would do for the setting. */
 cld_status settings_check(enum setting setting, const char *text, cld_error *err);
+
+/* The key of a setting that differs and that a running server cannot change; or NULL. */
+const char *settings_needing_restart(const struct settings *old, const struct settings *fresh);
 
 void settings_clear(struct settings *settings);
 

@@ -13,6 +13,8 @@
 #include <utlist.h>
 
 #include "loader/base/memory.h"
+#include "server/http/access_log.h"
+#include "server/http/body.h"
 #include "server/http/reply.h"
 #include "server/http/router.h"
 
@@ -72,13 +74,14 @@ static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
 
 static enum MHD_Result answer(struct request *request)
 {
-    if (!request->response && request->route->flags & ROUTE_ON_WORKER)
+    if (!request->response && request->route->kind != ROUTE_QUICK)
         return hand_over(request, request->service->workers);
     if (!request->response)
         request->route->handle(request);
     if (!request->response)
         return hand_over(request, request->service->readers);
 
+    cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
     if (request->loop->draining)
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
     return MHD_queue_response(request->connection, request->status, request->response);
@@ -88,7 +91,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **state)
 {
-    (void)version, (void)upload;
+    (void)version;
     struct loop *loop = context;
     struct request *request = *state;
     if (!request) {
@@ -96,12 +99,14 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         request->loop = loop;
         loop->requests++;
         router_route(request, loop->routes, method);
-        /* A reply queued during this first call would close the connection. */
-        return MHD_YES;
+        access_log_begin(request, method, path);
+        /* A reply queued during this first call closes the connection. */
+        return body_begin(request) ? answer(request) : MHD_YES;
     }
     if (*upload_size > 0) {
+        bool goes_on = body_receive(request, upload, *upload_size);
         *upload_size = 0;
-        return MHD_YES;
+        return goes_on ? MHD_YES : MHD_NO;
     }
     return answer(request);
 }
@@ -109,24 +114,44 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
-    (void)connection, (void)reason;
+    (void)connection;
     struct loop *loop = context;
     if (*state) {
+        access_log_end(*state, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         request_free(*state);
         *state = NULL;
         loop->requests--;
     }
 }
 
+/* A daemon cannot change its certificate, so each session is given the one in force. */
+static struct certificate *give_certificate(struct loop *loop, struct MHD_Connection *connection)
+{
+    struct certificate *certificate = certificate_acquire(&loop->service->certificate);
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+    gnutls_credentials_set(info->tls_session, GNUTLS_CRD_CERTIFICATE, certificate->credentials);
+    return certificate;
+}
+
+/* A TLS daemon will not start without some source of certificates. */
+static int no_certificate(void)
+{
+    return -1;
+}
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **state,
                           enum MHD_ConnectionNotificationCode event)
 {
-    (void)connection, (void)state;
     struct loop *loop = context;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *state = loop->service->uses_tls ? give_certificate(loop, connection) : NULL;
         loop->connections++;
-    else
+    } else {
+        struct certificate *certificate = *state;
+        certificate_release(&certificate);
         loop->connections--;
+    }
 }
 
 /* libmicrohttpd would decode before we split, and cut the path short at %00. */
@@ -185,8 +210,14 @@ static struct MHD_Daemon *start_daemon(struct loop *loop)
 {
     unsigned flags =
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
+    const struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_HTTPS_CERT_CALLBACK, 0, (void *)no_certificate},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    bool uses_tls = loop->service->uses_tls;
     /* clang-format off */
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, loop,
+    return MHD_start_daemon(uses_tls ? flags | MHD_USE_TLS : flags, 0, NULL, NULL, on_request, loop,
                             MHD_OPTION_NOTIFY_COMPLETED, on_completed, loop,
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop,
                             MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
@@ -194,6 +225,7 @@ static struct MHD_Daemon *start_daemon(struct loop *loop)
                             MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
                             MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+                            MHD_OPTION_ARRAY, uses_tls ? tls : tls + CLD_COUNT_OF(tls) - 1,
                             MHD_OPTION_END);
     /* clang-format on */
 }

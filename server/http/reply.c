@@ -9,11 +9,13 @@
 #include "server/core/log.h"
 #include "server/http/conditions.h"
 
-void reply_with(struct request *request, unsigned status, struct MHD_Response *response)
+void reply_with(struct request *request, unsigned status, struct MHD_Response *response,
+                uint64_t size)
 {
     assert(!request->response);
     request->status = status;
     request->response = cld_must(response);
+    request->response_size = size;
 }
 
 void reply_header(struct request *request, const char *name, const char *value)
@@ -32,7 +34,8 @@ static void set_body(struct request *request, unsigned status, const char *conte
 {
     reply_with(request, status,
                MHD_create_response_from_buffer_with_free_callback_cls(body->size, body->data,
-                                                                      release_body, body));
+                                                                      release_body, body),
+               body->size);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
 }
 
@@ -51,10 +54,18 @@ static cld_bytes *take_json(json_t *json)
     return cld_buffer_take_bytes(&body);
 }
 
+static void allow_caching(struct request *request, bool immutable)
+{
+    /* Both begin with the same word, which an answer for everyone leaves out. */
+    const char *policy = immutable ? "private, max-age=31536000, immutable" : "private, no-cache";
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
+                 request->is_private ? policy : policy + strlen("private, "));
+}
+
 void reply_json(struct request *request, unsigned status, json_t *body)
 {
     set_body(request, status, "application/json", take_json(body));
-    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
+    allow_caching(request, false);
 }
 
 static ssize_t read_nothing(void *context, uint64_t position, char *block, size_t size)
@@ -69,13 +80,14 @@ bool reply_if_not_modified(struct request *request, const char *etag, uint64_t s
         return false;
     /* The body is never sent, but its length is, and a cache would believe a false one. */
     reply_with(request, MHD_HTTP_NOT_MODIFIED,
-               MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL));
+               MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL), size);
     return true;
 }
 
 static void reply_empty(struct request *request, unsigned status)
 {
-    reply_with(request, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+    reply_with(request, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT),
+               0);
 }
 
 void reply_miss(struct request *request)
@@ -84,12 +96,14 @@ void reply_miss(struct request *request)
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 }
 
-static void set_problem_body(struct request *request, unsigned status, const char *detail)
+static void set_problem_body(struct request *request, unsigned status, const char *detail,
+                             json_t *members)
 {
     if (request->is_api) {
         json_t *problem = json_pack("{s:s, s:s, s:i, s:o}", "type", "about:blank", "title",
                                     MHD_get_reason_phrase_for(status), "status", (int)status,
                                     "detail", cld_json_from_text(detail));
+        json_object_update(problem, members);
         set_body(request, status, "application/problem+json", take_json(problem));
     } else if (status == MHD_HTTP_NOT_FOUND ||
                java_of_user_agent(request_header(request, MHD_HTTP_HEADER_USER_AGENT))) {
@@ -110,10 +124,17 @@ void reply_problem(struct request *request, unsigned status, const char *format,
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
+    reply_problem_with(request, status, detail, NULL);
+}
+
+void reply_problem_with(struct request *request, unsigned status, const char *detail,
+                        json_t *members)
+{
     if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
         log_line("error", "%s: %s", request->target.ns ? request->target.ns : "server", detail);
 
-    set_problem_body(request, status, detail);
+    set_problem_body(request, status, detail, members);
+    json_decref(members);
     cld_buffer header = {0};
     cld_percent_encode(&header, detail, CLD_PRINTABLE_PUNCTUATION);
     reply_header(request, "Classd-Error", header.data);
@@ -152,8 +173,7 @@ void reply_last_modified(struct request *request, time_t time)
 void reply_validity(struct request *request, const char *etag, bool immutable)
 {
     reply_header(request, MHD_HTTP_HEADER_ETAG, etag);
-    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
-                 immutable ? "max-age=31536000, immutable" : "no-cache");
+    allow_caching(request, immutable);
 }
 
 void reply_from_snapshot(struct request *request, const char *etag)
@@ -171,5 +191,13 @@ void reply_document(struct request *request, const char *content_type, cld_bytes
     else
         reply_bytes(request, content_type, body);
     reply_from_snapshot(request, etag);
+    free(etag);
+}
+
+void reply_snapshot_tag(struct request *request, const cld_digest *id)
+{
+    char *etag = cld_format("\"%s\"", id->hex);
+    reply_header(request, MHD_HTTP_HEADER_ETAG, etag);
+    reply_header(request, "Classd-Snapshot", id->hex);
     free(etag);
 }

@@ -5,7 +5,8 @@
 #include "server/http/request.h"
 
 /* Takes over the response. */
-void reply_with(struct request *request, unsigned status, struct MHD_Response *response);
+void reply_with(struct request *request, unsigned status, struct MHD_Response *response,
+                uint64_t size);
 
 /* Each takes over its body. */
 void reply_bytes(struct request *request, const char *content_type, cld_bytes *body);
@@ -25,6 +26,10 @@ void reply_problem(struct request *request, unsigned status, const char *format,
     CLD_PRINTF(3, 4);
 void reply_error(struct request *request, const cld_error *err);
 
+/* Takes over `members`, which may be NULL, and adds them to an API problem. */
+void reply_problem_with(struct request *request, unsigned status, const char *detail,
+                        json_t *members);
+
 void reply_header(struct request *request, const char *name, const char *value);
 void reply_last_modified(struct request *request, time_t time);
 
@@ -33,5 +38,8 @@ void reply_validity(struct request *request, const char *etag, bool immutable);
 
 /* The same, immutable under a full snapshot id, and with Classd-Snapshot. */
 void reply_from_snapshot(struct request *request, const char *etag);
+
+/* Classd-Snapshot, and the same id as an ETag to send back in If-Match. */
+void reply_snapshot_tag(struct request *request, const cld_digest *id);
 
 #endif

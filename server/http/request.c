@@ -1,5 +1,6 @@
 #include "server/http/request.h"
 
+#include <netdb.h>
 #include <string.h>
 
 #include "loader/base/memory.h"
@@ -26,12 +27,29 @@ void request_free(struct request *request)
         MHD_destroy_response(request->response);
     cld_snapshot_release(&request->snapshot);
     cld_list_clear(&request->arguments);
+    cld_buffer_clear(&request->body);
+    cld_draft_discard(&request->upload);
+    json_decref(request->log_entry);
     free(request);
 }
 
 const char *request_header(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *request_client(struct request *request)
+{
+    char *text = request->caller.address;
+    const struct sockaddr *peer =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+            ->client_addr;
+    if (!*text)
+        getnameinfo(peer,
+                    peer->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6)
+                                                : sizeof(struct sockaddr_in),
+                    text, sizeof request->caller.address, NULL, 0, NI_NUMERICHOST);
+    return text;
 }
 
 bool request_argument(const char **out, struct request *request, const char *name)
@@ -51,17 +69,17 @@ bool request_argument(const char **out, struct request *request, const char *nam
     return true;
 }
 
-bool request_defer(struct request *request)
+bool request_defer(const struct request *request)
 {
-    request->deferred = !request->may_block;
-    return request->deferred;
+    return !request->may_block;
 }
 
 struct namespace *request_namespace(struct request *request)
 {
     struct namespace *ns = catalog_find(request->service->catalog, request->target.ns);
-    if (!ns)
-        reply_problem(request, MHD_HTTP_NOT_FOUND, "no namespace named %.80s", request->target.ns);
+    cld_error err;
+    if (!ns && fail_no_namespace(request->target.ns, &err))
+        reply_error(request, &err);
     return ns;
 }
 
@@ -71,7 +89,8 @@ const cld_snapshot *request_snapshot(struct request *request)
         return request->snapshot;
     struct namespace *ns = request_namespace(request);
     cld_error err;
-    if (ns && namespace_acquire(&request->snapshot, ns, request->target.selector, &err) != CLD_OK)
+    if (ns && namespace_acquire(&request->snapshot, ns, request->target.selector,
+                                request->may_block, &err) != CLD_OK)
         reply_error(request, &err);
     return request->snapshot;
 }

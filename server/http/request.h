@@ -7,39 +7,71 @@
 #define SERVER_HTTP_REQUEST_H
 
 #include <microhttpd.h>
+#include <netinet/in.h>
 
 #include "server/core/service.h"
 #include "server/http/target.h"
 
 struct request;
 
-enum route_flags {
-    ROUTE_QUICK = 0,
-    ROUTE_ON_WORKER = 1, /* The handler always runs on a worker. */
+enum role {
+    ROLE_ANYONE,
+    ROLE_LISTER, /* Anyone, but the handler shows only what the caller may read. */
+    ROLE_READER,
+    ROLE_PUBLISHER,
+};
+
+/* The handler of any but a quick route always runs on a worker. */
+enum route_kind {
+    ROUTE_QUICK,
+    ROUTE_SLOW,
+    ROUTE_JSON,   /* Its body is kept in `body`. */
+    ROUTE_UPLOAD, /* Its body is streamed into `upload`. */
 };
 
 /* A table of routes ends with a zeroed one. GET implies HEAD. */
 struct route {
     const char *method;
     const char *pattern;
-    enum route_flags flags;
     void (*handle)(struct request *request);
+    enum role role;
+    enum route_kind kind;
+    const char *arguments; /* The names that its query may have, with spaces between. */
+};
+
+struct caller {
+    bool has_token;
+    bool token_in_path;
+    cld_digest token_hash;
+    char name[CLD_MAX_LABEL_LENGTH + 1]; /* The token's, once it is known. */
+    char address[INET6_ADDRSTRLEN];      /* Filled by request_client. */
 };
 
 struct request {
     struct service *service;
     struct MHD_Connection *connection;
-    const struct route *route;
+    const struct route *route; /* NULL unless the request was admitted. */
     struct target target;
+    struct caller caller;
     bool is_api;
+    bool is_private; /* The answer is not for everyone. */
+
+    uint64_t received;
+    cld_buffer body;
+    cld_draft upload;
 
     bool may_block;
-    bool deferred;
     cld_snapshot *snapshot; /* The one reference that a request holds. */
-    cld_list arguments;     /* Decoded query arguments, kept for their borrowers. */
+    cld_list arguments;     /* Decoded arguments, kept for their borrowers. */
 
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
+    uint64_t response_size;
+
+    /* For the access log. */
+    json_t *log_entry;
+    struct timespec began;
+    bool is_head;
 
     /* For the event loop. */
     struct loop *loop;
@@ -56,11 +88,14 @@ void request_free(struct request *request);
 /* Borrowed, or NULL. */
 const char *request_header(const struct request *request, const char *name);
 
+/* The address that the connection comes from. */
+const char *request_client(struct request *request);
+
 /* Sets `*out`, borrowed, if the query has the argument. Replies and returns false if malformed. */
 bool request_argument(const char **out, struct request *request, const char *name);
 
 /* True if the handler must return now, to be called again where it may block. */
-bool request_defer(struct request *request);
+bool request_defer(const struct request *request);
 
 /* What the path names. On NULL the handler returns: there is a reply, or the request is deferred.
  */

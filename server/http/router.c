@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "loader/base/memory.h"
+#include "server/http/guard.h"
 #include "server/http/reply.h"
 
-static void refuse(struct request *request, const struct route *routes)
+static void refuse(struct request *request, const struct route *routes, const char *path)
 {
     cld_list methods = {0};
     for (const struct route *route = routes; route->method; route++)
-        if (target_matches(route->pattern, request->path))
+        if (target_matches(route->pattern, path))
             cld_list_add(&methods, strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
     cld_list_sort_unique(&methods);
     cld_buffer allowed = {0};
@@ -27,20 +29,55 @@ static void refuse(struct request *request, const struct route *routes)
     cld_list_clear(&methods);
 }
 
+static enum MHD_Result check_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                      const char *value)
+{
+    (void)kind, (void)value;
+    struct request *request = context;
+    const char *arguments = request->route->arguments;
+    char *known = cld_format(" %s ", arguments), *given = cld_format(" %s ", name);
+    if (!strstr(known, given))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "unknown argument \"%.80s\"; this takes: %s",
+                      name, *arguments ? arguments : "none");
+    free(known);
+    free(given);
+    return request->response ? MHD_NO : MHD_YES;
+}
+
+/* A write that ignored part of its URL might do more than was meant. */
+static void check_write(struct request *request)
+{
+    const struct target *target = &request->target;
+    if (!request->service->folder->durable)
+        reply_problem(request, MHD_HTTP_CONFLICT,
+                      "this server has no data folder, so it could not keep a change; start it "
+                      "with --data DIR");
+    else if (target->selector || target->own || target->java)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST,
+                      "a snapshot never changes; write to the plain names, without @ or ;");
+    else
+        MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_argument,
+                                  request);
+}
+
 void router_route(struct request *request, const struct route *routes, const char *method)
 {
     if (strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
         method = MHD_HTTP_METHOD_GET;
+    char *path = guard_take_path_token(request, request->path);
     const struct route *route = routes;
     while (route->method &&
-           (strcmp(route->method, method) != 0 || !target_matches(route->pattern, request->path)))
+           (strcmp(route->method, method) != 0 || !target_matches(route->pattern, path)))
         route++;
 
     cld_error err;
+    request->route = route;
     if (!route->method)
-        refuse(request, routes);
-    else if (target_bind(&request->target, route->pattern, request->path, &err) != CLD_OK)
+        refuse(request, routes, path);
+    else if (target_bind(&request->target, route->pattern, path, &err) != CLD_OK)
         reply_error(request, &err);
-    else
-        request->route = route;
+    else if (guard_admit(request) && route->role == ROLE_PUBLISHER)
+        check_write(request);
+    if (request->response)
+        request->route = NULL;
 }

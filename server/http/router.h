@@ -1,4 +1,4 @@
-/* Chooses a request's route. */
+/* Chooses a request's route, and admits or refuses it. */
 #ifndef SERVER_HTTP_ROUTER_H
 #define SERVER_HTTP_ROUTER_H
 

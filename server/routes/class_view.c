@@ -101,7 +101,8 @@ static cld_status send_streamed(struct request *request, const cld_copy *copy, c
     *transfer = (struct transfer){cld_snapshot_acquire(request->snapshot), copy->source, stream};
     reply_with(request, MHD_HTTP_OK,
                MHD_create_response_from_callback(copy->entry->size, STREAM_BLOCK_BYTES, send_block,
-                                                 transfer, end_transfer));
+                                                 transfer, end_transfer),
+               copy->entry->size);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type_of(copy->entry));
     return CLD_OK;
 }

@@ -1,17 +1,38 @@
 /* What the server holds. */
+#include "server/http/guard.h"
 #include "server/routes/routes.h"
+
+/* The cause may name any namespace, so it is for those who may read them all. */
+static json_t *config_error_for(struct request *request)
+{
+    char *error = service_config_error(request->service);
+    bool is_discreet = error && !guard_may_read(request, EVERY_NAMESPACE);
+    json_t *json = cld_json_from_text(
+        is_discreet ? "the configuration could not be reloaded; the server's log says why" : error);
+    free(error);
+    return json;
+}
 
 void list_namespaces(struct request *request)
 {
     struct catalog *catalog = request->service->catalog;
     cld_list names = {0};
     catalog_names(&names, catalog);
-    json_t *visible = json_array();
-    for (size_t i = 0; i < names.count; i++)
-        if (namespace_exists(catalog_find(catalog, names.items[i])))
-            json_array_append_new(visible, json_string(names.items[i]));
+    json_t *serving = json_array(), *retired = json_array();
+    for (size_t i = 0; i < names.count; i++) {
+        struct namespace *ns = catalog_find(catalog, names.items[i]);
+        if (namespace_has_history(ns) && guard_may_read(request, ns->name))
+            json_array_append_new(namespace_exists(ns) ? serving : retired, json_string(ns->name));
+    }
     cld_list_clear(&names);
-    reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "namespaces", visible));
+    json_t *report = json_pack("{s:o}", "namespaces", serving), *error = config_error_for(request);
+    if (json_array_size(retired) > 0)
+        json_object_set(report, "retired", retired);
+    if (!json_is_null(error))
+        json_object_set(report, "reload_error", error);
+    json_decref(retired);
+    json_decref(error);
+    reply_json(request, MHD_HTTP_OK, report);
 }
 
 /* The loader as its snapshot describes it, and what only an open snapshot knows. */
@@ -34,11 +55,14 @@ void get_namespace(struct request *request)
     json_t *loaders = json_array();
     for (size_t i = 0; i < snapshot->loader_count; i++)
         json_array_append_new(loaders, loader_to_json(&snapshot->loaders[i]));
-    reply_json(request, MHD_HTTP_OK,
-               json_pack("{s:s, s:s, s:o, s:o}", "name", request->target.ns, "snapshot",
-                         snapshot->id.hex, "loaders", loaders, "warnings",
-                         namespace_warnings(request_namespace(request))));
-    reply_header(request, "Classd-Snapshot", snapshot->id.hex);
+    json_t *report = namespace_status(request_namespace(request));
+    json_object_set_new(report, "snapshot", json_string(snapshot->id.hex));
+    json_object_set_new(report, "loaders", loaders);
+    if (json_is_true(json_object_get(report, "configured")) &&
+        json_is_null(json_object_get(report, "reload_error")))
+        json_object_set_new(report, "reload_error", config_error_for(request));
+    reply_json(request, MHD_HTTP_OK, report);
+    reply_snapshot_tag(request, &snapshot->id);
 }
 
 void get_loader(struct request *request)

@@ -1,25 +1,39 @@
 #include "server/routes/routes.h"
 
-#define NAMESPACE "/api/v1/namespaces/{ns}"
-#define LOADER NAMESPACE "/loaders/{loader}"
+#define NS "/api/v1/namespaces/{ns}"
+#define LOADER NS "/loaders/{loader}"
 
 /* The first match wins, and the class view has nearly all the traffic. */
 /* clang-format off */
 const struct route routes[] = {
-    {"GET", "/ns/{ns}/{loader}/{name...}",    ROUTE_QUICK,     get_resource},
-    {"GET", "/ns/{ns}/_jars/{sha256}/{file}", ROUTE_QUICK,     get_source},
-    {"GET", "/ns/{ns}/{loader}.jar",          ROUTE_QUICK,     get_jar_view},
-    {"GET", "/ns/{ns}/{loader}",              ROUTE_QUICK,     get_jar_view},
-    {"GET", "/ns/{ns}/_snapshot",             ROUTE_QUICK,     get_description},
+    {"GET",    "/ns/{ns}/{loader}/{name...}",    get_resource,     ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    "/ns/{ns}/_jars/{sha256}/{file}", get_source,       ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    "/ns/{ns}/{loader}.jar",          get_jar_view,     ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    "/ns/{ns}/{loader}",              get_jar_view,     ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    "/ns/{ns}/_snapshot",             get_description,  ROLE_READER,    ROUTE_QUICK,  ""},
 
-    {"GET", "/api/v1/namespaces",             ROUTE_QUICK,     list_namespaces},
-    {"GET", NAMESPACE,                        ROUTE_ON_WORKER, get_namespace},
-    {"GET", LOADER,                           ROUTE_ON_WORKER, get_loader},
-    {"GET", LOADER "/classes/{class}",        ROUTE_QUICK,     get_class},
-    {"GET", LOADER "/explain",                ROUTE_ON_WORKER, get_explanation},
+    {"GET",    "/api/v1/namespaces",             list_namespaces,  ROLE_LISTER,    ROUTE_QUICK,  ""},
+    {"GET",    NS,                               get_namespace,    ROLE_READER,    ROUTE_SLOW,   ""},
+    {"GET",    NS "/history",                    get_history,      ROLE_READER,    ROUTE_SLOW,   ""},
+    {"GET",    LOADER,                           get_loader,       ROLE_READER,    ROUTE_SLOW,   ""},
+    {"GET",    LOADER "/classes/{class}",        get_class,        ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    LOADER "/explain",                get_explanation,  ROLE_READER,    ROUTE_SLOW,   "name resource"},
 
-    {"GET", "/healthz",                       ROUTE_QUICK,     get_probe},
-    {"GET", "/readyz",                        ROUTE_QUICK,     get_probe},
+    {"PUT",    NS,                               put_namespace,    ROLE_PUBLISHER, ROUTE_JSON,   ""},
+    {"DELETE", NS,                               delete_namespace, ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+    {"PUT",    NS "/blobs/{sha256}",             put_blob,         ROLE_PUBLISHER, ROUTE_UPLOAD, ""},
+    {"PATCH",  LOADER,                           patch_loader,     ROLE_PUBLISHER, ROUTE_JSON,   ""},
+    {"DELETE", LOADER,                           delete_loader,    ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+    {"PUT",    LOADER "/sources/{file}",         put_source,       ROLE_PUBLISHER, ROUTE_UPLOAD, "replaces sha256"},
+    {"DELETE", LOADER "/sources/{file}",         delete_source,    ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+    {"POST",   NS "/rollback",                   post_rollback,    ROLE_PUBLISHER, ROUTE_JSON,   ""},
+    {"PUT",    NS "/pins/{pin}",                 put_pin,          ROLE_PUBLISHER, ROUTE_JSON,   ""},
+    {"DELETE", NS "/pins/{pin}",                 delete_pin,       ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+    {"POST",   NS "/gc",                         post_gc,          ROLE_PUBLISHER, ROUTE_SLOW,   "dry_run"},
+    {"POST",   NS "/verify",                     post_verify,      ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+
+    {"GET",    "/healthz",                       get_probe,        ROLE_ANYONE,    ROUTE_QUICK,  ""},
+    {"GET",    "/readyz",                        get_probe,        ROLE_ANYONE,    ROUTE_QUICK,  ""},
     {0},
 };
 /* clang-format on */

@@ -29,6 +29,27 @@ void get_loader(struct request *request);
 /* explain.c */
 void get_explanation(struct request *request);
 
+/* publish.c */
+void put_namespace(struct request *request);
+void patch_loader(struct request *request);
+void delete_loader(struct request *request);
+void delete_source(struct request *request);
+
+/* uploads.c */
+void put_blob(struct request *request);
+void put_source(struct request *request);
+
+/* versions.c */
+void get_history(struct request *request);
+void post_rollback(struct request *request);
+void put_pin(struct request *request);
+void delete_pin(struct request *request);
+
+/* maintenance.c */
+void post_gc(struct request *request);
+void post_verify(struct request *request);
+void delete_namespace(struct request *request);
+
 /* probes.c */
 void get_probe(struct request *request);
 

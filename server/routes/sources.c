@@ -4,6 +4,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "server/core/retained.h"
 #include "server/http/conditions.h"
 #include "server/routes/routes.h"
 
@@ -32,7 +33,8 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
         return false;
     }
     reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
-               MHD_create_response_from_fd_at_offset64(range.length, fd, range.start));
+               MHD_create_response_from_fd_at_offset64(range.length, fd, range.start),
+               range.length);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/java-archive");
     if (verdict == RANGE_PART) {
         snprintf(content_range, sizeof content_range, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
@@ -58,18 +60,39 @@ static void send_source(struct request *request, cld_store *store, const cld_blo
     cld_buffer_clear(&name);
 }
 
+static enum retained_answer find_source(cld_blob *blob, struct request *request,
+                                        struct namespace *ns)
+{
+    const char *name = request->target.name;
+    cld_snapshot *current = namespace_current(ns);
+    const cld_source *source = current ? cld_snapshot_source(current, &blob->digest, name) : NULL;
+    if (!source) {
+        cld_snapshot_release(&current);
+        return retained_find(blob, ns, name, request->may_block);
+    }
+    /* Holding the snapshot keeps collection from the blob until it is open. */
+    request->snapshot = current;
+    *blob = source->spec->blob;
+    return RETAINED_YES;
+}
+
+/* The digest says which version is meant, so a pin that has moved or gone since does not matter. */
 void get_source(struct request *request)
 {
-    const cld_snapshot *snapshot = request_snapshot(request);
-    if (!snapshot)
+    struct namespace *ns = request_namespace(request);
+    if (!ns)
         return;
-    cld_digest digest;
-    const cld_source *source = cld_digest_parse(&digest, request->target.sha256)
-                                   ? cld_snapshot_source(snapshot, &digest, request->target.name)
-                                   : NULL;
-    if (source)
-        send_source(request, snapshot->store, &source->spec->blob);
-    else
+    cld_blob blob = {0};
+    enum retained_answer answer = RETAINED_NO;
+    if (cld_digest_parse(&blob.digest, request->target.sha256))
+        answer = find_source(&blob, request, ns);
+    cld_error err;
+    if (answer == RETAINED_YES)
+        send_source(request, ns->store, &blob);
+    else if (answer == RETAINED_NO && !namespace_has_history(ns) &&
+             fail_no_namespace(ns->name, &err))
+        reply_error(request, &err);
+    else if (answer == RETAINED_NO)
         reply_miss(request);
 }
 

@@ -1,0 +1,126 @@
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "server/cli/command.h"
+#include "server/cli/local.h"
+#include "server/cli/transfer.h"
+#include "server/core/log.h"
+
+struct arguments {
+    cld_list sources;
+    const char *file;
+    const char *ns;
+    const char *main_class;
+    const char *if_match;
+    bool as_json;
+};
+
+/* From a file the loader is set whole. From bare sources it keeps the settings that it has. */
+static json_t *patch_for(const cld_loader *loader, const struct arguments *arguments)
+{
+    static const char *const settings[] = {CLD_LOADER_SETTING_KEYS};
+    json_t *patch = cld_loader_spec_to_json(loader->spec);
+    json_object_del(patch, "name");
+    for (size_t i = 0; i < CLD_COUNT_OF(settings); i++) {
+        if (!arguments->file)
+            json_object_del(patch, settings[i]);
+        else if (!json_object_get(patch, settings[i]))
+            json_object_set_new(patch, settings[i], json_null());
+    }
+    if (arguments->main_class)
+        json_object_set_new(patch, "main", cld_json_from_text(arguments->main_class));
+    return patch;
+}
+
+static cld_status send_snapshot(json_t **report, struct remote *remote,
+                                const cld_snapshot *snapshot, const struct arguments *arguments,
+                                cld_error *err)
+{
+    const char *name = remote->loader ? remote->loader : "app";
+    bool is_whole = arguments->file && !remote->loader;
+    const cld_loader *loader;
+    CLD_TRY(cld_snapshot_require_loader(&loader, snapshot, name, err));
+
+    char *path = is_whole ? NULL : cld_format("/loaders/%s", name);
+    json_t *body =
+        is_whole ? cld_description_to_json(&snapshot->description) : patch_for(loader, arguments);
+    struct call commit = {.method = is_whole ? "PUT" : "PATCH",
+                          .path = path,
+                          .if_match = arguments->if_match,
+                          .body = body};
+    cld_status status = transfer(report, remote, &commit, snapshot, err);
+    json_decref(body);
+    free(path);
+    return status;
+}
+
+static void print_report(const json_t *report)
+{
+    const json_t *uploaded = json_object_get(report, "uploaded");
+    fprintf(stderr, "%s; %lld jars uploaded, %.1f MB\n",
+            json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
+            number_at(uploaded, "blobs"), (double)number_at(uploaded, "bytes") / 1e6);
+    print_line(stdout, "%s", text_at(report, "snapshot"));
+}
+
+static int publish(const struct command *command, const char *url,
+                   const struct arguments *arguments)
+{
+    if (!url || !arguments->sources.count == !arguments->file)
+        return command_wrong_use(command, "give a URL, and then sources or --config FILE");
+    if (arguments->file ? arguments->main_class : arguments->ns)
+        return command_wrong_use(command,
+                                 "--namespace goes with --config, and --main with sources");
+    struct remote remote = {0};
+    cld_error err;
+    if (remote_open_namespace(&remote, url, &err) != CLD_OK)
+        return command_wrong_use(command, "%s", err.message);
+
+    struct local local = {.loader = remote.loader, .usual_namespace = remote.ns};
+    json_t *report = NULL, *warning;
+    int status = EXIT_FINE;
+    if (local_open(&local, &arguments->sources, arguments->file, arguments->ns, &err) != CLD_OK ||
+        send_snapshot(&report, &remote, local.snapshot, arguments, &err) != CLD_OK)
+        status = command_failed(&err);
+    size_t i;
+    json_array_foreach (json_object_get(report, "warnings"), i, warning)
+        if (json_is_string(warning) &&
+            !cld_list_contains(&local.warnings, json_string_value(warning)))
+            log_line("warning", "%s", json_string_value(warning));
+    if (report)
+        (arguments->as_json ? print_json : print_report)(report);
+    json_decref(report);
+    local_close(&local);
+    remote_close(&remote);
+    return status;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct arguments arguments = {0};
+    const struct command_option options[] = {
+        {"config", "FILE", "publish from this file", .value = &arguments.file},
+        {"namespace", "NAME", "in that file; default the URL's, or the only one",
+         .value = &arguments.ns},
+        {"main", "CLASS", "set the loader's main class", .value = &arguments.main_class},
+        {"if-match", "ID", "only if this snapshot is current", .value = &arguments.if_match},
+        {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
+        {0},
+    };
+    cld_list words = {0};
+    command_parse(&words, command, options, argc, argv);
+    if (words.count > 0)
+        arguments.sources = (cld_list){words.items + 1, words.count - 1};
+    int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
+    cld_list_clear(&words);
+    return status;
+}
+
+const struct command publish_command = {
+    "publish",
+    "[OPTION]... URL (SOURCE... | --config FILE)",
+    "Publish a new snapshot, and print its id.\n"
+    "Sources replace those of the URL's loader, or of app. A file replaces the whole\n"
+    "hierarchy, or just the URL's loader. The token comes from CLASSD_TOKEN.",
+    run,
+};

@@ -1,0 +1,12 @@
+/* Publishes a description, uploading first whatever the server says that it lacks. */
+#ifndef SERVER_CLI_TRANSFER_H
+#define SERVER_CLI_TRANSFER_H
+
+#include "loader/model/snapshot.h"
+#include "server/cli/remote.h"
+
+/* `commit` is the call that carries the description; `snapshot` has the bytes. */
+cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
+                    const cld_snapshot *snapshot, cld_error *err);
+
+#endif

@@ -1,0 +1,180 @@
+#include "server/core/change.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+
+#include "loader/base/memory.h"
+#include "loader/format/names.h"
+#include "server/core/log.h"
+
+void change_begin(struct change *change)
+{
+    pthread_mutex_lock(&change->ns->writing);
+    change->next = cld_record_successor(&change->ns->record);
+    const cld_change *current = cld_record_current(&change->next);
+    change->previous = current ? current->snapshot : (cld_digest){0};
+    change->now = time(NULL);
+}
+
+void change_end(struct change *change)
+{
+    cld_record_clear(&change->next);
+    pthread_mutex_unlock(&change->ns->writing);
+}
+
+/* Takes ids with or without their quotes, and the prefixes that a URL would take. */
+static bool is_listed(const char *header, const cld_digest *id)
+{
+    char *copy = cld_copy_text(header), *rest = copy;
+    bool listed = false;
+    for (const char *tag; !listed && (tag = strsep(&rest, "\", \t"));)
+        listed = *id->hex && (strcmp(tag, "*") == 0 ||
+                              (cld_is_id_prefix(tag) && !strncasecmp(id->hex, tag, strlen(tag))));
+    free(copy);
+    return listed;
+}
+
+cld_status change_check_conditions(const struct change *change, cld_error *err)
+{
+    const char *name = change->ns->name, *current = change->previous.hex;
+    if (change->only_if_new && *current)
+        return cld_fail(err, CLD_STALE, "%s exists already, at snapshot %s", name, current);
+    if (change->if_match && !is_listed(change->if_match, &change->previous))
+        return cld_fail(err, CLD_STALE,
+                        "If-Match does not match: %s is at %s%s; see its history, and try again",
+                        name, *current ? "snapshot " : "no snapshot", current);
+    return CLD_OK;
+}
+
+cld_status change_check_publishable(const struct change *change, cld_error *err)
+{
+    if (change->next.configured)
+        return cld_fail(err, CLD_CONFLICT,
+                        "%s comes from the server's configuration, and the next reload would undo "
+                        "this; change its files and reload, or use another namespace",
+                        change->ns->name);
+    return change_check_conditions(change, err);
+}
+
+cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err)
+{
+    struct namespace *ns = change->ns;
+    if (cld_store_swap_record(ns->store, &change->next, err) != CLD_OK) {
+        /* A failed sync may come after the swap, so the store has the last word. */
+        cld_error ignored;
+        namespace_restore(ns, &ignored);
+        return cld_failed(err->status);
+    }
+    if (change->next.change_count == 0)
+        cld_record_clear(&change->next);
+    namespace_install(ns, &change->next, current ? cld_snapshot_acquire(current) : NULL);
+    return CLD_OK;
+}
+
+void change_audit(const struct change *change, const char *action, const char *format, ...)
+{
+    char details[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(details, sizeof details, format, arguments);
+    va_end(arguments);
+    log_line("audit", "action=%s namespace=%s actor=%s client=%s %s", action, change->ns->name,
+             change->actor, change->client ? change->client : "-", details);
+}
+
+static const char *or_dash(const cld_digest *id)
+{
+    return *id->hex ? id->hex : "-";
+}
+
+cld_status change_advance(struct change *change, cld_snapshot *snapshot, const char *action,
+                          const cld_change *restored, cld_error *err)
+{
+    struct namespace *ns = change->ns;
+    bool moves = !cld_digest_equal(&snapshot->id, &change->previous);
+    cld_blob description;
+    CLD_TRY(cld_store_add_bytes(&description, ns->store, snapshot->text, err));
+    if (!moves && change->next.configured == ns->record.configured)
+        return CLD_OK;
+    if (moves)
+        CLD_TRY(cld_record_advance(&change->next, &snapshot->id, action, change->actor, restored,
+                                   change->now, err));
+    CLD_TRY(change_commit(change, snapshot, err));
+    change_audit(change, action, "snapshot=%s previous=%s", snapshot->id.hex,
+                 or_dash(&change->previous));
+    return CLD_OK;
+}
+
+static cld_status require_history(const struct change *change, cld_error *err)
+{
+    return change->next.change_count ? CLD_OK : fail_no_namespace(change->ns->name, err);
+}
+
+cld_status change_roll_back(cld_digest *id, struct change *change, const char *selector,
+                            cld_error *err)
+{
+    const cld_record *record = &change->ns->record;
+    const cld_change *target;
+    CLD_TRY(require_history(change, err));
+    CLD_TRY(change_check_publishable(change, err));
+    CLD_TRY(selector ? cld_record_select(&target, record, selector, err)
+                     : cld_record_previous(&target, record, err));
+    *id = target->snapshot;
+
+    cld_snapshot *snapshot = NULL;
+    CLD_TRY(namespace_acquire(&snapshot, change->ns, id->hex, true, err));
+    cld_status status = change_advance(change, snapshot, "rollback", target, err);
+    cld_snapshot_release(&snapshot);
+    if (status == CLD_OK)
+        namespace_note_import(change->ns, &(cld_list){0}, NULL);
+    return status;
+}
+
+cld_status change_commit_in_place(struct change *change, cld_error *err)
+{
+    cld_snapshot *current = namespace_current(change->ns);
+    cld_status status = change_commit(change, current, err);
+    cld_snapshot_release(&current);
+    return status;
+}
+
+cld_status change_pin(cld_digest *id, struct change *change, const char *pin, const char *selector,
+                      cld_error *err)
+{
+    const cld_change *target;
+    CLD_TRY(require_history(change, err));
+    CLD_TRY(change_check_conditions(change, err));
+    if (!selector && !*change->previous.hex)
+        return cld_fail(err, CLD_CONFLICT, "%s has no current snapshot; name one",
+                        change->ns->name);
+    CLD_TRY(
+        cld_record_select(&target, &change->next, selector ? selector : change->previous.hex, err));
+    *id = target->snapshot;
+    CLD_TRY(cld_record_pin(&change->next, pin, id, change->now, err));
+    CLD_TRY(change_commit_in_place(change, err));
+    change_audit(change, "pin", "pin=%s snapshot=%s", pin, id->hex);
+    return CLD_OK;
+}
+
+cld_status change_unpin(struct change *change, const char *pin, cld_error *err)
+{
+    CLD_TRY(require_history(change, err));
+    CLD_TRY(change_check_conditions(change, err));
+    CLD_TRY(cld_record_unpin(&change->next, pin, change->now, err));
+    CLD_TRY(change_commit_in_place(change, err));
+    change_audit(change, "unpin", "pin=%s", pin);
+    return CLD_OK;
+}
+
+cld_status change_retire(struct change *change, cld_error *err)
+{
+    if (!change->next.configured)
+        return CLD_OK;
+    change->next.configured = false;
+    cld_record_retire(&change->next, change->now);
+    CLD_TRY(change_commit(change, NULL, err));
+    namespace_note_import(change->ns, &(cld_list){0}, NULL);
+    change_audit(change, "retire", "previous=%s", or_dash(&change->previous));
+    return CLD_OK;
+}

@@ -1,0 +1,14 @@
+/* Changes that take things out of the store. Each belongs between change_begin and change_end. */
+#ifndef SERVER_CORE_COLLECTION_H
+#define SERVER_CORE_COLLECTION_H
+
+#include "server/core/change.h"
+
+/* Reports dry_run, the expired snapshots' ids, and the blobs and bytes that were freed. */
+cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
+                           bool dry_run, cld_error *err);
+
+/* The namespace, with all its history. Refused while it has pins. */
+cld_status delete_whole_namespace(struct change *change, cld_error *err);
+
+#endif

@@ -1,0 +1,83 @@
+#include "server/core/publication.h"
+
+#include "server/core/leases.h"
+#include "server/core/recipe.h"
+
+cld_status publication_begin(struct publication *publication, cld_error *err)
+{
+    change_begin(&publication->change);
+    publication->import.store = publication->change.ns->store;
+    return change_check_publishable(&publication->change, err);
+}
+
+void publication_end(struct publication *publication)
+{
+    cld_description_clear(&publication->description);
+    cld_import_clear(&publication->import);
+    cld_list_clear(&publication->missing);
+    cld_snapshot_release(&publication->snapshot);
+    change_end(&publication->change);
+}
+
+cld_status publication_start_from_current(struct publication *publication, cld_error *err)
+{
+    const struct change *change = &publication->change;
+    if (!*change->previous.hex)
+        return CLD_OK;
+    return cld_description_load(&publication->description, change->ns->store, &change->previous,
+                                err);
+}
+
+static void find_missing(cld_list *missing, const cld_description *description, cld_store *store)
+{
+    for (size_t i = 0; i < description->loader_count; i++) {
+        const cld_loader_spec *loader = &description->loaders[i];
+        for (size_t j = 0; j < loader->source_count; j++)
+            if (!cld_store_has(store, &loader->sources[j].blob))
+                cld_list_add(missing, loader->sources[j].blob.digest.hex);
+    }
+    cld_list_sort_unique(missing);
+}
+
+static cld_status build_and_advance(struct publication *publication, cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
+    CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
+    CLD_TRY(change_advance(&publication->change, publication->snapshot, "publish", NULL, err));
+    warn_of_conflicts(&publication->import, publication->snapshot);
+    namespace_note_import(ns, &publication->import.warnings, NULL);
+    return CLD_OK;
+}
+
+cld_status publication_commit(struct publication *publication, const cld_digest *request,
+                              cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
+    CLD_TRY(cld_description_settle(&publication->description, err));
+    cld_list blobs = {0};
+    cld_description_blobs(&blobs, &publication->description);
+    cld_list_sort_unique(&blobs);
+    find_missing(&publication->missing, &publication->description, ns->store);
+
+    cld_status status;
+    if (publication->missing.count > 0) {
+        leases_take(&ns->leases, request, &blobs, publication->change.now);
+        status = cld_fail(err, CLD_CONFLICT,
+                          "the server lacks %zu of the blobs, or has them in another size; upload "
+                          "those in \"missing\", and repeat this request",
+                          publication->missing.count);
+    } else if ((status = build_and_advance(publication, err)) == CLD_OK) {
+        leases_end(&ns->leases, request, &blobs);
+    }
+    cld_list_clear(&blobs);
+    return status;
+}
+
+cld_status publication_keep_blob(struct publication *publication, cld_draft *draft, cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
+    cld_blob blob;
+    CLD_TRY(cld_store_keep(&blob, ns->store, draft, err));
+    leases_note_upload(&ns->leases, &blob.digest, publication->change.now);
+    return CLD_OK;
+}

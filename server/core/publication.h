@@ -1,0 +1,32 @@
+/* A change that makes a new snapshot by editing the description of the current one. */
+#ifndef SERVER_CORE_PUBLICATION_H
+#define SERVER_CORE_PUBLICATION_H
+
+#include "loader/import/import.h"
+#include "server/core/change.h"
+
+/* The caller sets `change` as change.h says, and zeroes the rest. */
+struct publication {
+    struct change change;
+    cld_description description; /* For the caller to edit. */
+    cld_import import;
+    cld_list missing;       /* After CLD_CONFLICT: the digests of the blobs to upload first. */
+    cld_snapshot *snapshot; /* After success. */
+};
+
+/* Every publication that was begun is ended, whatever these return. */
+cld_status publication_begin(struct publication *publication, cld_error *err);
+void publication_end(struct publication *publication);
+
+/* Fills `description` from the current snapshot, if there is one. */
+cld_status publication_start_from_current(struct publication *publication, cld_error *err);
+
+/* `request` is a digest that is the same when the request is repeated with its blobs in place. */
+cld_status publication_commit(struct publication *publication, const cld_digest *request,
+                              cld_error *err);
+
+/* Takes in an uploaded blob, for a publication to come. Belongs inside one that is not committed.
+ */
+cld_status publication_keep_blob(struct publication *publication, cld_draft *draft, cld_error *err);
+
+#endif

@@ -1,0 +1,116 @@
+#include "server/core/retained.h"
+
+#include <string.h>
+
+#include "loader/base/table.h"
+#include "server/core/log.h"
+
+struct retained_source {
+    uint64_t size;
+    UT_hash_handle hh;
+    char key[]; /* The digest, and then the name. */
+};
+
+static char *key_of(const cld_digest *digest, const char *name)
+{
+    return cld_format("%s%s", digest->hex, name);
+}
+
+static void add_source(struct namespace *ns, const cld_source_spec *spec)
+{
+    char *key = key_of(&spec->blob.digest, spec->name);
+    struct retained_source *source;
+    pthread_mutex_lock(&ns->lock);
+    HASH_FIND_STR(ns->sources, key, source);
+    if (!source) {
+        source = cld_alloc_zeroed(1, sizeof *source + strlen(key) + 1);
+        source->size = spec->blob.size;
+        memcpy(source->key, key, strlen(key));
+        HASH_ADD_STR(ns->sources, key, source);
+    }
+    pthread_mutex_unlock(&ns->lock);
+    free(key);
+}
+
+static void add_snapshot(struct namespace *ns, const char *id)
+{
+    cld_digest digest;
+    cld_digest_parse(&digest, id);
+    cld_description description = {0};
+    cld_error err;
+    if (cld_description_load(&description, ns->store, &digest, &err) != CLD_OK)
+        log_line("error", "%s: %s", ns->name, err.message);
+    for (size_t i = 0; i < description.loader_count; i++)
+        for (size_t j = 0; j < description.loaders[i].source_count; j++)
+            add_source(ns, &description.loaders[i].sources[j]);
+    cld_description_clear(&description);
+}
+
+/* With the lock held. */
+static uint64_t last_number(const struct namespace *ns)
+{
+    return ns->record.change_count ? ns->record.history[ns->record.change_count - 1].number : 0;
+}
+
+/* With `loading` held. */
+static void catch_up(struct namespace *ns)
+{
+    cld_list ids = {0};
+    pthread_mutex_lock(&ns->lock);
+    uint64_t until = last_number(ns);
+    for (size_t i = ns->record.change_count;
+         i-- > 0 && ns->record.history[i].number > ns->sources_until;)
+        cld_list_add(&ids, ns->record.history[i].snapshot.hex);
+    pthread_mutex_unlock(&ns->lock);
+
+    cld_list_sort_unique(&ids);
+    for (size_t i = 0; i < ids.count; i++)
+        add_snapshot(ns, ids.items[i]);
+    cld_list_clear(&ids);
+
+    pthread_mutex_lock(&ns->lock);
+    ns->sources_until = until;
+    pthread_mutex_unlock(&ns->lock);
+}
+
+static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const char *name)
+{
+    char *key = key_of(&blob->digest, name);
+    struct retained_source *source;
+    pthread_mutex_lock(&ns->lock);
+    HASH_FIND_STR(ns->sources, key, source);
+    bool is_complete = ns->sources_until >= last_number(ns);
+    if (source)
+        blob->size = source->size;
+    pthread_mutex_unlock(&ns->lock);
+    free(key);
+    if (source)
+        return RETAINED_YES;
+    return is_complete ? RETAINED_NO : RETAINED_WOULD_BLOCK;
+}
+
+enum retained_answer retained_find(cld_blob *blob, struct namespace *ns, const char *name,
+                                   bool may_block)
+{
+    enum retained_answer answer = look_up(blob, ns, name);
+    if (answer != RETAINED_WOULD_BLOCK || !may_block)
+        return answer;
+    pthread_mutex_lock(&ns->loading);
+    catch_up(ns);
+    answer = look_up(blob, ns, name);
+    pthread_mutex_unlock(&ns->loading);
+    /* Still incomplete means a publish after the request came, which it cannot be about. */
+    return answer == RETAINED_YES ? RETAINED_YES : RETAINED_NO;
+}
+
+void retained_forget(struct namespace *ns)
+{
+    pthread_mutex_lock(&ns->loading);
+    pthread_mutex_lock(&ns->lock);
+    struct retained_source *sources = ns->sources;
+    ns->sources = NULL;
+    ns->sources_until = 0;
+    pthread_mutex_unlock(&ns->lock);
+    pthread_mutex_unlock(&ns->loading);
+    CLD_TABLE_FREE(sources);
+}

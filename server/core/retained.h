@@ -1,0 +1,23 @@
+/*
+ * The sources of all of a namespace's retained snapshots, for JVMs that started on an old one.
+ * The table is read from the descriptions when first needed. Thread-safe.
+ */
+#ifndef SERVER_CORE_RETAINED_H
+#define SERVER_CORE_RETAINED_H
+
+#include "server/core/namespace.h"
+
+enum retained_answer {
+    RETAINED_YES,
+    RETAINED_NO,
+    RETAINED_WOULD_BLOCK,
+};
+
+/* Completes `blob`, whose digest is set. */
+enum retained_answer retained_find(cld_blob *blob, struct namespace *ns, const char *name,
+                                   bool may_block);
+
+/* After snapshots have left the record. */
+void retained_forget(struct namespace *ns);
+
+#endif

@@ -1,0 +1,64 @@
+#include "server/http/access_log.h"
+
+#include <string.h>
+
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "server/core/log.h"
+
+/* A mistyped URL may have its token elsewhere than at the start. Queries are never logged. */
+static json_t *path_without_secrets(const struct request *request, const char *path)
+{
+    const char *mark = strstr(path, "/t/");
+    if (!mark || (mark != path && request->route))
+        return cld_json_from_text(path);
+    const char *token = mark + strlen("/t/");
+    token += strspn(token, "/");
+    char *clean = cld_format("%.*s/t/-%s", (int)(mark - path), path, strchrnul(token, '/'));
+    json_t *json = cld_json_from_text(clean);
+    free(clean);
+    return json;
+}
+
+void access_log_begin(struct request *request, const char *method, const char *path)
+{
+    if (!request->service->access_log_fd)
+        return;
+    clock_gettime(CLOCK_MONOTONIC, &request->began);
+    const char *agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
+    request->log_entry = json_pack(
+        "{s:s, s:s, s:s?, s:o, s:o, s:o}", "time", timestamp_of(time(NULL)).text, "client",
+        request_client(request), "actor", *request->caller.name ? request->caller.name : NULL,
+        "method", cld_json_from_text(method), "path", path_without_secrets(request, path),
+        "user_agent", cld_json_from_text(agent));
+    request->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
+}
+
+void access_log_end(struct request *request, bool completed)
+{
+    if (!request->log_entry)
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double milliseconds = (double)(now.tv_sec - request->began.tv_sec) * 1e3 +
+                          (double)(now.tv_nsec - request->began.tv_nsec) / 1e6;
+    bool has_body = !request->is_head && request->status != MHD_HTTP_NOT_MODIFIED;
+    json_object_update_new(request->log_entry,
+                           json_pack("{s:i, s:I, s:b, s:f, s:s?}", "status", (int)request->status,
+                                     "bytes", (json_int_t)(has_body ? request->response_size : 0),
+                                     "completed", completed, "duration_ms", milliseconds,
+                                     "snapshot",
+                                     request->snapshot ? request->snapshot->id.hex : NULL));
+
+    char *text = cld_must(json_dumps(request->log_entry, JSON_COMPACT | JSON_REAL_PRECISION(6)));
+    size_t length = strlen(text);
+    text[length] = '\n';
+    struct service *service = request->service;
+    cld_error ignored; /* A log that cannot be written must not stop the serving. */
+    pthread_rwlock_rdlock(&service->access_log_lock);
+    if (service->access_log_fd)
+        cld_file_write_all(service->access_log_fd, text, length + 1, &ignored);
+    pthread_rwlock_unlock(&service->access_log_lock);
+    free(text);
+}

@@ -1,0 +1,19 @@
+/* Who is calling, and whether they may. */
+#ifndef SERVER_HTTP_GUARD_H
+#define SERVER_HTTP_GUARD_H
+
+#include "server/http/request.h"
+
+/* Takes the token out of a path that begins /t/{token}/ns/, and returns the rest of the path. */
+char *guard_take_path_token(struct request *request, char *path);
+
+/*
+ * Holds a routed request against its route's role, and replies if it is refused. The answer never
+ * depends on whether the namespace exists.
+ */
+bool guard_admit(struct request *request);
+
+/* For an admitted request that spans namespaces. `ns` may be EVERY_NAMESPACE. */
+bool guard_may_read(struct request *request, const char *ns);
+
+#endif

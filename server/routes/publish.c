@@ -1,0 +1,89 @@
+/* Publishing by description: a whole hierarchy, or an edit of the current one. */
+#include "server/routes/writing.h"
+
+typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);
+
+static void publish(struct request *request, editor *edit, bool may_create)
+{
+    struct publication publication = {0};
+    if (!prepare_change(&publication.change, request, may_create))
+        return;
+    cld_error err;
+    cld_status status = publication_begin(&publication, &err);
+    if (status == CLD_OK)
+        status = edit(&publication, request, &err);
+    conclude_publication(request, &publication, status, &err);
+}
+
+static cld_status replace_all(struct publication *publication, struct request *request,
+                              cld_error *err)
+{
+    return cld_description_parse(&publication->description, request->body.data, request->body.size,
+                                 err);
+}
+
+void put_namespace(struct request *request)
+{
+    publish(request, replace_all, true);
+}
+
+static cld_status edit_loader(struct publication *publication, struct request *request,
+                              cld_error *err)
+{
+    json_t *patch = NULL;
+    CLD_TRY(publication_start_from_current(publication, err));
+    CLD_TRY(cld_json_parse(&patch, request->body.data, request->body.size, "body", err));
+    cld_status status =
+        cld_description_patch(&publication->description, request->target.loader, patch, err);
+    json_decref(patch);
+    return status;
+}
+
+void patch_loader(struct request *request)
+{
+    publish(request, edit_loader, true);
+}
+
+static cld_status find_loader(cld_loader_spec **out, struct publication *publication,
+                              const char *name, cld_error *err)
+{
+    if (!*publication->change.previous.hex)
+        return fail_no_namespace(publication->change.ns->name, err);
+    CLD_TRY(publication_start_from_current(publication, err));
+    *out = cld_description_find(&publication->description, name);
+    return *out ? CLD_OK : cld_fail(err, CLD_NOT_FOUND, "no loader named %.80s", name);
+}
+
+/* A standard loader comes back, empty. */
+static cld_status remove_loader(struct publication *publication, struct request *request,
+                                cld_error *err)
+{
+    cld_loader_spec *loader;
+    CLD_TRY(find_loader(&loader, publication, request->target.loader, err));
+    cld_description_remove(&publication->description, loader);
+    if (cld_description_settle(&publication->description, err) == CLD_OK)
+        return CLD_OK;
+    return cld_fail(err, CLD_CONFLICT, "%s is another loader's parent; delete that one first",
+                    request->target.loader);
+}
+
+void delete_loader(struct request *request)
+{
+    publish(request, remove_loader, false);
+}
+
+static cld_status remove_source(struct publication *publication, struct request *request,
+                                cld_error *err)
+{
+    cld_loader_spec *loader;
+    size_t place = 0;
+    CLD_TRY(find_loader(&loader, publication, request->target.loader, err));
+    CLD_TRY(cld_loader_spec_find_source(&place, loader, request->target.name, err));
+    cld_loader_spec_replace_source(loader, place, &(cld_loader_spec){0});
+    return CLD_OK;
+}
+
+void delete_source(struct request *request)
+{
+    publish(request, remove_source, false);
+}

@@ -1,0 +1,102 @@
+/* Jars that arrive: as a blob for a publish to come, or as a whole publish. */
+#include <string.h>
+#include <strings.h>
+
+#include "loader/diagnose/shadows.h"
+#include "loader/import/upload.h"
+#include "server/routes/writing.h"
+
+static void refuse_upload(struct request *request, const char *name, const cld_error *err)
+{
+    const cld_draft *upload = &request->upload;
+    if (err->status != CLD_CORRUPT)
+        reply_error(request, err);
+    else if (upload->path && cld_archive_is_cut_short(upload->fd, upload->size))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST,
+                      "%s is cut short: it ends before its zip directory; send the whole file",
+                      name);
+    else
+        reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "%s: %s", name, err->message);
+}
+
+/* The upload as a checked jar, or NULL after a reply. This is slow, so it comes before any lock. */
+static cld_jar *inspect(struct request *request, const char *name, const char *expected_digest)
+{
+    cld_draft *upload = &request->upload;
+    cld_jar *jar = NULL;
+    cld_error err;
+    if (cld_draft_finish(upload, &err) != CLD_OK)
+        reply_error(request, &err);
+    else if (expected_digest && strcasecmp(expected_digest, upload->digest.hex) != 0)
+        reply_problem(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                      "the bytes that arrived have the SHA-256 %s, not %.80s; send them again",
+                      upload->digest.hex, expected_digest);
+    else if (cld_upload_open(&jar, request->service->folder, upload, &err) != CLD_OK)
+        refuse_upload(request, name, &err);
+    return jar;
+}
+
+void put_blob(struct request *request)
+{
+    struct publication publication = {0};
+    cld_jar *jar = inspect(request, "the upload", request->target.sha256);
+    cld_jar_close(jar);
+    if (request->response || !prepare_change(&publication.change, request, true))
+        return;
+    cld_error err;
+    if (publication_begin(&publication, &err) != CLD_OK ||
+        publication_keep_blob(&publication, &request->upload, &err) != CLD_OK)
+        reply_error(request, &err);
+    else
+        reply_json(request, MHD_HTTP_CREATED,
+                   json_pack("{s:s, s:I}", "sha256", request->upload.digest.hex, "size",
+                             (json_int_t)request->upload.size));
+    publication_end(&publication);
+}
+
+static json_t *shadows_over(const cld_loader *loader, const char *name)
+{
+    size_t place = 0;
+    cld_error ignored;
+    if (cld_loader_spec_find_source(&place, loader->spec, name, &ignored) != CLD_OK)
+        return json_array();
+    return cld_shadows_over(&loader->sources[place]);
+}
+
+static void publish_upload(struct request *request, struct publication *publication,
+                           const cld_jar *jar, const char *replaces)
+{
+    const struct target *target = &request->target;
+    cld_loader_spec *loader;
+    cld_error err;
+    if (publication_begin(publication, &err) != CLD_OK ||
+        publication_start_from_current(publication, &err) != CLD_OK ||
+        cld_description_loader(&loader, &publication->description, target->loader, &err) !=
+            CLD_OK) {
+        reply_error(request, &err);
+    } else if (cld_import_upload(&publication->import, loader, target->name, replaces,
+                                 &request->upload, jar, &err) != CLD_OK) {
+        refuse_upload(request, target->name, &err);
+    } else if (commit_requested(request, publication, &err) == CLD_OK) {
+        json_t *report = publication_report(publication);
+        const cld_loader *published = cld_snapshot_loader(publication->snapshot, target->loader);
+        json_object_set_new(report, "shadowed_by", shadows_over(published, target->name));
+        reply_changed(request, &publication->change, report);
+    } else if (!request->response) {
+        reply_error(request, &err);
+    }
+    publication_end(publication);
+}
+
+void put_source(struct request *request)
+{
+    const char *replaces = NULL, *digest = NULL;
+    if (!request_argument(&replaces, request, "replaces") ||
+        !request_argument(&digest, request, "sha256"))
+        return;
+    struct publication publication = {0};
+    cld_jar *jar = inspect(request, request->target.name, digest);
+    if (jar && prepare_change(&publication.change, request, true))
+        publish_upload(request, &publication, jar, replaces);
+    cld_jar_close(jar);
+}

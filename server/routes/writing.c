@@ -1,0 +1,68 @@
+#include "server/routes/writing.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+
+bool prepare_change(struct change *change, struct request *request, bool may_create)
+{
+    const char *none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
+    *change = (struct change){
+        .actor = request->caller.name,
+        .client = request_client(request),
+        .if_match = request_header(request, MHD_HTTP_HEADER_IF_MATCH),
+        .only_if_new = none_match && strcmp(none_match, "*") == 0,
+    };
+    cld_error err;
+    if (!may_create)
+        change->ns = request_namespace(request);
+    else if (catalog_enter(&change->ns, request->service->catalog, request->target.ns, &err))
+        reply_error(request, &err);
+    return !request->response;
+}
+
+json_t *change_report(const struct change *change, const cld_digest *id)
+{
+    return json_pack("{s:s, s:s, s:s?, s:b}", "name", change->ns->name, "snapshot", id->hex,
+                     "previous", *change->previous.hex ? change->previous.hex : NULL, "changed",
+                     !cld_digest_equal(id, &change->previous));
+}
+
+void reply_changed(struct request *request, const struct change *change, json_t *report)
+{
+    cld_digest id;
+    cld_digest_parse(&id, cld_json_text_at(report, "snapshot"));
+    reply_json(request, *change->previous.hex ? MHD_HTTP_OK : MHD_HTTP_CREATED, report);
+    reply_snapshot_tag(request, &id);
+}
+
+json_t *publication_report(const struct publication *publication)
+{
+    json_t *report = change_report(&publication->change, &publication->snapshot->id);
+    json_object_set_new(report, "warnings", cld_json_from_list(&publication->import.warnings));
+    return report;
+}
+
+cld_status commit_requested(struct request *request, struct publication *publication,
+                            cld_error *err)
+{
+    cld_digest digest = cld_digest_of(request->body.data, request->body.size);
+    cld_status status = publication_commit(publication, &digest, err);
+    if (publication->missing.count > 0)
+        reply_problem_with(
+            request, MHD_HTTP_CONFLICT, err->message,
+            json_pack("{s:o}", "missing", cld_json_from_list(&publication->missing)));
+    return status;
+}
+
+void conclude_publication(struct request *request, struct publication *publication,
+                          cld_status status, cld_error *err)
+{
+    if (status == CLD_OK)
+        status = commit_requested(request, publication, err);
+    if (status == CLD_OK)
+        reply_changed(request, &publication->change, publication_report(publication));
+    else if (!request->response)
+        reply_error(request, err);
+    publication_end(publication);
+}
