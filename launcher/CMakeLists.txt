@@ -1,0 +1,21 @@
+find_package(Java 17 REQUIRED COMPONENTS Development) # 17 brought "jar --date"
+
+set(jar ${PROJECT_BINARY_DIR}/classd-launcher.jar)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+# "-options" only silences newer compilers' notice that release 8 is old.
+set(javac ${Java_JAVAC_EXECUTABLE} --release 8 -encoding UTF-8 -Xlint:all,-options
+          $<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror>)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.java)
+add_custom_command(
+  OUTPUT ${jar}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
+  COMMAND ${javac} -d ${classes} ${sources}
+  COMMAND ${CMAKE_COMMAND} -D JAR=${Java_JAR_EXECUTABLE} -D CLASSES=${classes} -D OUTPUT=${jar}
+          -D MANIFEST=${CMAKE_CURRENT_SOURCE_DIR}/manifest.txt
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/jar.cmake
+  DEPENDS ${sources} manifest.txt jar.cmake
+  COMMENT "Building classd-launcher.jar"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(launcher ALL DEPENDS ${jar})
+install(FILES ${jar} DESTINATION ${CMAKE_INSTALL_DATADIR}/classd)
