@@ -50,9 +50,20 @@ target_include_directories(loader PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(loader SYSTEM PUBLIC ${UTHASH_INCLUDE_DIR})
 target_link_libraries(loader PUBLIC PkgConfig::LOADER_LIBS Threads::Threads)
 
+enable_testing()
+add_subdirectory(launcher)
+
+set(launcher_jar ${PROJECT_BINARY_DIR}/classd-launcher.jar)
+set(embedded_table ${PROJECT_BINARY_DIR}/embedded_files.c)
+add_custom_command(OUTPUT ${embedded_table}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded_table} "-DFILES=launcher.jar=${launcher_jar}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS launcher ${launcher_jar} cmake/embed.cmake
+  VERBATIM)
+
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.c)
 list(FILTER server_sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(server STATIC ${server_sources})
+add_library(server STATIC ${server_sources} ${embedded_table})
 target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 
 add_executable(classd server/cli/main.c)
@@ -61,6 +72,5 @@ target_link_libraries(classd PRIVATE server)
 install(TARGETS classd)
 
 if(BUILD_TESTING)
-  enable_testing()
   add_subdirectory(tests)
 endif()

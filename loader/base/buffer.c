@@ -12,7 +12,8 @@ void cld_buffer_append(cld_buffer *buffer, const void *data, size_t size)
         buffer->capacity = CLD_MAX(2 * buffer->capacity, buffer->size + size + 64);
         buffer->data = cld_must(realloc(buffer->data, buffer->capacity));
     }
-    memcpy(buffer->data + buffer->size, data, size);
+    if (size)
+        memcpy(buffer->data + buffer->size, data, size);
     buffer->size += size;
     buffer->data[buffer->size] = '\0';
 }

@@ -24,6 +24,9 @@
 #define CLD_MAX_SOURCES 20000
 #define CLD_MAX_SNAPSHOT_ENTRIES 8000000
 
+/* Inflated. Names beyond it are left out of the pack. */
+#define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
+
 #define CLD_MAX_HISTORY 50000
 #define CLD_MAX_PINS 10000
 

@@ -62,14 +62,14 @@ static void check_snapshot(struct inspection *inspection, const char *id)
         cld_list_add(&inspection->problems, err.message);
         json_object_set_new(inspection->damage, id, json_true());
     }
-    for (size_t i = 0; i < description.loader_count; i++) {
-        const cld_loader_spec *loader = &description.loaders[i];
-        for (size_t j = 0; j < loader->source_count; j++) {
-            char *use = cld_format("%s in snapshot %.12s", loader->sources[j].name, id);
-            report_if_faulty(inspection, loader->sources[j].blob.digest.hex, use);
-            free(use);
-        }
+    size_t count;
+    cld_blob_use *uses = cld_description_uses(&count, &description);
+    for (size_t i = 0; i < count; i++) {
+        char *use = cld_format("%s in snapshot %.12s", uses[i].name, id);
+        report_if_faulty(inspection, uses[i].blob.digest.hex, use);
+        free(use);
     }
+    free(uses);
     cld_description_clear(&description);
 }
 

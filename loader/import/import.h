@@ -24,6 +24,9 @@ typedef struct {
 cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
                            cld_error *err);
 
+cld_status cld_import_startup(cld_import *import, cld_loader_spec *loader, const char *file,
+                              cld_error *err);
+
 void cld_import_clear(cld_import *import);
 
 /* The rest is shared by the files of this folder. */

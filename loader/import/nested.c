@@ -68,9 +68,9 @@ static cld_status import_classes(cld_import *import, cld_loader_spec *loader, co
                                  const struct layout *layout, const char *name, cld_error *err)
 {
     cld_jar_writer writer = {0};
-    const cld_entry *manifest = cld_jar_find_manifest(jar);
+
     for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count; entry++)
-        if (entry == manifest ||
+        if (entry == jar->manifest_entry ||
             (layout->sees_outer_metadata && is_application_metadata(entry->name)))
             cld_jar_writer_add_entry(&writer, entry->name, jar, entry);
 

@@ -208,9 +208,27 @@ cld_status cld_description_settle(cld_description *description, cld_error *err)
     return CLD_OK;
 }
 
+cld_blob_use *cld_description_uses(size_t *count, const cld_description *description)
+{
+    cld_blob_use *uses = NULL;
+    *count = 0;
+    for (size_t i = 0; i < description->loader_count; i++) {
+        const cld_loader_spec *loader = &description->loaders[i];
+        for (size_t j = 0; j < loader->source_count; j++)
+            *CLD_PUSH(uses, *count) =
+                (cld_blob_use){loader->sources[j].blob, loader->sources[j].name, true};
+        if (loader->startup.list.size)
+            *CLD_PUSH(uses, *count) =
+                (cld_blob_use){loader->startup.list, "a start-up list", false};
+    }
+    return uses;
+}
+
 void cld_description_blobs(cld_list *out, const cld_description *description)
 {
-    for (size_t i = 0; i < description->loader_count; i++)
-        for (size_t j = 0; j < description->loaders[i].source_count; j++)
-            cld_list_add(out, description->loaders[i].sources[j].blob.digest.hex);
+    size_t count;
+    cld_blob_use *uses = cld_description_uses(&count, description);
+    for (size_t i = 0; i < count; i++)
+        cld_list_add(out, uses[i].blob.digest.hex);
+    free(uses);
 }

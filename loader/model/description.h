@@ -27,6 +27,10 @@ typedef struct {
     cld_list parent_first; /* Packages, with dots. */
     cld_list merge;        /* Patterns, as for fnmatch. */
     char *main;
+    struct {
+        cld_blob list;    /* Of size 0 when the loader has none. */
+        cld_digest index; /* Of its pack. Empty until cld_snapshot_build has made one. */
+    } startup;
     cld_source_spec *sources;
     size_t source_count;
     size_t depth; /* Set by cld_description_settle; 0 for bootstrap. */
@@ -69,7 +73,16 @@ cld_status cld_description_load(cld_description *out, cld_store *store, const cl
 cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
                                  cld_error *err);
 
-/* Adds the digest of every blob that the description names. */
+typedef struct {
+    cld_blob blob;
+    const char *name; /* For messages; borrowed. */
+    bool is_jar;
+} cld_blob_use;
+
+/* Every blob that the description names, perhaps more than once. The caller frees the array. */
+cld_blob_use *cld_description_uses(size_t *count, const cld_description *description);
+
+/* Adds their digests. */
 void cld_description_blobs(cld_list *out, const cld_description *description);
 
 /* CLD_CONFLICT if the name is not unique in the loader. */

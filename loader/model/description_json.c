@@ -19,15 +19,26 @@ static json_t *list_or_nothing(const cld_list *list)
     return list->count ? cld_json_from_list(list) : NULL;
 }
 
+static json_t *startup_or_nothing(const cld_loader_spec *loader)
+{
+    const cld_blob *list = &loader->startup.list;
+    const char *index = loader->startup.index.hex;
+    if (!list->size)
+        return NULL;
+    return json_pack("{s:s, s:I, s:s*}", "sha256", list->digest.hex, "size", (json_int_t)list->size,
+                     "index", *index ? index : NULL);
+}
+
 json_t *cld_loader_spec_to_json(const cld_loader_spec *loader)
 {
     json_t *sources = json_array();
     for (size_t i = 0; i < loader->source_count; i++)
         json_array_append_new(sources, cld_must(source_to_json(&loader->sources[i])));
-    return json_pack("{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:o}", "name", loader->name, "parent",
-                     loader->parent, "delegation", cld_loader_spec_delegation(loader),
+    return json_pack("{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:o*, s:o}", "name", loader->name,
+                     "parent", loader->parent, "delegation", cld_loader_spec_delegation(loader),
                      "parent_first", list_or_nothing(&loader->parent_first), "merge",
-                     list_or_nothing(&loader->merge), "main", loader->main, "sources", sources);
+                     list_or_nothing(&loader->merge), "main", loader->main, "startup",
+                     startup_or_nothing(loader), "sources", sources);
 }
 
 json_t *cld_description_to_json(const cld_description *description)
@@ -36,6 +47,27 @@ json_t *cld_description_to_json(const cld_description *description)
     for (size_t i = 0; i < description->loader_count; i++)
         json_array_append_new(loaders, cld_must(cld_loader_spec_to_json(&description->loaders[i])));
     return json_pack("{s:i, s:o}", "format", CLD_DESCRIPTION_FORMAT, "loaders", loaders);
+}
+
+static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
+{
+    json_int_t size = json_integer_value(json_object_get(object, "size"));
+    if (!cld_digest_parse(&out->digest, cld_json_text_at(object, "sha256")) || size <= 0)
+        return cld_fail(err, CLD_INVALID,
+                        "%s needs \"sha256\", in lowercase hex, and \"size\", in bytes", name);
+    out->size = (uint64_t)size;
+    return CLD_OK;
+}
+
+static cld_status read_startup(cld_loader_spec *loader, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"sha256", "size", "index", NULL};
+    if (!object || json_is_null(object))
+        return CLD_OK;
+    if (cld_json_expect_keys(object, keys, err) != CLD_OK)
+        return cld_fail_in(err, "startup");
+    cld_digest_parse(&loader->startup.index, cld_json_text_at(object, "index"));
+    return read_blob(&loader->startup.list, object, "startup", err);
 }
 
 static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
@@ -50,13 +82,7 @@ static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error
         CLD_TRY(cld_check_source_name(via, err));
 
     cld_blob blob;
-    const json_t *size = json_object_get(object, "size");
-    if (!cld_digest_parse(&blob.digest, cld_json_text_at(object, "sha256")) ||
-        json_integer_value(size) <= 0)
-        return cld_fail(err, CLD_INVALID,
-                        "source %s needs \"sha256\", in lowercase hex, and \"size\", in bytes",
-                        name);
-    blob.size = (uint64_t)json_integer_value(size);
+    CLD_TRY(read_blob(&blob, object, name, err));
     cld_loader_spec_add_source(loader, name, blob, via);
     return cld_json_read_flag(&loader->sources[loader->source_count - 1].nested, object, "nested",
                               err);
@@ -64,7 +90,7 @@ static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error
 
 static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
 {
-    static const char *const keys[] = {"name", "sources", CLD_LOADER_SETTING_KEYS, NULL};
+    static const char *const keys[] = {"name", "sources", "startup", CLD_LOADER_SETTING_KEYS, NULL};
     const char *name = "";
     CLD_TRY(cld_json_expect_keys(object, keys, err));
     CLD_TRY(cld_json_read_text(&name, object, "name", err));
@@ -74,6 +100,7 @@ static cld_status read_loader(cld_description *description, json_t *object, cld_
     cld_loader_spec *loader;
     CLD_TRY(cld_description_loader(&loader, description, name, err));
     CLD_TRY(cld_loader_spec_read_settings(loader, object, err));
+    CLD_TRY(read_startup(loader, json_object_get(object, "startup"), err));
     json_t *sources = json_object_get(object, "sources"), *source;
     if (sources && !json_is_array(sources))
         return cld_fail(err, CLD_INVALID, "\"sources\" must be a list");

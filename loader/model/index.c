@@ -118,6 +118,11 @@ const cld_candidate *cld_index_find(const cld_index *index, const cld_key *key)
     return numbered(index, slot_for(index, key)->first);
 }
 
+const cld_candidate *cld_index_next(const cld_index *index, const cld_candidate *candidate)
+{
+    return numbered(index, candidate->next);
+}
+
 /* A newer version beats an older one, and a file beats a directory of the same name. */
 static unsigned rank_of(const cld_candidate *candidate)
 {

@@ -43,6 +43,9 @@ void cld_index_clear(cld_index *index);
 /* The first candidate under the key, or NULL. */
 const cld_candidate *cld_index_find(const cld_index *index, const cld_key *key);
 
+/* The next under the same key, or NULL. */
+const cld_candidate *cld_index_next(const cld_index *index, const cld_candidate *candidate);
+
 /*
  * What the source of `*cursor` gives a JVM of version `java`, or NULL; then moves the cursor to
  * the next source that has the name. Sets `*varies` if another version could get something else.

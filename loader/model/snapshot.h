@@ -5,6 +5,8 @@
 #ifndef CLD_MODEL_SNAPSHOT_H
 #define CLD_MODEL_SNAPSHOT_H
 
+#include <pthread.h>
+
 #include "loader/model/description.h"
 #include "loader/model/index.h"
 #include "loader/model/resolved.h"
@@ -26,6 +28,12 @@ typedef struct {
     char *conflict; /* Why there is no such order; NULL when there is one. */
 } cld_flat_order;
 
+/* Where pack.c keeps a start-up pack. */
+typedef struct {
+    pthread_mutex_t making;
+    cld_cache_slot slot;
+} cld_pack_place;
+
 struct cld_loader {
     const cld_loader_spec *spec;
     const cld_snapshot *snapshot;
@@ -35,6 +43,7 @@ struct cld_loader {
     cld_index index;
     cld_resolved resolved;
     cld_flat_order flat;
+    cld_pack_place *pack; /* NULL without a start-up list. */
 };
 
 struct cld_snapshot {
@@ -49,7 +58,10 @@ struct cld_snapshot {
     size_t source_count;
 };
 
-/* Takes over the description, which must be settled, whether or not it succeeds. */
+/*
+ * Takes over the description, which must be settled, whether or not it succeeds. The digests of
+ * start-up packs are computed anew, whatever the description says.
+ */
 cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
                               cld_error *err);
 /* Opens a snapshot that the store has. Any failure is CLD_CORRUPT. */

@@ -146,9 +146,22 @@ static cld_status list_entries(cld_jar *jar, zip_t *zip, cld_error *err)
     return CLD_OK;
 }
 
+/* A JVM finds these whatever their case. */
+static void find_metadata(cld_jar *jar)
+{
+    for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count; entry++) {
+        if (strncasecmp(entry->name, "META-INF/", strlen("META-INF/")) != 0)
+            continue;
+        if (strcasecmp(entry->name, CLD_MANIFEST_NAME) == 0)
+            jar->manifest_entry = entry;
+        jar->is_signed |= strcasecmp(entry->name + entry->name_length - strlen(".SF"), ".SF") == 0;
+    }
+}
+
 static cld_status read_manifest(cld_jar *jar, cld_error *err)
 {
-    const cld_entry *entry = cld_jar_find_manifest(jar);
+    find_metadata(jar);
+    const cld_entry *entry = jar->manifest_entry;
     if (!entry)
         return CLD_OK;
     cld_bytes *text = NULL;
@@ -197,21 +210,10 @@ void cld_jar_close(cld_jar *jar)
     free(jar);
 }
 
-static const cld_entry *find_last(const cld_jar *jar, const char *name,
-                                  int (*compare)(const char *, const char *))
-{
-    for (size_t i = jar->entry_count; i > 0; i--)
-        if (compare(jar->entries[i - 1].name, name) == 0)
-            return &jar->entries[i - 1];
-    return NULL;
-}
-
 const cld_entry *cld_jar_find(const cld_jar *jar, const char *name)
 {
-    return find_last(jar, name, strcmp);
-}
-
-const cld_entry *cld_jar_find_manifest(const cld_jar *jar)
-{
-    return find_last(jar, CLD_MANIFEST_NAME, strcasecmp);
+    for (size_t i = jar->entry_count; i > 0; i--)
+        if (strcmp(jar->entries[i - 1].name, name) == 0)
+            return &jar->entries[i - 1];
+    return NULL;
 }

@@ -30,7 +30,9 @@ typedef struct {
     cld_entry *entries; /* In the order of the zip directory, repeated names included. */
     size_t entry_count;
     uint64_t size;
+    const cld_entry *manifest_entry; /* Or NULL. */
     cld_manifest manifest;
+    bool is_signed;
 
     /* The rest is for entry.c. */
     char *names;
@@ -52,7 +54,6 @@ void cld_jar_close(cld_jar *jar);
 
 /* The last entry of that name, or NULL. This scans; loaders have an index. */
 const cld_entry *cld_jar_find(const cld_jar *jar, const char *name);
-const cld_entry *cld_jar_find_manifest(const cld_jar *jar);
 
 static inline bool cld_entry_is_directory(const cld_entry *entry)
 {

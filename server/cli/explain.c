@@ -134,7 +134,9 @@ static cld_status consult(struct oracle *oracle, const struct arguments *argumen
     if (target->count == 1 && is_url(target->items[0]))
         CLD_TRY(remote_open_namespace(&oracle->remote, target->items[0], err));
     else
-        CLD_TRY(local_open(&oracle->local, target, arguments->file, arguments->ns, err));
+        CLD_TRY(local_open(&oracle->local,
+                           &(struct bare_loader){.name = arguments->loader, .sources = *target},
+                           arguments->file, arguments->ns, err));
     oracle->loader = arguments->loader ? arguments->loader : oracle->remote.loader;
     if (!oracle->loader)
         oracle->loader = "app";

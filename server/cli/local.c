@@ -41,13 +41,11 @@ static cld_status build(struct local *local, const struct recipe *recipe, cld_er
     return status;
 }
 
-cld_status local_open(struct local *local, const cld_list *sources, const char *file,
+cld_status local_open(struct local *local, const struct bare_loader *bare, const char *file,
                       const char *ns, cld_error *err)
 {
     struct config config;
-    CLD_TRY(config_load(
-        &config, &(struct invocation){.file = file, .sources = *sources, .loader = local->loader},
-        err));
+    CLD_TRY(config_load(&config, &(struct invocation){.file = file, .bare = *bare}, err));
     if (!ns && config.recipe_count > 1)
         ns = local->usual_namespace;
     const struct recipe *recipe = NULL;

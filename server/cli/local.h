@@ -2,11 +2,10 @@
 #ifndef SERVER_CLI_LOCAL_H
 #define SERVER_CLI_LOCAL_H
 
-#include "loader/model/snapshot.h"
+#include "server/core/recipe.h"
 
-/* Starts zeroed, but for the first two, which may be NULL. */
+/* Starts zeroed, but for the first, which may be NULL. */
 struct local {
-    const char *loader;          /* Whose the bare sources are, if not app's. */
     const char *usual_namespace; /* The one to take from a file with several. */
     cld_list warnings;
     cld_folder *folder;
@@ -15,10 +14,10 @@ struct local {
 };
 
 /*
- * From `sources`, or else from namespace `ns` of `file`; `ns` may be NULL if the file has only one.
+ * From `bare`, or else from namespace `ns` of `file`; `ns` may be NULL if the file has only one.
  * Warnings go to stderr. The caller closes `local` in any case.
  */
-cld_status local_open(struct local *local, const cld_list *sources, const char *file,
+cld_status local_open(struct local *local, const struct bare_loader *bare, const char *file,
                       const char *ns, cld_error *err);
 void local_close(struct local *local);
 

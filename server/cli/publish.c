@@ -7,10 +7,9 @@
 #include "server/core/log.h"
 
 struct arguments {
-    cld_list sources;
+    struct bare_loader bare;
     const char *file;
     const char *ns;
-    const char *main_class;
     const char *if_match;
     bool as_json;
 };
@@ -18,17 +17,16 @@ struct arguments {
 /* From a file the loader is set whole. From bare sources it keeps the settings that it has. */
 static json_t *patch_for(const cld_loader *loader, const struct arguments *arguments)
 {
-    static const char *const settings[] = {CLD_LOADER_SETTING_KEYS};
+    static const char *const settings[] = {"startup", CLD_LOADER_SETTING_KEYS};
     json_t *patch = cld_loader_spec_to_json(loader->spec);
     json_object_del(patch, "name");
-    for (size_t i = 0; i < CLD_COUNT_OF(settings); i++) {
-        if (!arguments->file)
-            json_object_del(patch, settings[i]);
-        else if (!json_object_get(patch, settings[i]))
-            json_object_set_new(patch, settings[i], json_null());
+    if (!arguments->file) {
+        json_object_del(patch, "parent");
+        json_object_del(patch, "delegation");
     }
-    if (arguments->main_class)
-        json_object_set_new(patch, "main", cld_json_from_text(arguments->main_class));
+    for (size_t i = 0; arguments->file && i < CLD_COUNT_OF(settings); i++)
+        if (!json_object_get(patch, settings[i]))
+            json_object_set_new(patch, settings[i], json_null());
     return patch;
 }
 
@@ -57,7 +55,7 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
 static void print_report(const json_t *report)
 {
     const json_t *uploaded = json_object_get(report, "uploaded");
-    fprintf(stderr, "%s; %lld jars uploaded, %.1f MB\n",
+    fprintf(stderr, "%s; %lld files uploaded, %.1f MB\n",
             json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
             number_at(uploaded, "blobs"), (double)number_at(uploaded, "bytes") / 1e6);
     print_line(stdout, "%s", text_at(report, "snapshot"));
@@ -66,20 +64,22 @@ static void print_report(const json_t *report)
 static int publish(const struct command *command, const char *url,
                    const struct arguments *arguments)
 {
-    if (!url || !arguments->sources.count == !arguments->file)
+    if (!url || !arguments->bare.sources.count == !arguments->file)
         return command_wrong_use(command, "give a URL, and then sources or --config FILE");
-    if (arguments->file ? arguments->main_class : arguments->ns)
-        return command_wrong_use(command,
-                                 "--namespace goes with --config, and --main with sources");
+    if (arguments->file ? arguments->bare.main_class || arguments->bare.startup : !!arguments->ns)
+        return command_wrong_use(
+            command, "--namespace goes with --config; --main and --startup go with sources");
     struct remote remote = {0};
     cld_error err;
     if (remote_open_namespace(&remote, url, &err) != CLD_OK)
         return command_wrong_use(command, "%s", err.message);
 
-    struct local local = {.loader = remote.loader, .usual_namespace = remote.ns};
+    struct local local = {.usual_namespace = remote.ns};
+    struct bare_loader bare = arguments->bare;
+    bare.name = remote.loader;
     json_t *report = NULL, *warning;
     int status = EXIT_FINE;
-    if (local_open(&local, &arguments->sources, arguments->file, arguments->ns, &err) != CLD_OK ||
+    if (local_open(&local, &bare, arguments->file, arguments->ns, &err) != CLD_OK ||
         send_snapshot(&report, &remote, local.snapshot, arguments, &err) != CLD_OK)
         status = command_failed(&err);
     size_t i;
@@ -102,7 +102,9 @@ static int run(const struct command *command, int argc, char **argv)
         {"config", "FILE", "publish from this file", .value = &arguments.file},
         {"namespace", "NAME", "in that file; default the URL's, or the only one",
          .value = &arguments.ns},
-        {"main", "CLASS", "set the loader's main class", .value = &arguments.main_class},
+        {"main", "CLASS", "set the loader's main class", .value = &arguments.bare.main_class},
+        {"startup", "FILE", "set its start-up list, from the launcher's --record",
+         .value = &arguments.bare.startup},
         {"if-match", "ID", "only if this snapshot is current", .value = &arguments.if_match},
         {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
         {0},
@@ -110,7 +112,7 @@ static int run(const struct command *command, int argc, char **argv)
     cld_list words = {0};
     command_parse(&words, command, options, argc, argv);
     if (words.count > 0)
-        arguments.sources = (cld_list){words.items + 1, words.count - 1};
+        arguments.bare.sources = (cld_list){words.items + 1, words.count - 1};
     int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
     cld_list_clear(&words);
     return status;

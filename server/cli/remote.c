@@ -81,7 +81,7 @@ static cld_status add_header(struct curl_slist **headers, const char *start, con
 static cld_status make_headers(struct curl_slist **headers, const struct remote *remote,
                                const struct call *call, cld_error *err)
 {
-    const char *type = call->upload ? "application/java-archive" : "application/json";
+    const char *type = call->upload ? call->upload_type : "application/json";
     CLD_TRY(add_header(headers, "Content-Type: ", call->method ? type : NULL, err));
     CLD_TRY(add_header(headers, "Authorization: Bearer ", remote->token, err));
     return add_header(headers, "If-Match: ", call->if_match, err);

@@ -25,6 +25,7 @@ struct call {
 
     FILE *upload;
     uint64_t upload_size;
+    const char *upload_type;
     void (*progress)(void *context, uint64_t sent);
     void *context;
 

@@ -108,7 +108,7 @@ static int load_and_serve(const struct command *command, const struct invocation
     cld_error err;
     int status = EXIT_FINE;
     cld_status loaded = reloader_load(&reloader, &err);
-    if (loaded == CLD_OK && !invocation->file && !invocation->sources.count &&
+    if (loaded == CLD_OK && !invocation->file && !invocation->bare.sources.count &&
         !reloader.config.settings.data)
         status = command_wrong_use(command,
                                    "nothing to serve; name some jars, --config FILE or --data DIR");
@@ -163,22 +163,28 @@ static int run(const struct command *command, int argc, char **argv)
                            .is_set = &watches},
         [SETTING_COUNT] = {"config", "FILE", "namespaces and settings, as JSON",
                            .value = &invocation.file},
+        {"main", "CLASS", "the main class of the bare sources",
+         .value = &invocation.bare.main_class},
+        {"startup", "FILE", "and their start-up list, from the launcher's --record",
+         .value = &invocation.bare.startup},
         {"public", NULL, "let anyone read, on any address", .is_set = &invocation.is_public},
         {"list-routes", NULL, "print each route and who may use it, and exit",
          .is_set = &lists_routes},
         {0},
     };
-    command_parse(&invocation.sources, command, options, argc, argv);
+    command_parse(&invocation.bare.sources, command, options, argc, argv);
     flags[SETTING_WATCH] = watches ? "true" : NULL;
 
     int status = EXIT_FINE;
+    if ((invocation.bare.main_class || invocation.bare.startup) && !invocation.bare.sources.count)
+        status = command_wrong_use(command, "--main and --startup go with bare sources");
     cld_error err;
     for (enum setting i = 0; status == EXIT_FINE && i < SETTING_COUNT; i++)
         if (flags[i] && settings_check(i, flags[i], &err) != CLD_OK)
             status = command_wrong_use(command, "--%s: %s", options[i].name, err.message);
     if (status == EXIT_FINE)
         status = lists_routes ? list_routes() : load_and_serve(command, &invocation);
-    cld_list_clear(&invocation.sources);
+    cld_list_clear(&invocation.bare.sources);
     return status;
 }
 

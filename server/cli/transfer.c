@@ -25,18 +25,19 @@ static void show_progress(void *context, uint64_t sent)
             (double)progress->bytes / 1e6);
 }
 
-static cld_status upload(struct remote *remote, const cld_source *source, struct progress *progress,
-                         cld_error *err)
+static cld_status upload(struct remote *remote, cld_store *store, const cld_blob_use *use,
+                         struct progress *progress, cld_error *err)
 {
-    const cld_blob *blob = &source->spec->blob;
+    const cld_blob *blob = &use->blob;
     int fd;
-    CLD_TRY(cld_store_open_blob(&fd, source->loader->snapshot->store, &blob->digest, err));
+    CLD_TRY(cld_store_open_blob(&fd, store, &blob->digest, err));
     char *path = path_with("/blobs/", blob->digest.hex);
     struct call call = {
         .method = "PUT",
         .path = path,
         .upload = cld_must(fdopen(fd, "rb")),
         .upload_size = blob->size,
+        .upload_type = use->is_jar ? "application/java-archive" : "text/plain",
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
         .context = progress,
     };
@@ -47,7 +48,7 @@ static cld_status upload(struct remote *remote, const cld_source *source, struct
     free(path);
     progress->jars_done++;
     progress->bytes_done += blob->size;
-    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", source->spec->name);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", use->name);
 }
 
 /* Adds to `total` what it sends. */
@@ -55,28 +56,27 @@ static cld_status upload_missing(struct progress *total, struct remote *remote,
                                  const json_t *problem, const cld_snapshot *snapshot,
                                  cld_error *err)
 {
-    cld_list missing = {0};
-    cld_status status = cld_json_read_list(&missing, problem, "missing", err);
-    cld_list_sort_unique(&missing);
-    const cld_source **sources = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < snapshot->source_count; i++) {
-        const cld_blob *blob = &snapshot->by_digest[i]->spec->blob;
-        bool repeats =
-            count && cld_digest_equal(&blob->digest, &sources[count - 1]->spec->blob.digest);
-        if (!repeats && cld_sorted_list_contains(&missing, blob->digest.hex)) {
-            *CLD_PUSH(sources, count) = snapshot->by_digest[i];
-            total->bytes += blob->size;
+    json_t *missing = json_object(), *digest;
+    size_t i, count, wanted = 0;
+    json_array_foreach (json_object_get(problem, "missing"), i, digest)
+        json_object_set_new(missing, json_string_value(digest), json_null());
+    cld_blob_use *uses = cld_description_uses(&count, &snapshot->description);
+    for (i = 0; i < count; i++) {
+        if (json_object_del(missing, uses[i].blob.digest.hex) == 0) {
+            total->bytes += uses[i].blob.size;
+            uses[wanted++] = uses[i];
         }
     }
-    total->jars += count;
-    if (status == CLD_OK && count < missing.count)
+    total->jars += wanted;
+
+    cld_status status = CLD_OK;
+    if (json_object_size(missing) > 0)
         status = cld_fail(err, CLD_CORRUPT,
                           "the server has lost a jar of another loader; run classd verify");
-    for (size_t i = 0; status == CLD_OK && i < count; i++)
-        status = upload(remote, sources[i], total, err);
-    free(sources);
-    cld_list_clear(&missing);
+    for (i = 0; status == CLD_OK && i < wanted; i++)
+        status = upload(remote, snapshot->store, &uses[i], total, err);
+    free(uses);
+    json_decref(missing);
     return status;
 }
 

@@ -85,11 +85,11 @@ static cld_status do_all(json_t *reports, const struct upkeep *upkeep, cld_error
     bool has_local_options = invocation->file != NULL;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         has_local_options |= invocation->flags[i] != NULL;
-    if (invocation->sources.count > 1 || (invocation->sources.count && has_local_options))
+    if (invocation->bare.sources.count > 1 || (invocation->bare.sources.count && has_local_options))
         return cld_fail(err, CLD_INVALID,
                         "give one URL, whose server has its own settings; or none");
-    if (invocation->sources.count)
-        return do_remote(reports, invocation->sources.items[0], upkeep, err);
+    if (invocation->bare.sources.count)
+        return do_remote(reports, invocation->bare.sources.items[0], upkeep, err);
 
     struct config config;
     CLD_TRY(config_load(&config, invocation, err));
@@ -123,7 +123,7 @@ static int print_reports(json_t *reports, const struct upkeep *upkeep)
 int run_upkeep(const struct command *command, struct upkeep *upkeep,
                const struct command_option *options, int argc, char **argv)
 {
-    command_parse(&upkeep->invocation.sources, command, options, argc, argv);
+    command_parse(&upkeep->invocation.bare.sources, command, options, argc, argv);
     json_t *reports = json_array();
     cld_error err;
     cld_status outcome = do_all(reports, upkeep, &err);
@@ -135,6 +135,6 @@ int run_upkeep(const struct command *command, struct upkeep *upkeep,
     else
         status = command_failed(&err);
     json_decref(reports);
-    cld_list_clear(&upkeep->invocation.sources);
+    cld_list_clear(&upkeep->invocation.bare.sources);
     return status;
 }

@@ -24,7 +24,7 @@ static cld_status read_namespaces(struct config *config, json_t *root, const cha
 static cld_status add_bare_sources(struct config *config, const struct invocation *invocation,
                                    cld_error *err)
 {
-    if (invocation->sources.count == 0)
+    if (invocation->bare.sources.count == 0)
         return CLD_OK;
     if (config_recipe(config, "default"))
         return cld_fail(err, CLD_INVALID,
@@ -32,8 +32,7 @@ static cld_status add_bare_sources(struct config *config, const struct invocatio
                         "move them into the file",
                         invocation->file);
     struct recipe recipe;
-    CLD_TRY(recipe_of_sources(&recipe, &invocation->sources,
-                              invocation->loader ? invocation->loader : "app", err));
+    CLD_TRY(recipe_of_sources(&recipe, &invocation->bare, err));
     *CLD_PUSH(config->recipes, config->recipe_count) = recipe;
     return CLD_OK;
 }

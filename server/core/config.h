@@ -10,8 +10,7 @@
 struct invocation {
     const char *file;
     const char *flags[SETTING_COUNT];
-    cld_list sources;
-    const char *loader; /* Whose sources they are; NULL for app. */
+    struct bare_loader bare;
     bool is_public;
 };
 

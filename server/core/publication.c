@@ -1,7 +1,8 @@
 #include "server/core/publication.h"
 
+#include "loader/base/memory.h"
+#include "loader/diagnose/advice.h"
 #include "server/core/leases.h"
-#include "server/core/recipe.h"
 
 cld_status publication_begin(struct publication *publication, cld_error *err)
 {
@@ -30,12 +31,12 @@ cld_status publication_start_from_current(struct publication *publication, cld_e
 
 static void find_missing(cld_list *missing, const cld_description *description, cld_store *store)
 {
-    for (size_t i = 0; i < description->loader_count; i++) {
-        const cld_loader_spec *loader = &description->loaders[i];
-        for (size_t j = 0; j < loader->source_count; j++)
-            if (!cld_store_has(store, &loader->sources[j].blob))
-                cld_list_add(missing, loader->sources[j].blob.digest.hex);
-    }
+    size_t count;
+    cld_blob_use *uses = cld_description_uses(&count, description);
+    for (size_t i = 0; i < count; i++)
+        if (!cld_store_has(store, &uses[i].blob))
+            cld_list_add(missing, uses[i].blob.digest.hex);
+    free(uses);
     cld_list_sort_unique(missing);
 }
 
@@ -44,7 +45,7 @@ static cld_status build_and_advance(struct publication *publication, cld_error *
     struct namespace *ns = publication->change.ns;
     CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
     CLD_TRY(change_advance(&publication->change, publication->snapshot, "publish", NULL, err));
-    warn_of_conflicts(&publication->import, publication->snapshot);
+    cld_advise(&publication->import, publication->snapshot);
     namespace_note_import(ns, &publication->import.warnings, NULL);
     return CLD_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
+#include "loader/diagnose/advice.h"
 #include "loader/format/names.h"
 
 enum {
@@ -21,11 +22,13 @@ static cld_status fail_in_namespace(const struct recipe *recipe, cld_error *err)
 static cld_status read_loader(cld_description *description, const char *name, json_t *json,
                               cld_error *err)
 {
-    static const char *const keys[] = {"path", CLD_LOADER_SETTING_KEYS, NULL};
+    static const char *const keys[] = {"path", "startup", CLD_LOADER_SETTING_KEYS, NULL};
     cld_loader_spec *loader;
     CLD_TRY(cld_description_loader(&loader, description, name, err));
     CLD_TRY(cld_json_expect_keys(json, keys, err));
     CLD_TRY(cld_loader_spec_read_settings(loader, json, err));
+    const char *startup;
+    CLD_TRY(cld_json_read_text(&startup, json, "startup", err));
     cld_list path = {0};
     cld_status status = cld_json_read_list(&path, json, "path", err);
     cld_list_clear(&path);
@@ -79,19 +82,21 @@ cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const
     return status;
 }
 
-cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, const char *loader,
-                             cld_error *err)
+cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err)
 {
-    CLD_TRY(cld_check_label(loader, "loader", err));
-    for (size_t i = 0; i < sources->count; i++)
-        if (!*sources->items[i])
-            return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
+    const char *name = loader->name ? loader->name : "app";
+    CLD_TRY(cld_check_label(name, "loader", err));
+    if (cld_list_contains(&loader->sources, ""))
+        return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
+    /* A path need not be UTF-8. */
     json_t *path = json_array();
-    for (size_t i = 0; i < sources->count; i++)
-        json_array_append_new(path, json_string_nocheck(sources->items[i]));
+    for (size_t i = 0; i < loader->sources.count; i++)
+        json_array_append_new(path, json_string_nocheck(loader->sources.items[i]));
     *out = (struct recipe){
         .name = cld_copy_text("default"),
-        .json = json_pack("{s:{s:{s:o}}}", "loaders", loader, "path", path),
+        .json = json_pack("{s:{s:{s:o, s:o, s:o*}}}", "loaders", name, "path", path, "main",
+                          cld_json_from_text(loader->main_class), "startup",
+                          json_string_nocheck(loader->startup)),
     };
     return CLD_OK;
 }
@@ -110,18 +115,12 @@ static cld_status import_sources(cld_description *description, const struct reci
         cld_list_clear(&path);
         if (status != CLD_OK)
             return recipe->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
+        const char *startup = cld_json_text_at(json_object_get(loaders, loader->name), "startup");
+        if (startup && cld_import_startup(import, loader, startup, err) != CLD_OK)
+            return recipe->place ? cld_fail_in(err, "loaders.%s.startup", loader->name)
+                                 : err->status;
     }
     return cld_description_settle(description, err);
-}
-
-void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot)
-{
-    for (size_t i = 0; i < snapshot->loader_count; i++) {
-        const cld_loader *loader = &snapshot->loaders[i];
-        if (loader->flat.conflict)
-            cld_import_warn(import, loader->spec, "its jar view answers 409, since %s",
-                            loader->flat.conflict);
-    }
 }
 
 static cld_status build_once(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
@@ -137,7 +136,7 @@ static cld_status build_once(cld_snapshot **out, const struct recipe *recipe, cl
     cld_description_clear(&description);
     if (status != CLD_OK)
         return fail_in_namespace(recipe, err);
-    warn_of_conflicts(import, *out);
+    cld_advise(import, *out);
     return CLD_OK;
 }
 

@@ -15,16 +15,20 @@ struct recipe {
 cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
                        cld_error *err);
 
+/* What a command line can say of one loader. The strings are borrowed. */
+struct bare_loader {
+    const char *name; /* NULL for app. */
+    cld_list sources;
+    const char *main_class; /* These two may be NULL. */
+    const char *startup;
+};
+
 /* Bare sources mean namespace "default", with one loader. */
-cld_status recipe_of_sources(struct recipe *out, const cld_list *sources, const char *loader,
-                             cld_error *err);
+cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err);
 
 /* Copies the sources into `import->store`. The warnings and the inputs are left in `import`. */
 cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
                         cld_error *err);
-
-/* Adds a warning for each loader that has no jar view. */
-void warn_of_conflicts(cld_import *import, const cld_snapshot *snapshot);
 
 void recipe_clear(struct recipe *recipe);
 

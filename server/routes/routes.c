@@ -11,6 +11,7 @@ const struct route routes[] = {
     {"GET",    "/ns/{ns}/{loader}.jar",          get_jar_view,     ROLE_READER,    ROUTE_QUICK,  ""},
     {"GET",    "/ns/{ns}/{loader}",              get_jar_view,     ROLE_READER,    ROUTE_QUICK,  ""},
     {"GET",    "/ns/{ns}/_snapshot",             get_description,  ROLE_READER,    ROUTE_QUICK,  ""},
+    {"GET",    "/ns/{ns}/_packs/{loader}",       get_pack,         ROLE_READER,    ROUTE_QUICK,  ""},
 
     {"GET",    "/api/v1/namespaces",             list_namespaces,  ROLE_LISTER,    ROUTE_QUICK,  ""},
     {"GET",    NS,                               get_namespace,    ROLE_READER,    ROUTE_SLOW,   ""},
@@ -32,6 +33,7 @@ const struct route routes[] = {
     {"POST",   NS "/gc",                         post_gc,          ROLE_PUBLISHER, ROUTE_SLOW,   "dry_run"},
     {"POST",   NS "/verify",                     post_verify,      ROLE_PUBLISHER, ROUTE_SLOW,   ""},
 
+    {"GET",    "/launcher.jar",                  get_launcher,     ROLE_ANYONE,    ROUTE_QUICK,  ""},
     {"GET",    "/healthz",                       get_probe,        ROLE_ANYONE,    ROUTE_QUICK,  ""},
     {"GET",    "/readyz",                        get_probe,        ROLE_ANYONE,    ROUTE_QUICK,  ""},
     {0},

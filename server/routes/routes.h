@@ -21,6 +21,10 @@ void get_jar_view(struct request *request);
 void get_source(struct request *request);
 void get_description(struct request *request);
 
+/* launcher.c */
+void get_launcher(struct request *request);
+void get_pack(struct request *request);
+
 /* namespaces.c */
 void list_namespaces(struct request *request);
 void get_namespace(struct request *request);

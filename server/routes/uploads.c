@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "loader/base/text.h"
 #include "loader/diagnose/shadows.h"
 #include "loader/import/upload.h"
 #include "server/routes/writing.h"
@@ -19,11 +20,10 @@ static void refuse_upload(struct request *request, const char *name, const cld_e
         reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "%s: %s", name, err->message);
 }
 
-/* The upload as a checked jar, or NULL after a reply. This is slow, so it comes before any lock. */
-static cld_jar *inspect(struct request *request, const char *name, const char *expected_digest)
+/* Hashing and checking are slow, so they come before any lock. Both fail with a reply. */
+static bool arrived_whole(struct request *request, const char *expected_digest)
 {
     cld_draft *upload = &request->upload;
-    cld_jar *jar = NULL;
     cld_error err;
     if (cld_draft_finish(upload, &err) != CLD_OK)
         reply_error(request, &err);
@@ -31,16 +31,30 @@ static cld_jar *inspect(struct request *request, const char *name, const char *e
         reply_problem(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
                       "the bytes that arrived have the SHA-256 %s, not %.80s; send them again",
                       upload->digest.hex, expected_digest);
-    else if (cld_upload_open(&jar, request->service->folder, upload, &err) != CLD_OK)
+    return !request->response;
+}
+
+static cld_jar *open_upload(struct request *request, const char *name)
+{
+    cld_jar *jar = NULL;
+    cld_error err;
+    if (cld_upload_open(&jar, request->service->folder, &request->upload, &err) != CLD_OK)
         refuse_upload(request, name, &err);
     return jar;
+}
+
+/* Text is a start-up list, which the publish that names it checks. */
+static bool is_text(const struct request *request)
+{
+    const char *type = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+    return type && cld_starts_with(type, "text/plain");
 }
 
 void put_blob(struct request *request)
 {
     struct publication publication = {0};
-    cld_jar *jar = inspect(request, "the upload", request->target.sha256);
-    cld_jar_close(jar);
+    if (arrived_whole(request, request->target.sha256) && !is_text(request))
+        cld_jar_close(open_upload(request, "the upload"));
     if (request->response || !prepare_change(&publication.change, request, true))
         return;
     cld_error err;
@@ -95,7 +109,8 @@ void put_source(struct request *request)
         !request_argument(&digest, request, "sha256"))
         return;
     struct publication publication = {0};
-    cld_jar *jar = inspect(request, request->target.name, digest);
+    cld_jar *jar =
+        arrived_whole(request, digest) ? open_upload(request, request->target.name) : NULL;
     if (jar && prepare_change(&publication.change, request, true))
         publish_upload(request, &publication, jar, replaces);
     cld_jar_close(jar);

@@ -52,6 +52,8 @@ cld_status commit_requested(struct request *request, struct publication *publica
         reply_problem_with(
             request, MHD_HTTP_CONFLICT, err->message,
             json_pack("{s:o}", "missing", cld_json_from_list(&publication->missing)));
+    else if (status == CLD_CORRUPT && !publication->snapshot)
+        reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "%s", err->message);
     return status;
 }
 

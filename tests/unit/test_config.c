@@ -143,14 +143,14 @@ static void bare_sources_add_the_default_namespace_but_never_replace_it(void **s
     struct fixture *f = *state;
     struct invocation invocation = {0};
     struct config config = {0};
-    cld_list_add(&invocation.sources, "a.jar");
+    cld_list_add(&invocation.bare.sources, "a.jar");
     assert_ok(f, parse_into(&config, f, invocation, SHOP("")));
     assert_non_null(config_recipe(&config, "shop"));
     assert_non_null(config_recipe(&config, "default"));
     config_clear(&config);
     assert_fails(f, parse_into(&config, f, invocation, "{'namespaces': {'default': {}}}"),
                  CLD_INVALID, "would replace it");
-    cld_list_clear(&invocation.sources);
+    cld_list_clear(&invocation.bare.sources);
 }
 
 int main(void)

@@ -1,0 +1,20 @@
+# cmake -DOUTPUT=table.c -DFILES=name=path;... -P embed.cmake
+# Writes the table that server/routes/embedded.h declares.
+set(arrays "")
+set(rows "")
+set(number 0)
+foreach(pair ${FILES})
+  string(REGEX MATCH "^([^=]+)=(.+)$" matched ${pair})
+  set(name ${CMAKE_MATCH_1})
+  set(path ${CMAKE_MATCH_2})
+  file(SHA256 ${path} digest)
+  file(SIZE ${path} size)
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
+  string(APPEND arrays "static const unsigned char file_${number}[] = {\n${bytes}0};\n")
+  string(APPEND rows "    {\"${name}\", \"\\\"${digest}\\\"\", file_${number}, ${size}},\n")
+  math(EXPR number "${number} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"server/routes/embedded.h\"\n\n${arrays}\n"
+                     "const struct embedded_file embedded_files[] = {\n${rows}    {0},\n};\n")

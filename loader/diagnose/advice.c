@@ -1,0 +1,35 @@
+#include "loader/diagnose/advice.h"
+
+#include <inttypes.h>
+
+#include "loader/base/memory.h"
+#include "loader/model/pack_plan.h"
+
+static void advise_on_pack(cld_import *import, const cld_loader *loader)
+{
+    cld_pack_plan plan = {0};
+    cld_error err;
+    if (cld_pack_plan_make(&plan, loader, &err) != CLD_OK)
+        cld_import_warn(import, loader->spec, "%s", err.message);
+    else if (plan.names_found == 0)
+        cld_import_warn(import, loader->spec,
+                        "no name in its start-up list exists; record it again");
+    else if (plan.is_full)
+        cld_import_warn(import, loader->spec,
+                        "its start-up pack is full at %" PRIu64
+                        " MiB; the rest comes from whole jars",
+                        CLD_MAX_PACK_BYTES / CLD_MIB);
+    free(plan.entries);
+}
+
+void cld_advise(cld_import *import, const cld_snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->loader_count; i++) {
+        const cld_loader *loader = &snapshot->loaders[i];
+        if (loader->flat.conflict)
+            cld_import_warn(import, loader->spec, "its jar view answers 409, since %s",
+                            loader->flat.conflict);
+        if (loader->pack)
+            advise_on_pack(import, loader);
+    }
+}

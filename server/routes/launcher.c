@@ -1,0 +1,36 @@
+/* What only the launcher asks for: itself, and start-up packs. */
+#include "loader/model/pack.h"
+#include "server/routes/embedded.h"
+#include "server/routes/routes.h"
+
+void get_launcher(struct request *request)
+{
+    reply_embedded(request, "launcher.jar", "application/java-archive");
+}
+
+void get_pack(struct request *request)
+{
+    const cld_loader *loader = request_loader(request);
+    if (!loader)
+        return;
+    if (!loader->pack) {
+        reply_problem(request, MHD_HTTP_NOT_FOUND, "%s has no start-up list", loader->spec->name);
+        return;
+    }
+    cld_bytes *pack = cld_pack_cached(loader);
+    cld_error err;
+    if (!pack && request_defer(request))
+        return;
+    if (!pack && cld_pack_read(&pack, loader, &err) != CLD_OK) {
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", err.message);
+        return;
+    }
+    /* With the size, since another version of the compressor may give other bytes. */
+    char etag[CLD_DIGEST_LENGTH + 24];
+    snprintf(etag, sizeof etag, "\"%s-%zx\"", loader->spec->startup.index.hex, pack->size);
+    if (!reply_if_not_modified(request, etag, pack->size))
+        reply_bytes(request, "application/gzip", cld_bytes_acquire(pack));
+    reply_from_snapshot(request, etag);
+    reply_header(request, "Classd-Loader", loader->spec->name);
+    cld_bytes_release(&pack);
+}
