@@ -1,0 +1,100 @@
+"""Behind a link that fails at random, a run ends in the right output or in an error that names the cause.
+
+TEST_RUNS=2000 tries more seeds than the usual run does.
+"""
+
+import os
+import random
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from support import jdks
+from support.classfile import classes
+from support.launcher import LauncherScenario
+from support.proxy import Proxy, flip, reset, shorten, stall, status, truncate
+
+SEEDS = range(int(os.environ.get("TEST_RUNS", 200)))
+DAMAGE = "sha-?256|digest|damaged|corrupt"
+ENDED = "ended|short|truncated|premature|unexpected end"
+
+# How to make each fault at some point of a body, and what an error about it has to say.
+FAULTS = {
+    "503": (lambda at: status(503), "503"),
+    "reset before the answer": (lambda at: reset(), "reset"),
+    "reset": (reset, "reset"),
+    "stall before the answer": (lambda at: stall(), "timed? ?out"),
+    "stall": (stall, "timed? ?out"),
+    "truncation": (truncate, ENDED),
+    "short body": (shorten, f"{ENDED}|{DAMAGE}"),
+    "flipped byte": (flip, DAMAGE),
+}
+
+
+class Weather:
+    """A plan for the proxy. The fate of the nth request for a file depends on the seed alone, not on threads."""
+
+    def __init__(self, seed):
+        self.seed = seed
+        self.injected = []
+        self._attempts = Counter()
+        chance = random.Random(seed)
+        self._rate = chance.choice((0.2, 0.35, 0.5))
+        # Few kinds in one run, so that naming the wrong cause does not pass.
+        self._kinds = chance.sample(sorted(FAULTS), chance.randint(1, 2))
+
+    def __call__(self, exchange):
+        self._attempts[exchange.file] += 1
+        chance = random.Random(f"{self.seed} {exchange.file} {self._attempts[exchange.file]}")
+        if chance.random() >= self._rate:
+            return None
+        kind = chance.choice(self._kinds)
+        self.injected.append(kind)
+        return FAULTS[kind][0](chance.random())
+
+
+class BadLink(LauncherScenario):
+    def setUp(self):
+        super().setUp()
+        chance = random.Random(0)
+        sources, self.errands = [self.programs()], []
+        for name in "abc":
+            sources.append(self.site.jar(f"{name}.jar", {**classes(name, f"{name}.One", f"{name}.Two", "Shared"),
+                                                         f"{name}/data": chance.randbytes(100_000)}))
+            self.errands += [f"mark={name}.One", f"sum={name}/data", "mark=Shared", f"mark={name}.Two"]
+        self.expected = self.java("-cp", ":".join(map(str, sources)), "Errand", *self.errands).lines
+        self.assertEqual(len(self.expected), len(self.errands))
+
+        self.publish(*sources, to="jars")
+        self.assertPrints(self.launch("--record", "all.txt", self.url("jars"), *self.errands), *self.expected)
+        names = (self.site.folder / "all.txt").read_text().splitlines()
+        self.publish(*sources, to="pack", startup=names)
+        self.publish(*sources, to="stale", startup=names[:len(names) // 2])
+
+    def attempt(self, seed):
+        """A run in bad weather; after every fifth, another in good weather on the cache that it left."""
+        chance, weather = random.Random(f"run {seed}"), Weather(seed)
+        options = {"jdk": chance.choice(jdks.all_jdks()), "cache": self.site.folder / f"seed-{seed}"}
+        with Proxy(self.server.port, weather) as proxy:
+            url = f"{proxy.url}/ns/{chance.choice(('jars', 'pack', 'stale'))}"
+            done = self.launch("--timeout", "0.5", "--retries", chance.randint(0, 2), url, *self.errands, **options)
+            proxy.plan = None
+            return weather, done, self.launch(url, *self.errands, **options) if seed % 5 == 0 else None
+
+    def test_every_run_ends_in_the_right_output_or_names_its_cause(self):
+        outcomes, injected = Counter(), Counter()
+        with ThreadPoolExecutor(3) as pool:
+            for weather, done, afterwards in pool.map(self.attempt, SEEDS):
+                injected.update(weather.injected)
+                outcomes["loud error" if done.status else "recovered" if weather.injected else "undisturbed"] += 1
+                with self.subTest(seed=weather.seed, injected=weather.injected):
+                    if done.status == 0 or not weather.injected:
+                        self.assertPrints(done, *self.expected)
+                    else:
+                        self.assertFailsLoudly(done, "|".join(FAULTS[kind][1] for kind in weather.injected))
+                        self.assertEqual(done.lines, self.expected[:len(done.lines)])
+                    if afterwards:
+                        self.assertPrints(afterwards, *self.expected)
+        print(f"\noutcomes: {dict(outcomes)}\nfaults: {dict(injected)}", file=sys.stderr)
+        self.assertEqual(set(injected), set(FAULTS))
+        self.assertGreater(min(outcomes["recovered"], outcomes["loud error"]), len(SEEDS) // 10)

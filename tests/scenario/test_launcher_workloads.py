@@ -1,0 +1,53 @@
+"""Real applications print the same through the launcher as from `java -cp`: cold, from a pack, warm and offline."""
+
+from support import jdks, workloads
+from support.launcher import LauncherScenario
+from support.proxy import spoil, stall
+
+# These scan nothing, so their packs must be enough.
+NEED_NO_JAR = ("checkstyle", "clojure", "h2")
+
+
+class Workloads(LauncherScenario):
+    """Gets one test per workload and JDK from add_tests."""
+
+    def check(self, workload, jdk):
+        local = workload.run_local(jdk)
+        if local.returncode != 0 and jdk.major == 8:
+            self.skipTest(f"Debian's jars for {workload.name} do not run on JDK 8, even from disk")
+        self.assertEqual(local.returncode, 0, local.stderr)
+        self.assertNotEqual(local.stdout, "")
+
+        def run(state, *options):
+            done = self.launch(*options, self.address, *workload.args, jdk=jdk, jvm_options=workload.options(),
+                               cwd=workload.folder)
+            self.assertEqual((done.status, done.output.decode()), (0, local.stdout), f"{state}: {done.stderr}")
+            self.assertEqual(bool(done.messages), state == "offline", f"{state}: {done.stderr}")
+            return [exchange.kind for exchange in self.proxy.take()]
+
+        recorded = self.site.folder / "recorded.txt"
+        self.publish("--main", workload.main, *workload.class_path)
+        self.assertIn("jars", run("cold", "--record", recorded))
+
+        self.publish("--startup", recorded, *workload.class_path)
+        self.cache = self.new_cache()
+        if workload.name in NEED_NO_JAR:
+            self.proxy.plan = spoil(jars=stall())
+        self.assertEqual(run("from a pack").count("packs"), 1)
+        self.assertNotIn("packs", run("warm"))
+
+        self.proxy.go_down()
+        run("offline")
+
+
+def add_tests():
+    def make_test(name, jdk):
+        return lambda self: self.check(workloads.load(name), jdk)
+
+    for name in workloads.names():
+        for jdk in jdks.all_jdks():
+            title = f"test_{name.replace('-', '_')}_prints_what_it_prints_from_disk_on_jdk_{jdk.major}"
+            setattr(Workloads, title, make_test(name, jdk))
+
+
+add_tests()
