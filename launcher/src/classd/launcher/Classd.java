@@ -1,0 +1,86 @@
+package classd.launcher;
+
+import java.io.IOException;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * Opens a class loader on a classd server.
+ *
+ * <pre>{@code
+ * try (URLClassLoader loader = Classd.at("https://classd.example/ns/shop/reports").open()) {
+ *     Class<?> report = loader.loadClass("com.acme.Report");
+ * }
+ * }</pre>
+ *
+ * <p>A builder is not thread-safe. The loaders that it opens are, and are independent of it and of
+ * each other.
+ */
+public final class Classd {
+    private final Settings settings = new Settings();
+
+    private Classd() {}
+
+    /**
+     * Starts a builder.
+     *
+     * @param url a namespace or one of its loaders, like {@code http://host:8083/ns/shop/app}
+     * @throws IllegalArgumentException if the URL has another shape
+     */
+    public static Classd at(String url) {
+        Classd builder = new Classd();
+        builder.settings.setAddress(url);
+        return builder;
+    }
+
+    /** Sets the cache's folder, in place of {@code CLASSD_CACHE} or the user's cache folder. */
+    public Classd cache(Path folder) {
+        settings.cache = folder.toFile();
+        return this;
+    }
+
+    /** Sets the token for the server and its mirrors, in place of {@code CLASSD_TOKEN}. */
+    public Classd token(String token) {
+        settings.token = Address.checkToken(token);
+        return this;
+    }
+
+    /** Adds a server, or a namespace on one, to ask when those before it fail. */
+    public Classd mirror(String url) {
+        settings.mirrors.add(new Address(url));
+        return this;
+    }
+
+    /** Sets how long a server may stay silent, when connecting or in any one read. */
+    public Classd timeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("the timeout must be positive");
+        }
+        boolean fits = timeout.getSeconds() < Integer.MAX_VALUE / 1000;
+        settings.timeoutMillis = fits ? (int) Math.max(1, timeout.toMillis()) : Integer.MAX_VALUE;
+        return this;
+    }
+
+    /** Sets how often a failed request is repeated. */
+    public Classd retries(int retries) {
+        if (retries < 0) {
+            throw new IllegalArgumentException("the number of retries must not be negative");
+        }
+        settings.retries = retries;
+        return this;
+    }
+
+    /**
+     * Pins a snapshot and returns the loader, under its ancestors and the JDK's platform loader.
+     * Its lookups throw {@link FetchError} if they need a jar that cannot be fetched. Closing it
+     * closes the ancestors too.
+     *
+     * @throws IOException if the server refuses, or neither it nor the cache has the snapshot
+     */
+    public URLClassLoader open() throws IOException {
+        Snapshot snapshot = Snapshot.open(settings);
+        snapshot.fillInBackground();
+        return snapshot.loader();
+    }
+}

@@ -1,0 +1,133 @@
+package classd.launcher;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.security.MessageDigest;
+
+/**
+ * Brings one jar into the cache, checked against its digest. It resumes where an earlier attempt or
+ * process stopped, so that even a program that always exits quickly fills its cache in the end.
+ */
+final class JarDownload extends Request {
+    private final Description.Jar jar;
+    private final RandomAccessFile out;
+    private final MessageDigest digest = Sha256.start();
+    private final byte[] buffer = new byte[Io.BUFFER_SIZE];
+    private long length; // Of what is written and digested.
+    private boolean inherited; // Whether some of that is another process's.
+
+    private JarDownload(Description.Jar jar, RandomAccessFile out) {
+        super(jar.name, "/_jars/" + jar.sha256 + "/" + Percent.encodeSegment(jar.name));
+        this.jar = jar;
+        this.out = out;
+    }
+
+    static void run(Remote remote, Description.Jar jar, File target) throws IOException {
+        File earlier = longestFile(target.getParentFile());
+        Draft draft = new Draft(target);
+        try (RandomAccessFile out = new RandomAccessFile(draft.file, "rw")) {
+            new JarDownload(jar, out).complete(remote, earlier);
+        } catch (IOException e) {
+            if (!remote.isClosed() || draft.file.length() == 0) {
+                draft.close();
+            }
+            throw e;
+        }
+        try {
+            CheckedFile.commit(draft, target);
+        } finally {
+            draft.close();
+        }
+    }
+
+    /** An unfinished download, the same jar under another name, or null. */
+    private static File longestFile(File folder) {
+        File longest = null;
+        for (File file : Io.list(folder)) {
+            boolean holdsJar =
+                    file.getName().endsWith(Draft.SUFFIX) || !file.getName().startsWith(".");
+            if (holdsJar && (longest == null || file.length() > longest.length())) {
+                longest = file;
+            }
+        }
+        return longest;
+    }
+
+    private void complete(Remote remote, File earlier) throws IOException {
+        if (earlier != null && inherit(earlier)) {
+            return;
+        }
+        remote.fetch(this);
+        if (length == 0) { // The inherited part was bad, which is not the server's failure.
+            remote.fetch(this);
+        }
+    }
+
+    /** Copies the file, since its writer may be alive. Returns whether it was the whole jar. */
+    private boolean inherit(File earlier) throws IOException {
+        try (InputStream in = new FileInputStream(earlier)) {
+            append(in);
+        } catch (IOException e) {
+            restart();
+        }
+        inherited = length > 0;
+        return length == jar.size && verifyOrRestart();
+    }
+
+    @Override
+    String headers() {
+        return length > 0 ? "Range: bytes=" + length + "-\r\n" : "";
+    }
+
+    @Override
+    boolean accepts(int status) {
+        return status == 200 || status == 206 && length > 0;
+    }
+
+    @Override
+    void receive(Response response) throws IOException {
+        if (response.status == 200) {
+            restart();
+        }
+        append(response);
+        if (length < jar.size) {
+            throw new IOException("it is truncated, at " + length + " of " + jar.size + " bytes");
+        }
+        boolean blameless = inherited;
+        if (!verifyOrRestart() && !blameless) {
+            throw new IOException("its SHA-256 digest does not match the snapshot's");
+        }
+    }
+
+    /** Stops at the jar's size: the digest judges the rest. */
+    private void append(InputStream in) throws IOException {
+        while (length < jar.size) {
+            int count = in.read(buffer, 0, (int) Math.min(buffer.length, jar.size - length));
+            if (count < 0) {
+                return;
+            }
+            out.seek(length); // A failed write may have moved the position.
+            out.write(buffer, 0, count);
+            digest.update(buffer, 0, count);
+            length += count;
+        }
+    }
+
+    private boolean verifyOrRestart() throws IOException {
+        if (Sha256.finish(digest).equals(jar.sha256)) {
+            return true;
+        }
+        restart();
+        return false;
+    }
+
+    private void restart() throws IOException {
+        out.setLength(0);
+        digest.reset();
+        length = 0;
+        inherited = false;
+    }
+}

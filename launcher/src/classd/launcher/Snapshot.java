@@ -1,0 +1,206 @@
+package classd.launcher;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** One snapshot, opened for one loader and its ancestors. Thread-safe once it is open. */
+final class Snapshot implements Closeable {
+    final Cache cache;
+    final Remote remote; // For what somebody is waiting for.
+    final Description description;
+    final Description.Level level;
+    final List<Source> sources = new ArrayList<>(); // Numbered as in the pack's index.
+    final Pack pack; // Null if the loader has no start-up list.
+    private final Session session;
+    private final LevelLoader loader;
+    private volatile Recorder recorder;
+    private volatile boolean closed;
+
+    private Snapshot(Session session, Description description, String loaderName)
+            throws IOException {
+        this.session = session;
+        this.description = description;
+        cache = session.cache;
+        remote = session.remote;
+        level = description.level(loaderName);
+        LevelLoader last = null;
+        for (Description.Level each : level.lineage()) {
+            List<Source> own = new ArrayList<>();
+            for (Description.Jar jar : each.jars) {
+                int number = sources.size() + own.size();
+                own.add(new Source(this, number, new CachedJar(jar, cache.jar(jar))));
+            }
+            sources.addAll(own);
+            last = new LevelLoader(this, each, last, own);
+        }
+        loader = last;
+        pack = level.packIndex == null
+                ? null : new Pack(this, cache.pack(level.packIndex), sources.size());
+    }
+
+    /** Returns once classes can be loaded: from a pack that is arriving, or from whole jars. */
+    static Snapshot open(Settings settings) throws IOException {
+        Session session = new Session(settings);
+        Snapshot snapshot = null;
+        try {
+            Description known = session.known;
+            // The usual answer is "unchanged", so get ready for that while the server is asked.
+            if (known != null) {
+                snapshot = new Snapshot(session, known, settings.address.loader);
+                snapshot.openCachedPack();
+            }
+            Description current = session.current();
+            if (current != known) {
+                if (snapshot != null) {
+                    Io.closeQuietly(snapshot.pack);
+                    session.cache.forgetUse();
+                }
+                snapshot = new Snapshot(session, current, settings.address.loader);
+            }
+            snapshot.prepare();
+            return snapshot;
+        } catch (IOException | RuntimeException | Error e) {
+            Io.closeQuietly(snapshot);
+            session.close();
+            throw e;
+        }
+    }
+
+    private boolean openCachedPack() {
+        return pack != null && pack.openCached();
+    }
+
+    private void prepare() throws IOException {
+        long total = 0;
+        long missing = 0;
+        for (Source source : sources) {
+            total += source.jar.description.size;
+            missing += source.jar.isPresent() ? 0 : source.jar.description.size;
+        }
+        boolean packed = openCachedPack();
+        // After an update most jars are here, and the rest cost less than a new pack.
+        if (!packed && pack != null && missing > total / 2 && !isOffline()) {
+            if (pack.openRemote(background(), session.takeHeadStart())) {
+                return;
+            }
+        }
+        session.dropHeadStart();
+        if (!packed) {
+            fetch(sources);
+        }
+        remember();
+        remote.closeIdle();
+    }
+
+    /** Fetches those of the jars that are missing, several at a time. */
+    void fetch(List<Source> wanted) throws IOException {
+        List<CachedJar> missing = missingJars(wanted);
+        if (!missing.isEmpty()) {
+            makeRoom();
+            ParallelFetch.run(missing, remote);
+        }
+    }
+
+    /** Fetches every jar, and the pack if there is one. */
+    void fetchEverything() throws IOException {
+        if (pack != null) {
+            pack.awaitDownload();
+            if (!pack.openCached() && !isOffline()) {
+                pack.openRemote(remote, null);
+                pack.awaitDownload();
+            }
+        }
+        fetch(sources);
+        remember();
+    }
+
+    private static List<CachedJar> missingJars(List<Source> sources) {
+        List<CachedJar> missing = new ArrayList<>();
+        for (Source source : sources) {
+            if (!source.jar.isPresent()) {
+                missing.add(source.jar);
+            }
+        }
+        return missing;
+    }
+
+    /** Evicts what it takes for the whole snapshot to fit. */
+    void makeRoom() {
+        long bytes = 0;
+        for (CachedJar jar : missingJars(sources)) {
+            bytes += jar.description.size;
+        }
+        cache.makeRoom(bytes);
+    }
+
+    /** Starts to fetch the jars that the pack has so far stood in for. */
+    void fillInBackground() {
+        if (!missingJars(sources).isEmpty()) {
+            new Fill(this, background()).start();
+        }
+    }
+
+    /** For what nobody need wait for, and what the JVM's exit may cut short. */
+    Remote background() {
+        return session.background();
+    }
+
+    boolean isOffline() {
+        return session.isOffline();
+    }
+
+    /** Notes that the cache can now start this snapshot without the server. */
+    void remember() {
+        session.remember(description);
+    }
+
+    LevelLoader loader() {
+        return loader;
+    }
+
+    /** Null unless a pack is in use. */
+    PackIndex packIndex() {
+        return pack != null ? pack.index() : null;
+    }
+
+    /** Those of one loader's sources that may have the name. */
+    List<Source> candidates(List<Source> own, String name) {
+        PackIndex index = packIndex();
+        if (closed || own.isEmpty()) {
+            return Collections.emptyList();
+        } else if (index == null) {
+            return own;
+        }
+        List<Source> candidates = new ArrayList<>();
+        int first = own.get(0).number;
+        for (int number : index.sourcesWith(name)) {
+            if (number >= first && number < first + own.size()) {
+                candidates.add(own.get(number - first));
+            }
+        }
+        return candidates;
+    }
+
+    void recordTo(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    void used(String name) {
+        if (recorder != null) {
+            recorder.add(name);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Io.closeQuietly(pack);
+        for (Source source : sources) {
+            source.close();
+        }
+        session.close();
+    }
+}
