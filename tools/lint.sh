@@ -50,7 +50,8 @@ lint_java() {
     check_java "" examples/Run.java examples/money examples/shop || status=1
     # The plugin has its own copy of one of the shop's classes, so the two cannot be compiled together.
     check_java examples/shop examples/sale || status=1
-    check_java "" tests/scenario/java || status=1
+    check_java "" launcher || status=1
+    check_java launcher/src tests/scenario/java || status=1
     check_java "" tests/workloads/*.java || status=1
     for sources in tests/workloads/*/src; do
         check_java "$(workload_class_path "${sources%/src}/workload.json")" "$sources" || status=1

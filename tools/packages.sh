@@ -19,11 +19,11 @@ BUILD_PACKAGES=(
     libssl-dev libcurl4-openssl-dev libgnutls28-dev uthash-dev
     openjdk-17-jdk-headless curl
 )
-mapfile -t TEST_PACKAGES < <(workload_packages)
-TEST_PACKAGES+=(libcmocka-dev python3)
+mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
+TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3)
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
-BENCH_PACKAGES=(python3 nginx-light wrk libguava-java)
+BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk libguava-java)
 
 missing_packages() {
     # A package has one line for each architecture that dpkg knows it in.

@@ -40,9 +40,10 @@ def program(name: str) -> str:
     return found
 
 
-def pinned(cpu: int, *command: str | Path) -> list[str]:
-    """The command, confined to one CPU. It keeps its process id."""
-    return [program("taskset"), "--cpu-list", str(cpu), *map(str, command)]
+def pinned(cpu: int | None, *command: str | Path) -> list[str]:
+    """The command, confined to the CPU if one is named. It keeps its process id."""
+    confinement = [] if cpu is None else [program("taskset"), "--cpu-list", str(cpu)]
+    return [*confinement, *map(str, command)]
 
 
 def cpu_seconds(pid: int) -> float:

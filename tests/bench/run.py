@@ -10,11 +10,12 @@ import tempfile
 from pathlib import Path
 
 import machine
+import start
 import warm
 from harness import BenchError, Settings, table
 
 # A benchmark is a module with a one-line docstring and run(Settings) -> list[Comparison].
-BENCHMARKS = {"warm": warm}
+BENCHMARKS = {"warm": warm, "start": start}
 
 
 def positive(text: str) -> int:

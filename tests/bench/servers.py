@@ -1,4 +1,4 @@
-"""Starts and stops the servers under measurement, each pinned to a CPU and on a free loopback port."""
+"""Starts and stops the servers under measurement, each on a free loopback port and perhaps pinned to a CPU."""
 import contextlib
 import re
 import socket
@@ -43,7 +43,9 @@ def _running(name: str, command: Sequence[str], log: Path, ready_port: Callable[
             process.wait()
 
 
-def classd(binary: Path, arguments: Sequence[str], folder: Path, cpu: int) -> contextlib.AbstractContextManager[Server]:
+def classd(
+    binary: Path, arguments: Sequence[str], folder: Path, cpu: int | None = None
+) -> contextlib.AbstractContextManager[Server]:
     """`classd serve` with the arguments, logging into the folder."""
     log = folder / "classd.log"
 
@@ -55,7 +57,7 @@ def classd(binary: Path, arguments: Sequence[str], folder: Path, cpu: int) -> co
     return _running("classd", command, log, announced_port)
 
 
-def nginx(folder: Path, cpu: int) -> contextlib.AbstractContextManager[Server]:
+def nginx(folder: Path, cpu: int | None = None) -> contextlib.AbstractContextManager[Server]:
     """nginx over the folder's www/, as one process."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
