@@ -42,4 +42,13 @@ static inline uint64_t cld_cursor_little_endian(cld_cursor *cursor, unsigned wid
     return value;
 }
 
+static inline uint64_t cld_cursor_big_endian(cld_cursor *cursor, unsigned width)
+{
+    const uint8_t *bytes = cld_cursor_take(cursor, width);
+    uint64_t value = 0;
+    for (unsigned i = 0; bytes && i < width; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
 #endif

@@ -20,6 +20,14 @@ void cld_list_add_all(cld_list *list, const cld_list *others)
         cld_list_add(list, others->items[i]);
 }
 
+void cld_list_add_split(cld_list *list, const char *text, const char *separators)
+{
+    for (size_t length; *(text += strspn(text, separators)); text += length) {
+        length = strcspn(text, separators);
+        cld_list_adopt(list, cld_must(strndup(text, length)));
+    }
+}
+
 bool cld_list_contains(const cld_list *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)

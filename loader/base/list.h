@@ -13,6 +13,9 @@ typedef struct {
 void cld_list_add(cld_list *list, const char *text);
 void cld_list_adopt(cld_list *list, char *text);
 void cld_list_add_all(cld_list *list, const cld_list *others);
+/* Adds the parts of `text` between any of the `separators`, but for the empty ones. */
+void cld_list_add_split(cld_list *list, const char *text, const char *separators);
+
 bool cld_list_contains(const cld_list *list, const char *text);
 
 /* Bytewise, whatever the locale, and without repeats. */

@@ -128,3 +128,29 @@ bool cld_percent_decode(char *text)
     *to = '\0';
     return true;
 }
+
+static bool is_surrogate(const unsigned char *bytes, unsigned first_second_byte)
+{
+    return bytes[0] == 0xed && (bytes[1] & 0xf0) == first_second_byte && (bytes[2] & 0xc0) == 0x80;
+}
+
+void cld_join_surrogates(char *text)
+{
+    unsigned char *from = (unsigned char *)strchr(text, '\xed'), *to = from;
+    if (!from)
+        return;
+    while (*from) {
+        if (!is_surrogate(from, 0xa0) || !is_surrogate(from + 3, 0xb0)) {
+            *to++ = *from++;
+            continue;
+        }
+        unsigned high = (from[1] & 0x0fU) << 6 | (from[2] & 0x3fU);
+        unsigned low = (from[4] & 0x0fU) << 6 | (from[5] & 0x3fU);
+        unsigned point = 0x10000 + (high << 10 | low);
+        *to++ = (unsigned char)(0xf0 | point >> 18);
+        for (int shift = 12; shift >= 0; shift -= 6)
+            *to++ = (unsigned char)(0x80 | (point >> shift & 0x3f));
+        from += 6;
+    }
+    *to = '\0';
+}

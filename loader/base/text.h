@@ -33,4 +33,10 @@ void cld_percent_encode(cld_buffer *out, const char *text, const char *keep);
 /* In place. False for a malformed escape and for %00. A plus sign stays a plus sign. */
 bool cld_percent_decode(char *text);
 
+/*
+ * In place. In URLs and in class files, a JVM writes a character beyond U+FFFF as two surrogates of
+ * three bytes each (CESU-8); this makes UTF-8 of them.
+ */
+void cld_join_surrogates(char *text);
+
 #endif

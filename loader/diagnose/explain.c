@@ -7,11 +7,10 @@
 
 static char *detail_of_sources(const cld_step *step)
 {
-    const cld_loader *loader = step->loader;
     if (step->count == 0)
         return cld_copy_text("has no sources");
-    const char *first = loader->sources[0].spec->name;
-    const char *last = loader->sources[step->count - 1].spec->name;
+    const char *first = step->source[0].spec->name;
+    const char *last = step->source[step->count - 1].spec->name;
     if (step->count == 1)
         return cld_format("not in %s", first);
     if (step->count == 2)
@@ -33,7 +32,7 @@ static char *detail_of(const cld_step *step)
     case CLD_STEP_PARENT_LAST:
         return cld_format("now asks its parent, %s", parent);
     case CLD_STEP_PLATFORM:
-        return cld_copy_text("is child-first, but what bootstrap has comes before its own");
+        return cld_copy_text("is child-first, but bootstrap and the JDK come before it");
     case CLD_STEP_SOURCES:
         return detail_of_sources(step);
     case CLD_STEP_SOURCE:
@@ -57,10 +56,10 @@ static json_t *step_to_json(const cld_step *step)
     };
     const char *outcome = step->hit ? "hit" : "miss";
     char *detail = detail_of(step);
-    json_t *json =
-        json_pack("{s:s, s:s, s:s, s:s*, s:s}", "loader", step->loader->spec->name, "action",
-                  kinds[step->kind].action, "result", kinds[step->kind].asks ? "asked" : outcome,
-                  "source", step->source ? step->source->spec->name : NULL, "detail", detail);
+    json_t *json = json_pack(
+        "{s:s, s:s, s:s, s:s*, s:s}", "loader", step->loader->spec->name, "action",
+        kinds[step->kind].action, "result", kinds[step->kind].asks ? "asked" : outcome, "source",
+        step->kind == CLD_STEP_SOURCE ? step->source->spec->name : NULL, "detail", detail);
     free(detail);
     return json;
 }

@@ -53,7 +53,7 @@ static enum reason relate(const struct miss *miss, const cld_loader *owner,
 {
     const char *name = cld_candidate_name(candidate), *wanted = miss->query->name;
     if (strcmp(name, wanted) == 0) {
-        if (owner->parent && cld_is_prohibited(name))
+        if (owner->parent && candidate->source >= owner->jdk_count && cld_is_prohibited(name))
             return PROHIBITED;
         return can_see(miss, owner) ? VERSION : LOADER;
     }
@@ -75,7 +75,7 @@ static char *detail_of(enum reason reason, const struct miss *miss, const cld_lo
 {
     switch (reason) {
     case PROHIBITED:
-        return cld_copy_text("only bootstrap may define a class in java.*");
+        return cld_copy_text("only bootstrap and the JDK may define a class in java.*");
     case VERSION:
         return cld_format("only for Java %d and later", CLD_MAX(candidate->version, 9));
     case LOADER:

@@ -27,6 +27,10 @@ cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cl
 cld_status cld_import_startup(cld_import *import, cld_loader_spec *loader, const char *file,
                               cld_error *err);
 
+/* Before any other source. */
+cld_status cld_import_jdk(cld_import *import, cld_description *description, const char *home,
+                          cld_error *err);
+
 void cld_import_clear(cld_import *import);
 
 /* The rest is shared by the files of this folder. */

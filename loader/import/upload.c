@@ -37,7 +37,7 @@ cld_status cld_upload_open(cld_jar **out, const cld_folder *folder, const cld_dr
 
 static bool has_source(const cld_loader_spec *loader, const char *name)
 {
-    for (size_t i = 0; i < loader->source_count; i++)
+    for (size_t i = cld_loader_spec_jdk_count(loader); i < loader->source_count; i++)
         if (strcmp(loader->sources[i].name, name) == 0)
             return true;
     return false;

@@ -123,6 +123,14 @@ void cld_loader_spec_add_source(cld_loader_spec *loader, const char *name, cld_b
         (cld_source_spec){.name = cld_copy_text(name), .blob = blob, .via = cld_copy_text(via)};
 }
 
+size_t cld_loader_spec_jdk_count(const cld_loader_spec *loader)
+{
+    size_t count = 0;
+    while (count < loader->source_count && loader->sources[count].jdk)
+        count++;
+    return count;
+}
+
 const char *cld_loader_spec_delegation(const cld_loader_spec *loader)
 {
     return loader->child_first ? "child-first" : "parent-first";
@@ -179,6 +187,19 @@ static cld_status measure_depth(const cld_description *description, cld_loader_s
     return CLD_OK;
 }
 
+static cld_status check_jdk_sources(const cld_loader_spec *loader, cld_error *err)
+{
+    bool is_standard = standard_rank(loader->name) < CLD_COUNT_OF(standard_loaders);
+    for (size_t i = is_standard ? cld_loader_spec_jdk_count(loader) : 0; i < loader->source_count;
+         i++)
+        if (loader->sources[i].jdk)
+            return cld_fail(
+                err, CLD_INVALID,
+                "loaders.%s: a JDK's sources come first, and only in bootstrap, ext and app",
+                loader->name);
+    return CLD_OK;
+}
+
 static int in_canonical_order(const void *left, const void *right)
 {
     const cld_loader_spec *a = left, *b = right;
@@ -198,6 +219,7 @@ cld_status cld_description_settle(cld_description *description, cld_error *err)
     for (size_t i = 0; i < description->loader_count; i++) {
         loader = &description->loaders[i];
         CLD_TRY(measure_depth(description, loader, err));
+        CLD_TRY(check_jdk_sources(loader, err));
         sources += loader->source_count;
         if (sources > CLD_MAX_SOURCES)
             return cld_fail(err, CLD_TOO_LARGE,

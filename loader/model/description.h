@@ -18,6 +18,7 @@ typedef struct {
     cld_blob blob;
     char *via;   /* The source that brought this one, by Class-Path or by nesting; or NULL. */
     bool nested; /* It is a library from inside `via`. */
+    bool jdk;    /* Such sources come first, and only in the standard loaders. */
 } cld_source_spec;
 
 typedef struct {
@@ -51,6 +52,7 @@ cld_status cld_loader_spec_read_settings(cld_loader_spec *loader, const json_t *
                                          cld_error *err);
 void cld_loader_spec_add_source(cld_loader_spec *loader, const char *name, cld_blob blob,
                                 const char *via);
+size_t cld_loader_spec_jdk_count(const cld_loader_spec *loader);
 const char *cld_loader_spec_delegation(const cld_loader_spec *loader);
 json_t *cld_loader_spec_to_json(const cld_loader_spec *loader);
 
@@ -69,7 +71,8 @@ cld_status cld_description_parse(cld_description *out, const char *text, size_t 
 cld_status cld_description_load(cld_description *out, cld_store *store, const cld_digest *id,
                                 cld_error *err);
 
-/* Sets one loader from a JSON merge patch: a key replaces, null resets, and the rest stays. */
+/* Sets one loader from a JSON merge patch: a key replaces, null resets, and the rest stays. So do
+ * the JDK's sources, unless the patch brings its own. */
 cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
                                  cld_error *err);
 

@@ -9,7 +9,7 @@ cld_status cld_loader_spec_find_source(size_t *out, const cld_loader_spec *loade
                                        cld_error *err)
 {
     size_t matches = 0;
-    for (size_t i = 0; i < loader->source_count; i++) {
+    for (size_t i = cld_loader_spec_jdk_count(loader); i < loader->source_count; i++) {
         if (strcmp(loader->sources[i].name, name) == 0) {
             *out = i;
             matches++;
@@ -28,6 +28,7 @@ static void add_copy(cld_loader_spec *loader, const cld_source_spec *source, con
 {
     cld_loader_spec_add_source(loader, source->name, source->blob, via);
     loader->sources[loader->source_count - 1].nested = source->nested;
+    loader->sources[loader->source_count - 1].jdk = source->jdk;
 }
 
 void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,

@@ -9,9 +9,10 @@
 
 static json_t *source_to_json(const cld_source_spec *source)
 {
-    return json_pack("{s:s, s:s, s:I, s:s*, s:o*}", "name", source->name, "sha256",
+    return json_pack("{s:s, s:s, s:I, s:s*, s:o*, s:o*}", "name", source->name, "sha256",
                      source->blob.digest.hex, "size", (json_int_t)source->blob.size, "via",
-                     source->via, "nested", source->nested ? json_true() : NULL);
+                     source->via, "nested", source->nested ? json_true() : NULL, "jdk",
+                     source->jdk ? json_true() : NULL);
 }
 
 static json_t *list_or_nothing(const cld_list *list)
@@ -72,7 +73,7 @@ static cld_status read_startup(cld_loader_spec *loader, json_t *object, cld_erro
 
 static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
 {
-    static const char *const keys[] = {"name", "sha256", "size", "via", "nested", NULL};
+    static const char *const keys[] = {"name", "sha256", "size", "via", "nested", "jdk", NULL};
     const char *name = "", *via = NULL;
     CLD_TRY(cld_json_expect_keys(object, keys, err));
     CLD_TRY(cld_json_read_text(&name, object, "name", err));
@@ -84,8 +85,9 @@ static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error
     cld_blob blob;
     CLD_TRY(read_blob(&blob, object, name, err));
     cld_loader_spec_add_source(loader, name, blob, via);
-    return cld_json_read_flag(&loader->sources[loader->source_count - 1].nested, object, "nested",
-                              err);
+    cld_source_spec *source = &loader->sources[loader->source_count - 1];
+    CLD_TRY(cld_json_read_flag(&source->nested, object, "nested", err));
+    return cld_json_read_flag(&source->jdk, object, "jdk", err);
 }
 
 static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
@@ -157,6 +159,19 @@ cld_status cld_description_load(cld_description *out, cld_store *store, const cl
     return cld_fail_in(err, "the description of snapshot %.12s", id->hex);
 }
 
+static void keep_jdk_sources(json_t *merged, const cld_loader_spec *old)
+{
+    json_t *given = json_object_get(merged, "sources");
+    if ((given && !json_is_array(given)) ||
+        json_is_true(json_object_get(json_array_get(given, 0), "jdk")))
+        return;
+    json_t *sources = json_array();
+    for (size_t i = 0, count = cld_loader_spec_jdk_count(old); i < count; i++)
+        json_array_append_new(sources, source_to_json(&old->sources[i]));
+    json_array_extend(sources, given);
+    json_object_set_new(merged, "sources", sources);
+}
+
 cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
                                  cld_error *err)
 {
@@ -173,6 +188,7 @@ cld_status cld_description_patch(cld_description *description, const char *name,
             json_object_set(merged, key, value);
     }
     json_object_set_new(merged, "name", json_string(name));
+    keep_jdk_sources(merged, loader);
     cld_description_remove(description, loader);
     cld_status status = read_loader(description, merged, err);
     json_decref(merged);

@@ -43,7 +43,8 @@ static void add_sources(struct graph *graph, const cld_loader *loader)
 {
     graph->first_node[loader->spec->depth] = graph->count;
     graph->newest_version = CLD_MAX(graph->newest_version, loader->index.newest_version);
-    for (size_t i = 0; i < loader->source_count; i++)
+    /* A client has a JDK of its own. */
+    for (size_t i = loader->jdk_count; i < loader->source_count; i++)
         CLD_PUSH(graph->nodes, graph->count)->source = &loader->sources[i];
 }
 
@@ -74,8 +75,8 @@ static void find_twins(struct graph *graph)
 static struct node *node_of(const struct graph *graph, const cld_source *source)
 {
     const cld_loader *loader = source->loader;
-    struct node *node =
-        graph->nodes + graph->first_node[loader->spec->depth] + (source - loader->sources);
+    struct node *node = graph->nodes + graph->first_node[loader->spec->depth] +
+                        (source - loader->sources - loader->jdk_count);
     return node->twin ? node->twin : node;
 }
 
@@ -100,6 +101,7 @@ static void add_demands_of_name(struct graph *graph, const char *name)
     do {
         cld_trace trace = {0};
         cld_resolve(&hit, graph->loader, &query, &trace);
+        cld_trace_drop_jdk(&trace);
         for (size_t i = 1; i < trace.copy_count; i++)
             demand(graph, node_of(graph, trace.copies[0].source),
                    node_of(graph, trace.copies[i].source), name);
@@ -115,7 +117,8 @@ static void add_demands(struct graph *graph, bool only_parent_first)
         for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
             const cld_candidate *candidate = &level->index.candidates[i];
             const char *name = cld_candidate_name(candidate);
-            if (only_parent_first && !cld_parent_first_package(level, name))
+            if (candidate->source < level->jdk_count ||
+                (only_parent_first && !cld_parent_first_package(level, name)))
                 continue;
             /* Directories are all empty, the view has its own manifest, and lists are joined. */
             if (!cld_entry_is_directory(candidate->entry) && strcmp(name, CLD_MANIFEST_NAME) != 0 &&

@@ -11,6 +11,7 @@ struct search {
     cld_key key;
     cld_trace *trace;
     bool searched_bootstrap;
+    bool searched_jdk;
     bool varies;
     const cld_loader *definer;
     const cld_candidate *winner;
@@ -80,17 +81,19 @@ static void remember(const struct search *search, const cld_loader *loader)
     cld_resolved_put(&loader->resolved, search->key.hash, memory);
 }
 
-static void note_sources_missed(const struct search *search, const cld_loader *loader, size_t count)
+static void note_missed(const struct search *search, const cld_loader *loader, size_t first,
+                        size_t end)
 {
-    note(search, (cld_step){.kind = CLD_STEP_SOURCES, .loader = loader, .count = count});
+    note(search, (cld_step){.kind = CLD_STEP_SOURCES,
+                            .loader = loader,
+                            .count = end - first,
+                            .source = first < end ? &loader->sources[first] : NULL});
 }
 
 static bool accept(struct search *search, const cld_loader *loader, const cld_candidate *candidate)
 {
     const cld_source *source = &loader->sources[candidate->source];
     if (search->trace) {
-        if (candidate->source > 0)
-            note_sources_missed(search, loader, candidate->source);
         note(search,
              (cld_step){.kind = CLD_STEP_SOURCE, .loader = loader, .hit = true, .source = source});
         *CLD_PUSH(search->trace->copies, search->trace->copy_count) =
@@ -103,32 +106,75 @@ static bool accept(struct search *search, const cld_loader *loader, const cld_ca
     return !search->trace;
 }
 
+/* The loader's sources from position `first` up to `end`. */
+static bool search_range(struct search *search, const cld_loader *loader, size_t first, size_t end)
+{
+    const cld_candidate *cursor = first < end ? cld_index_find(&loader->index, &search->key) : NULL;
+    while (cursor && cursor->source < end) {
+        const cld_candidate *chosen = cld_index_choose(&loader->index, &cursor, &search->key,
+                                                       search->query->java, &search->varies);
+        if (!chosen || chosen->source < first)
+            continue;
+        if (chosen->source > first)
+            note_missed(search, loader, first, chosen->source);
+        if (accept(search, loader, chosen))
+            return true;
+    }
+    note_missed(search, loader, first, end);
+    return false;
+}
+
+static bool search_bootstrap(struct search *search, const cld_loader *bootstrap)
+{
+    if (search->searched_bootstrap)
+        return false;
+    search->searched_bootstrap = true;
+    return search_range(search, bootstrap, 0, bootstrap->source_count);
+}
+
+static bool search_jdk_part(struct search *search, const cld_loader *loader)
+{
+    return loader->jdk_count && search_range(search, loader, 0, loader->jdk_count);
+}
+
+/* What a JVM's platform loader adds to bootstrap: its own modules, and those of app as well. */
+static bool search_jdk(struct search *search, const cld_snapshot *snapshot)
+{
+    if (search->searched_jdk)
+        return false;
+    search->searched_jdk = true;
+    /* While a snapshot is being built, later loaders are still zeroed, and so have no JDK. */
+    return search_jdk_part(search, &snapshot->loaders[CLD_EXT]) ||
+           search_jdk_part(search, &snapshot->loaders[CLD_APP]);
+}
+
 static bool search_sources(struct search *search, const cld_loader *loader)
 {
-    if (!loader->parent) {
-        if (search->searched_bootstrap)
-            return false;
-        search->searched_bootstrap = true;
-    } else if (cld_is_prohibited(search->query->name)) {
+    if (!loader->parent)
+        return search_bootstrap(search, loader);
+    if (search->query->own
+            ? search_jdk_part(search, loader)
+            : loader == &loader->snapshot->loaders[CLD_EXT] && search_jdk(search, loader->snapshot))
+        return true;
+    if (cld_is_prohibited(search->query->name)) {
         note(search, (cld_step){.kind = CLD_STEP_PROHIBITED, .loader = loader});
         return false;
     }
-    for (const cld_candidate *cursor = cld_index_find(&loader->index, &search->key); cursor;) {
-        const cld_candidate *chosen = cld_index_choose(&loader->index, &cursor, &search->key,
-                                                       search->query->java, &search->varies);
-        if (chosen && accept(search, loader, chosen))
-            return true;
-    }
-    note_sources_missed(search, loader, loader->source_count);
-    return false;
+    if (loader->jdk_count && loader->jdk_count == loader->source_count)
+        return false;
+    return search_range(search, loader, loader->jdk_count, loader->source_count);
 }
 
 static bool search_platform(struct search *search, const cld_loader *loader)
 {
+    const cld_snapshot *snapshot = loader->snapshot;
     if (search->searched_bootstrap)
         return false;
     note(search, (cld_step){.kind = CLD_STEP_PLATFORM, .loader = loader});
-    return search_sources(search, &loader->snapshot->loaders[0]);
+    while (loader && loader != &snapshot->loaders[CLD_EXT])
+        loader = loader->parent;
+    return search_bootstrap(search, &snapshot->loaders[CLD_BOOTSTRAP]) ||
+           (loader && search_jdk(search, snapshot));
 }
 
 static bool load(struct search *search, const cld_loader *loader);
@@ -158,6 +204,8 @@ static bool delegate(struct search *search, const cld_loader *loader)
 /* ClassLoader.loadClass. */
 static bool load(struct search *search, const cld_loader *loader)
 {
+    if (search->query->peek)
+        return delegate(search, loader);
     if (recall(search, loader))
         return true;
     if (!delegate(search, loader))
@@ -186,4 +234,13 @@ void cld_trace_clear(cld_trace *trace)
     free(trace->steps);
     free(trace->copies);
     *trace = (cld_trace){0};
+}
+
+void cld_trace_drop_jdk(cld_trace *trace)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->copy_count; i++)
+        if (!trace->copies[i].source->spec->jdk)
+            trace->copies[kept++] = trace->copies[i];
+    trace->copy_count = kept;
 }

@@ -8,6 +8,7 @@ typedef struct {
     const char *name; /* Like com/acme/Cart.class. */
     unsigned java;    /* For multi-release jars, up to CLD_MAX_JAVA; 0 picks base entries. */
     bool own;         /* Search this loader's sources, and no other's. */
+    bool peek;        /* Leave the tables of resolved names alone, as a trace does. */
 } cld_query;
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef enum {
     CLD_STEP_PARENT,       /* Asked the parent, being parent-first. */
     CLD_STEP_PARENT_FIRST, /* Asked the parent first, for the package in `reason`. */
     CLD_STEP_PARENT_LAST,  /* Asked the parent after its own sources. */
-    CLD_STEP_PLATFORM,     /* Child-first, but looked in bootstrap before itself. */
-    CLD_STEP_SOURCES,      /* Searched `count` sources in vain. */
+    CLD_STEP_PLATFORM,     /* Child-first, but looked in bootstrap and the JDK before itself. */
+    CLD_STEP_SOURCES,      /* Searched `count` sources, from `source` on, in vain. */
     CLD_STEP_SOURCE,       /* Found the name in `source`. */
     CLD_STEP_PROHIBITED,   /* Did not search, since the class is in java.*. */
 } cld_step_kind;
@@ -56,7 +57,10 @@ typedef struct {
 bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query, cld_trace *trace);
 void cld_trace_clear(cld_trace *trace);
 
-/* Whether only bootstrap may supply this name. */
+/* Leaves only the copies that are not a JDK's. */
+void cld_trace_drop_jdk(cld_trace *trace);
+
+/* Whether only bootstrap and the JDK may supply this name. */
 bool cld_is_prohibited(const char *name);
 
 /* The entry of the loader's `parent_first` that covers the name, or NULL. */

@@ -45,6 +45,7 @@ static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec
     *loader = (cld_loader){
         .spec = spec,
         .snapshot = snapshot,
+        .jdk_count = cld_loader_spec_jdk_count(spec),
         .parent = spec->parent ? cld_snapshot_loader(snapshot, spec->parent) : NULL,
         .sources = cld_alloc_zeroed(spec->source_count, sizeof *loader->sources),
     };

@@ -40,10 +40,18 @@ struct cld_loader {
     const cld_loader *parent;
     cld_source *sources;
     size_t source_count;
+    size_t jdk_count; /* So many of the first sources are a JDK's. */
     cld_index index;
     cld_resolved resolved;
     cld_flat_order flat;
     cld_pack_place *pack; /* NULL without a start-up list. */
+};
+
+/* Positions in every snapshot. */
+enum {
+    CLD_BOOTSTRAP,
+    CLD_EXT,
+    CLD_APP
 };
 
 struct cld_snapshot {

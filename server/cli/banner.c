@@ -18,10 +18,13 @@ static void print_loader(const cld_loader *loader)
     cld_buffer_printf(&line, "%*s%s", 2 * (int)loader->spec->depth + 2, "", loader->spec->name);
     if (loader->spec->child_first)
         cld_buffer_append_text(&line, " (child-first)");
-    for (size_t i = 0; i < CLD_MIN(loader->source_count, (size_t)SOURCES_SHOWN); i++)
+    size_t first = loader->jdk_count, end = CLD_MIN(loader->source_count, first + SOURCES_SHOWN);
+    if (first)
+        cld_buffer_printf(&line, ": %zu from the JDK", first);
+    for (size_t i = first; i < end; i++)
         cld_buffer_printf(&line, "%s %s", i ? "," : ":", loader->sources[i].spec->name);
-    if (loader->source_count > SOURCES_SHOWN)
-        cld_buffer_printf(&line, " and %zu more", loader->source_count - SOURCES_SHOWN);
+    if (loader->source_count > end)
+        cld_buffer_printf(&line, " and %zu more", loader->source_count - end);
     print_line(stdout, "%s", line.data);
     cld_buffer_clear(&line);
 
@@ -39,7 +42,7 @@ static bool is_good_sample(const char *name)
 
 static const char *first_class(const cld_loader *loader)
 {
-    for (size_t i = 0; i < loader->source_count; i++) {
+    for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
         const cld_jar *jar = loader->sources[i].jar;
         for (size_t j = 0; j < jar->entry_count; j++)
             if (is_good_sample(jar->entries[j].name))

@@ -45,8 +45,9 @@ void command_parse(cld_list *words, const struct command *command,
     for (int i = 0; options[i].name; i++) {
         assert(i < MAX_OPTIONS);
         names[i] = options[i].name;
-        known[i + 1] = (struct option){names[i], options[i].value ? required_argument : no_argument,
-                                       NULL, FIRST_OPTION + i};
+        known[i + 1] =
+            (struct option){names[i], options[i].argument ? required_argument : no_argument, NULL,
+                            FIRST_OPTION + i};
     }
     for (int found; (found = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         if (found == 'h') {
@@ -62,6 +63,8 @@ void command_parse(cld_list *words, const struct command *command,
         const struct command_option *option = &options[found - FIRST_OPTION];
         if (option->value)
             *option->value = optarg;
+        else if (option->values)
+            cld_list_add(option->values, optarg);
         else
             *option->is_set = true;
     }

@@ -17,18 +17,20 @@ struct command {
     int (*run)(const struct command *command, int argc, char **argv);
 };
 
-/* An option has `argument` and `value`, or else `is_set`. A list ends with a zeroed one. */
+/* An option has `argument` and `value` or `values`, or else `is_set`. A list ends with a zeroed
+ * one. */
 struct command_option {
     const char *name;
     const char *argument;
     const char *help;
     const char **value;
+    cld_list *values; /* For one that may be repeated. */
     bool *is_set;
 };
 
-extern const struct command serve_command, explain_command, publish_command, history_command,
-    rollback_command, pin_command, unpin_command, delete_command, token_command, gc_command,
-    verify_command;
+extern const struct command serve_command, explain_command, check_command, diff_command,
+    publish_command, history_command, rollback_command, pin_command, unpin_command, delete_command,
+    token_command, gc_command, verify_command;
 
 /* Adds the words that are not options. Exits on --help, and on wrong use. */
 void command_parse(cld_list *words, const struct command *command,

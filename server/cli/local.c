@@ -28,12 +28,18 @@ static cld_status choose_recipe(const struct recipe **out, const struct config *
     return cld_failed(err->status);
 }
 
-static cld_status build(struct local *local, const struct recipe *recipe, cld_error *err)
+cld_status local_open_store(struct local *local, cld_error *err)
 {
     CLD_TRY(temporary_folder_open(&local->folder, CACHE_BYTES, err));
-    local->store = cld_store_new(local->folder, recipe->name);
+    local->store = cld_store_new(local->folder, "local");
+    return CLD_OK;
+}
+
+cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+                       cld_error *err)
+{
     cld_import import = {.store = local->store};
-    cld_status status = recipe_build(&local->snapshot, recipe, &import, err);
+    cld_status status = recipe_build(out, recipe, &import, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
         log_line("warning", "%s", import.warnings.items[i]);
     cld_list_add_all(&local->warnings, &import.warnings);
@@ -51,7 +57,9 @@ cld_status local_open(struct local *local, const struct bare_loader *bare, const
     const struct recipe *recipe = NULL;
     cld_status status = choose_recipe(&recipe, &config, file, file ? ns : NULL, err);
     if (status == CLD_OK)
-        status = build(local, recipe, err);
+        status = local_open_store(local, err);
+    if (status == CLD_OK)
+        status = local_build(&local->snapshot, local, recipe, err);
     config_clear(&config);
     return status;
 }

@@ -19,6 +19,11 @@ struct local {
  */
 cld_status local_open(struct local *local, const struct bare_loader *bare, const char *file,
                       const char *ns, cld_error *err);
+/* Its two steps, for a command with several snapshots. */
+cld_status local_open_store(struct local *local, cld_error *err);
+cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+                       cld_error *err);
+
 void local_close(struct local *local);
 
 #endif

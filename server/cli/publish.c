@@ -2,6 +2,7 @@
 
 #include "loader/base/memory.h"
 #include "server/cli/command.h"
+#include "server/cli/findings.h"
 #include "server/cli/local.h"
 #include "server/cli/transfer.h"
 #include "server/core/log.h"
@@ -11,6 +12,8 @@ struct arguments {
     const char *file;
     const char *ns;
     const char *if_match;
+    bool checks;
+    struct check_arguments check;
     bool as_json;
 };
 
@@ -39,16 +42,24 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
     const cld_loader *loader;
     CLD_TRY(cld_snapshot_require_loader(&loader, snapshot, name, err));
 
-    char *path = is_whole ? NULL : cld_format("/loaders/%s", name);
+    cld_buffer path = {0};
+    if (!is_whole)
+        cld_buffer_printf(&path, "/loaders/%s", name);
+    if (arguments->checks) {
+        cld_buffer_append_text(&path, "?check=true");
+        append_check_query(&path, &arguments->check);
+    }
     json_t *body =
         is_whole ? cld_description_to_json(&snapshot->description) : patch_for(loader, arguments);
     struct call commit = {.method = is_whole ? "PUT" : "PATCH",
-                          .path = path,
+                          .path = path.data,
                           .if_match = arguments->if_match,
                           .body = body};
     cld_status status = transfer(report, remote, &commit, snapshot, err);
     json_decref(body);
-    free(path);
+    print_findings(stderr, json_object_get(commit.problem, "findings"), false);
+    json_decref(commit.problem);
+    cld_buffer_clear(&path);
     return status;
 }
 
@@ -69,6 +80,8 @@ static int publish(const struct command *command, const char *url,
     if (arguments->file ? arguments->bare.main_class || arguments->bare.startup : !!arguments->ns)
         return command_wrong_use(
             command, "--namespace goes with --config; --main and --startup go with sources");
+    if (!arguments->checks && (arguments->check.ignore.count || arguments->check.java))
+        return command_wrong_use(command, "--ignore and --java go with --check");
     struct remote remote = {0};
     cld_error err;
     if (remote_open_namespace(&remote, url, &err) != CLD_OK)
@@ -105,6 +118,9 @@ static int run(const struct command *command, int argc, char **argv)
         {"main", "CLASS", "set the loader's main class", .value = &arguments.bare.main_class},
         {"startup", "FILE", "set its start-up list, from the launcher's --record",
          .value = &arguments.bare.startup},
+        {"check", NULL, "refuse if classd check finds an error", .is_set = &arguments.checks},
+        {"ignore", "PATTERN", "for that check; may be repeated", .values = &arguments.check.ignore},
+        {"java", "N", "the Java that it checks for", .value = &arguments.check.java},
         {"if-match", "ID", "only if this snapshot is current", .value = &arguments.if_match},
         {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
         {0},
@@ -115,6 +131,7 @@ static int run(const struct command *command, int argc, char **argv)
         arguments.bare.sources = (cld_list){words.items + 1, words.count - 1};
     int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
     cld_list_clear(&words);
+    cld_list_clear(&arguments.check.ignore);
     return status;
 }
 

@@ -21,6 +21,12 @@ static size_t collect(char *data, size_t size, size_t count, void *context)
     return size * count;
 }
 
+static size_t save(char *data, size_t size, size_t count, void *draft)
+{
+    cld_error ignored; /* libcurl reports a failure to write. */
+    return cld_draft_write(draft, data, size * count, &ignored) == CLD_OK ? size * count : 0;
+}
+
 static int report_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
                            curl_off_t sent)
 {
@@ -94,8 +100,12 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
     curl_easy_getinfo(remote->curl, CURLINFO_RESPONSE_CODE, &code);
     json_t *json = body->size ? json_loadb(body->data, body->size, 0, NULL) : NULL;
     const char *detail = cld_json_text_at(json, "detail");
+    struct curl_header *header;
+    if (!detail &&
+        curl_easy_header(remote->curl, "Classd-Error", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
+        detail = header->value;
     cld_status status = CLD_OK;
-    if (code / 100 != 2 || !json_is_object(json))
+    if (code / 100 != 2 || (!call->download && !json_is_object(json)))
         status = cld_fail(err, CLD_IO, "%s answered %ld: %s", remote->server, code,
                           detail ? detail : "not in the form that classd does; check the URL");
     if (status == CLD_OK && out)
@@ -109,7 +119,7 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
 static char *url_of(const struct remote *remote, const struct call *call)
 {
     cld_buffer url = {0};
-    cld_buffer_printf(&url, "%s/api/v1/namespaces", remote->server);
+    cld_buffer_printf(&url, "%s%s", remote->server, call->is_view ? "/ns" : "/api/v1/namespaces");
     if (remote->ns)
         cld_buffer_printf(&url, "/%s", remote->ns);
     if (remote->selector)
@@ -131,8 +141,8 @@ cld_status remote_call(json_t **out, struct remote *remote, struct call *call, c
         curl_easy_setopt(curl, CURLOPT_URL, url);
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
-        curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
-        curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+        curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, call->download ? save : collect);
+        curl_easy_setopt(curl, CURLOPT_WRITEDATA, call->download ? (void *)call->download : &body);
         CURLcode code = curl_easy_perform(curl);
         const char *advice =
             code == CURLE_PEER_FAILED_VERIFICATION ? "; for a private CA, set CLASSD_CA_FILE" : "";

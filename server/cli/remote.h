@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "loader/base/json.h"
+#include "loader/store/draft.h"
 
 /* A zeroed remote may be closed. */
 struct remote {
@@ -20,8 +21,11 @@ struct remote {
 struct call {
     const char *method; /* NULL for GET. */
     const char *path;   /* Follows /api/v1/namespaces/{ns}. May be NULL. */
+    bool is_view;       /* It follows /ns/{ns} instead. */
     const char *if_match;
     const json_t *body;
+
+    cld_draft *download; /* Takes the answer, which is then not JSON. */
 
     FILE *upload;
     uint64_t upload_size;

@@ -9,13 +9,10 @@ static void add_grant(json_t *entry, const char *key, const char *namespaces)
 {
     if (!namespaces)
         return;
-    json_t *list = json_array();
-    char *copy = cld_copy_text(namespaces), *rest = copy;
-    for (const char *name; (name = strsep(&rest, ", "));)
-        if (*name)
-            json_array_append_new(list, cld_json_from_text(name));
-    json_object_set_new(entry, key, list);
-    free(copy);
+    cld_list names = {0};
+    cld_list_add_split(&names, namespaces, ", ");
+    json_object_set_new(entry, key, cld_json_from_list(&names));
+    cld_list_clear(&names);
 }
 
 /* The server's own reader says whether the entry is right. */

@@ -86,12 +86,12 @@ cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
     struct progress total = {0};
     commit->wants_problem = true;
     for (int commits = 1;; commits++) {
+        json_decref(commit->problem);
         commit->problem = NULL;
         cld_status status = remote_call(report, remote, commit, err);
         bool lacks_blobs = json_object_get(commit->problem, "missing") && commits < MAX_COMMITS;
         if (lacks_blobs)
             status = upload_missing(&total, remote, commit->problem, snapshot, err);
-        json_decref(commit->problem);
         if (status != CLD_OK)
             return status;
         if (!lacks_blobs)

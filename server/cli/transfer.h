@@ -5,7 +5,8 @@
 #include "loader/model/snapshot.h"
 #include "server/cli/remote.h"
 
-/* `commit` is the call that carries the description; `snapshot` has the bytes. */
+/* `commit` is the call that carries the description; `snapshot` has the bytes.
+ * The caller releases `commit->problem`. */
 cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
                     const cld_snapshot *snapshot, cld_error *err);
 

@@ -16,6 +16,7 @@ void publication_end(struct publication *publication)
     cld_description_clear(&publication->description);
     cld_import_clear(&publication->import);
     cld_list_clear(&publication->missing);
+    json_decref(publication->errors);
     cld_snapshot_release(&publication->snapshot);
     change_end(&publication->change);
 }
@@ -40,10 +41,35 @@ static void find_missing(cld_list *missing, const cld_description *description, 
     cld_list_sort_unique(missing);
 }
 
+static cld_status pass_check(struct publication *publication, cld_error *err)
+{
+    json_t *report = NULL;
+    if (cld_check(&report, publication->snapshot, publication->check, err) != CLD_OK) {
+        err->status = CLD_IO;
+        return cld_fail_in(err, "JAVA_HOME");
+    }
+    if (json_is_null(json_object_get(report, "jdk")))
+        cld_list_add(&publication->import.warnings,
+                     "the server has no JDK, so references to one were not checked");
+    json_t *findings = json_object_get(report, "findings");
+    size_t errors = (size_t)json_integer_value(json_object_get(report, "errors"));
+    while (json_array_size(findings) > errors)
+        json_array_remove(findings, json_array_size(findings) - 1);
+    publication->errors = errors ? json_incref(findings) : NULL;
+    json_decref(report);
+    return errors ? cld_fail(
+                        err, CLD_CONFLICT,
+                        "the check found %zu errors, so nothing is published; mend or ignore them",
+                        errors)
+                  : CLD_OK;
+}
+
 static cld_status build_and_advance(struct publication *publication, cld_error *err)
 {
     struct namespace *ns = publication->change.ns;
     CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
+    if (publication->check)
+        CLD_TRY(pass_check(publication, err));
     CLD_TRY(change_advance(&publication->change, publication->snapshot, "publish", NULL, err));
     cld_advise(&publication->import, publication->snapshot);
     namespace_note_import(ns, &publication->import.warnings, NULL);

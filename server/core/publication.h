@@ -2,6 +2,7 @@
 #ifndef SERVER_CORE_PUBLICATION_H
 #define SERVER_CORE_PUBLICATION_H
 
+#include "loader/diagnose/check.h"
 #include "loader/import/import.h"
 #include "server/core/change.h"
 
@@ -10,8 +11,10 @@ struct publication {
     struct change change;
     cld_description description; /* For the caller to edit. */
     cld_import import;
-    cld_list missing;       /* After CLD_CONFLICT: the digests of the blobs to upload first. */
-    cld_snapshot *snapshot; /* After success. */
+    cld_list missing; /* After CLD_CONFLICT: the digests of the blobs to upload first. */
+    const cld_check_options *check; /* If set, the snapshot must pass this check. */
+    json_t *errors;                 /* After CLD_CONFLICT: the findings that it failed by. */
+    cld_snapshot *snapshot;         /* After success. */
 };
 
 /* Every publication that was begun is ended, whatever these return. */

@@ -49,9 +49,11 @@ static cld_status read_shape(cld_description *description, const struct recipe *
 
 static cld_status check_outline(const char *name, json_t *json, cld_error *err)
 {
-    static const char *const keys[] = {"loaders", NULL};
+    static const char *const keys[] = {"loaders", "jdk", NULL};
     CLD_TRY(cld_check_label(name, "namespace", err));
     CLD_TRY(cld_json_expect_keys(json, keys, err));
+    const char *jdk;
+    CLD_TRY(cld_json_read_text(&jdk, json, "jdk", err));
     const json_t *loaders = json_object_get(json, "loaders");
     if (loaders && !json_is_object(loaders))
         return cld_fail(err, CLD_INVALID,
@@ -104,6 +106,9 @@ cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loade
 static cld_status import_sources(cld_description *description, const struct recipe *recipe,
                                  cld_import *import, cld_error *err)
 {
+    const char *jdk = cld_json_text_at(recipe->json, "jdk");
+    if (jdk && cld_import_jdk(import, description, jdk, err) != CLD_OK)
+        return cld_fail_in(err, "jdk");
     const json_t *loaders = json_object_get(recipe->json, "loaders");
     for (size_t i = 0; i < description->loader_count; i++) {
         cld_loader_spec *loader = &description->loaders[i];

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "loader/base/memory.h"
+#include "server/core/installed_jdk.h"
 
 enum {
     READER_THREADS = 4,
@@ -37,6 +38,7 @@ cld_status service_open(struct service *service, const struct settings *settings
     pthread_mutex_init(&service->certificate.lock, NULL);
     pthread_mutex_init(&service->lock, NULL);
     pthread_rwlock_init(&service->access_log_lock, NULL);
+    service->jdk_home = installed_jdk_home();
     service->uses_tls = settings->tls_cert != NULL;
     CLD_TRY(settings->data
                 ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)
@@ -91,12 +93,15 @@ void service_start(struct service *service)
 {
     service->readers = jobs_start("reader", READER_THREADS);
     service->workers = jobs_start("worker", WORKER_THREADS);
+    service->reporter = jobs_start("reporter", 1);
 }
 
 void service_close(struct service *service)
 {
     jobs_stop(service->readers);
     jobs_stop(service->workers);
+    jobs_stop(service->reporter);
+    free(service->jdk_home);
     catalog_free(service->catalog);
     cld_folder_close(service->folder);
     rules_clear(&service->access.rules);

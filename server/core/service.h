@@ -14,6 +14,7 @@ struct service {
     struct access access;
     struct certificate_holder certificate;
     bool uses_tls;
+    char *jdk_home; /* For checks; may be NULL. */
     _Atomic uint64_t retention_days;
 
     pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
@@ -22,9 +23,10 @@ struct service {
     pthread_mutex_t lock; /* Guards config_error. */
     char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
 
-    /* Two queues, so that no report or import stands between a JVM and its class. */
+    /* Separate queues, so that no report or import stands between a JVM and its class. */
     struct jobs *readers;
     struct jobs *workers;
+    struct jobs *reporter;
 };
 
 /* A folder for a process without "data". This forks, so call it before starting any thread. */

@@ -75,7 +75,8 @@ static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
 static enum MHD_Result answer(struct request *request)
 {
     if (!request->response && request->route->kind != ROUTE_QUICK)
-        return hand_over(request, request->service->workers);
+        return hand_over(request, request->route->kind == ROUTE_REPORT ? request->service->reporter
+                                                                       : request->service->workers);
     if (!request->response)
         request->route->handle(request);
     if (!request->response)

@@ -25,6 +25,7 @@ enum role {
 enum route_kind {
     ROUTE_QUICK,
     ROUTE_SLOW,
+    ROUTE_REPORT, /* It reads every class, so these take turns. */
     ROUTE_JSON,   /* Its body is kept in `body`. */
     ROUTE_UPLOAD, /* Its body is streamed into `upload`. */
 };

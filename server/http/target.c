@@ -51,33 +51,6 @@ bool target_matches(const char *pattern, const char *path)
     return match(captures, pattern, path) >= 0;
 }
 
-static bool is_surrogate(const unsigned char *bytes, unsigned first_second_byte)
-{
-    return bytes[0] == 0xed && (bytes[1] & 0xf0) == first_second_byte && (bytes[2] & 0xc0) == 0x80;
-}
-
-/* A JVM sends a character beyond U+FFFF as two surrogates of three bytes each (CESU-8). */
-static void join_surrogates(char *text)
-{
-    unsigned char *from = (unsigned char *)strchr(text, '\xed'), *to = from;
-    if (!from)
-        return;
-    while (*from) {
-        if (!is_surrogate(from, 0xa0) || !is_surrogate(from + 3, 0xb0)) {
-            *to++ = *from++;
-            continue;
-        }
-        unsigned high = (from[1] & 0x0fU) << 6 | (from[2] & 0x3fU);
-        unsigned low = (from[4] & 0x0fU) << 6 | (from[5] & 0x3fU);
-        unsigned point = 0x10000 + (high << 10 | low);
-        *to++ = (unsigned char)(0xf0 | point >> 18);
-        for (int shift = 12; shift >= 0; shift -= 6)
-            *to++ = (unsigned char)(0x80 | (point >> shift & 0x3f));
-        from += 6;
-    }
-    *to = '\0';
-}
-
 static cld_status bind_loader(struct target *target, char *text, cld_error *err)
 {
     target->loader = strsep(&text, ";");
@@ -111,7 +84,7 @@ static cld_status bind_one(struct target *target, const char *placeholder, char 
     } else if (cld_starts_with(placeholder, "{sha256}")) {
         target->sha256 = text;
     } else {
-        join_surrogates(text);
+        cld_join_surrogates(text);
         target->name = text;
         if (strlen(text) > CLD_MAX_NAME_BYTES)
             return cld_fail(err, CLD_INVALID, "the name is longer than the limit of %d bytes",

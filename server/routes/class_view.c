@@ -154,26 +154,40 @@ static void send_joined(struct request *request, const cld_hit *hit, const cld_t
     cld_bytes_release(&bytes);
 }
 
-static void serve(struct request *request, const cld_loader *loader, const char *name)
+/* False if the name is not there. */
+static bool send_resolved(struct request *request, const cld_loader *loader, const char *name)
 {
     cld_query query = query_of(request, name);
     cld_hit hit;
-    if (!cld_resolve(&hit, loader, &query, NULL)) {
-        if (request->is_api)
-            reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why",
-                          loader->spec->name, name);
-        else
-            reply_miss(request);
-        return;
-    }
-    cld_trace trace = {0};
-    if (cld_is_joined(loader, name))
-        cld_resolve(&hit, loader, &query, &trace);
-    if (trace.copy_count < 2)
+    if (!cld_resolve(&hit, loader, &query, NULL))
+        return false;
+    if (!cld_is_joined(loader, name)) {
         send_copy(request, &hit);
-    else if (!request_defer(request))
+        return true;
+    }
+    /* The client's own JDK names its own providers. */
+    cld_trace trace = {0};
+    cld_resolve(&hit, loader, &query, &trace);
+    cld_trace_drop_jdk(&trace);
+    size_t count = trace.copy_count;
+    hit.winner = count ? trace.copies[0] : hit.winner;
+    if (count == 1)
+        send_copy(request, &hit);
+    else if (count > 1 && !request_defer(request))
         send_joined(request, &hit, &trace);
     cld_trace_clear(&trace);
+    return count > 0;
+}
+
+static void serve(struct request *request, const cld_loader *loader, const char *name)
+{
+    if (send_resolved(request, loader, name))
+        return;
+    if (request->is_api)
+        reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why",
+                      loader->spec->name, name);
+    else
+        reply_miss(request);
 }
 
 void get_resource(struct request *request)

@@ -2,6 +2,7 @@
 
 #define NS "/api/v1/namespaces/{ns}"
 #define LOADER NS "/loaders/{loader}"
+#define CHECKED "check java ignore"
 
 /* The first match wins, and the class view has nearly all the traffic. */
 /* clang-format off */
@@ -19,14 +20,19 @@ const struct route routes[] = {
     {"GET",    LOADER,                           get_loader,       ROLE_READER,    ROUTE_SLOW,   ""},
     {"GET",    LOADER "/classes/{class}",        get_class,        ROLE_READER,    ROUTE_QUICK,  ""},
     {"GET",    LOADER "/explain",                get_explanation,  ROLE_READER,    ROUTE_SLOW,   "name resource"},
+    {"GET",    LOADER "/classes/{class}/details", get_class_details, ROLE_READER,  ROUTE_SLOW,   ""},
+    {"GET",    NS "/check",                      get_check,        ROLE_READER,    ROUTE_REPORT, "main java ignore"},
+    {"GET",    LOADER "/check",                  get_check,        ROLE_READER,    ROUTE_REPORT, "main java ignore"},
+    {"GET",    NS "/diff",                       get_diff,         ROLE_READER,    ROUTE_REPORT, "from main java ignore"},
+    {"GET",    LOADER "/diff",                   get_diff,         ROLE_READER,    ROUTE_REPORT, "from main java ignore"},
 
-    {"PUT",    NS,                               put_namespace,    ROLE_PUBLISHER, ROUTE_JSON,   ""},
+    {"PUT",    NS,                               put_namespace,    ROLE_PUBLISHER, ROUTE_JSON,   CHECKED},
     {"DELETE", NS,                               delete_namespace, ROLE_PUBLISHER, ROUTE_SLOW,   ""},
     {"PUT",    NS "/blobs/{sha256}",             put_blob,         ROLE_PUBLISHER, ROUTE_UPLOAD, ""},
-    {"PATCH",  LOADER,                           patch_loader,     ROLE_PUBLISHER, ROUTE_JSON,   ""},
-    {"DELETE", LOADER,                           delete_loader,    ROLE_PUBLISHER, ROUTE_SLOW,   ""},
-    {"PUT",    LOADER "/sources/{file}",         put_source,       ROLE_PUBLISHER, ROUTE_UPLOAD, "replaces sha256"},
-    {"DELETE", LOADER "/sources/{file}",         delete_source,    ROLE_PUBLISHER, ROUTE_SLOW,   ""},
+    {"PATCH",  LOADER,                           patch_loader,     ROLE_PUBLISHER, ROUTE_JSON,   CHECKED},
+    {"DELETE", LOADER,                           delete_loader,    ROLE_PUBLISHER, ROUTE_SLOW,   CHECKED},
+    {"PUT",    LOADER "/sources/{file}",         put_source,       ROLE_PUBLISHER, ROUTE_UPLOAD, "replaces sha256 " CHECKED},
+    {"DELETE", LOADER "/sources/{file}",         delete_source,    ROLE_PUBLISHER, ROUTE_SLOW,   CHECKED},
     {"POST",   NS "/rollback",                   post_rollback,    ROLE_PUBLISHER, ROUTE_JSON,   ""},
     {"PUT",    NS "/pins/{pin}",                 put_pin,          ROLE_PUBLISHER, ROUTE_JSON,   ""},
     {"DELETE", NS "/pins/{pin}",                 delete_pin,       ROLE_PUBLISHER, ROUTE_SLOW,   ""},

@@ -2,6 +2,7 @@
 #ifndef SERVER_ROUTES_ROUTES_H
 #define SERVER_ROUTES_ROUTES_H
 
+#include "loader/diagnose/check.h"
 #include "loader/model/resolve.h"
 #include "server/http/reply.h"
 
@@ -32,6 +33,14 @@ void get_loader(struct request *request);
 
 /* explain.c */
 void get_explanation(struct request *request);
+
+/* analysis.c */
+void get_check(struct request *request);
+void get_diff(struct request *request);
+void get_class_details(struct request *request);
+
+/* From the query. The caller clears `ignore`. Replies and returns false if it is malformed. */
+bool read_check_options(cld_check_options *out, struct request *request);
 
 /* publish.c */
 void put_namespace(struct request *request);

@@ -47,8 +47,18 @@ cld_status commit_requested(struct request *request, struct publication *publica
                             cld_error *err)
 {
     cld_digest digest = cld_digest_of(request->body.data, request->body.size);
+    const char *checks = "false";
+    cld_check_options options;
+    if (!request_argument(&checks, request, "check") || !read_check_options(&options, request))
+        return CLD_INVALID;
+    publication->check = strcmp(checks, "false") != 0 ? &options : NULL;
     cld_status status = publication_commit(publication, &digest, err);
-    if (publication->missing.count > 0)
+    publication->check = NULL;
+    cld_list_clear(&options.ignore);
+    if (publication->errors)
+        reply_problem_with(request, MHD_HTTP_UNPROCESSABLE_CONTENT, err->message,
+                           json_pack("{s:O}", "findings", publication->errors));
+    else if (publication->missing.count > 0)
         reply_problem_with(
             request, MHD_HTTP_CONFLICT, err->message,
             json_pack("{s:o}", "missing", cld_json_from_list(&publication->missing)));

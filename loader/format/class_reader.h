@@ -1,0 +1,42 @@
+/* What the parts of the class-file parser share. */
+#ifndef CLD_FORMAT_CLASS_READER_H
+#define CLD_FORMAT_CLASS_READER_H
+
+#include "loader/base/cursor.h"
+#include "loader/format/class_file.h"
+
+/* The first fault is kept and reading goes on harmlessly, so that callers check once. */
+typedef struct {
+    cld_class_file *file;
+    const char *fault;
+    size_t bootstraps_needed;
+} cld_class_reader;
+
+static inline uint16_t cld_u2(cld_cursor *cursor)
+{
+    return (uint16_t)cld_cursor_big_endian(cursor, 2);
+}
+
+static inline bool cld_require(cld_class_reader *reader, bool condition, const char *fault)
+{
+    if (!condition && !reader->fault)
+        reader->fault = fault;
+    return condition;
+}
+
+static inline cld_tag cld_tag_at(const cld_class_file *file, size_t constant)
+{
+    return constant < file->constant_count ? file->constants[constant].tag : 0;
+}
+
+/* class_constants.c. `cursor` is over the file's storage, in which texts are then rewritten. */
+void cld_read_constants(cld_class_reader *reader, cld_cursor *cursor);
+
+/* The text of a constant that must have this tag; "" after a fault. */
+const char *cld_expect_text(cld_class_reader *reader, size_t constant, cld_tag tag);
+
+/* class_code.c. Both append to the file's uses. */
+void cld_read_code(cld_class_reader *reader, cld_cursor attribute);
+void cld_use_loadable(cld_class_reader *reader, uint16_t constant, bool guarded);
+
+#endif

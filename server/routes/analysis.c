@@ -1,0 +1,96 @@
+/* Reports that read many classes: check, diff, and a class's details. */
+
+#include "loader/base/text.h"
+#include "loader/diagnose/details.h"
+#include "loader/diagnose/diff.h"
+#include "server/routes/routes.h"
+
+bool read_check_options(cld_check_options *out, struct request *request)
+{
+    const char *java = NULL, *ignore = "";
+    uint64_t version = request->target.java;
+    *out = (cld_check_options){.jdk_home = request->service->jdk_home};
+    if (!request_argument(&out->main_class, request, "main") ||
+        !request_argument(&java, request, "java") || !request_argument(&ignore, request, "ignore"))
+        return false;
+    if (java && !cld_parse_number(&version, java, CLD_MAX_JAVA)) {
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "java takes a major version, like 17");
+        return false;
+    }
+    out->java = (unsigned)version;
+    cld_list_add_split(&out->ignore, ignore, ",");
+    return true;
+}
+
+/* A report fails only when the server's own JDK cannot be read. */
+static void reply_report(struct request *request, cld_status status, json_t *report,
+                         const cld_error *err)
+{
+    if (status != CLD_OK) {
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "JAVA_HOME: %s", err->message);
+        return;
+    }
+    reply_json(request, MHD_HTTP_OK, report);
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+}
+
+void get_check(struct request *request)
+{
+    cld_check_options options;
+    const cld_loader *loader = request->target.loader ? request_loader(request) : NULL;
+    if (request->response || !request_snapshot(request) || !read_check_options(&options, request))
+        return;
+    options.loader = loader;
+    json_t *report = NULL;
+    cld_error err;
+    cld_status status = cld_check(&report, request->snapshot, &options, &err);
+    reply_report(request, status, report, &err);
+    cld_list_clear(&options.ignore);
+}
+
+static void diff_against(struct request *request, const cld_snapshot *old,
+                         const cld_check_options *options)
+{
+    cld_side before = {old, NULL}, after = {request->snapshot, NULL};
+    const char *name = request->target.loader;
+    cld_error err;
+    if (name && (cld_snapshot_require_loader(&before.loader, before.snapshot, name, &err) ||
+                 cld_snapshot_require_loader(&after.loader, after.snapshot, name, &err))) {
+        reply_error(request, &err);
+        return;
+    }
+    json_t *report = NULL;
+    cld_status status = cld_diff(&report, before, after, options, &err);
+    reply_report(request, status, report, &err);
+}
+
+void get_diff(struct request *request)
+{
+    const char *from = NULL;
+    cld_check_options options;
+    if (!request_snapshot(request) || !request_argument(&from, request, "from") ||
+        !read_check_options(&options, request))
+        return;
+    cld_snapshot *old = NULL;
+    cld_error err;
+    if (namespace_acquire(&old, request_namespace(request), from, true, &err) != CLD_OK)
+        reply_error(request, &err);
+    else
+        diff_against(request, old, &options);
+    cld_snapshot_release(&old);
+    cld_list_clear(&options.ignore);
+}
+
+void get_class_details(struct request *request)
+{
+    const cld_loader *loader = request_loader(request);
+    if (!loader)
+        return;
+    json_t *report = NULL;
+    cld_error err;
+    if (cld_class_details(&report, loader, request->target.name, request->target.java,
+                          request->service->jdk_home, &err) != CLD_OK)
+        reply_error(request, &err);
+    else
+        reply_report(request, CLD_OK, report, &err);
+}
