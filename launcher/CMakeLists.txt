@@ -19,3 +19,18 @@ add_custom_command(
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(launcher ALL DEPENDS ${jar})
 install(FILES ${jar} DESTINATION ${CMAKE_INSTALL_DATADIR}/classd)
+
+if(BUILD_TESTING AND NOT CLASSD_FUZZ)
+  set(test_classes ${CMAKE_CURRENT_BINARY_DIR}/test-classes)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test/*.java)
+  add_custom_command(
+    OUTPUT ${test_classes}/classd/launcher/Fuzz.class
+    COMMAND ${javac} -cp ${jar} -d ${test_classes} ${test_sources}
+    DEPENDS launcher ${jar} ${test_sources}
+    COMMENT "Building the launcher's property tests"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(launcher_tests ALL DEPENDS ${test_classes}/classd/launcher/Fuzz.class)
+  add_test(NAME launcher.parsers
+           COMMAND ${Java_JAVA_EXECUTABLE} -Xmx128m -cp ${jar}:${test_classes} classd.launcher.Fuzz)
+  set_tests_properties(launcher.parsers PROPERTIES TIMEOUT 120)
+endif()

@@ -27,7 +27,7 @@ final class Address {
         String[] segments = names >= 0 ? path.substring(names + 4).split("/") : new String[0];
         if (segments.length > 2) {
             throw new IllegalArgumentException(
-                    "the URL must end at its loader, like " + server + "/ns/shop/app");
+                    "the URL must end at its loader, like http://host:8083/ns/shop/app");
         }
         String first = segments.length > 0 ? Percent.decode(segments[0]) : null;
         int at = first != null ? first.indexOf('@') : -1;

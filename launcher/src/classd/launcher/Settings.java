@@ -19,7 +19,7 @@ final class Settings {
         address = new Address(url);
         if (address.namespace == null) {
             throw new IllegalArgumentException(
-                    "the URL must name a namespace, like " + address.server + "/ns/shop");
+                    "the URL must name a namespace, like http://host:8083/ns/shop");
         }
         token = token != null ? Address.checkToken(token) : null;
     }
