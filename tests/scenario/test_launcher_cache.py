@@ -63,7 +63,7 @@ class Downloads(CacheScenario):
         release = threading.Event()
         self.proxy.plan = spoil(jars=pause(None, release))
         running = self.spawn("--timeout", "600", self.address, *ERRANDS)
-        wait_until(lambda: len(self.proxy.exchanges) == 4, "three unanswered requests for jars")
+        wait_until(lambda: self.proxy.count("jars") == 3, "three unanswered requests for jars")
         release.set()
         self.assertPrints(running.finish(), "v1", "lib")
 
@@ -72,7 +72,7 @@ class Downloads(CacheScenario):
         self.proxy.plan = spoil(jars=stall(0.5))
         running = self.spawn("--timeout", "600", self.address, "mark=shop.Cart", "mark=shop.Nowhere", "wait")
         self.assertEqual([running.read_line(), running.read_line()], ["v1", "absent"])
-        wait_until(lambda: len(self.proxy.exchanges) > 2, "the cache to begin filling")
+        wait_until(lambda: self.proxy.count("jars"), "the cache to begin filling")
         self.assertEqual(running.finish(), (0, b"", ""))
         self.assertCountEqual([each.kind for each in self.proxy.take() if each.kind != "jars"], ["snapshot", "packs"])
 
@@ -97,7 +97,7 @@ class Downloads(CacheScenario):
         release = threading.Event()
         self.proxy.plan = spoil(snapshot=pause(None, release))
         running = self.spawn(self.address, "mark=shop.Cart", "mark=shop.Late")
-        wait_until(lambda: self.proxy.exchanges, "the description to be read")
+        wait_until(lambda: self.proxy.count("snapshot"), "the description to be read")
         self.release("v2", STARTUP)
         release.set()
         self.assertPrints(running.finish(), "v1", "v1")
@@ -134,7 +134,7 @@ class Folder(CacheScenario):
             self.proxy.take()
             self.proxy.plan = spoil(snapshot=pause(None, release))
             runs = [self.spawn(self.address, *ERRANDS) for _ in range(5)]
-            wait_until(lambda: sum(each.kind == "snapshot" for each in self.proxy.exchanges) == 5, "all to start")
+            wait_until(lambda: self.proxy.count("snapshot") == 5, "all to start")
             release.set()
             self.assertEqual([run.finish() for run in runs], [(0, b"v1\nlib\n", "")] * 5)
 
@@ -177,6 +177,7 @@ class Damage(CacheScenario):
     def check_every_file(self, errands, *lines):
         self.assertPrints(self.launch(self.address, *errands), *lines)
         self.assertGreaterEqual(len(self.files()), 2)
+        self.proxy.plan = None
         for path in self.files():
             for name, damage in self.DAMAGES.items():
                 with self.subTest(file=str(path.relative_to(self.cache)), damage=name):

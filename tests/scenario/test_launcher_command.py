@@ -14,8 +14,9 @@ class Delivery(LauncherScenario):
 
     def test_wrong_use_exits_with_2_and_asks_the_server_nothing(self):
         cases = {"URL": [], "--colour": ["--colour", self.address], "--main": ["--main"],
-                 "lots": ["--cache-size", "lots", self.address], "soon": ["--timeout", "soon", self.address],
-                 "-1": ["--retries", "-1", self.address], "shop.jar": ["shop.jar"], "/ns/": [self.proxy.url]}
+                 "--cache-size": ["--cache-size", "lots", self.address], "not a URL": ["shop.jar"],
+                 "--timeout": ["--timeout", "soon", self.address], "/ns/": [self.proxy.url],
+                 "--retries": ["--retries", "-1", self.address]}
         for word, args in cases.items():
             with self.subTest(args=args):
                 done = self.launch(*args)
@@ -92,6 +93,12 @@ class Process(LauncherScenario):
         self.assertPrints(self.assertActsAsOnDisk("later=shop.Late"), "v1")
         self.assertEqual(self.assertActsAsOnDisk("hook=shop.Late", "exit=3"), (3, b"v1\n", ""))
 
+    def test_an_interrupted_thread_still_loads_and_stays_interrupted(self):
+        for startup in (["Errand.class"], ["Errand.class", "shop/Cart.class", "note"]):
+            self.publish("programs.jar", "shop.jar", startup=startup)
+            self.assertEqual(self.assertActsAsOnDisk("interrupt", "mark=shop.Cart", "sum=note", "interrupt").lines[-1],
+                             "true")
+
     def recorded(self):
         return [line for line in (self.site.folder / "names.txt").read_text().splitlines() if line[:1] != "#"]
 
@@ -120,7 +127,6 @@ class Argfile(LauncherScenario):
         self.jdks = [jdk for jdk in jdks.all_jdks() if jdk.major > 8]
         if not self.jdks:
             self.skipTest("java reads @FILE from JDK 9 on")
-        self.cache = self.site.folder / "a \"cache\" #1"
         self.site.jar("shop.jar", classes("v1", "shop.Cart"))
         self.site.jar("old.jar", classes("old", "shop.Cart", "shop.Old"))
         self.publish(self.programs(), "shop.jar", "old.jar", startup=["Errand.class", "shop/Cart.class"])
@@ -133,7 +139,7 @@ class Argfile(LauncherScenario):
         return self.java(*jvm_options, f"@{self.argfile}", *args, jdk=jdk, cwd=self.home)
 
     def test_the_file_starts_the_application_from_a_plain_class_path_with_no_server(self):
-        self.write_argfile(cache=self.cache.name, jdk=jdks.all_jdks()[0])
+        self.write_argfile(cache='a "cache" #1', jdk=jdks.all_jdks()[0])
         self.proxy.go_down()
         jars = [(self.site.folder / name).read_bytes() for name in ("programs.jar", "shop.jar", "old.jar")]
         for jdk in self.jdks:

@@ -38,8 +38,10 @@ OTHER_TOPICS = {
     "connections": each("measure"),
     "scans": each("scan", "p"),
     "files cut out of URLs": each("cut"),
+    "files cut out of a URL's path": each("cut-path"),
     "zip file systems": each("mount"),
     "code sources": [("code-source", "p.A")],
+    "the paths of code sources": [("code-path", "p.A")],
 }
 TOPICS = {**PACKED_TOPICS, **OTHER_TOPICS}
 EVERYTHING = [question for topic in TOPICS.values() for question in topic]
@@ -52,6 +54,11 @@ def sign(folder, path):
     jdk.run("keytool", "-genkeypair", *key, "-alias", "shop", "-dname", "CN=Shop", "-keyalg", "RSA", "-keysize", "2048")
     jdk.run("jarsigner", *key, path, "shop")
     return path
+
+
+def comparable(answer):
+    # The JDK's own two kinds of loader word this differently.
+    return answer.replace("already defined", "already loaded")
 
 
 def notes(mark):
@@ -91,7 +98,7 @@ class Fidelity(LauncherScenario):
 
     def by_topic(self, done):
         self.assertEqual((done.status, len(done.lines)), (0, len(EVERYTHING)), done.stderr)
-        lines = iter(done.lines)
+        lines = iter(map(comparable, done.lines))
         return {topic: [next(lines) for _ in asked] for topic, asked in TOPICS.items()}
 
     def from_disk(self, jdk):
@@ -128,7 +135,7 @@ class Fidelity(LauncherScenario):
         inspector = self.spawn("--timeout", "2", "--retries", "0", self.address, jdk=jdk)
         for topic, asked in PACKED_TOPICS.items():
             with self.subTest(topic=topic):
-                self.assertEqual([inspector.ask(*question) for question in asked], expected[topic])
+                self.assertEqual([comparable(inspector.ask(*question)) for question in asked], expected[topic])
         inspector.finish()
 
         for topic, asked in OTHER_TOPICS.items():

@@ -135,7 +135,7 @@ class Api(EmbeddingScenario):
         embedder = self.embedder()
         self.proxy.plan = spoil(snapshot=status(503))
         self.assertRegex(embedder.ask("open", self.address, self.cache, "retries", 1, "token", ADMIN), "^threw .*503")
-        self.assertEqual(len(self.proxy.take()), 2)
+        self.assertEqual(len(self.fetched("snapshot")), 2)
         self.proxy.plan = spoil(snapshot=stall())
         failure = embedder.ask("open", self.address, self.cache, "retries", 0, "timeout", 200)
         self.assertRegex(failure, "(?i)^threw .*timed? ?out")

@@ -103,10 +103,12 @@ def flip(fraction):
 
 
 def pause(fraction, until):
-    """Sends the rest of the body once the Event is set."""
+    """Sends the rest of the answer once the Event is set."""
     def fault(exchange):
         rest = exchange.send_part(fraction)
         until.wait(TIMEOUT * 3)
+        if fraction is None:
+            exchange.send_head(len(rest))
         exchange.client.sendall(rest)
     return fault
 
@@ -155,6 +157,9 @@ class Proxy:
         for client in self._clients:
             with suppress(OSError):
                 client.shutdown(socket.SHUT_RDWR)
+
+    def count(self, kind):
+        return sum(exchange.kind == kind for exchange in self.exchanges)
 
     def take(self):
         """The exchanges since the last call."""

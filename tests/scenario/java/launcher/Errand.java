@@ -36,6 +36,10 @@ public final class Errand {
             case "property":
                 System.out.println(System.getProperty(value));
                 break;
+            case "interrupt":
+                System.out.println(Thread.currentThread().isInterrupted());
+                Thread.currentThread().interrupt();
+                break;
             case "wait":
                 System.in.read();
                 break;

@@ -44,7 +44,7 @@ public class Inspector {
             List<Object> fields = new ArrayList<>();
             try {
                 answer(line.split("\t", -1), fields);
-            } catch (Exception | LinkageError e) {
+            } catch (Throwable e) {
                 fields.add("threw " + e);
             }
             List<String> words = new ArrayList<>();
@@ -76,8 +76,10 @@ public class Inspector {
                 }
                 break;
             case "code-source":
-                Class<?> type = loader().loadClass(name);
-                listFile(type.getProtectionDomain().getCodeSource().getLocation().toURI(), fields);
+                listFile(codeSource(name).toURI(), fields);
+                break;
+            case "code-path":
+                listFile(new URI("file:" + codeSource(name).getPath()), fields);
                 break;
             case "stream":
                 InputStream stream = loader().getResourceAsStream(name);
@@ -121,6 +123,10 @@ public class Inspector {
         return chain;
     }
 
+    private static URL codeSource(String name) throws ClassNotFoundException {
+        return loader().loadClass(name).getProtectionDomain().getCodeSource().getLocation();
+    }
+
     private static void describePackage(Package home, List<Object> fields) {
         Collections.addAll(
                 fields,
@@ -135,13 +141,12 @@ public class Inspector {
 
     /** The things that libraries do with a resource's URL. */
     private static void use(URL url, String how, List<Object> fields) throws Exception {
-        String text = url.toExternalForm();
         switch (how) {
             case "read":
                 fields.add(read(url.openStream()));
                 break;
             case "reparse":
-                fields.add(read(new URL(text).openStream()));
+                fields.add(read(new URL(url.toString()).openStream()));
                 break;
             case "uri":
                 fields.add(read(url.toURI().toURL().openStream()));
@@ -150,12 +155,12 @@ public class Inspector {
                 fields.add(read(new URL(url, "sibling.txt").openStream()));
                 break;
             case "equal":
-                URL copy = new URL(text);
+                URL copy = new URL(url.toString());
                 Collections.addAll(fields, url.equals(copy), copy.equals(url));
                 fields.add(copy.hashCode() == url.hashCode());
                 break;
             case "spell":
-                Collections.addAll(fields, url.getProtocol(), text.substring(text.indexOf("!/")));
+                Collections.addAll(fields, url.getProtocol(), url.toString().split("!/")[1]);
                 break;
             case "measure":
                 URLConnection connection = url.openConnection();
@@ -166,7 +171,10 @@ public class Inspector {
                 list(((JarURLConnection) url.openConnection()).getJarFile(), fields);
                 break;
             case "cut":
-                listFile(new URI(text.substring("jar:".length(), text.indexOf("!/"))), fields);
+                listFile(new URI(url.toString().substring("jar:".length()).split("!/")[0]), fields);
+                break;
+            case "cut-path":
+                listFile(new URI(url.getPath().split("!/")[0]), fields);
                 break;
             case "mount":
                 URI uri = url.toURI();
