@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.net.Authenticator;
+import java.net.PasswordAuthentication;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -53,6 +55,9 @@ public final class Probe {
             case "loader":
                 addLoader(command);
                 return true;
+            case "authenticate":
+                authenticate(command[1], command[2]);
+                return true;
             case "close":
                 closeLoaders();
                 return true;
@@ -91,6 +96,16 @@ public final class Probe {
                         : new URLClassLoader(urls, parent);
         loaders.put(command[1], loader);
         names.put(loader, command[1]);
+    }
+
+    private static void authenticate(String user, String password) {
+        Authenticator.setDefault(
+                new Authenticator() {
+                    @Override
+                    protected PasswordAuthentication getPasswordAuthentication() {
+                        return new PasswordAuthentication(user, password.toCharArray());
+                    }
+                });
     }
 
     private void closeLoaders() throws IOException {

@@ -22,8 +22,12 @@ class Reply:
 
 
 class Client:
-    def __init__(self, port):
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
+    def __init__(self, port, tls=None):
+        """tls is the SSLContext for a server that speaks https."""
+        if tls:
+            self.connection = http.client.HTTPSConnection("127.0.0.1", port, timeout=TIMEOUT, context=tls)
+        else:
+            self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
 
     def send(self, method, path, headers=None, body=None):
         self.connection.request(method, path, body, headers or {})

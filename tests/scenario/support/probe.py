@@ -67,6 +67,10 @@ class Probe:
         self._ask("loader", name, parent, str(child_first), ",".join(parent_first), *urls)
         return name
 
+    def authenticate(self, user, password):
+        """Sets the JVM's default Authenticator."""
+        self._ask("authenticate", user, password)
+
     def close_loaders(self):
         self._ask("close")
 

@@ -1,5 +1,6 @@
 """Runs the classd under test: a command to its end, or a server on a free loopback port."""
 
+import contextlib
 import os
 import re
 import signal
@@ -56,7 +57,8 @@ class DidNotStart(AssertionError):
 class Server:
     """`classd serve ARGS`, ready to answer. listen=None leaves the address to a variable or a file."""
 
-    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0"):
+    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None):
+        self._tls = tls
         self._logs = scratch_dir()
         self.tmpdir = self._logs / "tmp"
         self.tmpdir.mkdir()
@@ -98,7 +100,7 @@ class Server:
 
     def connect(self):
         """A connection of the caller's own."""
-        return Client(self.port)
+        return Client(self.port, self._tls)
 
     def request(self, method, path, headers=None, body=None):
         self._client = self._client or self.connect()
@@ -136,6 +138,23 @@ class Server:
     def explain(self, loader="app", namespace="default", **query):
         return self.api(f"namespaces/{namespace}/loaders/{loader}/explain?{urlencode(query)}")
 
+    def reload(self):
+        """Sends SIGHUP, waits for the reload to end, and returns what was logged meanwhile."""
+        start = len(self.stderr)
+        self.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: "reload is over" in self.stderr[start:], "the reload to end")
+        return self.stderr[start:]
+
+    @contextlib.contextmanager
+    def paused(self):
+        """Holds the server still, as a busy machine would, so that it finds several events at once."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def disconnect(self):
         """Closes the connection that request() keeps."""
         if self._client:
@@ -158,6 +177,13 @@ class Server:
         _check_for_sanitizer_report(self.stderr)
         if status != 0:
             raise AssertionError(f"classd serve exited with {status}:\n{self.stderr}")
+
+    def crash(self):
+        """Sends SIGKILL, and fails if the server had ended or reported a fault before that."""
+        self.kill()
+        _check_for_sanitizer_report(self.stderr)
+        if self.process.returncode != -signal.SIGKILL:
+            raise AssertionError(f"classd serve had exited with {self.process.returncode}:\n{self.stderr}")
 
     def kill(self):
         self._ended = True

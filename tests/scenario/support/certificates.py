@@ -1,0 +1,40 @@
+"""A private certificate authority, made with openssl for one test run."""
+
+import functools
+import ssl
+import subprocess
+
+from . import jdks
+from .paths import scratch_dir
+
+STORE_PASSWORD = "scenario"
+
+
+class Authority:
+    def __init__(self):
+        self.folder = scratch_dir()
+        self.certificate, self._key = self._make("authority", "-addext", "keyUsage=critical,keyCertSign")
+
+    def _make(self, name, *options):
+        certificate, key = self.folder / f"{name}.pem", self.folder / f"{name}.key"
+        command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                   "-days", "2", "-subj", f"/CN={name}", "-out", certificate, "-keyout", key, *options]
+        subprocess.run(command, check=True, capture_output=True, timeout=60)
+        return certificate, key
+
+    def issue(self, name):
+        """The files of a certificate for 127.0.0.1 with this common name, and of its key."""
+        return self._make(name, "-CA", self.certificate, "-CAkey", self._key,
+                          "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE")
+
+    def context(self):
+        return ssl.create_default_context(cafile=self.certificate)
+
+    @functools.cached_property
+    def jvm_options(self):
+        """What makes a JVM trust this authority."""
+        store = self.folder / "trust.p12"
+        # Every later JDK accepts what the oldest one writes.
+        jdks.all_jdks()[0].run("keytool", "-importcert", "-noprompt", "-file", self.certificate, "-keystore", store,
+                               "-storetype", "PKCS12", "-storepass", STORE_PASSWORD)
+        return [f"-Djavax.net.ssl.trustStore={store}", f"-Djavax.net.ssl.trustStorePassword={STORE_PASSWORD}"]
