@@ -1,0 +1,96 @@
+"""https: stock JVMs, the commands, and replacing the certificate."""
+
+import http.client
+import random
+import shutil
+
+from support import jdks
+from support.archives import STORED, Entry, jar
+from support.certificates import Authority
+from support.classfile import classes
+from support.client import Client
+from support.probe import Probe
+from support.publishing import StoreScenario, bearer, release, sha256, token_entry
+from support.server import wait_until
+
+READER = "reads-shop"
+VIEWS = ("app/", "app.jar")
+
+
+class Https(StoreScenario):
+    @classmethod
+    def setUpClass(cls):
+        cls.authority = Authority()
+        cls.first, cls.second = cls.authority.issue("first"), cls.authority.issue("second")
+
+    def setUp(self):
+        super().setUp()
+        self.install(*self.first)
+        self.site.config({}, tls_cert="cert.pem", tls_key="key.pem", tokens=[token_entry("jvm", READER, read=["shop"])])
+        self.start("--config", "classd.json", tls=self.authority.context())
+        self.shop.publish_all({"shop.jar": release("v1"), "cart.jar": jar(classes("v1", "shop.Cart"))})
+
+    def install(self, certificate, key):
+        shutil.copy(certificate, self.site.folder / "cert.pem")
+        shutil.copy(key, self.site.folder / "key.pem")
+
+    def presented_name(self):
+        with self.server.connect() as client:
+            client.connection.connect()
+            return client.connection.sock.getpeercert()["subject"][0][0][1]
+
+    def assertLoads(self, probe, base, mark):
+        for view in VIEWS:
+            with self.subTest(jdk=probe.jdk.major, base=base, view=view):
+                loader = probe.loader(view, f"{base}/ns/shop/{view}")
+                self.assertEqual((probe.mark(loader, "shop.Cart"), probe.resource(loader, "version.txt")),
+                                 (mark, mark and mark.encode()))
+
+    def test_a_stock_jvm_loads_from_a_protected_namespace_by_path_token(self):
+        for jdk in jdks.all_jdks():
+            with Probe(jdk, *self.authority.jvm_options) as probe:
+                self.assertLoads(probe, f"{self.server.url}/t/wrong", None)
+                self.assertLoads(probe, f"{self.server.url}/t/{READER}", "v1")
+
+    def test_a_stock_jvm_loads_from_a_protected_namespace_by_authenticator(self):
+        for jdk in jdks.all_jdks():
+            with Probe(jdk, *self.authority.jvm_options) as probe:
+                self.assertLoads(probe, self.server.url, None)
+                probe.authenticate("jvm", READER)
+                self.assertLoads(probe, self.server.url, "v1")
+
+    def test_the_command_publishes_only_to_a_server_that_it_trusts(self):
+        large = jar([Entry("noise", random.Random(1).randbytes(3 << 20), STORED), ("version.txt", "v2")])
+        self.site.write("shop.jar", large)
+        self.assertMentions(self.failure("publish", self.url(), "shop.jar"), "CLASSD_CA_FILE")
+        self.assertEqual(self.version(), "v1")
+        self.classd("publish", self.url(), "shop.jar", CLASSD_CA_FILE=self.authority.certificate)
+        self.assertEqual(self.version(), "v2")
+        self.assertServes(self.server.get(f"/ns/shop/_jars/{sha256(large)}/shop.jar", bearer(READER)), large)
+
+    def test_plain_http_gets_no_answer_and_harms_nothing(self):
+        with Client(self.server.port) as client, self.assertRaises((ConnectionError, http.client.HTTPException)):
+            client.request("GET", "/healthz")
+        self.assertEqual(self.presented_name(), "first")
+
+    def test_a_reload_gives_new_connections_the_new_certificate_and_keeps_the_open_ones(self):
+        self.install(*self.second)
+        self.assertEqual(self.presented_name(), "first")
+        self.server.reload()
+        self.assertEqual((self.presented_name(), self.version()), ("second", "v1"))
+
+    def test_watch_follows_a_renewed_certificate(self):
+        self.server.stop()
+        self.start("--watch", "--config", "classd.json", tls=self.authority.context())
+        self.install(*self.second)
+        wait_until(lambda: "reload is over" in self.server.stderr, "the reload")
+        self.assertEqual(self.presented_name(), "second")
+
+    def test_a_key_of_another_certificate_keeps_the_old_pair_on_a_reload_and_stops_a_start(self):
+        self.install(self.second[0], self.first[1])
+        self.assertMentions(self.server.reload(), "error", "key.pem")
+        self.assertEqual(self.presented_name(), "first")
+        self.assertMentions(self.refusal("--config", "classd.json"), "cert.pem", "key.pem")
+
+    def test_a_certificate_without_a_key_stops_a_start(self):
+        self.assertRegex(self.refusal("--tls-cert", "cert.pem", "--data", "other"), "tls.key")
