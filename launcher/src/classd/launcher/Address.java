@@ -72,8 +72,13 @@ final class Address {
         return !namesId || id.startsWith(selector);
     }
 
+    /** What follows the namespace's name in a path. */
+    String suffix() {
+        return selector != null ? "@" + selector : "";
+    }
+
     @Override
     public String toString() {
-        return server + "/ns/" + namespace + (selector != null ? "@" + selector : "") + "/" + loader;
+        return server + "/ns/" + namespace + suffix() + "/" + loader;
     }
 }

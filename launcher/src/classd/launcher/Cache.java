@@ -89,7 +89,8 @@ final class Cache implements Closeable {
 
     File lastStart(Address address) {
         String url = address.toString();
-        return new File(root, "starts/" + Integer.toHexString(url.hashCode()) + "-" + fileName(url));
+        String name = Integer.toHexString(url.hashCode()) + "-" + fileName(url);
+        return new File(new File(root, "starts"), name);
     }
 
     File emptyJar() {

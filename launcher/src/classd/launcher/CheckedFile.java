@@ -18,17 +18,23 @@ final class CheckedFile {
 
     private CheckedFile() {}
 
-    /** Commits a draft of {@code target} whose content is known to be right. */
-    static void commit(Draft draft, File target) throws IOException {
+    /**
+     * Commits a draft whose content is known to be right. Returns false if another process has
+     * removed the draft, and has not left a good file in its place.
+     */
+    static boolean commit(Draft draft, File target) throws IOException {
         try {
             Draft.write(checksumFile(target), checksum(draft.file));
-            draft.commit();
         } catch (IOException e) {
-            if (!isIntact(target)) { // Else a faster process has swept our drafts away.
+            if (draft.file.exists() && !isIntact(target)) {
                 throw e;
             }
         }
+        if (!draft.commit()) {
+            return isIntact(target);
+        }
         Draft.sweep(target);
+        return true;
     }
 
     static boolean isIntact(File file) {

@@ -10,13 +10,9 @@ final class DescriptionRequest extends Request {
     private byte[] bytes;
 
     DescriptionRequest(Address address, Description known) {
-        super("the snapshot", selectorOf(address) + "/_snapshot");
+        super("the snapshot", address.suffix() + "/_snapshot");
         this.address = address;
         this.known = known;
-    }
-
-    static String selectorOf(Address address) {
-        return address.selector != null ? "@" + address.selector : "";
     }
 
     /** After a fetch: the known description if it is still the one, or else the new one. */

@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 
 /**
@@ -12,10 +13,12 @@ import java.nio.file.StandardCopyOption;
  * of it or nothing. This is why the cache needs no lock.
  */
 final class Draft implements Closeable {
-    static final String SUFFIX = ".part";
+    private static final String SUFFIX = ".part";
+    private static final long ABANDONED_MILLIS = 60_000;
 
     final File file;
     private final File target;
+    private boolean kept;
 
     Draft(File target) throws IOException {
         this.target = target;
@@ -38,33 +41,57 @@ final class Draft implements Closeable {
             try (FileOutputStream out = new FileOutputStream(draft.file)) {
                 out.write(bytes);
             }
-            draft.commit();
+            if (!draft.commit()) {
+                throw new IOException("another process removed the draft of " + target);
+            }
         }
     }
 
-    /** Removes the drafts beside a finished file: those of killed processes, and of slower ones. */
+    static boolean isDraft(File file) {
+        return file.getName().startsWith(".") && file.getName().endsWith(SUFFIX);
+    }
+
+    /** Removes the drafts beside a finished file: those of dead processes, and of slower ones. */
     static void sweep(File target) {
+        sweepOlderThan(target, Long.MAX_VALUE);
+    }
+
+    /** Removes the drafts beside a file that nobody has written to for a while. */
+    static void sweepAbandoned(File target) {
+        sweepOlderThan(target, System.currentTimeMillis() - ABANDONED_MILLIS);
+    }
+
+    private static void sweepOlderThan(File target, long time) {
         for (File file : Io.list(target.getParentFile())) {
-            if (file.getName().endsWith(SUFFIX) && file.getName().startsWith(".")) {
+            if (isDraft(file) && file.lastModified() < time) {
                 file.delete();
             }
         }
     }
 
-    void commit() throws IOException {
-        if (file.renameTo(target)) {
-            return;
-        }
-        boolean sweptByFasterProcess = !file.exists() && target.isFile();
-        if (!sweptByFasterProcess) {
-            // Replaces the target where renameTo does not, or else says why it cannot.
-            Files.move(file.toPath(), target.toPath(), StandardCopyOption.ATOMIC_MOVE);
+    /** Returns false if another process has swept or evicted the draft. */
+    boolean commit() throws IOException {
+        try {
+            if (!file.renameTo(target)) {
+                // Replaces the target where renameTo does not, or else says why it cannot.
+                Files.move(file.toPath(), target.toPath(), StandardCopyOption.ATOMIC_MOVE);
+            }
+            return true;
+        } catch (NoSuchFileException e) {
+            return false;
         }
     }
 
-    /** Discards the draft, unless it was committed. */
+    /** Leaves the unfinished file where it is. */
+    void keep() {
+        kept = true;
+    }
+
+    /** Discards the draft, unless it was committed or kept. */
     @Override
     public void close() {
-        file.delete();
+        if (!kept) {
+            file.delete();
+        }
     }
 }

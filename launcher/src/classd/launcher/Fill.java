@@ -30,12 +30,15 @@ final class Fill extends Task {
         snapshot.makeRoom();
         try {
             for (Source source : byUrgency()) {
-                if (!source.jar.isPresent() && !remote.isClosed()) {
+                if (remote.isClosed()) {
+                    return;
+                } else if (!source.jar.isPresent()) {
                     source.jar.ensure(remote);
                 }
             }
+            snapshot.remember();
         } catch (IOException e) {
-            if (!remote.isClosed() && !snapshot.isOffline()) {
+            if (!remote.isClosed()) {
                 Log.say("the cache stays incomplete: " + Log.reason(e));
             }
         } finally {
@@ -43,7 +46,7 @@ final class Fill extends Task {
         }
     }
 
-    /** Jars with packed resources come first, because the text of a resource's URL needs the jar. */
+    /** Jars with packed resources come first: the text of a resource's URL needs the jar. */
     private Set<Source> byUrgency() {
         Set<Source> order = new LinkedHashSet<>();
         PackIndex index = snapshot.packIndex();

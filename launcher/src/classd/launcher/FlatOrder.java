@@ -76,7 +76,7 @@ final class FlatOrder {
                     .filter(source -> sorted.containsAll(predecessors.get(source)))
                     .findFirst()
                     .orElseThrow(() -> new IOException("no flat class path gives every name the"
-                            + " winner that parent_first gives it; run this loader without --argfile"));
+                            + " winner that parent_first gives it; run without --argfile"));
             waiting.remove(next);
             sorted.add(next);
         }

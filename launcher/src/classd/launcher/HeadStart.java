@@ -15,7 +15,7 @@ final class HeadStart extends Task {
     HeadStart(Remote remote, Address address) {
         super("head-start");
         this.remote = remote;
-        path = DescriptionRequest.selectorOf(address) + "/_packs/" + address.loader;
+        path = address.suffix() + "/_packs/" + address.loader;
     }
 
     @Override

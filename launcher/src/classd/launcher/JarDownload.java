@@ -12,6 +12,8 @@ import java.security.MessageDigest;
  * process stopped, so that even a program that always exits quickly fills its cache in the end.
  */
 final class JarDownload extends Request {
+    private static final int MAX_LOST_DRAFTS = 3;
+
     private final Description.Jar jar;
     private final RandomAccessFile out;
     private final MessageDigest digest = Sha256.start();
@@ -26,29 +28,30 @@ final class JarDownload extends Request {
     }
 
     static void run(Remote remote, Description.Jar jar, File target) throws IOException {
-        File earlier = longestFile(target.getParentFile());
-        Draft draft = new Draft(target);
-        try (RandomAccessFile out = new RandomAccessFile(draft.file, "rw")) {
-            new JarDownload(jar, out).complete(remote, earlier);
-        } catch (IOException e) {
-            if (!remote.isClosed() || draft.file.length() == 0) {
-                draft.close();
+        for (int tries = 0; tries < MAX_LOST_DRAFTS; tries++) {
+            File earlier = longestFile(target.getParentFile());
+            try (Draft draft = new Draft(target)) {
+                try (RandomAccessFile out = new RandomAccessFile(draft.file, "rw")) {
+                    JarDownload download = new JarDownload(jar, out);
+                    boolean whole = earlier != null && download.inherit(earlier);
+                    Draft.sweepAbandoned(target);
+                    if (!whole) {
+                        download.fetch(remote, draft);
+                    }
+                }
+                if (CheckedFile.commit(draft, target)) {
+                    return;
+                }
             }
-            throw e;
         }
-        try {
-            CheckedFile.commit(draft, target);
-        } finally {
-            draft.close();
-        }
+        throw new IOException("another process keeps evicting " + jar.name + " from the cache");
     }
 
     /** An unfinished download, the same jar under another name, or null. */
     private static File longestFile(File folder) {
         File longest = null;
         for (File file : Io.list(folder)) {
-            boolean holdsJar =
-                    file.getName().endsWith(Draft.SUFFIX) || !file.getName().startsWith(".");
+            boolean holdsJar = Draft.isDraft(file) || !file.getName().startsWith(".");
             if (holdsJar && (longest == null || file.length() > longest.length())) {
                 longest = file;
             }
@@ -56,13 +59,17 @@ final class JarDownload extends Request {
         return longest;
     }
 
-    private void complete(Remote remote, File earlier) throws IOException {
-        if (earlier != null && inherit(earlier)) {
-            return;
-        }
-        remote.fetch(this);
-        if (length == 0) { // The inherited part was bad, which is not the server's failure.
+    private void fetch(Remote remote, Draft draft) throws IOException {
+        try {
             remote.fetch(this);
+            if (length == 0) { // The inherited part was bad, which is not the server's failure.
+                remote.fetch(this);
+            }
+        } catch (IOException e) {
+            if (remote.isClosed() && length > 0) {
+                draft.keep(); // For the next run.
+            }
+            throw e;
         }
     }
 

@@ -33,7 +33,8 @@ final class LevelLoader extends URLClassLoader {
     private final Map<String, Package> packages = new ConcurrentHashMap<>();
     private volatile boolean hasAddedUrls;
 
-    LevelLoader(Snapshot snapshot, Description.Level level, LevelLoader parent, List<Source> sources) {
+    LevelLoader(Snapshot snapshot, Description.Level level, LevelLoader parent,
+            List<Source> sources) {
         super(new URL[0], parent != null ? parent : JDK);
         this.snapshot = snapshot;
         this.level = level;
@@ -51,7 +52,8 @@ final class LevelLoader extends URLClassLoader {
 
     /** This loader and its ancestors, in the order in which they are searched after the JDK. */
     List<LevelLoader> searchOrder(String entryName) {
-        List<LevelLoader> order = parent != null ? parent.searchOrder(entryName) : new ArrayList<>();
+        List<LevelLoader> order =
+                parent != null ? parent.searchOrder(entryName) : new ArrayList<>();
         boolean behindBootstrap = parent != null && level.prefersOwn(entryName);
         order.add(behindBootstrap ? 1 : order.size(), this);
         return order;
@@ -160,8 +162,10 @@ final class LevelLoader extends URLClassLoader {
     private static boolean seals(Manifest manifest, String packageName) {
         Attributes section = manifest.getAttributes(packageName.replace('.', '/').concat("/"));
         String sealed = section != null ? section.getValue(Attributes.Name.SEALED) : null;
-        return Boolean.parseBoolean(
-                sealed != null ? sealed : manifest.getMainAttributes().getValue(Attributes.Name.SEALED));
+        if (sealed == null) {
+            sealed = manifest.getMainAttributes().getValue(Attributes.Name.SEALED);
+        }
+        return Boolean.parseBoolean(sealed);
     }
 
     /** The first of this loader's own entries with the name, or null. */

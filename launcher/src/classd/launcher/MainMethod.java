@@ -58,7 +58,8 @@ final class MainMethod {
         if (method == null) {
             method = flexible ? inherited(type) : type.getMethod("main", String[].class);
         }
-        if (method == null || method.getReturnType() != void.class || !flexible && !isStatic(method)) {
+        if (method == null || method.getReturnType() != void.class
+                || !flexible && !isStatic(method)) {
             throw new NoSuchMethodException();
         }
         return method;
@@ -71,7 +72,8 @@ final class MainMethod {
         } catch (NoSuchMethodException notPublic) {
             for (Class<?> each = type; each != null; each = each.getSuperclass()) {
                 for (Method method : each.getDeclaredMethods()) {
-                    if (method.getName().equals("main") && !Modifier.isPrivate(method.getModifiers())
+                    if (method.getName().equals("main")
+                            && !Modifier.isPrivate(method.getModifiers())
                             && Arrays.equals(method.getParameterTypes(), parameters)) {
                         return method;
                     }

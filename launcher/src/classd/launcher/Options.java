@@ -13,7 +13,7 @@ final class Options {
             + "\n"
             + "  --main CLASS        The main class (default: the loader's, or its manifest's)\n"
             + "  --record FILE       Write the names that this run uses, as a start-up list\n"
-            + "  --argfile FILE      Fill the cache and write a file for \"java @FILE\"; run nothing\n"
+            + "  --argfile FILE      Only fill the cache, and write a file for \"java @FILE\"\n"
             + "  --mirror URL        Another server to ask; may be repeated\n"
             + "  --cache DIR         The cache (default: $CLASSD_CACHE, or ~/.cache/classd)\n"
             + "  --cache-size SIZE   Its limit, in bytes or with K, M or G (default: 2G)\n"
@@ -101,7 +101,8 @@ final class Options {
         int unit = "KMGT".indexOf(Character.toUpperCase(text.charAt(text.length() - 1)));
         int shift = 10 * (unit + 1);
         String digits = unit < 0 ? text : text.substring(0, text.length() - 1);
-        return count(digits, Long.MAX_VALUE >> shift, "--cache-size needs a size like 500M") << shift;
+        long units = count(digits, Long.MAX_VALUE >> shift, "--cache-size needs a size like 500M");
+        return units << shift;
     }
 
     private static long count(String digits, long most, String complaint) {

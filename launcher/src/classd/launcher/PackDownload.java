@@ -43,15 +43,17 @@ abstract class PackDownload extends Request implements Closeable {
         try (InputStream in = new GZIPInputStream(response, Io.BUFFER_SIZE)) {
             byte[] index = readIndex(in);
             if (pack == null) {
+                Draft.sweepAbandoned(target);
                 PackIndex parsed = new PackIndex(index, sourceCount);
                 draft = draft != null ? draft : new Draft(target);
                 pack = PackFile.create(draft.file, parsed);
                 opened(pack);
             }
             readBlocks(in);
-            draft.commit();
-            Draft.sweep(target);
-            cached();
+            if (draft.commit() || target.isFile()) {
+                Draft.sweep(target);
+                cached();
+            }
             pack.release(blocksDone);
             skipTrailer(response);
         } catch (ZipException e) {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 
-/** One of the threads that fetch a list of jars. The first failure stops the others from taking more. */
+/** One of the threads that fetch a list of jars. After a failure, none takes another. */
 final class ParallelFetch extends Task {
     private static final int CONNECTIONS = 6;
 

@@ -22,8 +22,8 @@ final class Remote implements Closeable {
         final String token;
 
         Host(Address address, Settings settings) {
-            String name = address.namespace != null ? address.namespace : settings.address.namespace;
-            url = address.server + "/ns/" + name;
+            Address named = address.namespace != null ? address : settings.address;
+            url = address.server + "/ns/" + named.namespace;
             token = address.token != null ? address.token : settings.token;
         }
     }
@@ -100,8 +100,8 @@ final class Remote implements Closeable {
     }
 
     private void attempt(Host host, Request request, int timeout) throws IOException {
-        Connection connection =
-                http.get(new Location(host.url + request.path), host.token, request.headers(), timeout);
+        Location location = new Location(host.url + request.path);
+        Connection connection = http.get(location, host.token, request.headers(), timeout);
         try {
             Response response = connection.response();
             if (!request.accepts(response.status)) {

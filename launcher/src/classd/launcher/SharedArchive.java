@@ -38,6 +38,9 @@ final class SharedArchive {
             }
             return target;
         } catch (IOException e) {
+            if (CheckedFile.isIntact(target)) { // A faster process has swept our drafts away.
+                return target;
+            }
             Log.say("going on without a class-data archive: " + Log.reason(e));
             return null;
         }
@@ -46,7 +49,8 @@ final class SharedArchive {
     /** All that the JVM checks before it accepts an archive. */
     private static String key(Snapshot snapshot, List<File> jars) {
         StringBuilder key = new StringBuilder(snapshot.description.id);
-        key.append('\n').append(JAVA_HOME).append('\n').append(System.getProperty("java.vm.version"));
+        key.append('\n').append(JAVA_HOME);
+        key.append('\n').append(System.getProperty("java.vm.version"));
         for (File jar : jars) {
             key.append('\n').append(jar).append('\n').append(jar.lastModified());
         }
@@ -66,11 +70,13 @@ final class SharedArchive {
                     new File(JAVA_HOME, "bin/java").getPath(), "@" + arguments.file)
                     .redirectErrorStream(true).redirectOutput(log.file).start());
             if (status != 0 || archive.file.length() == 0) {
-                String[] lines = new String(Files.readAllBytes(log.file.toPath()), UTF_8).split("\n");
+                String output = new String(Files.readAllBytes(log.file.toPath()), UTF_8).trim();
                 throw new IOException("java -Xshare:dump exited with " + status + ": "
-                        + (lines.length > 0 ? lines[lines.length - 1] : ""));
+                        + output.substring(output.lastIndexOf('\n') + 1));
             }
-            CheckedFile.commit(archive, target);
+            if (!CheckedFile.commit(archive, target)) {
+                throw new IOException("another process evicted it");
+            }
         }
     }
 

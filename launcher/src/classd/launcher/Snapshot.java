@@ -83,6 +83,7 @@ final class Snapshot implements Closeable {
         boolean packed = openCachedPack();
         // After an update most jars are here, and the rest cost less than a new pack.
         if (!packed && pack != null && missing > total / 2 && !isOffline()) {
+            makeRoom();
             if (pack.openRemote(background(), session.takeHeadStart())) {
                 return;
             }
@@ -138,7 +139,7 @@ final class Snapshot implements Closeable {
 
     /** Starts to fetch the jars that the pack has so far stood in for. */
     void fillInBackground() {
-        if (!missingJars(sources).isEmpty()) {
+        if (!isOffline() && !missingJars(sources).isEmpty()) {
             new Fill(this, background()).start();
         }
     }

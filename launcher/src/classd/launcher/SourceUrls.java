@@ -11,11 +11,11 @@ import java.net.URLStreamHandler;
  * A source's URLs: the usual file: and jar:file: ones, into the cache.
  *
  * <p>While the jar may not be there, they carry this handler. It reads from the start-up pack, and
- * fetches the jar before it lets a URL become text. So text always names a real file, whoever parses
- * it, and no global handler is needed that an application could displace.
+ * fetches the jar before it lets a URL become text. So text always names a real file, whoever
+ * parses it, and no global handler is needed that an application could displace.
  */
 final class SourceUrls extends URLStreamHandler {
-    /** Set while the JDK defines a class, for which it spells out the code source but reads none. */
+    /** Set while the JDK defines a class: it spells out the code source, but does not read it. */
     private static final ThreadLocal<Boolean> DEFINING = new ThreadLocal<>();
 
     private final Source source;
@@ -94,7 +94,8 @@ final class SourceUrls extends URLStreamHandler {
     protected URLConnection openConnection(URL url) throws IOException {
         String file = url.getFile();
         if (file.startsWith(entryPrefix())) {
-            PackedEntry entry = source.packed(Percent.decode(file.substring(entryPrefix().length())));
+            String name = Percent.decode(file.substring(entryPrefix().length()));
+            PackedEntry entry = source.packed(name);
             if (entry != null) {
                 return new PackedConnection(url, entry);
             }

@@ -43,7 +43,9 @@ final class StandaloneJar {
         if (!CheckedFile.isIntact(target)) {
             try (Draft draft = new Draft(target)) {
                 copy(jar, draft.file, reachesOut(manifest));
-                CheckedFile.commit(draft, target);
+                if (!CheckedFile.commit(draft, target)) {
+                    throw new IOException("another process evicted the copy of " + source.name());
+                }
             }
         }
         return target;

@@ -19,7 +19,8 @@ final class AddressProperty implements Property {
         String server = oneOf(random, host + "/t/" + encoded, encoded + "@" + host,
                 encoded + ":@" + host, "user:" + encoded + "@" + host);
         String namespace = "/ns/shop" + oneOf(random, "", "@v1.2", "@0123456789ab");
-        String url = scheme + server + namespace + oneOf(random, "", "/", "/app", "/app/", "/app.jar");
+        String url = scheme + server + namespace
+                + oneOf(random, "", "/", "/app", "/app/", "/app.jar");
 
         Address address = new Address(url);
         expect(token, address.token);
