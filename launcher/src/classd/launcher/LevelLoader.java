@@ -171,9 +171,8 @@ final class LevelLoader extends URLClassLoader {
     /** The first of this loader's own entries with the name, or null. */
     Entry ownEntry(String name) {
         for (Source source : snapshot.candidates(sources, name)) {
-            Entry entry = source.find(name);
+            Entry entry = snapshot.find(source, name);
             if (entry != null) {
-                snapshot.used(name);
                 return entry;
             }
         }
@@ -229,9 +228,8 @@ final class LevelLoader extends URLClassLoader {
     public Enumeration<URL> findResources(String name) throws IOException {
         List<URL> urls = new ArrayList<>();
         for (Source source : snapshot.candidates(sources, name)) {
-            Entry entry = source.find(name);
+            Entry entry = snapshot.find(source, name);
             if (entry != null) {
-                snapshot.used(name);
                 urls.add(entry.url());
             }
         }

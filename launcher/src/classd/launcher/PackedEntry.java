@@ -37,11 +37,16 @@ final class PackedEntry extends Entry {
 
     @Override
     URL url() {
-        // Whoever asks for a manifest's URL is usually after the jar around it.
-        if (item.name.equals(JarFile.MANIFEST_NAME)) {
-            return source.urls.whenFetched(realName());
-        }
-        return source.urls.lazy(realName());
+        return marksJar() ? source.urls.whenFetched(realName()) : source.urls.lazy(realName());
+    }
+
+    /**
+     * Scanners find jars by a manifest or a descriptor such as persistence.xml, and cut the jar out
+     * of the URL with getPath(), which no handler sees.
+     */
+    private boolean marksJar() {
+        return item.name.equals(JarFile.MANIFEST_NAME)
+                || item.name.startsWith("META-INF/") && item.name.endsWith(".xml");
     }
 
     String realName() {

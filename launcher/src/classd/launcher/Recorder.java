@@ -6,8 +6,12 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarEntry;
 
 /**
  * Writes a start-up list: each name that was found, once, in order of use. Nothing is buffered, so
@@ -15,7 +19,8 @@ import java.util.Set;
  */
 final class Recorder {
     private final File file;
-    private final Set<String> seen = new HashSet<>();
+    private final Map<Source, Set<String>> versioned = new ConcurrentHashMap<>();
+    private final Set<String> seen = new HashSet<>(); // Guarded by this, like the stream.
     private OutputStream out; // Null after a failure.
 
     Recorder(File file) throws IOException {
@@ -25,6 +30,22 @@ final class Recorder {
         } catch (IOException e) {
             throw new IOException("cannot record to " + Log.reason(e), e);
         }
+    }
+
+    /** Whether the source has the name for some version of Java. */
+    boolean isVersioned(Source source, String name) {
+        Set<String> names = versioned.get(source);
+        if (names == null) {
+            names = new HashSet<>();
+            for (JarEntry entry : Collections.list(source.wholeJar().file.entries())) {
+                String base = MultiRelease.baseName(entry.getName());
+                if (!base.equals(entry.getName())) {
+                    names.add(base);
+                }
+            }
+            versioned.put(source, names);
+        }
+        return names.contains(name);
     }
 
     synchronized void add(String name) {

@@ -189,10 +189,14 @@ final class Snapshot implements Closeable {
         this.recorder = recorder;
     }
 
-    void used(String name) {
-        if (recorder != null) {
+    /** Looks a name up in one source, and tells the recorder. Returns null on a miss. */
+    Entry find(Source source, String name) {
+        Entry entry = source.find(name);
+        // A name that only a later Java has is a miss that the pack's rows cannot answer.
+        if (recorder != null && (entry != null || recorder.isVersioned(source, name))) {
             recorder.add(name);
         }
+        return entry;
     }
 
     @Override
