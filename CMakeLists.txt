@@ -54,19 +54,26 @@ add_subdirectory(launcher)
 
 set(launcher_jar ${PROJECT_BINARY_DIR}/classd-launcher.jar)
 set(embedded_table ${PROJECT_BINARY_DIR}/embedded_files.c)
+set(embedded_pairs launcher.jar=${launcher_jar})
+file(GLOB_RECURSE console_files RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+     www/*.html www/*.js www/*.css www/*.svg www/openapi.json)
+list(FILTER console_files EXCLUDE REGEX "node_modules|eslint\\.config")
+foreach(file ${console_files})
+  list(APPEND embedded_pairs ${file}=${PROJECT_SOURCE_DIR}/${file})
+endforeach()
 add_custom_command(OUTPUT ${embedded_table}
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded_table} "-DFILES=launcher.jar=${launcher_jar}"
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded_table} "-DFILES=${embedded_pairs}"
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS launcher ${launcher_jar} cmake/embed.cmake
+  DEPENDS launcher ${launcher_jar} ${console_files} cmake/embed.cmake
   VERBATIM)
 
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.c)
 list(FILTER server_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(server STATIC ${server_sources} ${embedded_table})
+target_compile_definitions(server PUBLIC CLASSD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 
 add_executable(classd server/cli/main.c)
-target_compile_definitions(classd PRIVATE CLASSD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(classd PRIVATE server)
 install(TARGETS classd)
 

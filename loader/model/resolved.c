@@ -44,15 +44,32 @@ static uint64_t tag_of(uint32_t hash)
     return hash >> (32 - TAG_BITS);
 }
 
-bool cld_resolved_get(cld_memory *out, const cld_resolved *table, uint32_t hash, unsigned way)
+static bool unpack(cld_memory *out, uint64_t word)
 {
-    uint64_t word = atomic_load_explicit(word_at(table, hash, way), memory_order_relaxed);
-    if (word == 0 || word >> TAG_SHIFT != tag_of(hash))
-        return false;
     out->candidate = word & ((1U << CANDIDATE_BITS) - 1);
     out->loader = word >> CANDIDATE_BITS & ((1U << LOADER_BITS) - 1);
     out->java = word >> (CANDIDATE_BITS + LOADER_BITS) & ((1U << JAVA_BITS) - 1);
-    return true;
+    return word != 0;
+}
+
+bool cld_resolved_get(cld_memory *out, const cld_resolved *table, uint32_t hash, unsigned way)
+{
+    uint64_t word = atomic_load_explicit(word_at(table, hash, way), memory_order_relaxed);
+    return word >> TAG_SHIFT == tag_of(hash) && unpack(out, word);
+}
+
+bool cld_resolved_at(cld_memory *out, const cld_resolved *table, uint32_t place)
+{
+    return unpack(out, atomic_load_explicit(&table->words[place], memory_order_relaxed));
+}
+
+size_t cld_resolved_count(const cld_resolved *table)
+{
+    size_t count = 0;
+    cld_memory memory;
+    for (uint32_t place = 0; place <= table->mask; place++)
+        count += cld_resolved_at(&memory, table, place);
+    return count;
 }
 
 void cld_resolved_put(const cld_resolved *table, uint32_t hash, cld_memory memory)

@@ -35,6 +35,10 @@ void cld_resolved_clear(cld_resolved *table);
 
 /* One of the memories that may be this name's. The caller compares the names. */
 bool cld_resolved_get(cld_memory *out, const cld_resolved *table, uint32_t hash, unsigned way);
+/* For listing: the memory at a place from 0 to `mask`, if there is one; and how many there are. */
+bool cld_resolved_at(cld_memory *out, const cld_resolved *table, uint32_t place);
+size_t cld_resolved_count(const cld_resolved *table);
+
 void cld_resolved_put(const cld_resolved *table, uint32_t hash, cld_memory memory);
 
 #endif

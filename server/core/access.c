@@ -176,3 +176,16 @@ struct rights access_rights(struct access *access, const cld_digest *token_hash,
     pthread_rwlock_unlock(&access->lock);
     return rights;
 }
+
+json_t *access_describe(struct access *access, const cld_digest *token_hash)
+{
+    pthread_rwlock_rdlock(&access->lock);
+    const struct token *token = token_hash ? find_token(&access->rules, token_hash) : NULL;
+    token = token ? token : &(struct token){0};
+    json_t *report =
+        json_pack("{s:s?, s:o, s:o, s:o}", "token", token->name, "read",
+                  cld_json_from_list(&token->read), "publish", cld_json_from_list(&token->publish),
+                  "anonymous_read", cld_json_from_list(&access->rules.anonymous_read));
+    pthread_rwlock_unlock(&access->lock);
+    return report;
+}

@@ -62,4 +62,7 @@ void access_set(struct access *access, struct rules *rules);
 bool access_is_open(struct access *access, const char *ns);
 struct rights access_rights(struct access *access, const cld_digest *token_hash, const char *ns);
 
+/* The token's name and grants, and anonymous_read. `token_hash` may be NULL. */
+json_t *access_describe(struct access *access, const cld_digest *token_hash);
+
 #endif

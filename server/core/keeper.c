@@ -39,6 +39,12 @@ static void trim(struct service *service, struct namespace *ns)
     namespace_trim(ns);
 }
 
+static void sample(struct service *service, struct namespace *ns)
+{
+    (void)service;
+    traffic_take_sample(&ns->traffic);
+}
+
 static void for_each_namespace(struct keeper *keeper,
                                void (*chore)(struct service *, struct namespace *))
 {
@@ -65,7 +71,7 @@ static void *keep(void *context)
 {
     struct keeper *keeper = context;
     struct reloader *reloader = keeper->reloader;
-    time_t last_trim = 0, last_collection = 0;
+    time_t last_sample = 0, last_trim = 0, last_collection = 0;
     while (!keeper->stopping) {
         if (atomic_exchange(&keeper->reload_requested, false))
             reload_everything(reloader);
@@ -73,6 +79,8 @@ static void *keep(void *context)
             reload_what_changed(reloader);
         if (is_due(&last_collection, reloader->config.settings.gc_interval))
             for_each_namespace(keeper, collect);
+        if (is_due(&last_sample, TRAFFIC_SAMPLE_SECONDS))
+            for_each_namespace(keeper, sample);
         if (is_due(&last_trim, TRIM_SECONDS)) {
             for_each_namespace(keeper, trim);
             cld_handle_pool_trim(reloader->service->folder->pools.handles);

@@ -1,4 +1,5 @@
-/* The thread that reloads, watches files, collects garbage and closes what is idle. */
+/* The thread that reloads, watches files, collects garbage, samples traffic and closes what is
+ * idle. */
 #ifndef SERVER_CORE_KEEPER_H
 #define SERVER_CORE_KEEPER_H
 

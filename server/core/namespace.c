@@ -14,6 +14,7 @@ struct namespace *namespace_new(const cld_folder *folder, const char *name)
     struct namespace *ns = cld_alloc_zeroed(1, sizeof *ns);
     ns->name = cld_copy_text(name);
     ns->store = cld_store_new(folder, name);
+    pthread_mutex_init(&ns->traffic.lock, NULL);
     pthread_mutex_init(&ns->writing, NULL);
     pthread_mutex_init(&ns->loading, NULL);
     pthread_mutex_init(&ns->lock, NULL);
@@ -24,6 +25,8 @@ void namespace_free(struct namespace *ns)
 {
     namespace_install(ns, &(cld_record){0}, NULL);
     leases_clear(&ns->leases);
+    traffic_clear(&ns->traffic);
+    cld_bytes_release(&ns->check_report);
     cld_list_clear(&ns->warnings);
     cld_store_free(ns->store);
     free(ns->reload_error);
@@ -213,6 +216,25 @@ void namespace_note_import(struct namespace *ns, const cld_list *warnings, const
     free(ns->reload_error);
     ns->reload_error = cld_copy_text(error);
     pthread_mutex_unlock(&ns->lock);
+}
+
+cld_bytes *namespace_check_report(struct namespace *ns, const cld_digest *id)
+{
+    pthread_mutex_lock(&ns->lock);
+    cld_bytes *report =
+        cld_digest_equal(&ns->checked, id) ? cld_bytes_acquire(ns->check_report) : NULL;
+    pthread_mutex_unlock(&ns->lock);
+    return report;
+}
+
+void namespace_keep_check_report(struct namespace *ns, const cld_digest *id, cld_bytes *report)
+{
+    pthread_mutex_lock(&ns->lock);
+    cld_bytes *previous = ns->check_report;
+    ns->check_report = cld_bytes_acquire(report);
+    ns->checked = *id;
+    pthread_mutex_unlock(&ns->lock);
+    cld_bytes_release(&previous);
 }
 
 static json_t *pins_to_json(const cld_record *record)

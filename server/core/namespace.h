@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "loader/model/snapshot.h"
+#include "server/core/traffic.h"
 
 #define MAX_OLD_SNAPSHOTS_OPEN 32
 
@@ -22,6 +23,7 @@ struct namespace
     char *name;
     cld_store *store;
     struct namespace *next; /* In the catalog's bucket. */
+    struct traffic traffic;
 
     /* Held for the whole of a change or a collection. Its holder may read `record` freely. */
     pthread_mutex_t writing;
@@ -38,6 +40,8 @@ struct namespace
     uint64_t sources_until;
     cld_list warnings;
     char *reload_error;
+    cld_digest checked; /* The snapshot that `check_report` is the plain check of. */
+    cld_bytes *check_report;
 };
 
 struct namespace *namespace_new(const cld_folder *folder, const char *name);
@@ -72,6 +76,10 @@ void namespace_note_import(struct namespace *ns, const cld_list *warnings, const
 /* For the API: configured, pins, warnings and reload_error; and the history, newest first. */
 json_t *namespace_status(struct namespace *ns);
 json_t *namespace_history(struct namespace *ns);
+
+/* The latest report of a check without options, as JSON text: a new reference, or NULL. */
+cld_bytes *namespace_check_report(struct namespace *ns, const cld_digest *id);
+void namespace_keep_check_report(struct namespace *ns, const cld_digest *id, cld_bytes *report);
 
 cld_status fail_no_namespace(const char *name, cld_error *err);
 

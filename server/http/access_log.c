@@ -32,7 +32,6 @@ void access_log_begin(struct request *request, const char *method, const char *p
         request_client(request), "actor", *request->caller.name ? request->caller.name : NULL,
         "method", cld_json_from_text(method), "path", path_without_secrets(request, path),
         "user_agent", cld_json_from_text(agent));
-    request->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
 }
 
 void access_log_end(struct request *request, bool completed)
@@ -43,12 +42,11 @@ void access_log_end(struct request *request, bool completed)
     clock_gettime(CLOCK_MONOTONIC, &now);
     double milliseconds = (double)(now.tv_sec - request->began.tv_sec) * 1e3 +
                           (double)(now.tv_nsec - request->began.tv_nsec) / 1e6;
-    bool has_body = !request->is_head && request->status != MHD_HTTP_NOT_MODIFIED;
+
     json_object_update_new(request->log_entry,
                            json_pack("{s:i, s:I, s:b, s:f, s:s?}", "status", (int)request->status,
-                                     "bytes", (json_int_t)(has_body ? request->response_size : 0),
-                                     "completed", completed, "duration_ms", milliseconds,
-                                     "snapshot",
+                                     "bytes", (json_int_t)request->body_bytes, "completed",
+                                     completed, "duration_ms", milliseconds, "snapshot",
                                      request->snapshot ? request->snapshot->id.hex : NULL));
 
     char *text = cld_must(json_dumps(request->log_entry, JSON_COMPACT | JSON_REAL_PRECISION(6)));

@@ -48,8 +48,7 @@ static void read_authorization(struct request *request)
 
 static struct rights rights_in(struct request *request, const char *ns)
 {
-    if (!request->caller.has_token)
-        return (struct rights){0};
+
     return access_rights(&request->service->access, &request->caller.token_hash, ns);
 }
 
@@ -68,6 +67,18 @@ static bool forbid(struct request *request, const char *problem)
     return false;
 }
 
+const cld_digest *guard_token(struct request *request)
+{
+    request->is_private = true;
+    read_authorization(request);
+    return request->caller.has_token ? &request->caller.token_hash : NULL;
+}
+
+void guard_refuse_token(struct request *request)
+{
+    challenge(request, "the server does not know this token");
+}
+
 bool guard_admit(struct request *request)
 {
     enum role role = request->route->role;
@@ -76,9 +87,7 @@ bool guard_admit(struct request *request)
         (role != ROLE_PUBLISHER && access_is_open(&request->service->access, ns)))
         return true;
 
-    request->is_private = true;
-    read_authorization(request);
-    if (!request->caller.has_token)
+    if (!guard_token(request))
         return role == ROLE_LISTER ||
                challenge(
                    request,
@@ -87,8 +96,10 @@ bool guard_admit(struct request *request)
                        : "reading this needs a token; send it as Bearer or Basic, or set "
                          "CLASSD_TOKEN");
     struct rights rights = rights_in(request, ns);
-    if (!rights.is_known)
-        return challenge(request, "the server does not know this token");
+    if (!rights.is_known) {
+        guard_refuse_token(request);
+        return false;
+    }
     memcpy(request->caller.name, rights.name, sizeof rights.name);
 
     if (request->caller.token_in_path && rights.publishes_anywhere)
@@ -105,7 +116,5 @@ bool guard_may_read(struct request *request, const char *ns)
 {
     if (access_is_open(&request->service->access, ns))
         return true;
-    request->is_private = true;
-    read_authorization(request);
-    return rights_in(request, ns).can_read;
+    return guard_token(request) && rights_in(request, ns).can_read;
 }

@@ -16,4 +16,8 @@ bool guard_admit(struct request *request);
 /* For an admitted request that spans namespaces. `ns` may be EVERY_NAMESPACE. */
 bool guard_may_read(struct request *request, const char *ns);
 
+/* The hash of the token that the request carries, or NULL; and the reply if it is nobody's. */
+const cld_digest *guard_token(struct request *request);
+void guard_refuse_token(struct request *request);
+
 #endif

@@ -85,6 +85,7 @@ static enum MHD_Result answer(struct request *request)
     cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
     if (request->loop->draining)
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+    request_count(request);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 

@@ -15,7 +15,7 @@ void reply_with(struct request *request, unsigned status, struct MHD_Response *r
     assert(!request->response);
     request->status = status;
     request->response = cld_must(response);
-    request->response_size = size;
+    request->body_bytes = request->is_head || status == MHD_HTTP_NOT_MODIFIED ? 0 : size;
 }
 
 void reply_header(struct request *request, const char *name, const char *value)
@@ -191,6 +191,7 @@ void reply_document(struct request *request, const char *content_type, cld_bytes
     else
         reply_bytes(request, content_type, body);
     reply_from_snapshot(request, etag);
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     free(etag);
 }
 

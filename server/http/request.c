@@ -33,6 +33,20 @@ void request_free(struct request *request)
     free(request);
 }
 
+void request_count(const struct request *request)
+{
+    if (!request->ns || request->is_api)
+        return;
+    struct traffic *traffic = &request->ns->traffic;
+    traffic_count(traffic, TRAFFIC_REQUESTS, 1);
+    if (request->status == MHD_HTTP_NOT_FOUND)
+        traffic_count(traffic, TRAFFIC_MISSES, 1);
+    else if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+        traffic_count(traffic, TRAFFIC_ERRORS, 1);
+    else
+        traffic_count(traffic, TRAFFIC_BYTES, request->body_bytes);
+}
+
 const char *request_header(const struct request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
@@ -80,7 +94,7 @@ struct namespace *request_namespace(struct request *request)
     cld_error err;
     if (!ns && fail_no_namespace(request->target.ns, &err))
         reply_error(request, &err);
-    return ns;
+    return request->ns = ns;
 }
 
 const cld_snapshot *request_snapshot(struct request *request)

@@ -55,6 +55,7 @@ struct request {
     struct target target;
     struct caller caller;
     bool is_api;
+    bool is_head;
     bool is_private; /* The answer is not for everyone. */
 
     uint64_t received;
@@ -62,17 +63,17 @@ struct request {
     cld_draft upload;
 
     bool may_block;
+    struct namespace *ns;   /* Once request_namespace has found it. */
     cld_snapshot *snapshot; /* The one reference that a request holds. */
     cld_list arguments;     /* Decoded arguments, kept for their borrowers. */
 
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
-    uint64_t response_size;
+    uint64_t body_bytes;           /* That will be sent: none for HEAD or 304. */
 
     /* For the access log. */
     json_t *log_entry;
     struct timespec began;
-    bool is_head;
 
     /* For the event loop. */
     struct loop *loop;
@@ -85,6 +86,9 @@ struct request {
 struct request *request_new(struct service *service, struct MHD_Connection *connection,
                             const char *path);
 void request_free(struct request *request);
+
+/* Adds an answered request to its namespace's traffic. */
+void request_count(const struct request *request);
 
 /* Borrowed, or NULL. */
 const char *request_header(const struct request *request, const char *name);

@@ -62,7 +62,8 @@ static void check_write(struct request *request)
 
 void router_route(struct request *request, const struct route *routes, const char *method)
 {
-    if (strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
+    request->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
+    if (request->is_head)
         method = MHD_HTTP_METHOD_GET;
     char *path = guard_take_path_token(request, request->path);
     const struct route *route = routes;

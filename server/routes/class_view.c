@@ -65,8 +65,7 @@ static void add_headers(struct request *request, const cld_hit *hit, const char 
     reply_header(request, "Classd-Loader", source->loader->spec->name);
     reply_header(request, "Classd-Source", source->escaped_name);
     reply_last_modified(request, hit->winner.entry->modified);
-    if (!cld_ends_with(hit->winner.entry->name, ".class"))
-        reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     if (hit->varies && !request->target.java)
         reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
 }
@@ -114,6 +113,8 @@ static bool send_body(struct request *request, const cld_copy *copy)
     cld_bytes *bytes = cld_entry_cached(jar, copy->entry);
     if (!bytes && !cld_entry_is_quick(jar, copy->entry) && request_defer(request))
         return false;
+    if (!request->is_api)
+        traffic_count(&request->ns->traffic, bytes ? TRAFFIC_CACHE_HITS : TRAFFIC_CACHE_MISSES, 1);
 
     cld_error err;
     cld_status status = CLD_OK;
@@ -183,11 +184,13 @@ static void serve(struct request *request, const cld_loader *loader, const char 
 {
     if (send_resolved(request, loader, name))
         return;
-    if (request->is_api)
+    if (request->is_api) {
         reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why",
                       loader->spec->name, name);
-    else
+    } else {
+        traffic_note_miss(&request->ns->traffic, loader->spec->name, name);
         reply_miss(request);
+    }
 }
 
 void get_resource(struct request *request)

@@ -32,5 +32,6 @@ void get_pack(struct request *request)
         reply_bytes(request, "application/gzip", cld_bytes_acquire(pack));
     reply_from_snapshot(request, etag);
     reply_header(request, "Classd-Loader", loader->spec->name);
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     cld_bytes_release(&pack);
 }

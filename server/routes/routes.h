@@ -42,6 +42,17 @@ void get_class_details(struct request *request);
 /* From the query. The caller clears `ignore`. Replies and returns false if it is malformed. */
 bool read_check_options(cld_check_options *out, struct request *request);
 
+/* browsing.c */
+void get_search(struct request *request);
+void get_directory(struct request *request);
+void get_loaded(struct request *request);
+void get_activity(struct request *request);
+
+/* console.c */
+void get_console(struct request *request);
+void get_openapi(struct request *request);
+void get_session(struct request *request);
+
 /* publish.c */
 void put_namespace(struct request *request);
 void patch_loader(struct request *request);

@@ -1,0 +1,81 @@
+/* Looking around in a namespace: its names, and what is being asked of it. */
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/browse/listing.h"
+#include "server/routes/routes.h"
+
+enum {
+    MATCHES_PER_PAGE = 50,
+    ITEMS_PER_PAGE = 200,
+    MAX_PAGE = 1000,
+};
+
+static bool read_number(size_t *out, struct request *request, const char *name, size_t max)
+{
+    const char *text = NULL;
+    uint64_t number = *out;
+    if (request_argument(&text, request, name) && text && !cld_parse_number(&number, text, max))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "%s takes a whole number up to %zu", name,
+                      max);
+    *out = (size_t)number;
+    return !request->response;
+}
+
+static bool read_page(cld_page *page, struct request *request, size_t usual_limit)
+{
+    *page = (cld_page){.snapshot = request_snapshot(request), .limit = usual_limit};
+    if (page->snapshot && request->target.loader)
+        page->loader = request_loader(request);
+    return !request->response && read_number(&page->offset, request, "offset", INT32_MAX) &&
+           read_number(&page->limit, request, "limit", MAX_PAGE);
+}
+
+static void reply_page(struct request *request, json_t *report)
+{
+    reply_json(request, MHD_HTTP_OK, report);
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+}
+
+void get_search(struct request *request)
+{
+    cld_page page;
+    const char *text = "";
+    if (read_page(&page, request, MATCHES_PER_PAGE) && request_argument(&text, request, "q"))
+        reply_page(request, cld_search(&page, text));
+}
+
+void get_directory(struct request *request)
+{
+    cld_page page;
+    const char *given = "";
+    if (!read_page(&page, request, ITEMS_PER_PAGE) || !request_argument(&given, request, "path"))
+        return;
+    char *path = cld_format("%s%s", given, !*given || cld_ends_with(given, "/") ? "" : "/");
+    reply_page(request, cld_browse(&page, path));
+    free(path);
+}
+
+void get_loaded(struct request *request)
+{
+    cld_page page;
+    if (read_page(&page, request, ITEMS_PER_PAGE))
+        reply_page(request, cld_list_resolved(&page));
+}
+
+void get_activity(struct request *request)
+{
+    const cld_snapshot *snapshot = request_snapshot(request);
+    if (!snapshot)
+        return;
+    struct traffic *traffic = &request->ns->traffic;
+    json_t *report = traffic_to_json(traffic), *loaders = json_array();
+    for (size_t i = 0; i < snapshot->loader_count; i++) {
+        const cld_loader *loader = &snapshot->loaders[i];
+        json_array_append_new(loaders,
+                              json_pack("{s:s, s:I, s:o}", "name", loader->spec->name, "loaded",
+                                        (json_int_t)cld_resolved_count(&loader->resolved), "misses",
+                                        traffic_misses_to_json(traffic, loader->spec->name)));
+    }
+    json_object_set_new(report, "loaders", loaders);
+    reply_page(request, report);
+}
