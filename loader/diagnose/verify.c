@@ -1,7 +1,5 @@
 #include "loader/diagnose/verify.h"
 
-#include <unistd.h>
-
 #include "loader/base/memory.h"
 
 struct inspection {
@@ -11,18 +9,6 @@ struct inspection {
     uint64_t bytes;
 };
 
-static cld_status check_blob(cld_store *store, const cld_blob *blob, cld_error *err)
-{
-    int fd;
-    CLD_TRY(cld_store_open_blob(&fd, store, &blob->digest, err));
-    cld_blob actual;
-    cld_status status = cld_digest_of_file(&actual.digest, &actual.size, fd, err);
-    close(fd);
-    if (status == CLD_OK && !cld_digest_equal(&actual.digest, &blob->digest))
-        return cld_fail(err, CLD_CORRUPT, "its bytes do not match its name");
-    return status;
-}
-
 static size_t hash_blobs(struct inspection *inspection)
 {
     cld_blob *blobs = NULL;
@@ -31,7 +17,7 @@ static size_t hash_blobs(struct inspection *inspection)
     if (cld_store_list(&blobs, &count, inspection->store, &err) != CLD_OK)
         cld_list_add(&inspection->problems, err.message);
     for (size_t i = 0; i < count; i++) {
-        bool whole = check_blob(inspection->store, &blobs[i], &err) == CLD_OK;
+        bool whole = cld_store_check(inspection->store, &blobs[i].digest, &err) == CLD_OK;
         json_object_set_new(inspection->damage, blobs[i].digest.hex,
                             whole ? json_null() : cld_json_from_text(err.message));
         inspection->bytes += blobs[i].size;

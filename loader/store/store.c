@@ -25,8 +25,9 @@ struct cld_store {
     char *blobs;
     char *record;
     pthread_mutex_t swapping; /* Makes comparing and swapping the record one step. */
-    pthread_mutex_t lock;     /* Guards jars and their counts. Never held across I/O. */
+    pthread_mutex_t lock;     /* Guards the rest. Never held across I/O. */
     struct shared_jar *jars;
+    cld_list added;
 };
 
 cld_store *cld_store_new(const cld_folder *folder, const char *name)
@@ -51,6 +52,7 @@ void cld_store_free(cld_store *store)
     free(store->directory);
     free(store->blobs);
     free(store->record);
+    cld_list_clear(&store->added);
     free(store);
 }
 
@@ -64,13 +66,27 @@ static char *blob_path(const cld_store *store, const cld_digest *digest)
     return cld_path_join(store->blobs, digest->hex);
 }
 
+cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err)
+{
+    int fd;
+    CLD_TRY(cld_store_open_blob(&fd, store, digest, err));
+    cld_blob actual;
+    cld_status status = cld_digest_of_file(&actual.digest, &actual.size, fd, err);
+    close(fd);
+    if (status == CLD_OK && !cld_digest_equal(&actual.digest, digest))
+        return cld_fail(err, CLD_CORRUPT, "its bytes do not match its name");
+    return status;
+}
+
 bool cld_store_has(cld_store *store, const cld_blob *blob)
 {
     char *path = blob_path(store, &blob->digest);
     struct stat file;
     bool has = stat(path, &file) == 0 && (uint64_t)file.st_size == blob->size;
     free(path);
-    return has;
+    cld_error ignored;
+    return has && (cld_store_has_jar_open(store, &blob->digest) ||
+                   cld_store_check(store, &blob->digest, &ignored) == CLD_OK);
 }
 
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err)
@@ -78,9 +94,27 @@ cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld
     CLD_TRY(cld_folder_make(store->folder, store->blobs, err));
     *out = (cld_blob){draft->digest, draft->size};
     char *path = blob_path(store, &draft->digest);
+    bool is_new = access(path, F_OK) != 0;
     cld_status status = cld_draft_install(draft, path, store->folder->durable, err);
+    pthread_mutex_lock(&store->lock);
+    if (is_new)
+        cld_list_add(&store->added, path);
+    pthread_mutex_unlock(&store->lock);
     free(path);
     return status;
+}
+
+void cld_store_settle(cld_store *store, bool undo)
+{
+    pthread_mutex_lock(&store->lock);
+    cld_list added = store->added;
+    store->added = (cld_list){0};
+    pthread_mutex_unlock(&store->lock);
+    for (size_t i = 0; undo && i < added.count; i++)
+        unlink(added.items[i]);
+    if (undo && added.count > 0)
+        cld_store_tidy(store);
+    cld_list_clear(&added);
 }
 
 /* Ends a draft whose writing came to `status`. */

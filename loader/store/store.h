@@ -26,7 +26,7 @@ const cld_folder *cld_store_folder(const cld_store *store);
 
 /* Takes in a finished draft, even over a copy that is there. The caller still discards it. */
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err);
-/* These leave alone a copy that is there. */
+/* These leave alone a whole copy that is there. */
 cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes *bytes,
                                cld_error *err);
 cld_status cld_store_add_file(cld_blob *out, cld_store *store, const char *path, cld_error *err);
@@ -35,7 +35,18 @@ cld_status cld_store_add_jar(cld_blob *out, cld_store *store, cld_jar_writer *wr
 cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *jar,
                                const cld_entry *entry, cld_error *err);
 
+/* Hashes the stored copy, unless it is open as a jar, so that nothing new is built on a damaged
+ * one. */
 bool cld_store_has(cld_store *store, const cld_blob *blob);
+
+/* CLD_CORRUPT if the blob's bytes do not match its name. */
+cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err);
+
+/*
+ * The store notes each blob that it did not have before. This forgets the notes, and with `undo`
+ * removes those blobs. For the one writer of the moment.
+ */
+void cld_store_settle(cld_store *store, bool undo);
 
 /* For a small blob. Checks it against its digest. */
 cld_status cld_store_read(cld_bytes **out, cld_store *store, const cld_digest *digest,

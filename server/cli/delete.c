@@ -4,6 +4,10 @@
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
                        const cld_list *words, cld_error *err)
 {
+    /* That is how "$URL/$LOADER" looks when the variable is unset. */
+    if (remote->has_empty_loader)
+        return cld_fail(err, CLD_INVALID,
+                        "to delete a whole namespace, end the URL at its name, without a slash");
     if (words->count && !remote->loader)
         return cld_fail(err, CLD_INVALID, "to delete a source, give its loader's URL");
     char *path = remote->loader ? cld_format("/loaders/%s", remote->loader) : NULL;

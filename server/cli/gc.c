@@ -5,11 +5,6 @@
 static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
                           const struct settings *settings, cld_error *err)
 {
-    /* The default could be shorter than what this folder's server keeps. */
-    if (!settings->has_retention_days && !upkeep->invocation.file)
-        return cld_fail(err, CLD_INVALID,
-                        "say how long to keep snapshots: --retention-days N, or the server's "
-                        "--config FILE");
     CLD_TRY(namespace_restore(ns, err));
     struct change change = {.ns = ns, .actor = "command"};
     change_begin(&change);
@@ -29,7 +24,8 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct upkeep upkeep = {.remote_path = "/gc", .at_rest = at_rest, .print = print};
+    struct upkeep upkeep = {
+        .needs_retention = true, .remote_path = "/gc", .at_rest = at_rest, .print = print};
     const char **flags = upkeep.invocation.flags;
     const struct command_option options[] = {
         {"dry-run", NULL, "only say what would go", .is_set = &upkeep.dry_run},

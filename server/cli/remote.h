@@ -10,10 +10,11 @@
 
 /* A zeroed remote may be closed. */
 struct remote {
-    char *server;   /* Up to "/ns/", without any secret, so fit for messages. */
-    char *ns;       /* NULL when the URL names the whole server. */
-    char *selector; /* What follows "@", or NULL. */
-    char *loader;   /* As in the URL, with its ";options"; NULL when the URL names none. */
+    char *server;          /* Up to "/ns/", without any secret, so fit for messages. */
+    char *ns;              /* NULL when the URL names the whole server. */
+    char *selector;        /* What follows "@", or NULL. */
+    char *loader;          /* As in the URL, with its ";options"; NULL when the URL names none. */
+    bool has_empty_loader; /* The URL goes on after the namespace, but names nothing. */
     char *token;
     CURL *curl;
 };

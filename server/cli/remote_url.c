@@ -24,6 +24,7 @@ static cld_status read_names(struct remote *remote, char *names, cld_error *err)
     remote->ns = cld_copy_text(strsep(&selector, "@"));
     remote->selector = cld_copy_text(selector);
     const char *loader = strsep(&names, "/");
+    remote->has_empty_loader = loader && !*loader;
     if (loader && *loader)
         remote->loader =
             cld_must(strndup(loader, strlen(loader) - (cld_ends_with(loader, ".jar") ? 4 : 0)));

@@ -1,8 +1,12 @@
 #include "server/cli/one_call.h"
+#include "server/core/log.h"
 
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
                        const cld_list *words, cld_error *err)
 {
+    if (remote->loader)
+        log_line("warning", "a rollback moves the whole namespace, and not just %s",
+                 remote->loader);
     call->method = "POST";
     call->path = "/rollback";
     return call_with_snapshot(report, remote, call, words->count ? words->items[0] : NULL, err);

@@ -58,6 +58,11 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
                         "give a URL, --data DIR, or a --config FILE with \"data\"");
     if (!cld_is_data_folder(settings->data))
         return cld_fail(err, CLD_NOT_FOUND, "%s is not a data folder of classd", settings->data);
+    /* The default could be shorter than what this folder's server keeps. */
+    if (upkeep->needs_retention && !settings->has_retention_days && !upkeep->invocation.file)
+        return cld_fail(
+            err, CLD_INVALID,
+            "say how long to keep snapshots: --retention-days N, or the server's --config FILE");
     cld_folder *folder = NULL;
     if (cld_folder_open(&folder, settings->data, 0, err) == CLD_CONFLICT)
         return cld_fail(err, CLD_CONFLICT, "another classd is using %s; give its URL instead",

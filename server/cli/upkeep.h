@@ -11,6 +11,7 @@ struct upkeep {
     bool as_json;
     bool dry_run;
 
+    bool needs_retention;
     const char *remote_path;
     cld_status (*at_rest)(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
                           const struct settings *settings, cld_error *err);

@@ -19,6 +19,7 @@ void change_begin(struct change *change)
 
 void change_end(struct change *change)
 {
+    cld_store_settle(change->ns->store, true);
     cld_record_clear(&change->next);
     pthread_mutex_unlock(&change->ns->writing);
 }
@@ -38,7 +39,7 @@ static bool is_listed(const char *header, const cld_digest *id)
 cld_status change_check_conditions(const struct change *change, cld_error *err)
 {
     const char *name = change->ns->name, *current = change->previous.hex;
-    if (change->only_if_new && *current)
+    if (change->if_none_match && is_listed(change->if_none_match, &change->previous))
         return cld_fail(err, CLD_STALE, "%s exists already, at snapshot %s", name, current);
     if (change->if_match && !is_listed(change->if_match, &change->previous))
         return cld_fail(err, CLD_STALE,
@@ -63,9 +64,12 @@ cld_status change_commit(struct change *change, cld_snapshot *current, cld_error
     if (cld_store_swap_record(ns->store, &change->next, err) != CLD_OK) {
         /* A failed sync may come after the swap, so the store has the last word. */
         cld_error ignored;
-        namespace_restore(ns, &ignored);
+        if (namespace_restore(ns, &ignored) != CLD_OK ||
+            ns->record.revision == change->next.revision)
+            cld_store_settle(ns->store, false);
         return cld_failed(err->status);
     }
+    cld_store_settle(ns->store, false);
     if (change->next.change_count == 0)
         cld_record_clear(&change->next);
     namespace_install(ns, &change->next, current ? cld_snapshot_acquire(current) : NULL);
@@ -95,8 +99,10 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, const c
     bool moves = !cld_digest_equal(&snapshot->id, &change->previous);
     cld_blob description;
     CLD_TRY(cld_store_add_bytes(&description, ns->store, snapshot->text, err));
-    if (!moves && change->next.configured == ns->record.configured)
+    if (!moves && change->next.configured == ns->record.configured) {
+        cld_store_settle(ns->store, false); /* It may have brought back a blob that was lost. */
         return CLD_OK;
+    }
     if (moves)
         CLD_TRY(cld_record_advance(&change->next, &snapshot->id, action, change->actor, restored,
                                    change->now, err));

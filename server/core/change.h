@@ -13,14 +13,15 @@ struct change {
     const char *actor;    /* A token's name, or "configuration". */
     const char *client;   /* Its address, or NULL. */
     const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
-    bool only_if_new;
+    const char *if_none_match;
 
     cld_record next;
     cld_digest previous; /* Empty if no snapshot was current. */
     time_t now;
 };
 
-/* Every change that was begun is ended, whatever these return. */
+/* Every change that was begun is ended, whatever these return. Ending takes back the blobs
+ * that it added, unless it came to something. */
 void change_begin(struct change *change);
 void change_end(struct change *change);
 

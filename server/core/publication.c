@@ -105,6 +105,7 @@ cld_status publication_keep_blob(struct publication *publication, cld_draft *dra
     struct namespace *ns = publication->change.ns;
     cld_blob blob;
     CLD_TRY(cld_store_keep(&blob, ns->store, draft, err));
+    cld_store_settle(ns->store, false);
     leases_note_upload(&ns->leases, &blob.digest, publication->change.now);
     return CLD_OK;
 }

@@ -1,6 +1,8 @@
 #include "server/http/body.h"
 
 #include <inttypes.h>
+#include <poll.h>
+#include <sys/socket.h>
 
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
@@ -17,6 +19,18 @@ static void refuse(struct request *request, const cld_error *err)
     cld_draft_discard(&request->upload);
     cld_buffer_clear(&request->body);
     reply_error(request, err);
+}
+
+/*
+ * After a short read libmicrohttpd waits for a new edge from epoll, and so misses a hang-up that
+ * came with those bytes. Shutting our own reading side makes one; what has arrived stays readable.
+ */
+static void notice_hang_up(const struct request *request)
+{
+    int fd =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (poll(&(struct pollfd){fd, POLLRDHUP, 0}, 1, 0) > 0)
+        shutdown(fd, SHUT_RD);
 }
 
 static cld_status check_size(const struct request *request, uint64_t size, cld_error *err)
@@ -44,6 +58,8 @@ bool body_begin(struct request *request)
          (request->route->kind == ROUTE_UPLOAD &&
           cld_draft_open(&request->upload, request->service->folder, &err) != CLD_OK)))
         refuse(request, &err);
+    if (length > 0)
+        notice_hang_up(request);
     return request->response &&
            (length > POLITE_BYTES || request_header(request, MHD_HTTP_HEADER_EXPECT));
 }
@@ -60,6 +76,7 @@ static cld_status keep(struct request *request, const char *data, size_t size, c
 
 bool body_receive(struct request *request, const char *data, size_t size)
 {
+    notice_hang_up(request);
     request->received += size;
     cld_error err;
     if (!request->response && keep(request, data, size, &err) != CLD_OK)

@@ -1,4 +1,6 @@
 /* Publishing by description: a whole hierarchy, or an edit of the current one. */
+#include <string.h>
+
 #include "server/routes/writing.h"
 
 typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);
@@ -59,12 +61,16 @@ static cld_status remove_loader(struct publication *publication, struct request 
                                 cld_error *err)
 {
     cld_loader_spec *loader;
-    CLD_TRY(find_loader(&loader, publication, request->target.loader, err));
+    const char *name = request->target.loader;
+    CLD_TRY(find_loader(&loader, publication, name, err));
+    bool is_standard = loader - publication->description.loaders <= CLD_APP;
     cld_description_remove(&publication->description, loader);
-    if (cld_description_settle(&publication->description, err) == CLD_OK)
-        return CLD_OK;
-    return cld_fail(err, CLD_CONFLICT, "%s is another loader's parent; delete that one first",
-                    request->target.loader);
+    const cld_description *rest = &publication->description;
+    for (size_t i = 0; i < rest->loader_count && !is_standard; i++)
+        if (rest->loaders[i].parent && strcmp(rest->loaders[i].parent, name) == 0)
+            return cld_fail(err, CLD_CONFLICT, "%s is the parent of %s; delete that one first",
+                            name, rest->loaders[i].name);
+    return CLD_OK;
 }
 
 void delete_loader(struct request *request)

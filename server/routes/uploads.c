@@ -25,7 +25,10 @@ static bool arrived_whole(struct request *request, const char *expected_digest)
 {
     cld_draft *upload = &request->upload;
     cld_error err;
-    if (cld_draft_finish(upload, &err) != CLD_OK)
+    if (expected_digest &&
+        (!cld_is_id_prefix(expected_digest) || strlen(expected_digest) != CLD_DIGEST_LENGTH))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "a SHA-256 is 64 hex digits");
+    else if (cld_draft_finish(upload, &err) != CLD_OK)
         reply_error(request, &err);
     else if (expected_digest && strcasecmp(expected_digest, upload->digest.hex) != 0)
         reply_problem(request, MHD_HTTP_UNPROCESSABLE_CONTENT,

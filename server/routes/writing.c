@@ -6,12 +6,12 @@
 
 bool prepare_change(struct change *change, struct request *request, bool may_create)
 {
-    const char *none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
+
     *change = (struct change){
         .actor = request->caller.name,
         .client = request_client(request),
         .if_match = request_header(request, MHD_HTTP_HEADER_IF_MATCH),
-        .only_if_new = none_match && strcmp(none_match, "*") == 0,
+        .if_none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH),
     };
     cld_error err;
     if (!may_create)

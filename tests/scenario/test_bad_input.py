@@ -161,7 +161,7 @@ class BadInput(StoreScenario):
         with self.nothing_changes():
             self.assertProblem(Publisher(self.server, "..%2Fescape").upload(release("v2")), 400)
             self.assertProblem(self.shop.upload(release("v2"), "..%2Fshop.jar"), 400)
-            self.assertProblem(self.shop.request("PUT", "/blobs/..%2Frecord.json", release("v2")), 422)
+            self.assertProblem(self.shop.request("PUT", "/blobs/..%2Frecord.json", release("v2")), 400)
 
     def test_a_server_without_a_data_folder_refuses_writes_with_the_reason(self):
         server = self.site.serve(self.site.write("shop.jar", release("v1")), env={"CLASSD_ADMIN_TOKEN": ADMIN})
