@@ -127,7 +127,8 @@ static int list_routes(void)
                                         [ROLE_READER] = "reader",
                                         [ROLE_PUBLISHER] = "publisher"};
     for (const struct route *route = routes; route->method; route++)
-        print_line(stdout, "%s %s %s", route->method, route->pattern, roles[route->role]);
+        print_line(stdout, "%s %s %s%s%s", route->method, route->pattern, roles[route->role],
+                   *route->arguments ? " " : "", route->arguments);
     return EXIT_FINE;
 }
 

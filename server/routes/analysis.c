@@ -1,5 +1,8 @@
 /* Reports that read many classes: check, diff, and a class's details. */
 
+#include <string.h>
+
+#include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/diagnose/details.h"
 #include "loader/diagnose/diff.h"
@@ -34,12 +37,34 @@ static void reply_report(struct request *request, cld_status status, json_t *rep
     reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
 }
 
+/* The console asks for this one at every visit, and a snapshot never changes. */
+static void reply_plain_check(struct request *request, const cld_check_options *options)
+{
+    const cld_digest *id = &request->snapshot->id;
+    cld_bytes *text = namespace_check_report(request->ns, id);
+    json_t *report = text ? json_loadb(text->data, text->size, 0, NULL) : NULL;
+    cld_error err;
+    cld_status status = report ? CLD_OK : cld_check(&report, request->snapshot, options, &err);
+    if (status == CLD_OK && !text) {
+        char *dumped = cld_must(json_dumps(report, JSON_COMPACT));
+        text = cld_bytes_copy(dumped, strlen(dumped));
+        namespace_keep_check_report(request->ns, id, text);
+        free(dumped);
+    }
+    cld_bytes_release(&text);
+    reply_report(request, status, report, &err);
+}
+
 void get_check(struct request *request)
 {
     cld_check_options options;
     const cld_loader *loader = request->target.loader ? request_loader(request) : NULL;
     if (request->response || !request_snapshot(request) || !read_check_options(&options, request))
         return;
+    if (!loader && !options.main_class && !options.java && options.ignore.count == 0) {
+        reply_plain_check(request, &options);
+        return;
+    }
     options.loader = loader;
     json_t *report = NULL;
     cld_error err;

@@ -33,7 +33,7 @@ class Protected(StoreScenario):
 
 class RouteTable(Protected):
     def routes(self, *roles):
-        table = [Route(*line.split()) for line in self.classd("serve", "--list-routes").splitlines()]
+        table = [Route(*line.split()[:3]) for line in self.classd("serve", "--list-routes").splitlines()]
         self.assertEqual({route.role for route in table}, {"anyone", "lister", "reader", "publisher"})
         return [route for route in table if not roles or route.role in roles]
 
