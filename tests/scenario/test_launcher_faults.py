@@ -71,7 +71,7 @@ class BadLink(LauncherScenario):
         self.publish(*sources, to="pack", startup=names)
         self.publish(*sources, to="stale", startup=names[:len(names) // 2])
 
-    def attempt(self, seed):
+    def run_seed(self, seed):
         """A run in bad weather; after every fifth, another in good weather on the cache that it left."""
         chance, weather = random.Random(f"run {seed}"), Weather(seed)
         options = {"jdk": chance.choice(jdks.all_jdks()), "cache": self.site.folder / f"seed-{seed}"}
@@ -84,7 +84,7 @@ class BadLink(LauncherScenario):
     def test_every_run_ends_in_the_right_output_or_names_its_cause(self):
         outcomes, injected = Counter(), Counter()
         with ThreadPoolExecutor(3) as pool:
-            for weather, done, afterwards in pool.map(self.attempt, SEEDS):
+            for weather, done, afterwards in pool.map(self.run_seed, SEEDS):
                 injected.update(weather.injected)
                 outcomes["loud error" if done.status else "recovered" if weather.injected else "undisturbed"] += 1
                 with self.subTest(seed=weather.seed, injected=weather.injected):

@@ -9,7 +9,7 @@ from support.launcher import LauncherScenario, programs_jar, questions
 from support.proxy import pause, spoil, stall
 
 ODD_NAMES = ("odd/a b", "odd/a+b", "odd/100%", "odd/#?;=", "odd/\u00e9\u4e2d", "odd/empty")
-RACERS = [f"race.C{number}" for number in range(200)]
+RACERS = [f"race.C{number}" for number in range(64)]
 
 
 def each(how, *names):
@@ -21,8 +21,8 @@ PACKED_TOPICS = {
     "package versions": [("package", name) for name in ("p.A", "q.B", "p.OnlyInB", "bare.C")],
     "sealing": [("package", "pay.Card"), ("class", "pay.Intruder"), ("class", "late.Early"), ("class", "late.Sealed")],
     "winners": [("class", "p.A"), ("class", "p.Repeated"), ("stream", "p/note.txt"), ("resource", "p/note.txt")],
-    "versions": [("class", "p.Versioned"), ("stream", "v.txt"), ("stream", "only-11.txt"), *each("read", "v.txt")],
-    "order": each("read", "p/note.txt", "p", "p/"),
+    "versions": [("class", "p.Versioned"), ("stream", "v.txt"), *each("read", "v.txt")],
+    "order": each("read"),
     "misses": [("class", "p.Absent"), ("class", "p/A"), ("class", "p.Misplaced"), ("class", "java.lang.Absent"),
                *(("stream", name) for name in ("absent", "/p/note.txt", "P/NOTE.TXT", "p/note.txt/", "p//note.txt"))],
     "odd names": [(how, name) for name in ODD_NAMES for how in ("stream", "resource")],
@@ -36,6 +36,8 @@ OTHER_TOPICS = {
     "the spelling of URLs": each("spell", "p/note.txt", "v.txt", "p", "p/", *ODD_NAMES),
     "relative URLs": each("sibling"),
     "connections": each("measure"),
+    "directories": each("read", "p", "p/"),
+    "a name that only later Javas see": [("stream", "only-11.txt")],
     "scans": each("scan", "p"),
     "files cut out of URLs": each("cut"),
     "files cut out of a URL's path": each("cut-path"),

@@ -4,8 +4,8 @@ from support import jdks, workloads
 from support.launcher import LauncherScenario
 from support.proxy import spoil, stall
 
-# These scan nothing, so their packs must be enough.
-NEED_NO_JAR = ("checkstyle", "clojure", "h2")
+# These neither scan nor turn a resource's URL into text, so their packs must be enough.
+NEED_NO_JAR = ("clojure", "h2", "jackson")
 
 
 class Workloads(LauncherScenario):
