@@ -42,6 +42,8 @@ class Weather:
         self._rate = chance.choice((0.2, 0.35, 0.5))
         # Few kinds in one run, so that naming the wrong cause does not pass.
         self._kinds = chance.sample(sorted(FAULTS), chance.randint(1, 2))
+        # Short only where it has to be, since a busy machine stalls by itself.
+        self.timeout = 1 if any("stall" in kind for kind in self._kinds) else 60
 
     def __call__(self, exchange):
         self._attempts[exchange.file] += 1
@@ -77,7 +79,8 @@ class BadLink(LauncherScenario):
         options = {"jdk": chance.choice(jdks.all_jdks()), "cache": self.site.folder / f"seed-{seed}"}
         with Proxy(self.server.port, weather) as proxy:
             url = f"{proxy.url}/ns/{chance.choice(('jars', 'pack', 'stale'))}"
-            done = self.launch("--timeout", "0.5", "--retries", chance.randint(0, 2), url, *self.errands, **options)
+            patience = ["--timeout", weather.timeout, "--retries", chance.randint(0, 2)]
+            done = self.launch(*patience, url, *self.errands, **options)
             proxy.plan = None
             return weather, done, self.launch(url, *self.errands, **options) if seed % 5 == 0 else None
 

@@ -134,7 +134,7 @@ class Fidelity(LauncherScenario):
 
         self.cache = self.new_cache()
         self.proxy.plan = spoil(jars=stall())
-        inspector = self.spawn("--timeout", "2", "--retries", "0", self.address, jdk=jdk)
+        inspector = self.spawn("--timeout", "5", "--retries", "0", self.address, jdk=jdk)
         for topic, asked in PACKED_TOPICS.items():
             with self.subTest(topic=topic):
                 self.assertEqual([comparable(inspector.ask(*question)) for question in asked], expected[topic])

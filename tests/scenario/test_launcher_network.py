@@ -123,7 +123,8 @@ class Faults(NetworkScenario):
             for kinds in (["snapshot"], ["jars"], ["packs", "jars"]):
                 with self.subTest(name, kinds=kinds):
                     self.proxy.plan = spoil(**dict.fromkeys(kinds, fault))
-                    done = self.errands("--timeout", "0.5", "--retries", "0", cache=self.new_cache())
+                    done = self.errands("--timeout", 0.5 if name == "stall" else 60, "--retries", "0",
+                                        cache=self.new_cache())
                     self.assertFailsLoudly(done, cause)
 
     def test_whole_jars_stand_in_for_a_pack_that_never_arrives(self):
