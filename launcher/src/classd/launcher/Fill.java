@@ -1,12 +1,16 @@
 package classd.launcher;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Fetches the jars behind a start-up pack, one at a time, while the application runs. */
 final class Fill extends Task {
-    private static final long DELAY_MILLIS = Long.getLong("fill", 200);
+    private static final long FIRST_PAUSE_MILLIS = 100;
+
+    /** A first start needs the link and the processors for itself. */
+    private static final long FIRST_START_MILLIS = 1500;
 
     private final Snapshot snapshot;
     private final Remote remote;
@@ -18,26 +22,19 @@ final class Fill extends Task {
     }
 
     @Override
-    void work() throws IOException {
+    void work() {
+        Pack pack = snapshot.pack;
         try {
-            sleep(DELAY_MILLIS);
-        } catch (InterruptedException e) {
-            return;
-        }
-        if (snapshot.pack != null) {
-            snapshot.pack.awaitDownload();
-        }
-        snapshot.makeRoom();
-        try {
-            for (Source source : byUrgency()) {
-                if (remote.isClosed()) {
-                    return;
-                } else if (!source.jar.isPresent()) {
-                    source.jar.ensure(remote);
-                }
+            sleep(FIRST_PAUSE_MILLIS);
+            pack.awaitDownload();
+            snapshot.makeRoom();
+            fetch(withResources(pack.index()));
+            if (pack.wasDownloaded()) {
+                sleep(FIRST_START_MILLIS);
             }
+            fetch(snapshot.sources);
             snapshot.remember();
-        } catch (IOException e) {
+        } catch (IOException | InterruptedException e) {
             if (!remote.isClosed()) {
                 Log.say("the cache stays incomplete: " + Log.reason(e));
             }
@@ -46,18 +43,26 @@ final class Fill extends Task {
         }
     }
 
-    /** Jars with packed resources come first: the text of a resource's URL needs the jar. */
-    private Set<Source> byUrgency() {
-        Set<Source> order = new LinkedHashSet<>();
-        PackIndex index = snapshot.packIndex();
+    private void fetch(Collection<Source> sources) throws IOException {
+        for (Source source : sources) {
+            if (remote.isClosed()) {
+                throw new IOException("the loader is closed");
+            } else if (!source.jar.isPresent()) {
+                source.jar.ensure(remote);
+            }
+        }
+    }
+
+    /** These may be needed soon: the text of a resource's URL waits for the jar. */
+    private Set<Source> withResources(PackIndex index) {
+        Set<Source> sources = new LinkedHashSet<>();
         if (index != null) {
             for (PackIndex.Item item : index.items) {
                 if (!item.name.endsWith(".class") && !item.name.startsWith("META-INF/")) {
-                    order.add(snapshot.sources.get(item.source));
+                    sources.add(snapshot.sources.get(item.source));
                 }
             }
         }
-        order.addAll(snapshot.sources);
-        return order;
+        return sources;
     }
 }

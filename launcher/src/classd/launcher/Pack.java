@@ -48,6 +48,11 @@ final class Pack implements Closeable {
         return file != null;
     }
 
+    /** Whether this process has asked the server for it. */
+    synchronized boolean wasDownloaded() {
+        return downloaded;
+    }
+
     /** Null if the pack is not open. */
     PackIndex index() {
         PackFile current = file;

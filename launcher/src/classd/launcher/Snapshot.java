@@ -139,7 +139,7 @@ final class Snapshot implements Closeable {
 
     /** Starts to fetch the jars that the pack has so far stood in for. */
     void fillInBackground() {
-        if (!isOffline() && !missingJars(sources).isEmpty()) {
+        if (pack != null && !isOffline() && !missingJars(sources).isEmpty()) {
             new Fill(this, background()).start();
         }
     }
