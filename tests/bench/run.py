@@ -9,13 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import check
 import machine
 import start
 import warm
 from harness import BenchError, Settings, table
 
 # A benchmark is a module with a one-line docstring and run(Settings) -> list[Comparison].
-BENCHMARKS = {"warm": warm, "start": start}
+BENCHMARKS = {"warm": warm, "start": start, "check": check}
 
 
 def positive(text: str) -> int:
