@@ -122,21 +122,28 @@ static void check_overriding(cld_checker *checker, cld_class *type, const cld_me
 static void check_implementation(cld_checker *checker, cld_class *type, cld_found method)
 {
     bool is_ambiguous;
-    cld_found selected = cld_select_method(type, method, &is_ambiguous);
-    if (!is_ambiguous && selected.member && !(selected.member->access & CLD_ACC_ABSTRACT))
-        return;
+    const cld_member *selected = cld_select_method(type, method, &is_ambiguous).member;
+    cld_finding_kind kind = CLD_ABSTRACT_METHOD;
+    const char *fault = "does not implement";
+    if (is_ambiguous) {
+        kind = CLD_DEFAULT_CONFLICT;
+        fault = "inherits several defaults for";
+    } else if (selected && !(selected->access & CLD_ACC_ABSTRACT)) {
+        if (selected->access & CLD_ACC_PUBLIC || !cld_is_interface(method.owner))
+            return;
+        kind = CLD_ACCESS_CHANGE;
+        fault = "has a method that is not public for";
+    }
     cld_reach called = method.owner->is_called[method.member - method.owner->file.members];
     const char *target = cld_keep(
         checker, cld_format("%s.%s", cld_name_of(checker, type->name), method.member->name));
     const cld_site site = {type, NULL, CLD_MIN(called, (cld_reach)type->instantiated)};
     json_t *finding = cld_findings_add(
         &checker->findings,
-        (cld_fault){is_ambiguous ? CLD_DEFAULT_CONFLICT : CLD_ABSTRACT_METHOD, site.reach, target,
-                    method.owner->name, type->source, type, NULL});
+        (cld_fault){kind, site.reach, target, method.owner->name, type->source, type, NULL});
     if (!finding)
         return;
-    cld_finding_say(finding, "message", "%s %s %s", cld_name_of(checker, type->name),
-                    is_ambiguous ? "inherits several defaults for" : "does not implement",
+    cld_finding_say(finding, "message", "%s %s %s", cld_name_of(checker, type->name), fault,
                     cld_signature_of(checker, method.owner, method.member));
     cld_cure_by_matching(finding, &site, method.owner);
 }

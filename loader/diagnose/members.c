@@ -1,5 +1,6 @@
 #include "loader/diagnose/members.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "loader/base/text.h"
@@ -106,9 +107,10 @@ static const cld_member *polymorphic_method(const cld_class *type, const char *n
 
 cld_found cld_resolve_method(cld_class *type, const cld_member *key)
 {
+    assert(type);
     for (cld_class *owner = type; owner; owner = owner->super) {
         const cld_member *method = cld_declared_method(owner, key);
-        if (!method && owner->is_jdk)
+        if (!method)
             method = polymorphic_method(owner, key->name);
         /* An interface has only the public methods of Object. */
         bool is_hidden = method && owner != type && cld_is_interface(type) &&
@@ -144,6 +146,7 @@ bool cld_can_override(const cld_class *type, cld_found method)
 
 cld_found cld_select_method(cld_class *type, cld_found called, bool *is_ambiguous)
 {
+    assert(type);
     *is_ambiguous = false;
     for (cld_class *owner = type; owner; owner = owner->super) {
         const cld_member *method = cld_declared_method(owner, called.member);

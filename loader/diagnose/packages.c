@@ -92,7 +92,9 @@ static json_t *read_exports(const cld_world *world, const cld_class *type)
 
 bool cld_world_is_exported(cld_world *world, const cld_class *type)
 {
-    if (!type->is_jdk || cld_starts_with(type->name, "java/"))
+    /* Of java.*, only the peers of AWT are kept in. */
+    if (!type->is_jdk ||
+        (cld_starts_with(type->name, "java/") && !cld_starts_with(type->name, "java/awt/")))
         return true;
     json_t *exports = json_object_get(world->exports, type->origin);
     if (!exports)

@@ -1,5 +1,7 @@
 #include "loader/diagnose/reach.h"
 
+#include <string.h>
+
 #include "loader/base/memory.h"
 #include "loader/format/descriptor.h"
 
@@ -30,13 +32,39 @@ static void load(cld_class *type, cld_reach level)
         raise_to(&type->supertypes[i]->loaded, level);
 }
 
+static bool has_instance_code(const cld_class *type)
+{
+    for (size_t i = 0; i < type->file.method_count; i++)
+        if (!(cld_methods_of(type)[i].access & (CLD_ACC_ABSTRACT | CLD_ACC_STATIC)))
+            return true;
+    return false;
+}
+
+static bool initialize_alone(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    if (!raise_to(&type->initialized, level))
+        return false;
+    cld_member key = cld_member_key("<clinit>", "()V");
+    run(reacher, (cld_found){type, cld_declared_method(type, &key)}, level);
+    return true;
+}
+
+/* As for a class of this type: of its interfaces, only those with default methods (5.5). */
+static void initialize_supertypes(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    for (size_t i = 0; i < type->supertype_count; i++) {
+        cld_class *supertype = type->supertypes[i];
+        if (supertype->initialized < level &&
+            (!cld_is_interface(supertype) || has_instance_code(supertype)))
+            initialize_alone(reacher, supertype, level);
+    }
+}
+
 static void initialize(cld_reacher *reacher, cld_class *type, cld_reach level)
 {
     load(type, level);
-    for (; type && raise_to(&type->initialized, level); type = type->super) {
-        cld_member key = cld_member_key("<clinit>", "()V");
-        run(reacher, (cld_found){type, cld_declared_method(type, &key)}, level);
-    }
+    if (initialize_alone(reacher, type, level) && !cld_is_interface(type))
+        initialize_supertypes(reacher, type, level);
 }
 
 static void dispatch(cld_reacher *reacher, cld_class *instance, cld_found called, cld_reach level)
@@ -46,12 +74,14 @@ static void dispatch(cld_reacher *reacher, cld_class *instance, cld_found called
         run(reacher, cld_select_method(instance, called, &is_ambiguous), level);
 }
 
+/* An interface stands for the class of its lambdas. */
 static void instantiate(cld_reacher *reacher, cld_class *type, cld_reach level)
 {
-    initialize(reacher, type, level);
     bool is_new = type->instantiated == CLD_UNREACHED;
     if (type->is_jdk || !raise_to(&type->instantiated, level))
         return;
+    load(type, level);
+    initialize_supertypes(reacher, type, level);
     for (size_t i = 0; i < type->supertype_count; i++) {
         cld_class *supertype = type->supertypes[i];
         if (is_new && !supertype->is_jdk)
@@ -103,6 +133,19 @@ static void follow_member(cld_reacher *reacher, cld_class *from, const cld_use *
         (is_virtual ? call : run)(reacher, found, level);
 }
 
+static void follow_descriptor(cld_reacher *reacher, cld_class *from, const cld_use *use,
+                              cld_reach level)
+{
+    const char *rest = cld_constant_text(&from->file, use->constant);
+    const char *result = use->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
+    for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
+        cld_class *type = cld_world_find(reacher->world, from->loader, name);
+        load(type, level);
+        if (type && result && rest > result && cld_is_interface(type))
+            instantiate(reacher, type, level);
+    }
+}
+
 static void follow(cld_reacher *reacher, cld_class *from, const cld_use *use, cld_reach level)
 {
     const cld_class_file *file = &from->file;
@@ -111,10 +154,8 @@ static void follow(cld_reacher *reacher, cld_class *from, const cld_use *use, cl
     } else if (use->kind == CLD_USE_BOOTSTRAP) {
         run(reacher, (cld_found){from, cld_methods_of(from) + file->method_count + use->constant},
             level);
-    } else if (use->kind == CLD_USE_DESCRIPTOR) {
-        const char *rest = cld_constant_text(file, use->constant);
-        for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
-            load(cld_world_find(reacher->world, from->loader, name), level);
+    } else if (use->kind >= CLD_USE_DESCRIPTOR) {
+        follow_descriptor(reacher, from, use, level);
     } else {
         cld_class *target = cld_world_target(reacher->world, from, use->constant);
         load(target, level);

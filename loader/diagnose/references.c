@@ -278,7 +278,7 @@ static void check_use(cld_checker *checker, const cld_site *site, const cld_use 
 {
     if (use->kind <= CLD_USE_INTERFACE) {
         check_member_use(checker, site, use);
-    } else if (use->kind == CLD_USE_DESCRIPTOR) {
+    } else if (use->kind == CLD_USE_DESCRIPTOR || use->kind == CLD_USE_CALL_SITE) {
         const char *rest = cld_constant_text(&site->from->file, use->constant);
         for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
             cld_check_class_reference(checker, site, name,

@@ -49,7 +49,10 @@ static void inherit(cld_class *type, const cld_class *parent, bool interfaces, u
 {
     for (size_t i = 0; parent && i < parent->supertype_count; i++) {
         cld_class *ancestor = parent->supertypes[i];
-        if (cld_is_interface(ancestor) != interfaces || ancestor->mark == mark)
+        /* One that is unsound may be either, and must be loaded all the same. */
+        bool is_other_sort =
+            ancestor->condition == CLD_SOUND && cld_is_interface(ancestor) != interfaces;
+        if (is_other_sort || ancestor->mark == mark)
             continue;
         ancestor->mark = mark;
         type->is_complete &= type->supertype_count < MAX_SUPERTYPES;

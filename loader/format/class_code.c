@@ -81,7 +81,8 @@ static void use_dynamic(cld_class_reader *reader, const cld_constant *constant, 
 {
     reader->bootstraps_needed = CLD_MAX(reader->bootstraps_needed, constant->first + 1U);
     use(reader, CLD_USE_BOOTSTRAP, constant->first, guarded);
-    use(reader, CLD_USE_DESCRIPTOR, reader->file->constants[constant->second].second, guarded);
+    use(reader, constant->tag == CLD_TAG_INVOKE_DYNAMIC ? CLD_USE_CALL_SITE : CLD_USE_DESCRIPTOR,
+        reader->file->constants[constant->second].second, guarded);
 }
 
 static void use_handle(cld_class_reader *reader, const cld_constant *handle, bool guarded)
@@ -154,7 +155,8 @@ static bool is_linkage_error(const char *name)
     static const char *const errors[] = {
         "LinkageError",       "NoClassDefFoundError",         "NoSuchMethodError",
         "NoSuchFieldError",   "AbstractMethodError",          "IncompatibleClassChangeError",
-        "IllegalAccessError", "UnsupportedClassVersionError",
+        "IllegalAccessError", "UnsupportedClassVersionError", "InstantiationError",
+        "ClassFormatError",   "ClassCircularityError",        "VerifyError",
     };
     for (size_t i = 0; cld_starts_with(name, "java/lang/") && i < CLD_COUNT_OF(errors); i++)
         if (strcmp(name + strlen("java/lang/"), errors[i]) == 0)

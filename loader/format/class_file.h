@@ -74,6 +74,7 @@ typedef enum {
     CLD_USE_LITERAL,
     CLD_USE_CATCH,
     CLD_USE_DESCRIPTOR, /* The constant is text, whose classes are all resolved. */
+    CLD_USE_CALL_SITE,  /* Likewise, for an invokedynamic. */
     CLD_USE_BOOTSTRAP,  /* Not a constant, but a position among the bootstrap methods. */
 } cld_use_kind;
 
