@@ -172,28 +172,51 @@ static void compare(struct pair pair, const cld_loader *before, const cld_loader
     json_decref(pair.sources[AFTER]);
 }
 
-/* Without the jar's name, which may hold its version. */
-static char *identity_of(const json_t *finding)
+/* Only the message tells overloads apart. What follows ", which" in it is a remark. */
+static char *identity_of(const json_t *finding, bool exactly)
 {
-    return cld_format("%s %s %s", cld_json_text_at(finding, "severity"),
-                      cld_json_text_at(finding, "kind"), cld_json_text_at(finding, "target"));
+    const char *source = exactly ? cld_json_text_at(finding, "source") : NULL;
+    const char *message = exactly ? cld_json_text_at(finding, "message") : "";
+    const char *remark = strstr(message, ", which");
+    return cld_format("%s %s %s %s %.*s", cld_json_text_at(finding, "severity"),
+                      cld_json_text_at(finding, "kind"), cld_json_text_at(finding, "target"),
+                      source ? source : "",
+                      (int)(remark ? (size_t)(remark - message) : strlen(message)), message);
 }
 
+/* Takes out of `findings` one for each of `others` that is like it. */
+static json_t *without_like(const json_t *findings, const json_t *others, bool exactly)
+{
+    json_t *counts = json_object(), *rest = json_array(), *finding;
+    size_t i;
+    json_array_foreach (others, i, finding) {
+        char *identity = identity_of(finding, exactly);
+        json_int_t count = json_integer_value(json_object_get(counts, identity));
+        json_object_set_new(counts, identity, json_integer(count + 1));
+        free(identity);
+    }
+    json_array_foreach (findings, i, finding) {
+        char *identity = identity_of(finding, exactly);
+        json_t *count = json_object_get(counts, identity);
+        if (json_integer_value(count) > 0)
+            json_integer_set(count, json_integer_value(count) - 1);
+        else
+            json_array_append(rest, finding);
+        free(identity);
+    }
+    json_decref(counts);
+    return rest;
+}
+
+/* What is left after pairing equal findings is paired without jars' names, which hold versions. */
 static json_t *new_findings(json_t *const checks[SIDES])
 {
-    json_t *known = json_object(), *fresh = json_array(), *finding;
-    size_t i;
-    for (size_t side = 0; side < SIDES; side++) {
-        json_array_foreach (json_object_get(checks[side], "findings"), i, finding) {
-            char *identity = identity_of(finding);
-            if (side == BEFORE)
-                json_object_set_new(known, identity, json_null());
-            else if (!json_object_get(known, identity))
-                json_array_append(fresh, finding);
-            free(identity);
-        }
-    }
-    json_decref(known);
+    const json_t *before = json_object_get(checks[BEFORE], "findings");
+    const json_t *after = json_object_get(checks[AFTER], "findings");
+    json_t *gone = without_like(before, after, true), *come = without_like(after, before, true);
+    json_t *fresh = without_like(come, gone, false);
+    json_decref(gone);
+    json_decref(come);
     return fresh;
 }
 

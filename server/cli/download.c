@@ -25,17 +25,32 @@ static cld_status download_jar(struct remote *remote, cld_store *store,
 }
 
 static cld_status download_jars(struct remote *remote, cld_store *store,
-                                cld_description *description, cld_error *err)
+                                const cld_description *description, cld_error *err)
 {
     for (size_t i = 0; i < description->loader_count; i++) {
-        cld_loader_spec *loader = &description->loaders[i];
-        /* No route serves the list itself, and no report needs it. */
-        loader->startup.list.size = 0;
+        const cld_loader_spec *loader = &description->loaders[i];
         for (size_t j = 0; j < loader->source_count; j++)
             if (!cld_store_has(store, &loader->sources[j].blob))
                 CLD_TRY(download_jar(remote, store, &loader->sources[j], err));
     }
     return CLD_OK;
+}
+
+/* No route serves a start-up list, so it is left out of the build. A diff needs only its digest. */
+static cld_status build_without_lists(cld_snapshot **out, cld_description *description,
+                                      cld_store *store, cld_error *err)
+{
+    size_t count = description->loader_count;
+    cld_blob *lists = cld_alloc_zeroed(count, sizeof *lists);
+    for (size_t i = 0; i < count; i++) {
+        lists[i] = description->loaders[i].startup.list;
+        description->loaders[i].startup.list.size = 0;
+    }
+    cld_status status = cld_snapshot_build(out, description, store, err);
+    for (size_t i = 0; status == CLD_OK && i < count; i++)
+        (*out)->description.loaders[i].startup.list = lists[i];
+    free(lists);
+    return status;
 }
 
 cld_status download_snapshot(cld_snapshot **out, struct remote *remote, cld_store *store,
@@ -49,7 +64,7 @@ cld_status download_snapshot(cld_snapshot **out, struct remote *remote, cld_stor
     if (status == CLD_OK)
         status = download_jars(remote, store, &description, err);
     if (status == CLD_OK)
-        status = cld_snapshot_build(out, &description, store, err);
+        status = build_without_lists(out, &description, store, err);
     /* Reports should name it as the server does. */
     if (status == CLD_OK)
         (*out)->id = cld_digest_of(text->data, text->size);
