@@ -22,6 +22,7 @@ enum {
     MAJOR_VERSION = 1,
     HEADER_BYTES = 28,
     COMPRESSED_HEADER_BYTES = 29,
+    POSSIBLE_ATTRIBUTES = 32, /* A kind has five bits, and a later JDK may use more of them. */
 };
 
 enum attribute {
@@ -95,7 +96,7 @@ static cld_status read_index(cld_jimage *image, struct layout *layout, cld_error
 static bool read_location(uint64_t values[], const struct layout *layout, uint64_t offset)
 {
     cld_cursor cursor = cld_cursor_at(layout->locations.data, layout->locations.size, offset);
-    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+    for (size_t i = 0; i < POSSIBLE_ATTRIBUTES; i++) {
         unsigned tag = (unsigned)cld_cursor_big_endian(&cursor, 1), kind = tag >> 3;
         if (kind == END)
             return !cursor.overrun;

@@ -20,9 +20,10 @@ static char *existing(const char *directory, const char *name)
 
 static void find_java_8(cld_jdk_layout *layout, const char *lib)
 {
+    /* The last is one that Zulu adds. */
     static const char *const boot_jars[] = {"resources.jar", "rt.jar",  "sunrsasign.jar",
                                             "jsse.jar",      "jce.jar", "charsets.jar",
-                                            "jfr.jar"};
+                                            "jfr.jar",       "cat.jar"};
     for (size_t i = 0; i < CLD_COUNT_OF(boot_jars); i++) {
         char *path = existing(lib, boot_jars[i]);
         if (path)
