@@ -20,15 +20,16 @@ MEMORY_LIMIT_MB = 200
 
 
 def measure(command: list[str | Path], output: Path, env: dict[str, str]) -> dict[Metric, float]:
-    with open(output, "wb") as file:
+    log = output.with_suffix(".log")
+    with open(output, "wb") as stdout, open(log, "wb") as stderr:
         began = time.perf_counter()
         process = subprocess.Popen([machine.program("timeout"), str(jdks.TIMEOUT), *command], env=env,
-                                   stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.STDOUT)
+                                   stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
         elapsed = time.perf_counter() - began
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
-        raise BenchError(f"{command[0]} exited with {process.returncode}:\n{output.read_text()[-2000:]}")
+        raise BenchError(f"{command[0]} exited with {process.returncode}:\n{log.read_text()[-2000:]}")
     return {TIME: elapsed * 1e3, CPU: (usage.ru_utime + usage.ru_stime) * 1e3, MEMORY: usage.ru_maxrss * 1024 / 1e6}
 
 
