@@ -7,6 +7,8 @@
 
 static const char *syntax_advice(const json_error_t *problem)
 {
+    if (json_error_code(problem) == json_error_premature_end_of_input)
+        return "it is empty or cut short, or a bracket is not closed";
     if (strstr(problem->text, "escape"))
         return "write paths with / in place of \\";
     if (json_error_code(problem) == json_error_duplicate_key)
