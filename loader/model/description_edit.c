@@ -31,25 +31,37 @@ static void add_copy(cld_loader_spec *loader, const cld_source_spec *source, con
     loader->sources[loader->source_count - 1].jdk = source->jdk;
 }
 
+/* The first takes over the old source's origin. */
+static void add_successors(cld_loader_spec *loader, const cld_loader_spec *added,
+                           const cld_source_spec *old)
+{
+    for (size_t i = 0; i < added->source_count; i++) {
+        cld_source_spec source = added->sources[i];
+        source.nested |= i == 0 && old->nested;
+        add_copy(loader, &source, i == 0 ? old->via : source.via);
+    }
+}
+
 void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,
                                     const cld_loader_spec *added)
 {
-    const cld_source_spec *old = place < loader->source_count ? &loader->sources[place] : NULL;
+    if (place >= loader->source_count) {
+        for (size_t i = 0; i < added->source_count; i++)
+            add_copy(loader, &added->sources[i], added->sources[i].via);
+        return;
+    }
+    const cld_source_spec *old = &loader->sources[place];
     const char *successor = added->source_count ? added->sources[0].name : NULL;
     cld_loader_spec edited = {0};
-    for (size_t i = 0; i <= loader->source_count; i++) {
-        for (size_t j = 0; i == place && j < added->source_count; j++) {
-            cld_source_spec source = added->sources[j];
-            source.nested |= j == 0 && old && old->nested;
-            add_copy(&edited, &source, j == 0 && old ? old->via : source.via);
-        }
-        if (i == place || i == loader->source_count)
-            continue;
+    for (size_t i = 0; i < loader->source_count; i++) {
         const cld_source_spec *source = &loader->sources[i];
-        bool came_with_old = old && source->via && strcmp(source->via, old->name) == 0;
-        if (!(came_with_old && source->nested))
+        bool came_with_old = source->via && strcmp(source->via, old->name) == 0;
+        if (i == place)
+            add_successors(&edited, added, old);
+        else if (!(came_with_old && source->nested))
             add_copy(&edited, source, came_with_old ? successor : source->via);
     }
+
     cld_loader_spec_clear_sources(loader);
     loader->sources = edited.sources;
     loader->source_count = edited.source_count;

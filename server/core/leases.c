@@ -12,22 +12,26 @@ struct lease {
     cld_digest holder;
     cld_list blobs; /* Sorted. */
     time_t renewed;
-    struct lease *prev, *next;
+    struct lease *next;
 };
 
-static void drop(struct lease **leases, struct lease *lease)
+/* Unlinks the lease at `place`, which then leads to the next. */
+static void drop(struct lease **place)
 {
-    DL_DELETE(*leases, lease);
+    struct lease *lease = *place;
+    *place = lease->next;
     cld_list_clear(&lease->blobs);
     free(lease);
 }
 
-static void drop_lapsed(struct lease **leases, time_t now)
+static void drop_lapsed(struct lease **place, time_t now)
 {
-    struct lease *lease, *next;
-    DL_FOREACH_SAFE (*leases, lease, next)
-        if (now - lease->renewed >= LEASE_SECONDS)
-            drop(leases, lease);
+    while (*place) {
+        if (now - (*place)->renewed >= LEASE_SECONDS)
+            drop(place);
+        else
+            place = &(*place)->next;
+    }
 }
 
 void leases_take(struct lease **leases, const cld_digest *holder, const cld_list *blobs, time_t now)
@@ -38,14 +42,14 @@ void leases_take(struct lease **leases, const cld_digest *holder, const cld_list
     *lease = (struct lease){.holder = *holder, .renewed = now};
     cld_list_add_all(&lease->blobs, blobs);
     cld_list_sort_unique(&lease->blobs);
-    DL_APPEND(*leases, lease);
+    LL_PREPEND(*leases, lease);
 }
 
 void leases_note_upload(struct lease **leases, const cld_digest *blob, time_t now)
 {
     bool is_counted_on = false;
     struct lease *lease;
-    DL_FOREACH (*leases, lease) {
+    LL_FOREACH (*leases, lease) {
         if (cld_sorted_list_contains(&lease->blobs, blob->hex)) {
             lease->renewed = now;
             is_counted_on = true;
@@ -57,23 +61,25 @@ void leases_note_upload(struct lease **leases, const cld_digest *blob, time_t no
 
 void leases_end(struct lease **leases, const cld_digest *holder, const cld_list *blobs)
 {
-    struct lease *lease, *next;
-    DL_FOREACH_SAFE (*leases, lease, next)
-        if (cld_digest_equal(&lease->holder, holder) ||
-            cld_sorted_list_contains(blobs, lease->holder.hex))
-            drop(leases, lease);
+    while (*leases) {
+        const cld_digest *own = &(*leases)->holder;
+        if (cld_digest_equal(own, holder) || cld_sorted_list_contains(blobs, own->hex))
+            drop(leases);
+        else
+            leases = &(*leases)->next;
+    }
 }
 
 void leases_blobs(cld_list *out, struct lease **leases, time_t now)
 {
     drop_lapsed(leases, now);
     const struct lease *lease;
-    DL_FOREACH (*leases, lease)
+    LL_FOREACH (*leases, lease)
         cld_list_add_all(out, &lease->blobs);
 }
 
 void leases_clear(struct lease **leases)
 {
     while (*leases)
-        drop(leases, *leases);
+        drop(leases);
 }

@@ -50,7 +50,7 @@ static cld_status find_loader(cld_loader_spec **out, struct publication *publica
                               const char *name, cld_error *err)
 {
     if (!*publication->change.previous.hex)
-        return fail_no_namespace(publication->change.ns->name, err);
+        return cld_failed(fail_no_namespace(publication->change.ns->name, err));
     CLD_TRY(publication_start_from_current(publication, err));
     *out = cld_description_find(&publication->description, name);
     return *out ? CLD_OK : cld_fail(err, CLD_NOT_FOUND, "no loader named %.80s", name);

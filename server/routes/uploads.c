@@ -86,15 +86,15 @@ static void publish_upload(struct request *request, struct publication *publicat
     const struct target *target = &request->target;
     cld_loader_spec *loader;
     cld_error err;
-    if (publication_begin(publication, &err) != CLD_OK ||
-        publication_start_from_current(publication, &err) != CLD_OK ||
-        cld_description_loader(&loader, &publication->description, target->loader, &err) !=
-            CLD_OK) {
-        reply_error(request, &err);
-    } else if (cld_import_upload(&publication->import, loader, target->name, replaces,
-                                 &request->upload, jar, &err) != CLD_OK) {
+    cld_status status = publication_begin(publication, &err);
+    if (status == CLD_OK)
+        status = publication_start_from_current(publication, &err);
+    if (status == CLD_OK)
+        status = cld_description_loader(&loader, &publication->description, target->loader, &err);
+    if (status == CLD_OK && cld_import_upload(&publication->import, loader, target->name, replaces,
+                                              &request->upload, jar, &err) != CLD_OK) {
         refuse_upload(request, target->name, &err);
-    } else if (commit_requested(request, publication, &err) == CLD_OK) {
+    } else if (status == CLD_OK && commit_requested(request, publication, &err) == CLD_OK) {
         json_t *report = publication_report(publication);
         const cld_loader *published = cld_snapshot_loader(publication->snapshot, target->loader);
         json_object_set_new(report, "shadowed_by", shadows_over(published, target->name));
