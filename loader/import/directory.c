@@ -19,6 +19,7 @@ struct packing {
     size_t depth;
     bool skips_manifest;
     bool skips_versions;
+    bool is_unpacked_archive;
     size_t jars;
     size_t classes;
 };
@@ -51,6 +52,8 @@ static cld_status pack_directory(struct packing *packing, const char *real, cons
         return cld_fail(err, CLD_TOO_LARGE, "nested deeper than the limit of %d directories",
                         CLD_MAX_DIRECTORY_DEPTH);
 
+    packing->is_unpacked_archive |=
+        !strcmp(entry, "WEB-INF/classes") || !strcmp(entry, "BOOT-INF/classes");
     char *prefix = cld_format("%s/", entry);
     cld_jar_writer_add_directory(&packing->writer, prefix);
     packing->ancestors[++packing->depth] = real;
@@ -140,7 +143,12 @@ cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, con
         status = cld_store_add_jar(&blob, import->store, &packing.writer, err);
     if (status == CLD_OK)
         status = cld_import_add(loader, name, blob, NULL, err);
-    if (status == CLD_OK && packing.jars > 0 && packing.classes == 0)
+    if (status == CLD_OK && packing.is_unpacked_archive)
+        cld_import_warn(import, loader,
+                        "%s looks like an unpacked war or Spring Boot jar; name its classes folder "
+                        "and its lib/* instead",
+                        name);
+    else if (status == CLD_OK && packing.jars > 0 && packing.classes == 0)
         cld_import_warn(import, loader,
                         "%s holds jars but no classes; to load from those jars, write %s/*", name,
                         name);

@@ -128,7 +128,8 @@ cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_dig
     if (open_snapshot(out, &description, store, false, err) == CLD_OK)
         return CLD_OK;
     err->status = CLD_CORRUPT;
-    return cld_fail_in(err, "snapshot %.12s", id->hex);
+    return cld_fail_in(err, "snapshot %.12s is damaged in the store, and classd verify says how",
+                       id->hex);
 }
 
 cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot)

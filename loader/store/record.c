@@ -65,9 +65,10 @@ cld_status cld_record_select(const cld_change **out, const cld_record *record, c
     if (!cld_is_id_prefix(selector)) {
         const cld_pin *pin = find_pin(record, selector);
         if (!pin)
-            return cld_fail(err, CLD_NOT_FOUND,
-                            "no pin named \"%.80s\"; a snapshot id needs %d digits or more",
-                            selector, CLD_MIN_ID_PREFIX_LENGTH);
+            return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"%s", selector,
+                            selector[strspn(selector, "0123456789abcdef")]
+                                ? ""
+                                : "; a snapshot id needs 12 digits or more");
         prefix = pin->snapshot.hex;
     }
     size_t length = strlen(prefix);

@@ -11,23 +11,13 @@
 #include "loader/base/memory.h"
 #include "loader/base/table.h"
 #include "loader/store/entry.h"
+#include "loader/store/store_private.h"
 
 struct shared_jar {
     cld_digest digest;
     cld_jar *jar;
     size_t references;
     UT_hash_handle hh;
-};
-
-struct cld_store {
-    const cld_folder *folder;
-    char *directory;
-    char *blobs;
-    char *record;
-    pthread_mutex_t swapping; /* Makes comparing and swapping the record one step. */
-    pthread_mutex_t lock;     /* Guards the rest. Never held across I/O. */
-    struct shared_jar *jars;
-    cld_list added;
 };
 
 cld_store *cld_store_new(const cld_folder *folder, const char *name)
@@ -37,6 +27,8 @@ cld_store *cld_store_new(const cld_folder *folder, const char *name)
     store->directory = cld_path_join(folder->namespaces, name);
     store->blobs = cld_path_join(store->directory, "blobs");
     store->record = cld_path_join(store->directory, "record.json");
+    store->no_record = cld_path_join(store->directory, "no-record");
+    store->sound = json_object();
     pthread_mutex_init(&store->swapping, NULL);
     pthread_mutex_init(&store->lock, NULL);
     return store;
@@ -52,6 +44,8 @@ void cld_store_free(cld_store *store)
     free(store->directory);
     free(store->blobs);
     free(store->record);
+    free(store->no_record);
+    json_decref(store->sound);
     cld_list_clear(&store->added);
     free(store);
 }
@@ -66,6 +60,24 @@ static char *blob_path(const cld_store *store, const cld_digest *digest)
     return cld_path_join(store->blobs, digest->hex);
 }
 
+static void note_soundness(cld_store *store, const cld_digest *digest, bool is_sound)
+{
+    pthread_mutex_lock(&store->lock);
+    if (is_sound)
+        json_object_set_new(store->sound, digest->hex, json_null());
+    else
+        json_object_del(store->sound, digest->hex);
+    pthread_mutex_unlock(&store->lock);
+}
+
+bool cld_store_is_known_sound(cld_store *store, const cld_digest *digest)
+{
+    pthread_mutex_lock(&store->lock);
+    bool is_sound = json_object_get(store->sound, digest->hex) != NULL;
+    pthread_mutex_unlock(&store->lock);
+    return is_sound;
+}
+
 cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err)
 {
     int fd;
@@ -74,7 +86,8 @@ cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error
     cld_status status = cld_digest_of_file(&actual.digest, &actual.size, fd, err);
     close(fd);
     if (status == CLD_OK && !cld_digest_equal(&actual.digest, digest))
-        return cld_fail(err, CLD_CORRUPT, "its bytes do not match its name");
+        status = cld_fail(err, CLD_CORRUPT, "its bytes do not match its name");
+    note_soundness(store, digest, status == CLD_OK);
     return status;
 }
 
@@ -85,17 +98,19 @@ bool cld_store_has(cld_store *store, const cld_blob *blob)
     bool has = stat(path, &file) == 0 && (uint64_t)file.st_size == blob->size;
     free(path);
     cld_error ignored;
-    return has && (cld_store_has_jar_open(store, &blob->digest) ||
-                   cld_store_check(store, &blob->digest, &ignored) == CLD_OK);
+    bool is_trusted = cld_store_has_jar_open(store, &blob->digest) &&
+                      cld_store_is_known_sound(store, &blob->digest);
+    return has && (is_trusted || cld_store_check(store, &blob->digest, &ignored) == CLD_OK);
 }
 
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err)
 {
-    CLD_TRY(cld_folder_make(store->folder, store->blobs, err));
+    CLD_TRY(cld_store_prepare(store, err));
     *out = (cld_blob){draft->digest, draft->size};
     char *path = blob_path(store, &draft->digest);
     bool is_new = access(path, F_OK) != 0;
     cld_status status = cld_draft_install(draft, path, store->folder->durable, err);
+    note_soundness(store, &out->digest, status == CLD_OK);
     pthread_mutex_lock(&store->lock);
     if (is_new)
         cld_list_add(&store->added, path);
@@ -210,68 +225,10 @@ cld_status cld_store_list(cld_blob **blobs, size_t *count, cld_store *store, cld
 cld_status cld_store_remove(cld_store *store, const cld_digest *digest, cld_error *err)
 {
     char *path = blob_path(store, digest);
+    note_soundness(store, digest, false);
     cld_status status = unlink(path) == 0 ? CLD_OK : cld_fail_errno(err, "cannot remove %s", path);
     free(path);
     return status;
-}
-
-cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *err)
-{
-    cld_bytes *text = NULL;
-    *out = (cld_record){0};
-    cld_status status = cld_file_read(&text, store->record, 4 * CLD_MAX_DOCUMENT_BYTES, err);
-    if (status == CLD_OK && cld_record_parse(out, text->data, text->size, err) != CLD_OK)
-        status =
-            cld_fail_in(err, "%s is unreadable, and needs restoring from a backup", store->record);
-    cld_bytes_release(&text);
-    return status == CLD_NOT_FOUND ? CLD_OK : status;
-}
-
-static cld_status sync_if_durable(const cld_store *store, const char *directory, cld_error *err)
-{
-    return store->folder->durable ? cld_file_sync(directory, err) : CLD_OK;
-}
-
-static cld_status write_record(cld_store *store, const cld_record *record, cld_error *err)
-{
-    if (record->change_count == 0)
-        return unlink(store->record) == 0 ? CLD_OK
-                                          : cld_fail_errno(err, "cannot remove %s", store->record);
-    /* The blobs' names must be on the disk before a record that counts on them is. */
-    CLD_TRY(sync_if_durable(store, store->blobs, err));
-    cld_draft draft = {0};
-    CLD_TRY(cld_draft_open(&draft, store->folder, err));
-    cld_bytes *text = cld_record_render(record);
-    cld_status status = cld_draft_write(&draft, text->data, text->size, err);
-    if (status == CLD_OK)
-        status = cld_draft_install(&draft, store->record, store->folder->durable, err);
-    cld_bytes_release(&text);
-    cld_draft_discard(&draft);
-    return status;
-}
-
-cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err)
-{
-    pthread_mutex_lock(&store->swapping);
-    cld_record stored;
-    cld_status status = cld_store_load_record(&stored, store, err);
-    if (status == CLD_OK && stored.revision + 1 != record->revision)
-        status = cld_fail(err, CLD_STALE, "the namespace changed meanwhile; try again");
-    if (status == CLD_OK)
-        status = write_record(store, record, err);
-    if (status == CLD_OK)
-        status = sync_if_durable(store, store->directory, err);
-    pthread_mutex_unlock(&store->swapping);
-    cld_record_clear(&stored);
-    return status;
-}
-
-void cld_store_tidy(cld_store *store)
-{
-    if (access(store->record, F_OK) != 0) {
-        rmdir(store->blobs);
-        rmdir(store->directory);
-    }
 }
 
 /* Takes a reference to the jar that is already shared, else to `offered`, if there is one. */

@@ -35,12 +35,15 @@ cld_status cld_store_add_jar(cld_blob *out, cld_store *store, cld_jar_writer *wr
 cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *jar,
                                const cld_entry *entry, cld_error *err);
 
-/* Hashes the stored copy, unless it is open as a jar, so that nothing new is built on a damaged
- * one. */
+/* Hashes the stored copy, unless it is known to be sound and in use, so that nothing new is built
+ * on a damaged one. */
 bool cld_store_has(cld_store *store, const cld_blob *blob);
 
 /* CLD_CORRUPT if the blob's bytes do not match its name. */
 cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err);
+
+/* Whether this process has written the blob, or has hashed it and found it whole. */
+bool cld_store_is_known_sound(cld_store *store, const cld_digest *digest);
 
 /*
  * The store notes each blob that it did not have before. This forgets the notes, and with `undo`

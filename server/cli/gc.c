@@ -5,7 +5,7 @@
 static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
                           const struct settings *settings, cld_error *err)
 {
-    CLD_TRY(namespace_restore(ns, err));
+
     struct change change = {.ns = ns, .actor = "command"};
     change_begin(&change);
     cld_status status =

@@ -7,6 +7,8 @@ static int call_and_print(const struct command *command, const struct one_call *
 {
     if (words->count <= form->min_words || words->count - 1 > form->max_words)
         return command_wrong_use(command, "wrong number of arguments");
+    if (cld_list_contains(words, ""))
+        return command_wrong_use(command, "an argument is empty; is a variable unset?");
     struct remote remote = {0};
     cld_error err;
     if (remote_open_namespace(&remote, words->items[0], &err) != CLD_OK)

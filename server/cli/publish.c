@@ -42,6 +42,10 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
     const cld_loader *loader;
     CLD_TRY(cld_snapshot_require_loader(&loader, snapshot, name, err));
 
+    if ((is_whole ? snapshot->source_count : loader->source_count + !!arguments->file) == 0)
+        return cld_fail(err, CLD_INVALID,
+                        "there is no jar to publish; to empty a loader, use classd delete");
+
     cld_buffer path = {0};
     if (!is_whole)
         cld_buffer_printf(&path, "/loaders/%s", name);

@@ -6,6 +6,7 @@
 #include "loader/base/buffer.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 
 enum {
     CONNECT_SECONDS = 10,
@@ -128,6 +129,15 @@ static char *url_of(const struct remote *remote, const struct call *call)
     return cld_buffer_take_text(&url);
 }
 
+static const char *advice_on(CURLcode code, const struct remote *remote)
+{
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        return "; for a private CA, set CLASSD_CA_FILE";
+    bool was_cut_off = code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
+    return was_cut_off && cld_starts_with(remote->server, "http:") ? "; if it has TLS, use https://"
+                                                                   : "";
+}
+
 cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err)
 {
     CURL *curl = remote->curl;
@@ -144,8 +154,7 @@ cld_status remote_call(json_t **out, struct remote *remote, struct call *call, c
         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, call->download ? save : collect);
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, call->download ? (void *)call->download : &body);
         CURLcode code = curl_easy_perform(curl);
-        const char *advice =
-            code == CURLE_PEER_FAILED_VERIFICATION ? "; for a private CA, set CLASSD_CA_FILE" : "";
+        const char *advice = advice_on(code, remote);
         status = code == CURLE_OK ? read_answer(out, remote, call, &body, err)
                                   : cld_fail(err, CLD_IO, "no answer from %s: %s%s", remote->server,
                                              *cause ? cause : curl_easy_strerror(code), advice);

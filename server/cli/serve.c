@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "server/cli/banner.h"
 #include "server/cli/command.h"
 #include "server/core/keeper.h"
@@ -66,7 +67,7 @@ static cld_status prepare(struct reloader *reloader, struct listener *listener, 
 {
     struct config *config = &reloader->config;
     CLD_TRY(listener_resolve(listener, &config->settings.listen, err));
-    reloader->is_loopback = listener->is_loopback;
+
     if (rules_decide(&config->rules, listener->is_loopback, err) != CLD_OK)
         return cld_fail_in(err, "%s", config->settings.listen.host);
     CLD_TRY(listener_bind(listener, err));
@@ -177,7 +178,11 @@ static int run(const struct command *command, int argc, char **argv)
     flags[SETTING_WATCH] = watches ? "true" : NULL;
 
     int status = EXIT_FINE;
-    if ((invocation.bare.main_class || invocation.bare.startup) && !invocation.bare.sources.count)
+    if (invocation.bare.sources.count == 1 &&
+        cld_ends_with(invocation.bare.sources.items[0], ".json"))
+        status = command_wrong_use(command, "for a configuration, write --config FILE");
+    else if ((invocation.bare.main_class || invocation.bare.startup) &&
+             !invocation.bare.sources.count)
         status = command_wrong_use(command, "--main and --startup go with bare sources");
     cld_error err;
     for (enum setting i = 0; status == EXIT_FINE && i < SETTING_COUNT; i++)

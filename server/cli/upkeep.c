@@ -59,10 +59,10 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     if (!cld_is_data_folder(settings->data))
         return cld_fail(err, CLD_NOT_FOUND, "%s is not a data folder of classd", settings->data);
     /* The default could be shorter than what this folder's server keeps. */
-    if (upkeep->needs_retention && !settings->has_retention_days && !upkeep->invocation.file)
-        return cld_fail(
-            err, CLD_INVALID,
-            "say how long to keep snapshots: --retention-days N, or the server's --config FILE");
+    if (upkeep->needs_retention && !settings->has_retention_days)
+        return cld_fail(err, CLD_INVALID,
+                        "say how long to keep snapshots: --retention-days N, or retention_days in "
+                        "a --config FILE");
     cld_folder *folder = NULL;
     if (cld_folder_open(&folder, settings->data, 0, err) == CLD_CONFLICT)
         return cld_fail(err, CLD_CONFLICT, "another classd is using %s; give its URL instead",
@@ -93,6 +93,9 @@ static cld_status do_all(json_t *reports, const struct upkeep *upkeep, cld_error
     if (invocation->bare.sources.count > 1 || (invocation->bare.sources.count && has_local_options))
         return cld_fail(err, CLD_INVALID,
                         "give one URL, whose server has its own settings; or none");
+    if (invocation->bare.sources.count && !is_url(invocation->bare.sources.items[0]))
+        return cld_fail(err, CLD_INVALID,
+                        "a URL begins with http:// or https://; for a folder, write --data DIR");
     if (invocation->bare.sources.count)
         return do_remote(reports, invocation->bare.sources.items[0], upkeep, err);
 

@@ -8,13 +8,26 @@
 #include "loader/format/names.h"
 #include "server/core/log.h"
 
-void change_begin(struct change *change)
+static void start_from_record(struct change *change)
 {
-    pthread_mutex_lock(&change->ns->writing);
+    cld_record_clear(&change->next);
     change->next = cld_record_successor(&change->ns->record);
     const cld_change *current = cld_record_current(&change->next);
     change->previous = current ? current->snapshot : (cld_digest){0};
     change->now = time(NULL);
+}
+
+void change_begin(struct change *change)
+{
+    pthread_mutex_lock(&change->ns->writing);
+    start_from_record(change);
+}
+
+cld_status change_refresh(struct change *change, cld_error *err)
+{
+    CLD_TRY(namespace_restore(change->ns, err));
+    start_from_record(change);
+    return CLD_OK;
 }
 
 void change_end(struct change *change)

@@ -57,4 +57,7 @@ cld_status change_unpin(struct change *change, const char *pin, cld_error *err);
 /* For a namespace that has left the configuration: its old snapshots stay for their time. */
 cld_status change_retire(struct change *change, cld_error *err);
 
+/* Starts over from the stored record, which someone may have restored from a backup. */
+cld_status change_refresh(struct change *change, cld_error *err);
+
 #endif

@@ -65,6 +65,7 @@ static cld_status shrink_to_next(cld_tally *freed, struct change *change, bool d
 cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
                            bool dry_run, cld_error *err)
 {
+    CLD_TRY(change_refresh(change, err));
     cld_record_expire(&change->next, change->now - (time_t)retention_days * SECONDS_PER_DAY);
     json_t *expired = expired_ids(&change->ns->record, &change->next);
     cld_tally freed = {0};
@@ -96,6 +97,7 @@ cld_status delete_whole_namespace(struct change *change, cld_error *err)
     namespace_note_import(ns, &(cld_list){0}, NULL);
     change_audit(change, "delete", "previous=%s",
                  *change->previous.hex ? change->previous.hex : "-");
+    leases_clear(&ns->leases);
     cld_tally freed = {0};
     return shrink_to_next(&freed, change, false, err);
 }

@@ -38,6 +38,7 @@ struct namespace
     struct old_snapshot old[MAX_OLD_SNAPSHOTS_OPEN];
     struct retained_source *sources; /* Of the changes up to number `sources_until`. */
     uint64_t sources_until;
+    cld_list unread; /* The ids among them whose descriptions could not be read. */
     cld_list warnings;
     char *reload_error;
     cld_digest checked; /* The snapshot that `check_report` is the plain check of. */

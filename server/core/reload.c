@@ -23,6 +23,14 @@ static bool has_settled_on_a_change(struct watched *watched)
            watched->last_state == previous;
 }
 
+static bool has_sources(struct namespace *ns)
+{
+    cld_snapshot *current = namespace_current(ns);
+    bool has = current && current->source_count > 0;
+    cld_snapshot_release(&current);
+    return has;
+}
+
 static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_error *err)
 {
     const struct recipe *recipe = &reloader->config.recipes[position];
@@ -37,6 +45,10 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
     cld_import import = {.store = change.ns->store};
     cld_snapshot *snapshot = NULL;
     cld_status status = recipe_build(&snapshot, recipe, &import, err);
+    if (status == CLD_OK && snapshot->source_count == 0 && has_sources(change.ns) &&
+        import.inputs.count > 0)
+        status = cld_fail(err, CLD_CONFLICT,
+                          "its paths match no jar at all; if that is meant, remove them");
     if (status == CLD_OK)
         status = change_advance(&change, snapshot, "reload", NULL, err);
     /* After a restart the snapshot is the recorded one: open it while its jars still are. */
@@ -64,13 +76,18 @@ static void reload_recipe(struct reloader *reloader, size_t position)
 }
 
 /* Retires those that left the configuration, and opens those that were published. */
-static void settle_other_namespace(struct namespace *ns)
+static void settle_other_namespace(struct namespace *ns, bool has_file)
 {
     struct change change = {.ns = ns, .actor = ACTOR};
     cld_snapshot *current = NULL;
     cld_error err;
     change_begin(&change);
-    cld_status status = change_retire(&change, &err);
+    /* A forgotten --config is no decision to remove anything. */
+    if (change.next.configured && !has_file)
+        log_line("warning",
+                 "%s comes from a configuration, but none is given; serving it as it was",
+                 ns->name);
+    cld_status status = has_file ? change_retire(&change, &err) : CLD_OK;
     change_end(&change);
     if (status == CLD_OK && namespace_exists(ns))
         status = namespace_acquire(&current, ns, NULL, true, &err);
@@ -85,7 +102,8 @@ static void settle_other_namespaces(struct reloader *reloader)
     catalog_names(&names, reloader->service->catalog);
     for (size_t i = 0; i < names.count; i++)
         if (!config_recipe(&reloader->config, names.items[i]))
-            settle_other_namespace(catalog_find(reloader->service->catalog, names.items[i]));
+            settle_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
+                                   reloader->invocation->file != NULL);
     cld_list_clear(&names);
 }
 
@@ -130,6 +148,7 @@ cld_status reloader_load(struct reloader *reloader, cld_error *err)
 
 cld_status reloader_start(struct reloader *reloader, cld_error *err)
 {
+    reloader->was_decided = reloader->config.rules.is_decided;
     access_set(&reloader->service->access, &reloader->config.rules);
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
     for (size_t i = 0; i < reloader->config.recipe_count; i++)
@@ -148,13 +167,19 @@ void reload_everything(struct reloader *reloader)
 {
     struct config config = {0};
     cld_error err;
-    if (read_config(&config, reloader, &err) != CLD_OK ||
-        rules_decide(&config.rules, reloader->is_loopback, &err) != CLD_OK) {
+    if (read_config(&config, reloader, &err) != CLD_OK) {
         report_refusal(reloader, &err);
         config_clear(&config);
         log_line("info", "reload is over; the last good configuration stays");
         return;
     }
+    /* Removing the last token must close the door, and not open it. */
+    if (!config.rules.is_decided && reloader->was_decided)
+        log_line("warning", "the configuration no longer says who may read, so nobody may without "
+                            "a token; add \"tokens\" or \"anonymous_read\" before the next start");
+    else
+        rules_decide(&config.rules, true, &err);
+    reloader->was_decided |= config.rules.is_decided;
     const char *fixed = settings_needing_restart(&reloader->config.settings, &config.settings);
     if (fixed)
         log_line("warning", "the change to \"%s\" takes effect at the next start", fixed);

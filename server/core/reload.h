@@ -10,14 +10,14 @@ struct watched {
     uint64_t last_state;
 };
 
-/* The caller sets the first three, and zeroes the rest. */
+/* The caller sets the first two, and zeroes the rest. */
 struct reloader {
     struct service *service;
     const struct invocation *invocation;
-    bool is_loopback;
 
-    struct config config;    /* The last that was whole. */
-    struct watched files;    /* The configuration, the certificate and the key. */
+    struct config config; /* The last that was whole. */
+    bool was_decided;     /* Some configuration has said who may read, as off loopback it must. */
+    struct watched files; /* The configuration, the certificate and the key. */
     struct watched *sources; /* One for each recipe. */
 };
 

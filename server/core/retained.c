@@ -32,18 +32,21 @@ static void add_source(struct namespace *ns, const cld_source_spec *spec)
     free(key);
 }
 
-static void add_snapshot(struct namespace *ns, const char *id)
+static bool add_snapshot(struct namespace *ns, const char *id)
 {
     cld_digest digest;
     cld_digest_parse(&digest, id);
     cld_description description = {0};
     cld_error err;
-    if (cld_description_load(&description, ns->store, &digest, &err) != CLD_OK)
+    if (cld_description_load(&description, ns->store, &digest, &err) != CLD_OK) {
         log_line("error", "%s: %s", ns->name, err.message);
+        return false;
+    }
     for (size_t i = 0; i < description.loader_count; i++)
         for (size_t j = 0; j < description.loaders[i].source_count; j++)
             add_source(ns, &description.loaders[i].sources[j]);
     cld_description_clear(&description);
+    return true;
 }
 
 /* With the lock held. */
@@ -52,11 +55,12 @@ static uint64_t last_number(const struct namespace *ns)
     return ns->record.change_count ? ns->record.history[ns->record.change_count - 1].number : 0;
 }
 
-/* With `loading` held. */
-static void catch_up(struct namespace *ns)
+/* With `loading` held. False if a description stays unread. */
+static bool catch_up(struct namespace *ns)
 {
-    cld_list ids = {0};
+    cld_list ids = {0}, unread = {0};
     pthread_mutex_lock(&ns->lock);
+    cld_list_add_all(&ids, &ns->unread);
     uint64_t until = last_number(ns);
     for (size_t i = ns->record.change_count;
          i-- > 0 && ns->record.history[i].number > ns->sources_until;)
@@ -65,12 +69,16 @@ static void catch_up(struct namespace *ns)
 
     cld_list_sort_unique(&ids);
     for (size_t i = 0; i < ids.count; i++)
-        add_snapshot(ns, ids.items[i]);
+        if (!add_snapshot(ns, ids.items[i]))
+            cld_list_add(&unread, ids.items[i]);
     cld_list_clear(&ids);
 
     pthread_mutex_lock(&ns->lock);
     ns->sources_until = until;
+    cld_list_clear(&ns->unread);
+    ns->unread = unread;
     pthread_mutex_unlock(&ns->lock);
+    return unread.count == 0;
 }
 
 static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const char *name)
@@ -79,7 +87,7 @@ static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const 
     struct retained_source *source;
     pthread_mutex_lock(&ns->lock);
     HASH_FIND_STR(ns->sources, key, source);
-    bool is_complete = ns->sources_until >= last_number(ns);
+    bool is_complete = ns->sources_until >= last_number(ns) && ns->unread.count == 0;
     if (source)
         blob->size = source->size;
     pthread_mutex_unlock(&ns->lock);
@@ -96,11 +104,14 @@ enum retained_answer retained_find(cld_blob *blob, struct namespace *ns, const c
     if (answer != RETAINED_WOULD_BLOCK || !may_block)
         return answer;
     pthread_mutex_lock(&ns->loading);
-    catch_up(ns);
+    bool is_whole = catch_up(ns);
     answer = look_up(blob, ns, name);
     pthread_mutex_unlock(&ns->loading);
-    /* Still incomplete means a publish after the request came, which it cannot be about. */
-    return answer == RETAINED_YES ? RETAINED_YES : RETAINED_NO;
+    if (answer == RETAINED_YES)
+        return answer;
+    /* A publish after the request came may leave the table behind, but cannot be what it is about.
+     */
+    return is_whole ? RETAINED_NO : RETAINED_UNKNOWN;
 }
 
 void retained_forget(struct namespace *ns)
@@ -110,6 +121,7 @@ void retained_forget(struct namespace *ns)
     struct retained_source *sources = ns->sources;
     ns->sources = NULL;
     ns->sources_until = 0;
+    cld_list_clear(&ns->unread);
     pthread_mutex_unlock(&ns->lock);
     pthread_mutex_unlock(&ns->loading);
     CLD_TABLE_FREE(sources);

@@ -11,6 +11,7 @@ enum retained_answer {
     RETAINED_YES,
     RETAINED_NO,
     RETAINED_WOULD_BLOCK,
+    RETAINED_UNKNOWN, /* A description cannot be read just now. */
 };
 
 /* Completes `blob`, whose digest is set. */

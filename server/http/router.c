@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "server/http/guard.h"
 #include "server/http/reply.h"
 
@@ -22,6 +23,10 @@ static void refuse(struct request *request, const struct route *routes, const ch
         reply_header(request, MHD_HTTP_HEADER_ALLOW, allowed.data);
     } else if (request->is_api) {
         reply_problem(request, MHD_HTTP_NOT_FOUND, "no such route; start at /api/v1/namespaces");
+    } else if (cld_starts_with(path, "/ns/") && !strstr(path, "/_jars/")) {
+        reply_problem(request, MHD_HTTP_NOT_FOUND,
+                      "the path needs a loader and a name, like /ns/shop/app.jar or "
+                      "/ns/shop/app/com/acme/Cart.class");
     } else {
         reply_miss(request);
     }

@@ -28,10 +28,15 @@ void post_verify(struct request *request)
     struct change change;
     if (!prepare_change(&change, request, false))
         return;
-    /* It changes nothing, but a collection beside it would look like loss. */
-    change_begin(&change);
+    /* It is slow, so it keeps changes waiting only to confirm a loss: a collection looks like one.
+     */
     json_t *report = cld_verify(change.ns->store);
-    change_end(&change);
+    if (!json_is_true(json_object_get(report, "ok"))) {
+        json_decref(report);
+        change_begin(&change);
+        report = cld_verify(change.ns->store);
+        change_end(&change);
+    }
     json_object_set_new(report, "name", json_string(change.ns->name));
     reply_json(request, MHD_HTTP_OK, report);
 }

@@ -1,6 +1,7 @@
 /* Publishing by description: a whole hierarchy, or an edit of the current one. */
 #include <string.h>
 
+#include "loader/base/memory.h"
 #include "server/routes/writing.h"
 
 typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);
@@ -35,8 +36,13 @@ static cld_status edit_loader(struct publication *publication, struct request *r
     json_t *patch = NULL;
     CLD_TRY(publication_start_from_current(publication, err));
     CLD_TRY(cld_json_parse(&patch, request->body.data, request->body.size, "body", err));
-    cld_status status =
-        cld_description_patch(&publication->description, request->target.loader, patch, err);
+    const char *name = request->target.loader;
+    /* This is also how a misspelt name looks. */
+    if (publication->description.loader_count > 0 &&
+        !cld_description_find(&publication->description, name) && !json_object_get(patch, "parent"))
+        cld_list_adopt(&publication->import.warnings,
+                       cld_format("%s: this is a new loader, below app", name));
+    cld_status status = cld_description_patch(&publication->description, name, patch, err);
     json_decref(patch);
     return status;
 }

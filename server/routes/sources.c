@@ -1,12 +1,27 @@
 /* What is named by its own digest: a source, and a snapshot's description. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/core/retained.h"
 #include "server/http/conditions.h"
 #include "server/routes/routes.h"
+
+/* A JVM would take a damaged jar for a missing class, and wait for the rest of a short one. */
+static cld_status open_whole(int *fd, cld_store *store, const cld_blob *blob, cld_error *err)
+{
+    if (!cld_store_is_known_sound(store, &blob->digest))
+        CLD_TRY(cld_store_check(store, &blob->digest, err));
+    CLD_TRY(cld_store_open_blob(fd, store, &blob->digest, err));
+    struct stat file;
+    if (fstat(*fd, &file) == 0 && (uint64_t)file.st_size == blob->size)
+        return CLD_OK;
+    close(*fd);
+    return cld_fail(err, CLD_CORRUPT, "its size has changed");
+}
 
 /* False after an error reply. */
 static bool send_range(struct request *request, cld_store *store, const cld_blob *blob,
@@ -28,8 +43,10 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
 
     int fd;
     cld_error err;
-    if (cld_store_open_blob(&fd, store, &blob->digest, &err) != CLD_OK) {
-        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", err.message);
+    if (open_whole(&fd, store, blob, &err) != CLD_OK) {
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                      "the stored copy of %s: %s; run classd verify", request->target.name,
+                      err.message);
         return false;
     }
     reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
@@ -46,6 +63,8 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
 
 static void send_source(struct request *request, cld_store *store, const cld_blob *blob)
 {
+    if (!cld_store_is_known_sound(store, &blob->digest) && request_defer(request))
+        return;
     char etag[sizeof blob->digest.hex + 2];
     snprintf(etag, sizeof etag, "\"%s\"", blob->digest.hex);
     if (!reply_if_not_modified(request, etag, blob->size) &&
@@ -71,6 +90,7 @@ static enum retained_answer find_source(cld_blob *blob, struct request *request,
         return retained_find(blob, ns, name, request->may_block);
     }
     /* Holding the snapshot keeps collection from the blob until it is open. */
+    cld_snapshot_release(&request->snapshot);
     request->snapshot = current;
     *blob = source->spec->blob;
     return RETAINED_YES;
@@ -89,6 +109,10 @@ void get_source(struct request *request)
     cld_error err;
     if (answer == RETAINED_YES)
         send_source(request, ns->store, &blob);
+    else if (answer == RETAINED_UNKNOWN)
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                      "%s may be in a snapshot whose description cannot be read; run classd verify",
+                      request->target.name);
     else if (answer == RETAINED_NO && !namespace_has_history(ns) &&
              fail_no_namespace(ns->name, &err))
         reply_error(request, &err);
