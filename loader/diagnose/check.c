@@ -64,6 +64,8 @@ static void start_at_main(struct run *run, const cld_loader *loader, const char 
 
 static void gather_classes(struct run *run, const cld_loader *loader)
 {
+    cld_list names = {0};
+    cld_copy *copies = cld_alloc_zeroed(loader->index.candidate_count, sizeof *copies);
     for (uint32_t i = loader->index.candidate_count; i > 0; i--) {
         const cld_candidate *candidate = &loader->index.candidates[i];
         const char *resource = cld_candidate_name(candidate);
@@ -71,12 +73,17 @@ static void gather_classes(struct run *run, const cld_loader *loader)
             !cld_ends_with(resource, ".class") || cld_starts_with(resource, "META-INF/") ||
             cld_ends_with(resource, "module-info.class"))
             continue;
-        char *name = cld_must(strndup(resource, strlen(resource) - strlen(".class")));
-        cld_class *type = cld_world_find(&run->checker.world, loader, name);
+        copies[names.count] = (cld_copy){&loader->sources[candidate->source], candidate->entry};
+        cld_list_adopt(&names, cld_must(strndup(resource, strlen(resource) - strlen(".class"))));
+    }
+    cld_world_read_ahead(&run->checker.world, copies, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        cld_class *type = cld_world_find(&run->checker.world, loader, names.items[i]);
         if (type && type->loader == loader && !type->is_jdk)
             *CLD_PUSH(run->classes, run->class_count) = type;
-        free(name);
     }
+    cld_list_clear(&names);
+    free(copies);
 }
 
 static void each_in_scope(struct run *run, void (*visit)(struct run *run, const cld_loader *loader))

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Most look-ups are of other classes, and this filter spares them a walk through a bucket. */
+#define HASH_BLOOM 19
+
 #include "loader/base/limits.h"
 #include "loader/base/table.h"
 #include "loader/format/jimage.h"

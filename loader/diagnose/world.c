@@ -1,5 +1,8 @@
 #include "loader/diagnose/world.h"
 
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "loader/base/limits.h"
@@ -13,6 +16,8 @@ enum {
     OBJECT_STAND_IN = 0,
     OPAQUE_STAND_IN = 1,
     RECENT_FINDS = 16384,
+    MAX_READERS = 4,
+    CLASSES_PER_READER = 256,
 };
 
 /* One jar may be a source of two loaders, and then defines each class twice. */
@@ -101,7 +106,7 @@ static void link_supertypes(cld_world *world, cld_class *type)
 }
 
 /* `bytes` is NULL after a failure to read, which `err` describes. */
-static void define(cld_world *world, cld_class *type, const cld_bytes *bytes, cld_error *err)
+static void parse(cld_class *type, const cld_bytes *bytes, cld_error *err)
 {
     if (!bytes || cld_class_file_parse(&type->file, bytes->data, bytes->size, !type->is_jdk, err)) {
         bool is_from_the_future = type->file.major > CLD_NEWEST_KNOWN_JAVA + CLD_MAJOR_OFFSET;
@@ -110,7 +115,6 @@ static void define(cld_world *world, cld_class *type, const cld_bytes *bytes, cl
     } else if (strcmp(type->file.name, type->name) != 0) {
         type->condition = CLD_MISNAMED;
     }
-    link_supertypes(world, type);
 }
 
 /* Sets `*is_new` if the caller must now define the class. */
@@ -128,12 +132,9 @@ static cld_class *class_at(bool *is_new, cld_world *world, struct place place, c
     return &slot->type;
 }
 
-cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char *name)
+/* Touches nothing but the class, and so any thread may call it. */
+static void read_copy(cld_class *type, const cld_copy *copy)
 {
-    bool is_new;
-    cld_class *type = class_at(&is_new, world, (struct place){copy->source, copy->entry}, name);
-    if (!is_new)
-        return type;
     type->source = copy->source;
     type->loader = copy->source->loader;
     type->origin = copy->source->spec->name;
@@ -142,9 +143,77 @@ cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char
     cld_bytes *bytes = NULL;
     cld_error err;
     cld_entry_inflate(&bytes, copy->source->jar, copy->entry, CLD_MAX_DOCUMENT_BYTES, &err);
-    define(world, type, bytes, &err);
+    parse(type, bytes, &err);
     cld_bytes_release(&bytes);
+}
+
+cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char *name)
+{
+    bool is_new;
+    cld_class *type = class_at(&is_new, world, (struct place){copy->source, copy->entry}, name);
+    if (is_new)
+        read_copy(type, copy);
+    if (!type->supertypes)
+        link_supertypes(world, type);
     return type;
+}
+
+/* One thread's part in reading ahead. Each starts elsewhere, since a jar has one lock. */
+struct reader {
+    struct reading *readings;
+    size_t count, start;
+    pthread_t thread;
+    bool is_running;
+};
+
+struct reading {
+    cld_class *type;
+    cld_copy copy;
+    atomic_bool is_taken;
+};
+
+static void *read_untaken(void *context)
+{
+    const struct reader *reader = context;
+    for (size_t i = 0; i < reader->count; i++) {
+        struct reading *reading = &reader->readings[(reader->start + i) % reader->count];
+        if (!atomic_exchange(&reading->is_taken, true))
+            read_copy(reading->type, &reading->copy);
+    }
+    return NULL;
+}
+
+static size_t readers_for(size_t classes)
+{
+    cpu_set_t cpus;
+    size_t cores = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    return CLD_MIN(1 + classes / CLASSES_PER_READER, CLD_MIN(cores, (size_t)MAX_READERS));
+}
+
+void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_list *names)
+{
+    struct reading *readings = cld_alloc_zeroed(names->count, sizeof *readings);
+    size_t count = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        bool is_new;
+        readings[count].copy = copies[i];
+        readings[count].type = class_at(
+            &is_new, world, (struct place){copies[i].source, copies[i].entry}, names->items[i]);
+        count += is_new;
+    }
+    struct reader readers[MAX_READERS] = {0};
+    for (size_t i = 0, wanted = readers_for(count); i < wanted; i++) {
+        readers[i] =
+            (struct reader){.readings = readings, .count = count, .start = count * i / wanted};
+        if (i > 0)
+            readers[i].is_running =
+                pthread_create(&readers[i].thread, NULL, read_untaken, &readers[i]) == 0;
+    }
+    read_untaken(&readers[0]);
+    for (size_t i = 0; i < MAX_READERS; i++)
+        if (readers[i].is_running)
+            pthread_join(readers[i].thread, NULL);
+    free(readings);
 }
 
 static cld_class *platform_class(cld_world *world, const cld_platform_class *found,
@@ -159,8 +228,9 @@ static cld_class *platform_class(cld_world *world, const cld_platform_class *fou
     cld_bytes *bytes = NULL;
     cld_error err;
     cld_platform_read(&bytes, world->platform, found, &err);
-    define(world, type, bytes, &err);
+    parse(type, bytes, &err);
     cld_bytes_release(&bytes);
+    link_supertypes(world, type);
     return type;
 }
 

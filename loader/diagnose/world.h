@@ -78,6 +78,10 @@ void cld_world_close(cld_world *world);
  * JDK's. */
 cld_class *cld_world_find(cld_world *world, const cld_loader *loader, const char *name);
 
+/* Reads these copies, one for each name, on several threads, so that they are there when asked for.
+ */
+void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_list *names);
+
 /* The class in a copy, whether or not it wins. */
 cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char *name);
 

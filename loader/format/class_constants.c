@@ -5,15 +5,16 @@
 #include "loader/base/text.h"
 #include "loader/format/class_reader.h"
 
-/* Moves the text back over its length, which makes room to end it with a NUL. */
+/* With its NUL, a text takes less room in the storage than it does in the file. */
 static void read_text(cld_class_reader *reader, cld_constant *constant, cld_cursor *cursor)
 {
     size_t length = cld_u2(cursor);
     const uint8_t *bytes = cld_cursor_take(cursor, length);
     if (!bytes || !cld_require(reader, !memchr(bytes, 0, length), "a constant's text has a NUL"))
         return;
-    constant->text = (uint32_t)(cursor->offset - length - 2);
-    char *text = memmove(reader->file->storage + constant->text, bytes, length);
+    constant->text = (uint32_t)reader->stored;
+    reader->stored += length + 1;
+    char *text = memcpy(reader->file->storage + constant->text, bytes, length);
     text[length] = '\0';
     cld_join_surrogates(text);
 }
@@ -92,8 +93,10 @@ void cld_read_constants(cld_class_reader *reader, cld_cursor *cursor)
         return;
     file->constants = cld_alloc_zeroed(count, sizeof *file->constants);
     file->constant_count = count;
+    file->storage = cld_alloc(cursor->size);
     for (size_t i = 1; i < count && !reader->fault && !cursor->overrun;)
         i += read_constant(reader, &file->constants[i], cursor);
+    file->storage = cld_must(realloc(file->storage, reader->stored + 1));
     cld_require(reader, !cursor->overrun, "it ends inside its constants");
     for (size_t i = 1; i < count && !reader->fault; i++)
         cld_require(reader, is_well_formed(file, &file->constants[i]),

@@ -149,8 +149,6 @@ cld_status cld_class_file_parse(cld_class_file *out, const void *data, size_t si
     if (cld_cursor_big_endian(&cursor, 4) != MAGIC || size > UINT32_MAX)
         return cld_fail(err, CLD_CORRUPT, "it does not begin as a class file does");
     uint16_t minor = out->minor = cld_u2(&cursor), major = out->major = cld_u2(&cursor);
-    out->storage = memcpy(cld_alloc(size), data, size);
-    cursor.data = (const uint8_t *)out->storage;
 
     cld_class_reader reader = {.file = out};
     read_class(&reader, &cursor, with_code);

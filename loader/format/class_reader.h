@@ -9,6 +9,7 @@
 typedef struct {
     cld_class_file *file;
     const char *fault;
+    size_t stored; /* Bytes of the file's storage that are in use. */
     size_t bootstraps_needed;
 } cld_class_reader;
 
@@ -29,7 +30,7 @@ static inline cld_tag cld_tag_at(const cld_class_file *file, size_t constant)
     return constant < file->constant_count ? file->constants[constant].tag : 0;
 }
 
-/* class_constants.c. `cursor` is over the file's storage, in which texts are then rewritten. */
+/* class_constants.c. Copies the texts into the file's storage. */
 void cld_read_constants(cld_class_reader *reader, cld_cursor *cursor);
 
 /* The text of a constant that must have this tag; "" after a fault. */
