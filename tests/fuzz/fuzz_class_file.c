@@ -1,0 +1,374 @@
+/*
+ * The input is up to four class files, one behind the other: p/A, p/B, q/C and q/D. Each is parsed,
+ * and then they are checked together, in two loaders that both define some of them.
+ */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "loader/base/file.h"
+#include "loader/base/limits.h"
+#include "loader/diagnose/check.h"
+#include "loader/diagnose/details.h"
+#include "loader/format/class_file.h"
+#include "loader/format/descriptor.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/unit/support/zip_builder.h"
+
+#define MAGIC "\xca\xfe\xba\xbe"
+
+enum {
+    CLASSES = 4,
+    INPUTS_PER_STORE = 500,
+};
+
+/* The classes of the input, and then some that it may refer to. */
+static const char *const names[] = {
+    "p/A",    "p/B",    "q/C",     "q/D", "java/lang/Object", "java/lang/LinkageError",
+    "p/Gone", "r/Gone", "[[Lq/C;", "[I"};
+
+static void require_usable(const cld_class_file *file, const cld_use *use)
+{
+    if (use->kind == CLD_USE_BOOTSTRAP) {
+        REQUIRE(file->field_count + file->method_count + use->constant < file->member_count);
+        return;
+    }
+    REQUIRE(use->constant < file->constant_count);
+    unsigned tag = file->constants[use->constant].tag;
+    if (use->kind > CLD_USE_INTERFACE) {
+        REQUIRE(tag == (use->kind <= CLD_USE_CATCH ? CLD_TAG_CLASS : CLD_TAG_UTF8));
+        return;
+    }
+    REQUIRE(tag >= CLD_TAG_FIELD && tag <= CLD_TAG_INTERFACE_METHOD);
+    cld_member_reference member = cld_constant_member(file, use->constant);
+    free(cld_describe_member(cld_constant_text(file, member.class_constant), member.name,
+                             member.descriptor));
+}
+
+/* Returns whether it is well formed. */
+static bool parse(const uint8_t *data, size_t size)
+{
+    cld_class_file file, outline;
+    cld_error err;
+    cld_status status = cld_class_file_parse(&file, data, size, true, &err);
+    cld_status without_code = cld_class_file_parse(&outline, data, size, false, &err);
+    REQUIRE(status == CLD_OK ? without_code == CLD_OK && outline.method_count == file.method_count
+                             : status == CLD_CORRUPT && !file.storage);
+    for (size_t i = 0; i < file.member_count; i++)
+        REQUIRE(file.members[i].first_use + file.members[i].use_count <= file.use_count);
+    for (size_t i = 0; i < file.use_count; i++)
+        require_usable(&file, &file.uses[i]);
+    cld_class_file_clear(&file);
+    cld_class_file_clear(&outline);
+    return status == CLD_OK;
+}
+
+static void add_source(cld_description *description, cld_store *store, const char *loader,
+                       struct zip_builder *zip)
+{
+    cld_buffer bytes = {0};
+    zip_builder_finish(&bytes, zip);
+    int fd = memfd_create("jar", MFD_CLOEXEC);
+    char *path = cld_format("/proc/self/fd/%d", fd);
+    cld_blob blob;
+    cld_loader_spec *spec = NULL;
+    cld_error err;
+    REQUIRE(fd >= 0 && cld_file_write_all(fd, bytes.data, bytes.size, &err) == CLD_OK);
+    REQUIRE(cld_store_add_file(&blob, store, path, &err) == CLD_OK);
+    REQUIRE(cld_description_loader(&spec, description, loader, &err) == CLD_OK);
+    cld_loader_spec_add_source(spec, "input.jar", blob, NULL);
+    spec->child_first = strcmp(loader, "plugin") == 0;
+    free(path);
+    close(fd);
+    cld_buffer_clear(&bytes);
+}
+
+static void require_report(const cld_snapshot *snapshot, const char *main_class, bool is_malformed)
+{
+    const cld_check_options options = {.loader = cld_snapshot_loader(snapshot, "plugin"),
+                                       .main_class = main_class,
+                                       .java = CLD_NEWEST_KNOWN_JAVA};
+    json_t *report = NULL, *finding;
+    cld_error err;
+    REQUIRE(cld_check(&report, snapshot, &options, &err) == CLD_OK);
+    size_t i;
+    bool says_malformed = false, says_too_new = false;
+    json_array_foreach (json_object_get(report, "findings"), i, finding) {
+        REQUIRE(cld_json_text_at(finding, "message") && cld_json_text_at(finding, "cure"));
+        says_malformed |= same_text(cld_json_text_at(finding, "kind"), "malformed");
+        says_too_new |= same_text(cld_json_text_at(finding, "kind"), "too-new");
+    }
+    REQUIRE(is_malformed ? says_malformed || says_too_new : !says_malformed);
+    json_decref(report);
+}
+
+/* Making a store takes longer than a check, so each serves many inputs. The last ends with the
+ * process. */
+static cld_store *shared_store(void)
+{
+    static cld_folder *folder;
+    static cld_store *store;
+    static unsigned uses;
+    if (uses++ % INPUTS_PER_STORE == 0) {
+        cld_store_free(store);
+        cld_folder_close(folder);
+        /* A store syncs what it writes, which on a disk would take most of the time. */
+        const char *parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : ".";
+        cld_error err;
+        REQUIRE(cld_folder_open_temporary(&folder, parent, CLD_MIB, &err) == CLD_OK);
+        store = cld_store_new(folder, "fuzz");
+    }
+    return store;
+}
+
+static void check_together(struct zip_builder *app, struct zip_builder *plugin, bool is_malformed)
+{
+    cld_store *store = shared_store();
+    cld_description description = {0};
+    cld_snapshot *snapshot = NULL;
+    cld_error err;
+    struct zip_builder bootstrap = {0};
+    zip_builder_add(&bootstrap,
+                    (struct zip_member){.name = "META-INF/services/p.B", .text = "q.C\np.A\n"});
+    add_source(&description, store, "bootstrap", &bootstrap);
+    add_source(&description, store, "app", app);
+    add_source(&description, store, "plugin", plugin);
+    REQUIRE(cld_description_settle(&description, &err) == CLD_OK);
+    REQUIRE(cld_snapshot_build(&snapshot, &description, store, &err) == CLD_OK);
+    require_report(snapshot, "p.A", is_malformed);
+    require_report(snapshot, "", is_malformed);
+
+    json_t *details = NULL;
+    cld_status status =
+        cld_class_details(&details, cld_snapshot_loader(snapshot, "plugin"), "p.A", 0, NULL, &err);
+    REQUIRE(status == CLD_OK ? json_object_get(details, "references") != NULL : is_malformed);
+    json_decref(details);
+    cld_snapshot_release(&snapshot);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0)
+        return 0;
+    struct zip_builder app = {0}, plugin = {0};
+    bool is_malformed = false;
+    for (size_t i = 0; i < CLASSES && size > 0; i++) {
+        const uint8_t *next = memmem(data + 1, size - 1, MAGIC, 4);
+        size_t length = next ? (size_t)(next - data) : size;
+        is_malformed |= !parse(data, length);
+        char *name = cld_format("%s.class", names[i]);
+        const struct zip_member member = {name, (const char *)data, .text_size = length};
+        if (i > 0)
+            zip_builder_add(&app, member);
+        if (i % 2 == 0)
+            zip_builder_add(&plugin, member);
+        free(name);
+        data += length;
+        size -= length;
+    }
+    check_together(&app, &plugin, is_malformed);
+    return 0;
+}
+
+struct builder {
+    struct dice *dice;
+    cld_buffer pool, body;
+    unsigned constant_count;
+    size_t use_count; /* That a parser should find. */
+};
+
+static const char *const fields[][2] = {{"f", "I"}, {"g", "Lq/C;"}};
+static const char *const methods[][2] = {{"main", "([Ljava/lang/String;)V"},
+                                         {"<init>", "()V"},
+                                         {"<clinit>", "()V"},
+                                         {"m", "()Lp/B;"},
+                                         {"n", "(Lq/C;[J)V"}};
+
+static void put(cld_buffer *out, uint64_t value, unsigned width)
+{
+    while (width-- > 0)
+        cld_buffer_append(out, &(uint8_t){(uint8_t)(value >> 8 * width)}, 1);
+}
+
+static unsigned constant(struct builder *builder, cld_tag tag, uint64_t value, unsigned width)
+{
+    put(&builder->pool, tag, 1);
+    put(&builder->pool, value, width);
+    return ++builder->constant_count;
+}
+
+static unsigned text(struct builder *builder, const char *content)
+{
+    unsigned slot = constant(builder, CLD_TAG_UTF8, strlen(content), 2);
+    cld_buffer_append_text(&builder->pool, content);
+    return slot;
+}
+
+static unsigned class_named(struct builder *builder, const char *name)
+{
+    return constant(builder, CLD_TAG_CLASS, text(builder, name), 2);
+}
+
+/* Mostly one of the input's own. */
+static unsigned some_class(struct builder *builder)
+{
+    struct dice *dice = builder->dice;
+    return class_named(builder, roll(dice, 3) ? names[roll(dice, CLASSES)] : PICK(dice, names));
+}
+
+/* `first` is a class, or for a call site a bootstrap method. */
+static unsigned some_member(struct builder *builder, cld_tag tag, unsigned first)
+{
+    const char *const *member =
+        tag == CLD_TAG_FIELD ? PICK(builder->dice, fields) : PICK(builder->dice, methods);
+    unsigned name = text(builder, member[0]), descriptor = text(builder, member[1]);
+    unsigned signature = constant(builder, CLD_TAG_NAME_AND_TYPE, name << 16 | descriptor, 4);
+    return constant(builder, tag, first << 16 | signature, 4);
+}
+
+/* Empties `content`. */
+static void put_attribute(struct builder *builder, const char *name, cld_buffer *content)
+{
+    put(&builder->body, text(builder, name), 2);
+    put(&builder->body, content->size, 4);
+    cld_buffer_append(&builder->body, content->data, content->size);
+    cld_buffer_clear(content);
+}
+
+static void put_instruction(struct builder *builder, cld_buffer *code)
+{
+    static const struct {
+        uint8_t opcode, tag, padding;
+    } instructions[] = {
+        {178, CLD_TAG_FIELD, 0},
+        {179, CLD_TAG_FIELD, 0},
+        {181, CLD_TAG_FIELD, 0},
+        {182, CLD_TAG_METHOD, 0},
+        {183, CLD_TAG_METHOD, 0},
+        {184, CLD_TAG_METHOD, 0},
+        {185, CLD_TAG_INTERFACE_METHOD, 2},
+        {186, CLD_TAG_INVOKE_DYNAMIC, 2},
+        {187, CLD_TAG_CLASS, 0},
+        {197, CLD_TAG_CLASS, 1},
+        {19, CLD_TAG_CLASS, 0},
+        {170, 0, 16}, /* A tableswitch of one case. */
+        {171, 0, 8},  /* A lookupswitch of none. */
+    };
+    size_t which = roll(builder->dice, CLD_COUNT_OF(instructions));
+    cld_tag tag = instructions[which].tag;
+    put(code, instructions[which].opcode, 1);
+    if (!tag)
+        put(code, 0, (4 - code->size % 4) % 4);
+    else if (tag == CLD_TAG_INVOKE_DYNAMIC)
+        put(code, some_member(builder, tag, 0), 2);
+    else if (tag == CLD_TAG_CLASS)
+        put(code, some_class(builder), 2);
+    else
+        put(code, some_member(builder, tag, some_class(builder)), 2);
+    for (size_t i = 0; i < instructions[which].padding; i++)
+        put(code, 0, 1);
+    builder->use_count += (size_t)(tag != 0) + (tag == CLD_TAG_INVOKE_DYNAMIC);
+}
+
+static void put_code(struct builder *builder)
+{
+    cld_buffer code = {0}, attribute = {0};
+    for (size_t left = 1 + roll(builder->dice, 3); left > 0; left--)
+        put_instruction(builder, &code);
+    put(&attribute, 0, 4);
+    put(&attribute, code.size, 4);
+    cld_buffer_append(&attribute, code.data, code.size);
+    bool catches = roll(builder->dice, 4) == 0;
+    put(&attribute, catches, 2);
+    if (catches) {
+        put(&attribute, code.size << 16, 6);
+        put(&attribute, class_named(builder, PICK(builder->dice, names)), 2);
+        builder->use_count++;
+    }
+    put(&attribute, 0, 2);
+    put_attribute(builder, "Code", &attribute);
+    cld_buffer_clear(&code);
+}
+
+/* Returns how many of the choices it declared. */
+static size_t put_members(struct builder *builder, const char *const choices[][2], size_t limit,
+                          bool with_code)
+{
+    static const unsigned flags[] = {CLD_ACC_PUBLIC,
+                                     CLD_ACC_PUBLIC | CLD_ACC_STATIC,
+                                     CLD_ACC_PUBLIC | CLD_ACC_ABSTRACT,
+                                     CLD_ACC_PROTECTED | CLD_ACC_FINAL,
+                                     CLD_ACC_PRIVATE,
+                                     0};
+    size_t count = roll(builder->dice, limit + 1), first = roll(builder->dice, limit);
+    put(&builder->body, count, 2);
+    for (size_t i = first; i < first + count; i++) {
+        put(&builder->body, PICK(builder->dice, flags), 2);
+        put(&builder->body, text(builder, choices[i % limit][0]), 2);
+        put(&builder->body, text(builder, choices[i % limit][1]), 2);
+        put(&builder->body, with_code, 2);
+        if (with_code)
+            put_code(builder);
+    }
+    return count;
+}
+
+static void put_class_attributes(struct builder *builder)
+{
+    cld_buffer attribute = {0};
+    put(&builder->body, 2, 2);
+    unsigned method = some_member(builder, CLD_TAG_METHOD, some_class(builder));
+    put(&attribute, 1, 2);
+    put(&attribute, constant(builder, CLD_TAG_METHOD_HANDLE, CLD_USE_STATIC << 16 | method, 3), 2);
+    put(&attribute, 1, 2);
+    put(&attribute, constant(builder, CLD_TAG_METHOD_TYPE, text(builder, "(Lp/B;)V"), 2), 2);
+    put_attribute(builder, "BootstrapMethods", &attribute);
+    builder->use_count += 2;
+
+    bool is_sealed = roll(builder->dice, 4) == 0;
+    put(&attribute, 1, is_sealed ? 2 : 0);
+    put(&attribute, some_class(builder), 2);
+    put_attribute(builder, is_sealed ? "PermittedSubclasses" : "NestHost", &attribute);
+}
+
+static void generate_class(cld_buffer *out, struct dice *dice, const char *name)
+{
+    static const unsigned flags[] = {CLD_ACC_PUBLIC, CLD_ACC_PUBLIC | CLD_ACC_ABSTRACT,
+                                     CLD_ACC_FINAL,
+                                     CLD_ACC_PUBLIC | CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE};
+    struct builder builder = {.dice = dice};
+    put(&builder.body, PICK(dice, flags), 2);
+    put(&builder.body, class_named(&builder, name), 2);
+    put(&builder.body,
+        roll(dice, 2) ? class_named(&builder, "java/lang/Object") : some_class(&builder), 2);
+    size_t interface_count = roll(dice, 2) ? 0 : roll(dice, 3);
+    put(&builder.body, interface_count, 2);
+    for (size_t i = 0; i < interface_count; i++)
+        put(&builder.body, some_class(&builder), 2);
+    size_t field_count = put_members(&builder, fields, CLD_COUNT_OF(fields), false);
+    size_t method_count = put_members(&builder, methods, CLD_COUNT_OF(methods), true);
+    put_class_attributes(&builder);
+
+    size_t start = out->size;
+    cld_buffer_append_text(out, MAGIC);
+    put(out, CLD_MAJOR_OFFSET + 17, 4);
+    put(out, builder.constant_count + 1, 2);
+    cld_buffer_append(out, builder.pool.data, builder.pool.size);
+    cld_buffer_append(out, builder.body.data, builder.body.size);
+    cld_buffer_clear(&builder.pool);
+    cld_buffer_clear(&builder.body);
+
+    cld_class_file file;
+    cld_error err;
+    REQUIRE(cld_class_file_parse(&file, out->data + start, out->size - start, true, &err) ==
+            CLD_OK);
+    REQUIRE(same_text(file.name, name) && file.interface_count == interface_count);
+    REQUIRE(file.field_count == field_count && file.method_count == method_count);
+    REQUIRE(file.use_count == builder.use_count);
+    cld_class_file_clear(&file);
+}
+
+void generate_input(cld_buffer *out, struct dice *dice)
+{
+    for (size_t i = 0; i < CLASSES; i++)
+        generate_class(out, dice, names[i]);
+}
