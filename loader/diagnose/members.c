@@ -110,7 +110,7 @@ cld_found cld_resolve_method(cld_class *type, const cld_member *key)
     assert(type);
     for (cld_class *owner = type; owner; owner = owner->super) {
         const cld_member *method = cld_declared_method(owner, key);
-        if (!method)
+        if (!method && !(owner->loader && owner->loader->parent))
             method = polymorphic_method(owner, key->name);
         /* An interface has only the public methods of Object. */
         bool is_hidden = method && owner != type && cld_is_interface(type) &&
