@@ -240,6 +240,21 @@ class Conflicts(Rules):
         self.assertHas(self.only(self.check(jar)["findings"]), severity="warning", kind="prohibited",
                        error=thrown.error, target="java.shop.Cart", source="a.jar")
 
+
+class Damage(Rules):
+    def test_a_class_that_is_cut_short_anywhere_is_malformed(self):
+        whole = IDLE.app[IDLE.path("app.Main")]
+        report = self.check(self.site.jar("a.jar", {f"p/C{size}.class": whole[:size] for size in range(len(whole))}))
+        self.assertHas(self.only(report["findings"]), kind="malformed", count=len(whole))
+
+    def test_a_class_with_any_byte_changed_gives_a_finding_and_no_crash(self):
+        whole = IDLE.app[IDLE.path("app.Main")]
+        damaged = {f"p/C{at}_{value}.class": whole[:at] + bytes([value]) + whole[at + 1:]
+                   for at in range(len(whole)) for value in (0, 1, 255)}
+        report = self.check(self.site.jar("a.jar", damaged))
+        self.assertEqual({finding["kind"] for finding in report["findings"]}, {"malformed", "wrong-path", "too-new"})
+        self.assertEqual(sum(finding["count"] for finding in report["findings"]), len(damaged))
+
     def test_an_entry_that_cannot_be_inflated_is_a_malformed_class(self):
         jar = self.site.jar("a.jar", [Entry("p/A.class", "class", raw=b"\xff\xff\xff")])
         self.assertEqual(summary(self.check(jar)), [("error", "malformed", "p.A")])
