@@ -64,7 +64,8 @@ static void add_in_search_order(struct graph *graph, const cld_loader *loader)
 static void find_twins(struct graph *graph)
 {
     struct node *firsts = NULL;
-    for (struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+    for (size_t i = 0; i < graph->count; i++) {
+        struct node *node = &graph->nodes[i];
         HASH_FIND_PTR(firsts, &node->source->jar, node->twin);
         if (!node->twin)
             HASH_ADD_KEYPTR(hh, firsts, &node->source->jar, sizeof(void *), node);

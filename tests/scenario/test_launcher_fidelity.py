@@ -40,7 +40,7 @@ OTHER_TOPICS = {
     "a name that only later Javas see": [("stream", "only-11.txt")],
     "scans": each("scan", "p"),
     "files cut out of URLs": each("cut"),
-    "files cut out of a URL's path": each("cut-path"),
+    "files cut out of a URL's path": [("cut-path", "p/note.txt")],
     "zip file systems": each("mount"),
     "code sources": [("code-source", "p.A")],
     "the paths of code sources": [("code-path", "p.A")],

@@ -81,6 +81,13 @@ class Outages(NetworkScenario):
         self.proxy.go_down()
         self.assertPrints(self.errands("--retries", "0"), "v1", "lib")
 
+    def test_a_version_without_its_main_class_does_not_displace_the_last_good_one(self):
+        self.fill()
+        self.publish("--main", "Absent", *self.sources)
+        self.assertIn("no main class", self.errands().messages)
+        self.proxy.go_down()
+        self.assertPrints(self.errands("--retries", "0"), "v1", "lib")
+
     def test_another_namespace_or_server_never_starts_from_this_ones_cache(self):
         self.fill()
         other = self.new_proxy()

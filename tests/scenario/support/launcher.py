@@ -25,7 +25,8 @@ def launcher_jar():
 
 @functools.cache
 def _programs():
-    return jdks.compile_java([SOURCES / "Inspector.java", SOURCES / "Errand.java"], scratch_dir(), strict=True)
+    sources = [SOURCES / f"{name}.java" for name in ("Inspector", "PathCutter", "Errand")]
+    return jdks.compile_java(sources, scratch_dir(), strict=True)
 
 
 @functools.cache

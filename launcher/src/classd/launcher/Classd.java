@@ -80,6 +80,7 @@ public final class Classd {
      */
     public URLClassLoader open() throws IOException {
         Snapshot snapshot = Snapshot.open(settings);
+        snapshot.approve();
         snapshot.fillInBackground();
         return snapshot.loader();
     }

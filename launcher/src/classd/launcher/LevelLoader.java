@@ -130,6 +130,7 @@ final class LevelLoader extends URLClassLoader {
             joinPackage(name.substring(0, dot), entry.source.manifest(), location);
         }
         byte[] bytes = entry.read();
+        snapshot.beforeDefining(name, bytes);
         CodeSource codeSource = new CodeSource(location, entry.signers());
         boolean previous = SourceUrls.setDefining(true);
         try {

@@ -30,12 +30,14 @@ public final class Main {
             String className = MainMethod.className(options.mainClass, snapshot);
             if (options.argFile != null) {
                 ArgFile.write(options.argFile, snapshot, className, options.arguments);
+                snapshot.approve();
                 return;
             }
             if (options.record != null) {
                 snapshot.recordTo(new Recorder(options.record));
             }
             main = new MainMethod(className, snapshot.loader());
+            snapshot.approve();
             Thread.currentThread().setContextClassLoader(snapshot.loader());
             snapshot.fillInBackground();
         } catch (IOException e) {

@@ -37,7 +37,8 @@ final class PackedEntry extends Entry {
 
     @Override
     URL url() {
-        return marksJar() ? source.urls.whenFetched(realName()) : source.urls.lazy(realName());
+        return marksJar() || source.snapshot.pathReaders.isOneAsking()
+                ? source.urls.whenFetched(realName()) : source.urls.lazy(realName());
     }
 
     /**

@@ -15,6 +15,8 @@ final class Session implements Closeable {
     private volatile boolean offline;
     private HeadStart headStart; // Only the opening thread uses it.
     private Thread exitHook; // Guarded by this.
+    private Description cached; // One that the cache can start. Guarded by this.
+    private boolean approved; // Guarded by this.
     private boolean remembered; // Guarded by this.
 
     /** Starts to ask the server. */
@@ -79,9 +81,19 @@ final class Session implements Closeable {
     }
 
     synchronized void remember(Description description) {
-        if (description != known && !remembered) {
+        cached = description;
+        writeLastStart();
+    }
+
+    synchronized void approve() {
+        approved = true;
+        writeLastStart();
+    }
+
+    private void writeLastStart() {
+        if (approved && cached != null && cached != known && !remembered) {
             remembered = true;
-            lastStart.write(description);
+            lastStart.write(cached);
         }
     }
 

@@ -14,10 +14,12 @@ final class Snapshot implements Closeable {
     final Description.Level level;
     final List<Source> sources = new ArrayList<>(); // Numbered as in the pack's index.
     final Pack pack; // Null if the loader has no start-up list.
+    final PathReaders pathReaders = new PathReaders();
     private final Session session;
     private final LevelLoader loader;
     private volatile Recorder recorder;
     private volatile boolean closed;
+    private volatile boolean hasEveryJar; // Or no pack that stands in for one.
 
     private Snapshot(Session session, Description description, String loaderName)
             throws IOException {
@@ -61,6 +63,7 @@ final class Snapshot implements Closeable {
                 snapshot = new Snapshot(session, current, settings.address.loader);
             }
             snapshot.prepare();
+            snapshot.hasEveryJar = snapshot.pack == null || missingJars(snapshot.sources).isEmpty();
             return snapshot;
         } catch (IOException | RuntimeException | Error e) {
             Io.closeQuietly(snapshot);
@@ -102,6 +105,18 @@ final class Snapshot implements Closeable {
         if (!missing.isEmpty()) {
             makeRoom();
             ParallelFetch.run(missing, remote);
+        }
+    }
+
+    /** Sees to it that no path which the class can learn will name a jar that is not there. */
+    void beforeDefining(String className, byte[] classFile) {
+        if (!hasEveryJar && pathReaders.inspect(className, classFile)) {
+            try {
+                fetch(sources);
+            } catch (IOException e) {
+                throw FetchError.report(e);
+            }
+            hasEveryJar = true;
         }
     }
 
@@ -156,6 +171,11 @@ final class Snapshot implements Closeable {
     /** Notes that the cache can now start this snapshot without the server. */
     void remember() {
         session.remember(description);
+    }
+
+    /** Notes that it is fit to start: only then may it replace the last good one. */
+    void approve() {
+        session.approve();
     }
 
     LevelLoader loader() {

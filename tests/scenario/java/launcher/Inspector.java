@@ -79,7 +79,12 @@ public class Inspector {
                 listFile(codeSource(name).toURI(), fields);
                 break;
             case "code-path":
-                listFile(new URI("file:" + codeSource(name).getPath()), fields);
+                listFile(PathCutter.fileOf(codeSource(name)), fields);
+                break;
+            case "cut-path":
+                for (URI jar : PathCutter.jarsWith(loader(), name)) {
+                    listFile(jar, fields);
+                }
                 break;
             case "stream":
                 InputStream stream = loader().getResourceAsStream(name);
@@ -124,7 +129,7 @@ public class Inspector {
     }
 
     private static URL codeSource(String name) throws ClassNotFoundException {
-        return loader().loadClass(name).getProtectionDomain().getCodeSource().getLocation();
+        return PathCutter.CodeSources.of(loader().loadClass(name));
     }
 
     private static void describePackage(Package home, List<Object> fields) {
@@ -172,9 +177,6 @@ public class Inspector {
                 break;
             case "cut":
                 listFile(new URI(url.toString().substring("jar:".length()).split("!/")[0]), fields);
-                break;
-            case "cut-path":
-                listFile(new URI(url.getPath().split("!/")[0]), fields);
                 break;
             case "mount":
                 URI uri = url.toURI();
