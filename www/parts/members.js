@@ -1,0 +1,44 @@
+// A class's members, and where its references resolve.
+
+import { get, pathOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { href, segment } from "../lib/routes.js";
+import { code, link, longList, panel, placeOf, row, tag } from "./widgets.js";
+
+/** @param {Member} member */
+function memberRow({ modifiers, signature }) {
+  return row([h("code", "muted", modifiers.join(" ")), " ", code(signature)]);
+}
+
+/** Missing ones first, and the JDK's last. @param {Reference} reference */
+function rank({ found, jdk }) {
+  return !found ? 0 : jdk ? 2 : 1;
+}
+
+/** @param {NamespacePage} page @param {string} name @param {string} asked @param {string} definer */
+export async function members({ ns, namespace, params, signal }, name, asked, definer) {
+  const java = params.get("java");
+  const path = `${pathOf(ns, asked)}${java ? `;java=${segment(java)}` : ""}/classes/${segment(name)}/details`;
+  /** @type {ClassDetails} */
+  const details = await get(path, signal);
+  const holdsJdk = namespace.loaders.some(({ sources }) => sources.some((source) => source.jdk));
+
+  /** @param {Reference} reference */
+  function referenceRow({ name: target, found, loader, source, jdk }) {
+    const address = href(ns, "resolve", { loader: definer, name: target, java });
+    const where = !found ? tag("missing", "bad") : loader && source && !jdk ? placeOf({ loader, source }) : tag("JDK");
+    return row(jdk && !holdsJdk ? code(target) : link(address, code(target)), where);
+  }
+
+  const declaration = [...details.modifiers, name, details.super && `extends ${details.super}`,
+    details.interfaces.length > 0 && `implements ${details.interfaces.join(", ")}`].filter(Boolean).join(" ");
+  const all = [...details.fields, ...details.methods];
+  return h("div", "columns",
+    panel("Members",
+      h("p", "muted", `${count(details.fields.length, "field")} and ${count(all.length - details.fields.length,
+        "method")}, compiled for Java ${details.version.java}.`),
+      h("p", "declaration", code(declaration)), longList(all, memberRow)),
+    panel("References", h("p", "muted", `Each resolves from ${definer}, the loader that defines this class.`),
+      longList(details.references.toSorted((a, b) => rank(a) - rank(b)), referenceRow)));
+}

@@ -1,0 +1,52 @@
+// Text to copy. It names the token's variable, and never holds the token.
+
+import { h } from "../lib/dom.js";
+import { covers } from "../lib/model.js";
+import { segment } from "../lib/routes.js";
+import { announce, button } from "./widgets.js";
+
+/** The server's address as the reader reaches it, with a final slash. */
+export function serverUrl() {
+  return new URL(".", location.href).href;
+}
+
+/** @param {string} title @param {string} text */
+export function snippet(title, text) {
+  const block = h("pre", { tabindex: 0 }, text);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      announce("Copied");
+    } catch {
+      // Plain http has no clipboard, except on loopback.
+      getSelection()?.selectAllChildren(block);
+      announce("Selected: press Ctrl+C or ⌘C to copy");
+    }
+  }
+  return h("figure", "snippet", h("figcaption", "", title, button("Copy", copy)), block);
+}
+
+/** @param {string} word */
+function shellWord(word) {
+  return /^[\w@%:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** @param {NamespacePage} page @param {Loader} loader */
+export function loaderSnippets({ ns, namespace, session }, loader) {
+  const server = serverUrl();
+  const open = covers(session.anonymous_read, namespace.name);
+  const path = `ns/${segment(ns)}/${loader.name}`;
+  const view = loader.jar_view_error ? "/" : ".jar";
+  const entry = loader.main ? `${loader.main.split(".").map(segment).join("/")}.class` : "META-INF/MANIFEST.MF";
+  const address = open
+    ? `"${server}${path}${view}"`
+    : `"${server}t/" + System.getenv("CLASSD_TOKEN") + "/${path}${view}"`;
+  return [
+    !open && h("p", "muted", "Set CLASSD_TOKEN first. A URLClassLoader needs a token that can only read."),
+    snippet("curl", `curl -fO ${open ? "" : '-u ":$CLASSD_TOKEN" '}${shellWord(`${server}${path}/${entry}`)}`),
+    snippet("A stock URLClassLoader", `URL[] urls = {URI.create(${address}).toURL()};\n` +
+      "ClassLoader loader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());"),
+    snippet("The launcher", `curl -fO ${shellWord(`${server}launcher.jar`)}\n` +
+      `java -jar launcher.jar ${shellWord(server + path)}`),
+  ];
+}

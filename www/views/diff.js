@@ -1,0 +1,77 @@
+// The difference between two snapshots.
+
+import { get, pathOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { number, shortId } from "../lib/format.js";
+import { href, resolveHref } from "../lib/routes.js";
+import { findingRow } from "../parts/finding.js";
+import { later, state } from "../parts/states.js";
+import { code, field, heading, link, longList, panel, placeOf, row, select, tag } from "../parts/widgets.js";
+
+const TONES = /** @type {const} */ ({ added: "good", removed: "bad", changed: "warn" });
+const KINDS = /** @type {const} */ (["added", "removed", "changed"]);
+
+/** @template T @param {string} title @param {Changes<T>} changes
+ * @param {(item: T, kind: keyof typeof TONES) => [subject: Child, facts: Child]} describe */
+function section(title, changes, describe) {
+  const items = KINDS.flatMap((kind) => changes[kind].map((item) => ({ kind, item })));
+  const tally = KINDS.filter((kind) => changes[kind].length).map((kind) => `${number(changes[kind].length)} ${kind}`);
+  return items.length > 0 && panel([title, " ", h("small", "", tally.join(", "))], longList(items, ({ kind, item }) => {
+    const [subject, facts] = describe(item, kind);
+    return row([h("span", "kind", tag(kind, TONES[kind])), subject], facts);
+  }));
+}
+
+/** @param {Difference["loaders"]["changed"][number]} loader */
+function changedSettings({ from = {}, to = {} }) {
+  const text = (/** @type {unknown} */ value) => JSON.stringify(value) ?? "unset";
+  return Object.keys({ ...from, ...to }).filter((key) => text(from[key]) !== text(to[key]))
+    .map((key) => `${key}: ${text(from[key])} → ${text(to[key])}`).join("; ");
+}
+
+/** @param {string} name @param {string} from @param {string} to @param {AbortSignal} signal */
+async function comparison(name, from, to, signal) {
+  /** @type {Difference} */
+  const difference = await get(`${pathOf(`${name}@${to}`)}/diff`, signal, { from });
+  if (difference.same) return state("No difference", "Every loader sees the same in both. Choose another pair.");
+
+  /** @param {Place & {name: string}} item @param {string} kind @returns {[Child, Child]} */
+  function entry(item, kind) {
+    const address = resolveHref(`${name}@${kind === "removed" ? from : to}`, item.loader, item.name);
+    return [link(address, code(item.name)), placeOf(item)];
+  }
+  const { new_findings: findings, moved } = difference;
+  return [
+    findings.length > 0 && panel("New findings", longList(findings, findingRow, 25)),
+    section("Loaders", difference.loaders, (loader) => [loader.name, changedSettings(loader)]),
+    section("Sources", difference.sources, (source) => [code(source.name), tag(source.loader)]),
+    section("Classes", difference.classes, entry),
+    section("Resources", difference.resources, entry),
+    moved.length > 0 && panel("Now won by another source", longList(moved, (move) =>
+      row(link(resolveHref(`${name}@${to}`, move.loader, move.name), code(move.name)),
+        placeOf(move.from), "→", placeOf(move.to), move.identical ? tag("identical") : tag("differs", "warn")))),
+  ];
+}
+
+/** @param {NamespacePage} page */
+export async function diffView({ namespace: { name, pins }, params, signal }) {
+  /** @type {{history: Change[]}} */
+  const { history } = await get(`${pathOf(name)}/history`, signal);
+  const ids = [...new Set(history.map(({ snapshot }) => shortId(snapshot)))];
+  const sides = { from: params.get("from") || ids[1], to: params.get("to") || ids[0] };
+  if (!sides.from) return state("Only one snapshot so far", "Publish or reload a change, and compare it here.");
+
+  /** @param {string} id @returns {[string, string]} */
+  function choice(id) {
+    const names = Object.keys(pins).filter((pin) => pins[pin].startsWith(id)).map((pin) => `@${pin}`);
+    return [id, [id, ...(id === ids[0] ? ["current"] : []), ...names].join(" · ")];
+  }
+  const chooser = (/** @type {"from" | "to"} */ side) =>
+    select(side, [...new Set([...ids, sides[side]])].map(choice), sides[side],
+      (id) => (location.hash = href(name, "diff", { ...sides, [side]: id })));
+  return [
+    heading("Difference", "Classes and resources are compared by their winners' bytes.",
+      [field("From", chooser("from")), field("To", chooser("to"))]),
+    later("Comparing and checking both snapshots…", comparison(name, sides.from, sides.to, signal), signal),
+  ];
+}

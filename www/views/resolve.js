@@ -1,0 +1,60 @@
+// One name's way through the loaders, and what it finds.
+
+import { get, pathOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count, size } from "../lib/format.js";
+import { href, resolveHref, segment } from "../lib/routes.js";
+import { journey } from "../parts/journey.js";
+import { members } from "../parts/members.js";
+import { later, state } from "../parts/states.js";
+import { code, field, heading, link, longList, notice, panel, placeOf, row, select } from "../parts/widgets.js";
+
+const JAVA_VERSIONS = ["8", "11", "17", "21", "25"];
+
+/** @param {Explanation} explanation */
+function verdict({ found, asked, loader, source, entry, resource, size: bytes, shadowed, joined }) {
+  if (!found) return notice("bad", "Not found.", `No source that ${asked} can see may serve this name.`);
+  const differing = shadowed.filter((copy) => !copy.identical).length;
+  const likeness = differing === 0 ? "with the same" : `${differing < shadowed.length ? differing : ""} with different`;
+  const others = count(shadowed.length, "other copy", "other copies");
+  return notice("good", `Found by ${loader}, in ${source}.`, `${size(bytes ?? 0)}. `,
+    entry !== resource && ["The entry is ", code(entry ?? ""), ". "],
+    joined && `The class view joins it with ${others}.`,
+    !joined && shadowed.length > 0 && `It shadows ${others}, ${likeness} bytes.`);
+}
+
+/** @param {string} ns @param {Explanation} explanation */
+function nearMatches(ns, { near, asked }) {
+  return panel("Near matches", near.length === 0
+    ? h("p", "muted", "None. ", link(href(ns, "classes"), "Search for a part of the name"), ".")
+    : longList(near, (match) => row(h("span", "",
+      link(resolveHref(ns, match.reason === "loader" ? match.loader : asked, match.resource), code(match.resource)),
+      h("span", "origin", match.detail)), placeOf(match))));
+}
+
+/** @param {NamespacePage} page */
+export async function resolveView(page) {
+  const { ns, namespace, params, signal } = page;
+  const [name, resource, java] = [params.get("name"), params.get("resource"), params.get("java")];
+  const loader = params.get("loader") || "app";
+  if (!name && !resource) return state("No name to resolve", link(href(ns, "classes"), "Search for one."));
+  /** @type {Explanation} */
+  const explanation =
+    await get(`${pathOf(ns, loader)}${java ? `;java=${segment(java)}` : ""}/explain`, signal, { name, resource });
+
+  /** @param {Query} changes */
+  const hrefWith = (changes) => href(ns, "resolve", { loader, name, resource, java, ...changes });
+  const versions = [...new Set([...JAVA_VERSIONS, java ?? JAVA_VERSIONS[0]])];
+  return [
+    heading(name || resource || "", null, [
+      field("Ask", select("loader", namespace.loaders.map((each) => each.name), loader,
+        (chosen) => (location.hash = hrefWith({ loader: chosen })))),
+      (explanation.versioned || java) && field("As Java", select("java", [["", "unknown"], ...versions], java,
+        (chosen) => (location.hash = hrefWith({ java: chosen })))),
+    ]),
+    verdict(explanation),
+    !explanation.found && nearMatches(ns, explanation),
+    journey(page, explanation, (other) => hrefWith({ loader: other })),
+    name && explanation.loader && later("Reading the class…", members(page, name, loader, explanation.loader), signal),
+  ];
+}
