@@ -1,0 +1,53 @@
+"""Usage: screenshots.py FOLDER
+
+Pictures every view, wide and narrow, light and dark. FOLDER/console.png is the one for docs/images.
+"""
+
+import contextlib
+import itertools
+import sys
+import time
+from pathlib import Path
+
+from harness.console import Console
+from harness.shop import VIEWS, serve_shop
+from support.case import Site
+from support.publishing import ADMIN
+
+WIDTHS = {"wide": 1200, "narrow": 375}
+
+
+def make_traffic(server):
+    for burst in (5, 40, 25, 60, 10):
+        for name in ("com/acme/Cart.class", "com/acme/Shop.class", "log.properties", "log.xml") * burst:
+            server.get(f"/ns/shop/app/{name}")
+        time.sleep(2)
+
+
+def capture(page, route, path, width, scheme, height=None, scale=1):
+    """Without a height, it takes the whole page."""
+    page.browser.emulate(width, 500, scheme, scale)
+    page.open(route)
+    page.browser.emulate(width, height or page.browser.script("return document.documentElement.scrollHeight"),
+                         scheme, scale)
+    page.settle()
+    path.write_bytes(page.browser.screenshot())
+
+
+def main(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as cleanup:
+        server = serve_shop(Site(cleanup.callback))
+        page = Console(server.url)
+        capture(page, VIEWS["resolve"], folder / "console.png", 1100, "light", height=790, scale=1.5)
+        make_traffic(server)
+        page.sign_in(ADMIN)
+        for (shape, width), scheme in itertools.product(WIDTHS.items(), ("light", "dark")):
+            for name, route in VIEWS.items():
+                capture(page, route, folder / f"{name}-{shape}-{scheme}.png", width, scheme)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))

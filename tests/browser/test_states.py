@@ -1,0 +1,48 @@
+"""Empty and failed states, and jars whose names and contents are HTML."""
+
+from harness.console import ConsoleTest
+from support.server import wait_until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+class States(ConsoleTest):
+    def test_an_empty_server_says_how_to_publish(self):
+        page = self.console(self.site.serve("--data", "data"))
+        self.assertMentions(page.text(), "No namespaces yet", "classd publish")
+
+    def test_the_page_comes_back_with_its_server(self):
+        source = self.site.jar("a.jar", {"a.txt": "a"})
+        server = self.site.serve(source)
+        page = self.console(server, refusals=["net::ERR_"])
+        server.stop()
+        page.click("default")
+        self.assertIn("The server does not answer", page.text())
+        self.site.serve(source, listen=f"127.0.0.1:{server.port}")
+        page.wait_for_text("a.jar", ".tree")
+
+    def test_a_failed_reload_is_shown(self):
+        server = self.site.serve_loaders(app={"path": [self.site.jar("a.jar", {"a.txt": "a"}).name]})
+        self.site.write("a.jar", "half a jar")
+        server.reload()
+        self.assertMentions(self.console(server).text(".namespace"), "The last reload failed", "a.jar")
+
+    def test_names_are_text(self):
+        server = self.site.serve(self.site.jar(f"{MARKUP}.jar", {f"{MARKUP}.txt": "a", f"{MARKUP}.class": "b"}))
+        server.get("/ns/default/app/%3Cimg%20src=x%20onerror=alert(1)%3E")
+        page = self.console(server)
+        for view in ("", "loader?name=app", "findings", "activity", "classes", "classes?q=img",
+                     f"resolve?resource={MARKUP}.txt"):
+            page.open(f"ns/default/{view}")
+            self.assertIn(MARKUP, page.text(), view)
+            self.assertEqual(page.texts("main img"), [], view)
+
+    def test_nothing_from_a_jar_runs_as_a_page(self):
+        script = "<script>sessionStorage.ran = 1</script>"
+        files = {"page.html": script, "image.svg": f'<svg xmlns="http://www.w3.org/2000/svg">{script}</svg>'}
+        server = self.site.serve(self.site.jar("a.jar", files))
+        page = self.console(server)
+        for name in files:
+            page.browser.script("location.href = arguments[0]", f"ns/default/app/{name}")
+            wait_until(lambda: list(page.browser.downloads.glob(name.split(".")[0] + "*")), "a download", 20)
+            self.assertEqual(page.browser.script("return [location.pathname, sessionStorage.length]"), ["/", 0])
