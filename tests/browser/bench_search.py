@@ -2,6 +2,7 @@
 
 import contextlib
 import statistics
+import time
 
 from harness.console import Console
 from support.archives import jar
@@ -31,6 +32,12 @@ def library(number):
     return jar(classes("", *(f"org.lib{number}.part{index % 10}.Service{index}" for index in range(CLASSES))))
 
 
+def answer_time(server, query):
+    start = time.perf_counter()
+    server.api(f"namespaces/shop/search?q={query}")
+    return (time.perf_counter() - start) * 1000
+
+
 def main():
     with contextlib.ExitStack() as cleanup:
         server = Site(cleanup.callback).serve("--data", "data", env={"CLASSD_ADMIN_TOKEN": ADMIN})
@@ -47,6 +54,8 @@ def main():
                 page.press(key)
             delays += page.browser.script("return delays")
         print(f"search, {len(delays)} keys: median {statistics.median(delays):.0f} ms, worst {max(delays):.0f} ms")
+        answers = [answer_time(server, query[:end]) for query in QUERIES for end in range(1, len(query) + 1)]
+        print(f"of which the server: median {statistics.median(answers):.0f} ms, worst {max(answers):.0f} ms")
         page.browser.script(WATCH_TASKS)
         for route in ("", *(f"ns/shop/{view}" for view in VIEWS)):
             page.open(route)

@@ -39,7 +39,7 @@ def main(folder):
     with contextlib.ExitStack() as cleanup:
         server = serve_shop(Site(cleanup.callback))
         page = Console(server.url)
-        capture(page, VIEWS["resolve"], folder / "console.png", 1100, "light", height=790, scale=1.5)
+        capture(page, VIEWS["resolve"], folder / "console.png", 1100, "light", height=836, scale=1.5)
         make_traffic(server)
         page.sign_in(ADMIN)
         for (shape, width), scheme in itertools.product(WIDTHS.items(), ("light", "dark")):

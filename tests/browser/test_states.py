@@ -1,7 +1,6 @@
 """Empty and failed states, and jars whose names and contents are HTML."""
 
 from harness.console import ConsoleTest
-from support.server import wait_until
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -43,6 +42,6 @@ class States(ConsoleTest):
         server = self.site.serve(self.site.jar("a.jar", files))
         page = self.console(server)
         for name in files:
-            page.browser.script("location.href = arguments[0]", f"ns/default/app/{name}")
-            wait_until(lambda: list(page.browser.downloads.glob(name.split(".")[0] + "*")), "a download", 20)
+            page.browser.go(f"{server.url}/ns/default/app/{name}")
+            page.wait((page.browser.downloads / name).exists, f"{name} to be saved, not shown")
             self.assertEqual(page.browser.script("return [location.pathname, sessionStorage.length]"), ["/", 0])

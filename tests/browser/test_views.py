@@ -54,8 +54,8 @@ class Views(ConsoleTest):
         self.assertEqual((page.text(".player h2"), len(page.texts(".steps .ahead"))), ("Step 7 of 9", 2))
 
     def test_a_class_shows_members_and_references(self):
-        page = self.view("child-first")
-        self.assertMentions(page.text(".columns"), "total(", "com.acme.money.Money money-2.1.jar ext")
+        page = self.console(self.server, "ns/shop/resolve?loader=sale&name=com.acme.Shop")
+        self.assertMentions(page.text(".columns"), "main(", "com.acme.money.Money money-2.1.jar ext")
 
     def test_a_miss_leads_to_its_near_match(self):
         page = self.view("miss")
@@ -73,7 +73,7 @@ class Views(ConsoleTest):
 
     def test_history_leads_to_a_difference(self):
         page = self.view("history")
-        self.assertEqual(page.texts("main button"), [])
+        self.assertEqual(page.texts(".change button"), [])
         page.click("Changes")
         self.assertMentions(page.text(), "removed money.jar", "changed rates.txt", "New findings")
 

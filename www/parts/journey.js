@@ -31,7 +31,7 @@ function arrow({ asks, step }, from, to, span, gutter) {
   const tip = x + side * 2;
   const line = `M${x} ${start} H${lane - turn} q${turn} 0 ${turn} ${turn} V${end - turn}` +
     ` q0 ${turn} ${-turn} ${turn} H${tip}`;
-  const middle = wide ? end - side * 40 : (start + end) / 2;
+  const middle = wide ? end - side * 70 : (start + end) / 2;
   return svg("g", { class: `hop ${asks ? "asks" : "returns"}`, "data-step": step },
     svg("path", { class: "line", d: line }),
     svg("path", { d: `M${tip + side * 6} ${end - 5} L${tip} ${end} l${side * 6} 5` }),
@@ -51,7 +51,7 @@ function picture({ ns, namespace, signal }, explanation, askHref, onDrawn) {
       "data-loader": loader.name },
     loaderTitle(ns, loader, loader.name === explanation.asked && h("span", "tag start", "asked here")),
     h("ol", "stops", stopsOf(loader, explanation).map(stopRow)),
-    others.length > 0 && h("p", "aside", "Cannot be seen from here: ",
+    others.length > 0 && h("p", "aside", "Other children, never asked: ",
       others.map(({ name }, index) => [index > 0 && ", ", link(askHref(name), name)])));
   });
   const arrows = svg("svg", { class: "overlay", "aria-hidden": "true" });

@@ -4,16 +4,11 @@ import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { href, segment } from "../lib/routes.js";
-import { code, link, longList, panel, placeOf, row, tag } from "./widgets.js";
+import { code, fold, link, longList, panel, placeOf, row, tag } from "./widgets.js";
 
 /** @param {Member} member */
 function memberRow({ modifiers, signature }) {
   return row([h("code", "muted", modifiers.join(" ")), " ", code(signature)]);
-}
-
-/** Missing ones first, and the JDK's last. @param {Reference} reference */
-function rank({ found, jdk }) {
-  return !found ? 0 : jdk ? 2 : 1;
 }
 
 /** @param {NamespacePage} page @param {string} name @param {string} asked @param {string} definer */
@@ -33,6 +28,7 @@ export async function members({ ns, namespace, params, signal }, name, asked, de
 
   const declaration = [...details.modifiers, name, details.super && `extends ${details.super}`,
     details.interfaces.length > 0 && `implements ${details.interfaces.join(", ")}`].filter(Boolean).join(" ");
+  const [ofJdk, others] = [true, false].map((wanted) => details.references.filter(({ jdk }) => jdk === wanted));
   const all = [...details.fields, ...details.methods];
   return h("div", "columns",
     panel("Members",
@@ -40,5 +36,6 @@ export async function members({ ns, namespace, params, signal }, name, asked, de
         "method")}, compiled for Java ${details.version.java}.`),
       h("p", "declaration", code(declaration)), longList(all, memberRow)),
     panel("References", h("p", "muted", `Each resolves from ${definer}, the loader that defines this class.`),
-      longList(details.references.toSorted((a, b) => rank(a) - rank(b)), referenceRow)));
+      longList(others.toSorted((a, b) => Number(a.found) - Number(b.found)), referenceRow),
+      ofJdk.length > 0 && fold(`${ofJdk.length} in the JDK`, () => longList(ofJdk, referenceRow))));
 }

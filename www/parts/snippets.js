@@ -44,8 +44,8 @@ export function loaderSnippets({ ns, namespace, session }, loader) {
   return [
     !open && h("p", "muted", "Set CLASSD_TOKEN first. A URLClassLoader needs a token that can only read."),
     snippet("curl", `curl -fO ${open ? "" : '-u ":$CLASSD_TOKEN" '}${shellWord(`${server}${path}/${entry}`)}`),
-    snippet("A stock URLClassLoader", `URL[] urls = {URI.create(${address}).toURL()};\n` +
-      "ClassLoader loader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());"),
+    snippet("A stock URLClassLoader", `URL url = URI.create(\n    ${address}).toURL();\n` +
+      "ClassLoader loader = new URLClassLoader(new URL[] {url},\n    ClassLoader.getSystemClassLoader().getParent());"),
     snippet("The launcher", `curl -fO ${shellWord(`${server}launcher.jar`)}\n` +
       `java -jar launcher.jar ${shellWord(server + path)}`),
   ];

@@ -87,7 +87,10 @@ export function classesView(page) {
   const nextSignal = latestOnly(page.signal);
   const results = h("div", "panel results", loading("Loading…"));
   const input = h("input", { name: "q", type: "search", value: params.get("q"), autocomplete: "off",
-    autocapitalize: "off", spellcheck: "false", placeholder: "Part of a class or resource name", "data-focus": true });
+    autocapitalize: "off", spellcheck: "false", placeholder: "Part of a class or resource name",
+    // While browsing, the focus would raise a phone's keyboard at every folder.
+    "data-focus": !params.has("path") });
+  input.setSelectionRange(input.value.length, input.value.length);
 
   function update() {
     const [q, signal] = [input.value.trim(), nextSignal()];

@@ -75,9 +75,9 @@ export async function historyView(page) {
       h("div", "controls",
         before && h("a", { class: "button", href: href(name, "diff", { from: shortId(before.snapshot), to: id }) },
           "Changes"),
-        writer && button("Pin", () => askToPin(page, snapshot)),
         writer && !configured && current && snapshot !== current &&
-          button("Roll back", () => askToRollBack(page, snapshot, current))));
+          button("Roll back", () => askToRollBack(page, snapshot, current)),
+        writer && button("Pin", () => askToPin(page, snapshot))));
   }
 
   return [

@@ -62,7 +62,7 @@ export function publishView({ session, namespace, signal }) {
 
   function listSources() {
     const sources = loaders.find(({ name }) => name === loader.value)?.sources ?? [];
-    fill(replaces, h("option", { value: "" }, "A jar of the same name, else it goes last"),
+    fill(replaces, h("option", { value: "" }, "Its namesake, if any"),
       sources.filter((source) => !source.jdk && !source.nested).map(({ name }) => h("option", { value: name }, name)));
   }
 

@@ -37,8 +37,7 @@ class Browser:
         folder = scratch_dir()
         self.downloads = folder / "downloads"
         options = {"binary": _program("chromium"),
-                   "args": [*FLAGS, f"--user-data-dir={folder}/profile", *["--no-sandbox"] * (os.geteuid() == 0)],
-                   "prefs": {"download.default_directory": str(self.downloads)}}
+                   "args": [*FLAGS, f"--user-data-dir={folder}/profile", *["--no-sandbox"] * (os.geteuid() == 0)]}
         log = folder / "driver.log"
         with open(log, "wb") as output:
             self._driver = subprocess.Popen([_program("chromedriver"), "--port=0"], stdin=subprocess.DEVNULL,
@@ -49,6 +48,7 @@ class Browser:
             self._client = Client(int(port))
             wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"}}
             self._prefix += "/" + self.call("", capabilities={"alwaysMatch": wanted})["sessionId"]
+            self.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.downloads))
         except BaseException:
             self._kill()
             raise
