@@ -3,7 +3,7 @@
 
 # project_files PATTERN [DIRECTORY]: prints the matching files that are not build output, NUL-terminated.
 project_files() {
-    find "${2:-.}" \( -name .git -o -name build \) -prune -o -type f -name "$1" -print0 | sort -z
+    find "${2:-.}" \( -name .git -o -name build -o -name node_modules \) -prune -o -type f -name "$1" -print0 | sort -z
 }
 
 lint_language() {
@@ -65,4 +65,12 @@ lint_shell() {
 
 lint_python() {
     project_files '*.py' | xargs -0 flake8
+}
+
+lint_javascript() {
+    local status=0
+    npm --prefix www ci --no-audit --no-fund || return
+    npm --prefix www run lint || status=1
+    npm --prefix www run types || status=1
+    return "$status"
 }

@@ -21,6 +21,7 @@ BUILD_PACKAGES=(
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
 TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3)
+BROWSER_PACKAGES=(chromium chromium-driver)
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
 BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk libguava-java)
