@@ -50,6 +50,38 @@ class Changes(ConsoleTest):
         self.assertServes(self.server.get("/ns/billing/app/rates.txt"), "1")
         self.assertServes(self.server.get("/ns/billing@v2.0/app/rates.txt"), "2")
 
+    def test_unpinning(self):
+        page = self.signed_in("ns/billing/history")
+        page.browser.click(page.find("[aria-label='Unpin stable']"))
+        page.click("Unpin", "dialog")
+        page.wait(lambda: "@stable" not in page.text(), "the pin to go")
+        self.assertEqual(self.billing.call("GET", "/history")["pins"], {})
+
+    def test_a_first_upload_makes_a_namespace(self):
+        page = self.signed_in("publish")
+        page.type("namespace", "fresh")
+        page.type("file", self.site.write("fresh.jar", release("1")))
+        page.click("Upload and publish")
+        page.click("Open fresh")
+        page.wait_for_text("fresh.jar")
+
+    def test_an_upload_can_take_another_sources_place(self):
+        page = self.signed_in("ns/billing/publish")
+        page.type("file", self.site.write("money-3.jar", release("3")))
+        page.click("money-1.4.jar", "select")
+        page.click("Upload and publish")
+        page.wait_for_text("See what changed")
+        self.assertEqual(self.server.source_names(namespace="billing"), ["billing.jar", "money-3.jar"])
+
+    def test_a_checked_upload_shows_the_errors_that_refused_it(self):
+        page = self.signed_in("ns/billing/publish", refusals=[422])
+        page.type("file", self.site.write("extra.jar", release("3")))
+        page.browser.click(page.find("[name=check]"))
+        page.click("Upload and publish")
+        page.wait_for_text("Nothing was published")
+        self.assertIn("Money", page.text(".outcome"))
+        self.assertEqual(len(self.billing.history()), 2)
+
     def test_a_rollback_does_not_undo_a_publish_that_the_reader_has_not_seen(self):
         page = self.signed_in("ns/billing/history", refusals=[412])
         newest = self.billing.publish(release("3"))

@@ -31,12 +31,19 @@ def described(server, namespace="default"):
     return {loader["name"]: loader for loader in server.get(f"/ns/{namespace}/_snapshot").json()["loaders"]}
 
 
+def time_of(info):
+    """The exact time in the extended timestamp that a packed directory has, else the two-second DOS time."""
+    if info.extra.startswith(b"UT\x05\x00\x01"):
+        return int.from_bytes(info.extra[5:9], "little")
+    return calendar.timegm(info.date_time)
+
+
 def holdings(data, multi_release):
     """{(name, version, is a directory): (content, time)} of a jar. The last of a repeated name wins."""
     held = {}
     with zipfile.ZipFile(io.BytesIO(data)) as source:
         for info in source.infolist():
-            name, value = info.filename.removesuffix("/"), (source.read(info), calendar.timegm(info.date_time))
+            name, value = info.filename.removesuffix("/"), (source.read(info), time_of(info))
             held[name, 0, info.is_dir()] = value
             if multi_release and (versioned := VERSIONED.fullmatch(name)) and not info.is_dir():
                 held[versioned[2], int(versioned[1]), False] = value

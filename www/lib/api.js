@@ -61,8 +61,6 @@ export async function request(method, path, { body, headers, signal, token = sto
       signal,
       body: body && JSON.stringify(body),
       headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }) },
-      // Otherwise the browser meets a 401's Basic challenge with a password box of its own.
-      credentials: "omit",
     });
     text = await response.text();
   } catch {
@@ -85,7 +83,7 @@ export function get(path, signal, query = {}) {
  * @returns {Promise<Publication>}
  */
 export async function upload(path, file, signal, onProgress) {
-  // It cannot omit credentials, so a revoked token is better found out first.
+  // A revoked token is better found out before the whole file has been sent.
   await get("session", signal);
   return new Promise((resolve, reject) => {
     const transfer = new XMLHttpRequest();

@@ -26,7 +26,8 @@ export async function members({ ns, namespace, params, signal }, name, asked, de
     return row(jdk && !holdsJdk ? code(target) : link(address, code(target)), where);
   }
 
-  const declaration = [...details.modifiers, name, details.super && `extends ${details.super}`,
+  const isClass = !details.modifiers.some((word) => word === "interface" || word === "enum");
+  const declaration = [...details.modifiers, isClass && "class", name, details.super && `extends ${details.super}`,
     details.interfaces.length > 0 && `implements ${details.interfaces.join(", ")}`].filter(Boolean).join(" ");
   const [ofJdk, others] = [true, false].map((wanted) => details.references.filter(({ jdk }) => jdk === wanted));
   const all = [...details.fields, ...details.methods];
