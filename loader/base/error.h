@@ -17,6 +17,7 @@ typedef enum {
     CLD_STALE,     /* Something changed since the caller last read it. */
     CLD_NO_SPACE,
     CLD_IO,
+    CLD_UNAVAILABLE, /* The bucket behind a replica does not answer, or refuses. */
 } cld_status;
 
 typedef struct {

@@ -27,6 +27,7 @@
 /* Inflated. Names beyond it are left out of the pack. */
 #define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
 
+#define CLD_MAX_RECORD_BYTES (64 * CLD_MIB)
 #define CLD_MAX_HISTORY 50000
 #define CLD_MAX_PINS 10000
 

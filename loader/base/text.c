@@ -154,3 +154,13 @@ void cld_join_surrogates(char *text)
     }
     *to = '\0';
 }
+
+char *cld_copy_trimmed(const char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text = text ? text + strspn(text, blanks) : "";
+    size_t length = strlen(text);
+    while (length > 0 && strchr(blanks, text[length - 1]))
+        length--;
+    return length ? cld_must(strndup(text, length)) : NULL;
+}

@@ -12,6 +12,10 @@ bool cld_starts_with(const char *text, const char *prefix);
 bool cld_ends_with(const char *text, const char *suffix);
 bool cld_is_utf8(const char *text, size_t length);
 
+/* A copy without blanks at its ends, such as the line end that a secret from a file brings. NULL
+ * for NULL and for nothing but blanks. */
+char *cld_copy_trimmed(const char *text);
+
 /* Lends what follows the last slash. */
 const char *cld_last_segment(const char *path);
 

@@ -1,11 +1,10 @@
 #include "loader/diagnose/world.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "loader/base/limits.h"
+#include "loader/base/parallel.h"
 #include "loader/base/table.h"
 #include "loader/format/descriptor.h"
 #include "loader/store/entry.h"
@@ -159,11 +158,10 @@ cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char
 }
 
 /* One thread's part in reading ahead. Each starts elsewhere, since a jar has one lock. */
-struct reader {
+struct read_ahead {
     struct reading *readings;
-    size_t count, start;
-    pthread_t thread;
-    bool is_running;
+    size_t count;
+    size_t readers;
 };
 
 struct reading {
@@ -172,22 +170,16 @@ struct reading {
     atomic_bool is_taken;
 };
 
-static void *read_untaken(void *context)
+static cld_status read_untaken(void *context, size_t reader, cld_error *err)
 {
-    const struct reader *reader = context;
-    for (size_t i = 0; i < reader->count; i++) {
-        struct reading *reading = &reader->readings[(reader->start + i) % reader->count];
+    (void)err;
+    const struct read_ahead *ahead = context;
+    for (size_t i = 0, start = ahead->count * reader / ahead->readers; i < ahead->count; i++) {
+        struct reading *reading = &ahead->readings[(start + i) % ahead->count];
         if (!atomic_exchange(&reading->is_taken, true))
             read_copy(reading->type, &reading->copy);
     }
-    return NULL;
-}
-
-static size_t readers_for(size_t classes)
-{
-    cpu_set_t cpus;
-    size_t cores = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
-    return CLD_MIN(1 + classes / CLASSES_PER_READER, CLD_MIN(cores, (size_t)MAX_READERS));
+    return CLD_OK;
 }
 
 void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_list *names)
@@ -201,18 +193,11 @@ void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_li
             &is_new, world, (struct place){copies[i].source, copies[i].entry}, names->items[i]);
         count += is_new;
     }
-    struct reader readers[MAX_READERS] = {0};
-    for (size_t i = 0, wanted = readers_for(count); i < wanted; i++) {
-        readers[i] =
-            (struct reader){.readings = readings, .count = count, .start = count * i / wanted};
-        if (i > 0)
-            readers[i].is_running =
-                pthread_create(&readers[i].thread, NULL, read_untaken, &readers[i]) == 0;
-    }
-    read_untaken(&readers[0]);
-    for (size_t i = 0; i < MAX_READERS; i++)
-        if (readers[i].is_running)
-            pthread_join(readers[i].thread, NULL);
+    size_t readers =
+        CLD_MIN(1 + count / CLASSES_PER_READER, CLD_MIN(cld_cores(), (size_t)MAX_READERS));
+    cld_error ignored; /* A class that cannot be read says so itself. */
+    cld_parallel(readers, readers, read_untaken, &(struct read_ahead){readings, count, readers},
+                 &ignored);
     free(readings);
 }
 

@@ -67,6 +67,14 @@ cld_status cld_draft_copy_file(cld_draft *draft, const char *path, cld_error *er
     return status;
 }
 
+cld_status cld_draft_rewind(cld_draft *draft, cld_error *err)
+{
+    if (draft->size > 0 && (ftruncate(draft->fd, 0) != 0 || lseek(draft->fd, 0, SEEK_SET) != 0))
+        return cld_fail_errno(err, "cannot write in the store");
+    draft->size = 0;
+    return CLD_OK;
+}
+
 cld_status cld_draft_finish(cld_draft *draft, cld_error *err)
 {
     close(draft->fd);

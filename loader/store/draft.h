@@ -20,6 +20,9 @@ cld_status cld_draft_write(cld_draft *draft, const void *data, size_t size, cld_
 cld_status cld_draft_copy_file(cld_draft *draft, const char *path, cld_error *err);
 cld_status cld_check_archive_size(uint64_t size, cld_error *err);
 
+/* Empties it, for another try. */
+cld_status cld_draft_rewind(cld_draft *draft, cld_error *err);
+
 /* Hashes what is at `path` now, even if a library put it there by renaming. */
 cld_status cld_draft_finish(cld_draft *draft, cld_error *err);
 

@@ -17,11 +17,23 @@
 
 #define TEMPORARY_PREFIX "classd-store-"
 #define FORMAT_FILE "classd-format"
+#define ORIGINAL_FILE "copy-of"
 #define FORMAT_TEXT "1\n"
 
 static int open_directory(const char *path)
 {
     return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static cld_status write_marker(const cld_folder *folder, const char *marker, const char *text,
+                               cld_error *err)
+{
+    int fd = open(marker, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0640);
+    if (fd < 0)
+        return cld_fail_errno(err, "cannot write in %s", folder->path);
+    cld_status status = cld_file_write_all(fd, text, strlen(text), err);
+    close(fd);
+    return status == CLD_OK && folder->durable ? cld_file_sync(marker, err) : status;
 }
 
 /* Opening empties `drafts`, so a folder that holds someone else's files must not be taken. */
@@ -35,15 +47,7 @@ static cld_status claim_empty(const cld_folder *folder, const char *marker, cld_
                           "name a new folder, or restore that file too",
                           folder->path);
     cld_list_clear(&names);
-    if (status != CLD_OK)
-        return status;
-
-    int fd = open(marker, O_WRONLY | O_CREAT | O_CLOEXEC, 0640);
-    if (fd < 0)
-        return cld_fail_errno(err, "cannot write in %s", folder->path);
-    status = cld_file_write_all(fd, FORMAT_TEXT, strlen(FORMAT_TEXT), err);
-    close(fd);
-    return status == CLD_OK && folder->durable ? cld_file_sync(marker, err) : status;
+    return status == CLD_OK ? write_marker(folder, marker, FORMAT_TEXT, err) : status;
 }
 
 static cld_status check_format(const cld_folder *folder, cld_error *err)
@@ -126,6 +130,43 @@ cld_status cld_folder_list(cld_list *out, const cld_folder *folder, cld_error *e
             cld_list_add(out, names.items[i]);
     cld_list_clear(&names);
     return CLD_OK;
+}
+
+static cld_status change_original(const cld_folder *folder, const char *marker, const char *was,
+                                  const char *original, cld_error *err)
+{
+    cld_list names = {0};
+    CLD_TRY(cld_folder_list(&names, folder, err));
+    bool is_empty = names.count == 0;
+    cld_list_clear(&names);
+    if (is_empty && original)
+        return write_marker(folder, marker, original, err);
+    if (is_empty)
+        return unlink(marker) == 0 ? CLD_OK : cld_fail_errno(err, "cannot remove %s", marker);
+    if (!*was)
+        return cld_fail(err, CLD_INVALID,
+                        "%s is a store of its own, which a replica would overwrite; give the "
+                        "replica a new folder",
+                        folder->path);
+    return cld_fail(err, CLD_INVALID,
+                    "%s is a copy of %s; give that as --store, or name a new folder%s",
+                    folder->path, was,
+                    original ? "" : ", or remove its file " ORIGINAL_FILE " to cut it loose");
+}
+
+cld_status cld_folder_claim(const cld_folder *folder, const char *original, cld_error *err)
+{
+    char *marker = cld_path_join(folder->path, ORIGINAL_FILE);
+    cld_bytes *text = NULL;
+    cld_status status = cld_file_read(&text, marker, 1024, err);
+    const char *was = text ? text->data : "";
+    if (status == CLD_OK || status == CLD_NOT_FOUND)
+        status = strcmp(was, original ? original : "") == 0
+                     ? CLD_OK
+                     : change_original(folder, marker, was, original, err);
+    cld_bytes_release(&text);
+    free(marker);
+    return status;
 }
 
 cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error *err)

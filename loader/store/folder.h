@@ -35,6 +35,12 @@ bool cld_is_data_folder(const char *path);
 cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
                                      cld_error *err);
 
+/*
+ * Holds the folder to being the copy of `original`, or with NULL a store in its own right. Only an
+ * empty folder can change from one to the other: anything else would lose what it alone has.
+ */
+cld_status cld_folder_claim(const cld_folder *folder, const char *original, cld_error *err);
+
 /* Adds the names of the namespaces that have something stored. */
 cld_status cld_folder_list(cld_list *out, const cld_folder *folder, cld_error *err);
 

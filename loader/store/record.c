@@ -9,7 +9,9 @@
 
 cld_record cld_record_successor(const cld_record *record)
 {
-    cld_record next = {.revision = record->revision + 1, .configured = record->configured};
+    cld_record next = {.revision = record->revision + 1,
+                       .generation = record->generation,
+                       .configured = record->configured};
     for (size_t i = 0; i < record->change_count; i++) {
         cld_change *change = CLD_PUSH(next.history, next.change_count);
         *change = record->history[i];
@@ -42,6 +44,28 @@ void cld_record_clear(cld_record *record)
 static cld_change *last_change(const cld_record *record)
 {
     return record->change_count ? &record->history[record->change_count - 1] : NULL;
+}
+
+uint64_t cld_record_last_number(const cld_record *record)
+{
+    return record->change_count ? last_change(record)->number : 0;
+}
+
+bool cld_record_extends(const cld_record *record, const cld_record *earlier)
+{
+    for (size_t i = 0; i < earlier->change_count; i++)
+        if (i == record->change_count || record->history[i].number != earlier->history[i].number ||
+            !cld_digest_equal(&record->history[i].snapshot, &earlier->history[i].snapshot))
+            return false;
+    return true;
+}
+
+bool cld_record_retains(const cld_record *record, const cld_digest *snapshot)
+{
+    for (size_t i = record->change_count; i-- > 0;)
+        if (cld_digest_equal(&record->history[i].snapshot, snapshot))
+            return true;
+    return false;
 }
 
 const cld_change *cld_record_current(const cld_record *record)

@@ -28,6 +28,7 @@ typedef struct {
 /* A zeroed record is that of a namespace that does not exist. */
 typedef struct {
     uint64_t revision;
+    uint64_t generation; /* In a bucket, the revision that last began to remove blobs; else 0. */
     bool configured;     /* The configuration owns the namespace; it is not published to. */
     cld_change *history; /* Oldest first. */
     size_t change_count;
@@ -45,6 +46,14 @@ cld_bytes *cld_record_render(const cld_record *record);
 /* A copy with the next revision, to be edited and then swapped in. */
 cld_record cld_record_successor(const cld_record *record);
 void cld_record_clear(cld_record *record);
+
+/* The number of the latest change, or 0. */
+uint64_t cld_record_last_number(const cld_record *record);
+
+/* Whether the history of `record` is that of `earlier`, whole, and perhaps more. */
+bool cld_record_extends(const cld_record *record, const cld_record *earlier);
+
+bool cld_record_retains(const cld_record *record, const cld_digest *snapshot);
 
 /* NULL when no snapshot is current. */
 const cld_change *cld_record_current(const cld_record *record);

@@ -24,9 +24,10 @@ cld_bytes *cld_record_render(const cld_record *record)
     }
     for (size_t i = 0; i < record->pin_count; i++)
         json_object_set_new(pins, record->pins[i].name, json_string(record->pins[i].snapshot.hex));
-    json_t *root = json_pack("{s:i, s:I, s:b, s:o, s:o}", "format", CLD_RECORD_FORMAT, "revision",
-                             (json_int_t)record->revision, "configured", record->configured,
-                             "history", history, "pins", pins);
+    json_t *root = json_pack("{s:i, s:I, s:o*, s:b, s:o, s:o}", "format", CLD_RECORD_FORMAT,
+                             "revision", (json_int_t)record->revision, "generation",
+                             number_or_nothing((json_int_t)record->generation), "configured",
+                             record->configured, "history", history, "pins", pins);
     cld_bytes *text = cld_json_canonical(root);
     json_decref(root);
     return text;
@@ -78,18 +79,19 @@ static cld_status read_record(cld_record *record, json_t *root, cld_error *err)
 {
     if (json_integer_value(json_object_get(root, "format")) > CLD_RECORD_FORMAT)
         return cld_fail(err, CLD_CORRUPT, "a newer classd wrote it; upgrade this one");
-    json_int_t format, revision;
+    json_int_t format, revision, generation = 0;
     int configured;
     json_t *history, *pins, *change;
     json_error_t problem;
-    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s:I, s:I, s:b, s:o, s:o}", "format", &format,
-                       "revision", &revision, "configured", &configured, "history", &history,
-                       "pins", &pins))
+    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s:I, s:I, s?I, s:b, s:o, s:o}", "format",
+                       &format, "revision", &revision, "generation", &generation, "configured",
+                       &configured, "history", &history, "pins", &pins))
         return cld_fail(err, CLD_CORRUPT, "%s", problem.text);
-    if (format != CLD_RECORD_FORMAT || revision < 1 || revision > INT64_MAX / 2 ||
-        !json_is_array(history) || !json_is_object(pins))
+    if (format != CLD_RECORD_FORMAT || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
+        generation > revision || !json_is_array(history) || !json_is_object(pins))
         return cld_fail(err, CLD_CORRUPT, "not a record");
     record->revision = (uint64_t)revision;
+    record->generation = (uint64_t)generation;
     record->configured = configured;
     size_t i;
     json_array_foreach (history, i, change)

@@ -91,6 +91,14 @@ cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error
     return status;
 }
 
+bool cld_store_holds(const cld_store *store, const cld_digest *digest)
+{
+    char *path = blob_path(store, digest);
+    bool holds = access(path, F_OK) == 0;
+    free(path);
+    return holds;
+}
+
 bool cld_store_has(cld_store *store, const cld_blob *blob)
 {
     char *path = blob_path(store, &blob->digest);
@@ -105,10 +113,12 @@ bool cld_store_has(cld_store *store, const cld_blob *blob)
 
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err)
 {
-    CLD_TRY(cld_store_prepare(store, err));
     *out = (cld_blob){draft->digest, draft->size};
+    if (!draft->path)
+        return CLD_OK;
+    CLD_TRY(cld_store_prepare(store, err));
     char *path = blob_path(store, &draft->digest);
-    bool is_new = access(path, F_OK) != 0;
+    bool is_new = !cld_store_holds(store, &draft->digest);
     cld_status status = cld_draft_install(draft, path, store->folder->durable, err);
     note_soundness(store, &out->digest, status == CLD_OK);
     pthread_mutex_lock(&store->lock);

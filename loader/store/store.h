@@ -24,7 +24,8 @@ void cld_store_free(cld_store *store);
 
 const cld_folder *cld_store_folder(const cld_store *store);
 
-/* Takes in a finished draft, even over a copy that is there. The caller still discards it. */
+/* Takes in a finished draft, even over a copy that is there, unless it has done so before. The
+ * caller still discards it. */
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err);
 /* These leave alone a whole copy that is there. */
 cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes *bytes,
@@ -38,6 +39,9 @@ cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *j
 /* Hashes the stored copy, unless it is known to be sound and in use, so that nothing new is built
  * on a damaged one. */
 bool cld_store_has(cld_store *store, const cld_blob *blob);
+
+/* Whether there is a file for it, sound or not. */
+bool cld_store_holds(const cld_store *store, const cld_digest *digest);
 
 /* CLD_CORRUPT if the blob's bytes do not match its name. */
 cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err);
@@ -67,6 +71,9 @@ cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *e
  * else CLD_STALE. On success the record and every blob put before it survive a power cut.
  */
 cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err);
+
+/* The same whatever is stored, for a store that is the copy of another. */
+cld_status cld_store_copy_record(cld_store *store, const cld_record *record, cld_error *err);
 
 /* Removes the namespace's folder if nothing is in it. Not while something is being put. */
 void cld_store_tidy(cld_store *store);

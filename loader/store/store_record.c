@@ -34,7 +34,7 @@ cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *e
 {
     cld_bytes *text = NULL;
     *out = (cld_record){0};
-    cld_status status = cld_file_read(&text, store->record, 4 * CLD_MAX_DOCUMENT_BYTES, err);
+    cld_status status = cld_file_read(&text, store->record, CLD_MAX_RECORD_BYTES, err);
     if (status == CLD_OK && cld_record_parse(out, text->data, text->size, err) != CLD_OK)
         status =
             cld_fail_in(err, "%s is unreadable, and needs restoring from a backup", store->record);
@@ -73,6 +73,23 @@ static cld_status write_record(cld_store *store, const cld_record *record, cld_e
     return status;
 }
 
+static cld_status replace_record(cld_store *store, const cld_record *record, cld_error *err)
+{
+    CLD_TRY(write_record(store, record, err));
+    CLD_TRY(sync_if_durable(store, store->directory, err));
+    if (record->change_count > 0)
+        unlink(store->no_record);
+    return CLD_OK;
+}
+
+cld_status cld_store_copy_record(cld_store *store, const cld_record *record, cld_error *err)
+{
+    if (record->change_count == 0 && !exists(store->record))
+        return CLD_OK;
+    CLD_TRY(cld_store_prepare(store, err));
+    return replace_record(store, record, err);
+}
+
 cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err)
 {
     pthread_mutex_lock(&store->swapping);
@@ -81,11 +98,7 @@ cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld
     if (status == CLD_OK && stored.revision + 1 != record->revision)
         status = cld_fail(err, CLD_STALE, "the namespace changed meanwhile; try again");
     if (status == CLD_OK)
-        status = write_record(store, record, err);
-    if (status == CLD_OK)
-        status = sync_if_durable(store, store->directory, err);
-    if (status == CLD_OK && record->change_count > 0)
-        unlink(store->no_record);
+        status = replace_record(store, record, err);
     pthread_mutex_unlock(&store->swapping);
     cld_record_clear(&stored);
     return status;

@@ -5,13 +5,8 @@
 static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
                           const struct settings *settings, cld_error *err)
 {
-
     struct change change = {.ns = ns, .actor = "command"};
-    change_begin(&change);
-    cld_status status =
-        collect_garbage(report, &change, settings->retention_days, upkeep->dry_run, err);
-    change_end(&change);
-    return status;
+    return collect_garbage(report, &change, settings->retention_days, upkeep->dry_run, err);
 }
 
 static void print(const json_t *report)

@@ -5,7 +5,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/core/access.h"
+#include "loader/format/names.h"
 
 bool is_url(const char *word)
 {
@@ -82,7 +82,7 @@ static cld_status read_url(struct remote *remote, CURLU *parts, cld_error *err)
 cld_status remote_open(struct remote *out, const char *url, cld_error *err)
 {
     struct remote remote = {.curl = cld_must(curl_easy_init()),
-                            .token = secret_from_variable("CLASSD_TOKEN")};
+                            .token = cld_copy_trimmed(getenv("CLASSD_TOKEN"))};
     CURLU *parts = cld_must(curl_url());
     CURLUcode code = is_url(url) ? curl_url_set(parts, CURLUPART_URL, url, 0) : CURLUE_BAD_SCHEME;
     cld_status status = code == CURLUE_OK ? read_url(&remote, parts, err)

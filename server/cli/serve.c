@@ -95,6 +95,8 @@ static cld_status serve(struct reloader *reloader, struct listener *listener, cl
         struct keeper *keeper = keeper_start(reloader);
         accept_until_stopped(listener, keeper, signal_fd);
         finish_transfers(listener, signal_fd);
+        if (service->s3)
+            s3_cancel(service->s3); /* Or a collection could keep us for long. */
         keeper_stop(keeper);
     }
     close(signal_fd);
@@ -110,7 +112,7 @@ static int load_and_serve(const struct command *command, const struct invocation
     int status = EXIT_FINE;
     cld_status loaded = reloader_load(&reloader, &err);
     if (loaded == CLD_OK && !invocation->file && !invocation->bare.sources.count &&
-        !reloader.config.settings.data)
+        !reloader.config.settings.data && !reloader.config.settings.store)
         status = command_wrong_use(command,
                                    "nothing to serve; name some jars, --config FILE or --data DIR");
     else if (loaded != CLD_OK || serve(&reloader, &listener, &err) != CLD_OK)
@@ -146,6 +148,9 @@ static int run(const struct command *command, int argc, char **argv)
                             .value = &flags[SETTING_LISTEN]},
         [SETTING_DATA] = {"data", "DIR", "keep the store here, not in a temporary folder",
                           .value = &flags[SETTING_DATA]},
+        [SETTING_STORE] = {"store", "URL",
+                           "be a replica of s3://BUCKET/PREFIX, with the AWS_* variables",
+                           .value = &flags[SETTING_STORE]},
         [SETTING_THREADS] = {"threads", "N", "event threads; default one per core, up to 16",
                              .value = &flags[SETTING_THREADS]},
         [SETTING_CACHE_SIZE] = {"cache-size", "SIZE", "memory for inflated entries; default 256M",

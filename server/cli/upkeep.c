@@ -53,6 +53,9 @@ static cld_status do_remote(json_t *reports, const char *url, const struct upkee
 static cld_status do_folder(json_t *reports, const struct settings *settings,
                             const struct upkeep *upkeep, cld_error *err)
 {
+    if (settings->store)
+        return cld_fail(err, CLD_INVALID,
+                        "a bucket is looked after through its replicas; give the URL of one");
     if (!settings->data)
         return cld_fail(err, CLD_INVALID,
                         "give a URL, --data DIR, or a --config FILE with \"data\"");
@@ -74,7 +77,7 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     cld_status status = cld_folder_list(&names, folder, err);
     for (size_t i = 0; i < names.count; i++) {
         json_t *report = NULL;
-        struct namespace *ns = namespace_new(folder, names.items[i]);
+        struct namespace *ns = namespace_new(folder, NULL, names.items[i]);
         upkeep->at_rest(&report, ns, upkeep, settings, err);
         add_report(reports, ns->name, report, err);
         namespace_free(ns);

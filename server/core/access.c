@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 
 static cld_status read_namespaces(cld_list *out, const json_t *json, const char *key,
                                   cld_error *err)
@@ -62,7 +63,7 @@ static cld_status read_token(struct rules *rules, json_t *json, cld_error *err)
 
 static void add_admin_token(struct rules *rules)
 {
-    char *secret = secret_from_variable("CLASSD_ADMIN_TOKEN");
+    char *secret = cld_copy_trimmed(getenv("CLASSD_ADMIN_TOKEN"));
     if (!secret)
         return;
     struct token *token = CLD_PUSH(rules->tokens, rules->token_count);
@@ -70,17 +71,6 @@ static void add_admin_token(struct rules *rules)
     token->hash = cld_digest_of(secret, strlen(secret));
     cld_list_add(&token->publish, EVERY_NAMESPACE);
     free(secret);
-}
-
-char *secret_from_variable(const char *variable)
-{
-    static const char blanks[] = " \t\r\n";
-    const char *text = getenv(variable);
-    text = text ? text + strspn(text, blanks) : "";
-    size_t length = strlen(text);
-    while (length > 0 && strchr(blanks, text[length - 1]))
-        length--;
-    return length ? cld_must(strndup(text, length)) : NULL;
 }
 
 static bool has_key(const json_t *json, const char *key)

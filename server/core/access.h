@@ -34,10 +34,6 @@ cld_status rules_read(struct rules *rules, const json_t *json, bool is_public, c
 cld_status rules_decide(struct rules *rules, bool is_loopback, cld_error *err);
 void rules_clear(struct rules *rules);
 
-/* Without the line end that a secret from a file brings. NULL if unset; else the caller frees it.
- */
-char *secret_from_variable(const char *variable);
-
 /* The rules in force. Thread-safe. */
 struct access {
     atomic_bool anyone_reads_all; /* Spares the common case the lock. */

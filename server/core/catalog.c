@@ -12,15 +12,17 @@ enum {
 
 struct catalog {
     const cld_folder *folder;
+    struct s3 *s3;
     pthread_mutex_t lock; /* Held to add an entry. Guards count. */
     size_t count;
     struct namespace *_Atomic buckets[BUCKETS];
 };
 
-struct catalog *catalog_new(const cld_folder *folder)
+struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3)
 {
     struct catalog *catalog = cld_alloc_zeroed(1, sizeof *catalog);
     catalog->folder = folder;
+    catalog->s3 = s3;
     pthread_mutex_init(&catalog->lock, NULL);
     return catalog;
 }
@@ -56,7 +58,7 @@ cld_status catalog_enter(struct namespace **out, struct catalog *catalog, const 
     pthread_mutex_lock(&catalog->lock);
     struct namespace *ns = catalog_find(catalog, name);
     if (!ns && catalog->count < MAX_NAMESPACES) {
-        ns = namespace_new(catalog->folder, name);
+        ns = namespace_new(catalog->folder, catalog->s3, name);
         ns->next = catalog->buckets[bucket_of(name)];
         catalog->buckets[bucket_of(name)] = ns;
         catalog->count++;

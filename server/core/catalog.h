@@ -9,7 +9,7 @@
 
 #define MAX_NAMESPACES 10000
 
-struct catalog *catalog_new(const cld_folder *folder);
+struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3);
 void catalog_free(struct catalog *catalog);
 
 struct namespace *catalog_find(struct catalog *catalog, const char *name);

@@ -4,9 +4,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
 #include "server/core/log.h"
+#include "server/core/replica.h"
+
+enum {
+    MAX_ATTEMPTS = 30
+};
 
 static void start_from_record(struct change *change)
 {
@@ -23,8 +29,31 @@ void change_begin(struct change *change)
     start_from_record(change);
 }
 
+bool change_attempt(struct change *change, cld_status *status, cld_error *err)
+{
+    if (change->attempts > 0 && !change->lost_a_race)
+        return false;
+    if (change->attempts == MAX_ATTEMPTS) {
+        *status = cld_fail(err, CLD_CONFLICT,
+                           "other replicas changed %s first, %d times running; try again",
+                           change->ns->name, MAX_ATTEMPTS);
+        return false;
+    }
+    if (change->lost_a_race)
+        cld_back_off(change->attempts);
+    change->attempts++;
+    change->lost_a_race = false;
+    *status = change->ns->shelf.s3 ? replica_follow(change->ns, err) : CLD_OK;
+    if (*status != CLD_OK)
+        cld_fail_in(err, "nothing is changed");
+    start_from_record(change);
+    return *status == CLD_OK;
+}
+
 cld_status change_refresh(struct change *change, cld_error *err)
 {
+    if (change->ns->shelf.s3)
+        return CLD_OK; /* Each attempt does. */
     CLD_TRY(namespace_restore(change->ns, err));
     start_from_record(change);
     return CLD_OK;
@@ -32,7 +61,9 @@ cld_status change_refresh(struct change *change, cld_error *err)
 
 void change_end(struct change *change)
 {
-    cld_store_settle(change->ns->store, true);
+    /* A replica may have fetched some of them for another snapshot, and leaves them to collection.
+     */
+    cld_store_settle(change->ns->store, !change->ns->shelf.s3);
     cld_record_clear(&change->next);
     pthread_mutex_unlock(&change->ns->writing);
 }
@@ -74,6 +105,11 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err)
 {
     struct namespace *ns = change->ns;
+    if (ns->shelf.s3) {
+        cld_status status = replica_commit(ns, &change->next, current, err);
+        change->lost_a_race = status == CLD_STALE;
+        return status;
+    }
     if (cld_store_swap_record(ns->store, &change->next, err) != CLD_OK) {
         /* A failed sync may come after the swap, so the store has the last word. */
         cld_error ignored;
@@ -105,13 +141,18 @@ static const char *or_dash(const cld_digest *id)
     return *id->hex ? id->hex : "-";
 }
 
-cld_status change_advance(struct change *change, cld_snapshot *snapshot, const char *action,
+cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum event event,
                           const cld_change *restored, cld_error *err)
 {
+    static const char *const actions[EVENT_COUNT] = {
+        [EVENT_PUBLISH] = "publish", [EVENT_ROLLBACK] = "rollback", [EVENT_RELOAD] = "reload"};
+    const char *action = actions[event];
     struct namespace *ns = change->ns;
     bool moves = !cld_digest_equal(&snapshot->id, &change->previous);
     cld_blob description;
     CLD_TRY(cld_store_add_bytes(&description, ns->store, snapshot->text, err));
+    if (ns->shelf.s3)
+        CLD_TRY(replica_upload_snapshot(ns, snapshot, err));
     if (!moves && change->next.configured == ns->record.configured) {
         cld_store_settle(ns->store, false); /* It may have brought back a blob that was lost. */
         return CLD_OK;
@@ -120,6 +161,7 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, const c
         CLD_TRY(cld_record_advance(&change->next, &snapshot->id, action, change->actor, restored,
                                    change->now, err));
     CLD_TRY(change_commit(change, snapshot, err));
+    ns->events[event]++;
     change_audit(change, action, "snapshot=%s previous=%s", snapshot->id.hex,
                  or_dash(&change->previous));
     return CLD_OK;
@@ -143,7 +185,7 @@ cld_status change_roll_back(cld_digest *id, struct change *change, const char *s
 
     cld_snapshot *snapshot = NULL;
     CLD_TRY(namespace_acquire(&snapshot, change->ns, id->hex, true, err));
-    cld_status status = change_advance(change, snapshot, "rollback", target, err);
+    cld_status status = change_advance(change, snapshot, EVENT_ROLLBACK, target, err);
     cld_snapshot_release(&snapshot);
     if (status == CLD_OK)
         namespace_note_import(change->ns, &(cld_list){0}, NULL);
@@ -152,7 +194,8 @@ cld_status change_roll_back(cld_digest *id, struct change *change, const char *s
 
 cld_status change_commit_in_place(struct change *change, cld_error *err)
 {
-    cld_snapshot *current = namespace_current(change->ns);
+    cld_snapshot *current =
+        cld_record_current(&change->next) ? namespace_current(change->ns) : NULL;
     cld_status status = change_commit(change, current, err);
     cld_snapshot_release(&current);
     return status;

@@ -18,12 +18,25 @@ struct change {
     cld_record next;
     cld_digest previous; /* Empty if no snapshot was current. */
     time_t now;
+    unsigned attempts;
+    bool lost_a_race;
 };
 
 /* Every change that was begun is ended, whatever these return. Ending takes back the blobs
  * that it added, unless it came to something. */
 void change_begin(struct change *change);
 void change_end(struct change *change);
+
+/*
+ * The condition of a loop around one operation, whose outcome the caller puts in `status`:
+ *
+ *     while (change_attempt(&change, &status, &err))
+ *         status = change_unpin(&change, pin, &err);
+ *
+ * The body runs once; but on a replica it starts from the bucket's record, and so runs again if
+ * another replica changes that first, or not at all if the bucket is away.
+ */
+bool change_attempt(struct change *change, cld_status *status, cld_error *err);
 
 /* If-Match and If-None-Match. */
 cld_status change_check_conditions(const struct change *change, cld_error *err);
@@ -34,7 +47,7 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
 /* Stores `next` and installs it, with `current` (borrowed; may be NULL). */
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err);
 
-/* The same, when the current snapshot stays. */
+/* The same, when no other snapshot becomes current. */
 cld_status change_commit_in_place(struct change *change, cld_error *err);
 
 void change_audit(const struct change *change, const char *action, const char *format, ...)
@@ -42,7 +55,7 @@ void change_audit(const struct change *change, const char *action, const char *f
 
 /* The operations. Each commits and audits, unless there is nothing to change. */
 
-cld_status change_advance(struct change *change, cld_snapshot *snapshot, const char *action,
+cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum event event,
                           const cld_change *restored, cld_error *err);
 
 /* `selector` may be NULL, for one step back. Sets `id` to the snapshot that is current now. */

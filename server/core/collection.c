@@ -8,7 +8,9 @@
 #include <inttypes.h>
 
 #include "loader/base/memory.h"
+#include "loader/diagnose/verify.h"
 #include "loader/model/collect.h"
+#include "server/core/bucket_upkeep.h"
 #include "server/core/leases.h"
 
 enum {
@@ -47,9 +49,9 @@ static cld_status commit_and_sweep(cld_tally *freed, struct change *change, cons
     return status;
 }
 
-/* Frees what `change->next` no longer needs. */
-static cld_status shrink_to_next(cld_tally *freed, struct change *change, bool dry_run,
-                                 cld_error *err)
+/* Frees what `change->next` no longer needs, and commits it if it has fewer snapshots. */
+static cld_status shrink_folder(cld_tally *freed, struct change *change, bool dry_run,
+                                cld_error *err)
 {
     struct namespace *ns = change->ns;
     cld_list live = {0};
@@ -62,14 +64,25 @@ static cld_status shrink_to_next(cld_tally *freed, struct change *change, bool d
     return status;
 }
 
-cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
-                           bool dry_run, cld_error *err)
+/* A replica reports on its bucket, and then brings its copy into line. */
+static cld_status shrink(cld_tally *freed, struct change *change, bool dry_run, cld_error *err)
+{
+    if (!change->ns->shelf.s3)
+        return shrink_folder(freed, change, dry_run, err);
+    CLD_TRY(shrink_bucket(freed, change, dry_run, err));
+    cld_record_clear(&change->next);
+    change->next = cld_record_successor(&change->ns->record);
+    return dry_run ? CLD_OK : shrink_folder(&(cld_tally){0}, change, false, err);
+}
+
+static cld_status collect_once(json_t **report, struct change *change, uint64_t retention_days,
+                               bool dry_run, cld_error *err)
 {
     CLD_TRY(change_refresh(change, err));
     cld_record_expire(&change->next, change->now - (time_t)retention_days * SECONDS_PER_DAY);
     json_t *expired = expired_ids(&change->ns->record, &change->next);
     cld_tally freed = {0};
-    cld_status status = shrink_to_next(&freed, change, dry_run, err);
+    cld_status status = shrink(&freed, change, dry_run, err);
     if (status == CLD_OK && !dry_run && (freed.blobs || json_array_size(expired)))
         change_audit(change, "gc", "snapshots=%zu blobs=%zu bytes=%" PRIu64,
                      json_array_size(expired), freed.blobs, freed.bytes);
@@ -78,10 +91,22 @@ cld_status collect_garbage(json_t **report, struct change *change, uint64_t rete
                             dry_run, "expired", expired, "blobs", (json_int_t)freed.blobs, "bytes",
                             (json_int_t)freed.bytes);
     json_decref(expired);
+    change->ns->events[EVENT_COLLECTED_BYTE] += dry_run ? 0 : freed.bytes;
     return status;
 }
 
-cld_status delete_whole_namespace(struct change *change, cld_error *err)
+cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
+                           bool dry_run, cld_error *err)
+{
+    cld_status status;
+    change_begin(change);
+    while (change_attempt(change, &status, err))
+        status = collect_once(report, change, retention_days, dry_run, err);
+    change_end(change);
+    return status;
+}
+
+static cld_status delete_once(struct change *change, cld_error *err)
 {
     struct namespace *ns = change->ns;
     if (change->next.change_count == 0)
@@ -93,11 +118,58 @@ cld_status delete_whole_namespace(struct change *change, cld_error *err)
 
     cld_record_retire(&change->next, change->now);
     cld_record_expire(&change->next, (time_t)INT64_MAX);
-    CLD_TRY(change_commit(change, NULL, err));
-    namespace_note_import(ns, &(cld_list){0}, NULL);
-    change_audit(change, "delete", "previous=%s",
-                 *change->previous.hex ? change->previous.hex : "-");
     leases_clear(&ns->leases);
-    cld_tally freed = {0};
-    return shrink_to_next(&freed, change, false, err);
+    cld_status status = shrink(&(cld_tally){0}, change, false, err);
+    if (ns->record.change_count == 0) {
+        namespace_note_import(ns, &(cld_list){0}, NULL);
+        change_audit(change, "delete", "previous=%s",
+                     *change->previous.hex ? change->previous.hex : "-");
+    }
+    return status;
+}
+
+cld_status delete_whole_namespace(struct change *change, cld_error *err)
+{
+    cld_status status;
+    change_begin(change);
+    while (change_attempt(change, &status, err))
+        status = delete_once(change, err);
+    change_end(change);
+    return status;
+}
+
+/* It is slow, so it keeps changes waiting only to confirm a loss: a collection looks like one. */
+static json_t *verify_folder(struct change *change)
+{
+    json_t *report = cld_verify(change->ns->store);
+    if (!json_is_true(json_object_get(report, "ok"))) {
+        json_decref(report);
+        change_begin(change);
+        report = cld_verify(change->ns->store);
+        change_end(change);
+    }
+    return report;
+}
+
+cld_status verify_namespace(json_t **report, struct change *change, cld_error *err)
+{
+    cld_list problems = {0};
+    cld_status status = CLD_OK;
+    if (change->ns->shelf.s3) {
+        change_begin(change);
+        while (change_attempt(change, &status, err))
+            status = verify_bucket(&problems, change->ns, err);
+        change_end(change);
+    }
+    if (status == CLD_OK) {
+        *report = verify_folder(change);
+        for (size_t i = 0; i < problems.count; i++)
+            json_array_append_new(json_object_get(*report, "problems"),
+                                  cld_json_from_text(problems.items[i]));
+        if (problems.count > 0)
+            json_object_set_new(*report, "ok", json_false());
+        json_object_set_new(*report, "name", json_string(change->ns->name));
+    }
+    cld_list_clear(&problems);
+    return status;
 }

@@ -1,4 +1,4 @@
-/* Changes that take things out of the store. Each belongs between change_begin and change_end. */
+/* Looking after a namespace's store. Each of these begins and ends its change itself. */
 #ifndef SERVER_CORE_COLLECTION_H
 #define SERVER_CORE_COLLECTION_H
 
@@ -10,5 +10,8 @@ cld_status collect_garbage(json_t **report, struct change *change, uint64_t rete
 
 /* The namespace, with all its history. Refused while it has pins. */
 cld_status delete_whole_namespace(struct change *change, cld_error *err);
+
+/* Reports as cld_verify does, and the name. */
+cld_status verify_namespace(json_t **report, struct change *change, cld_error *err);
 
 #endif

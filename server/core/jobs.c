@@ -1,6 +1,6 @@
 #include "server/core/jobs.h"
 
-#include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <utlist.h>
 
@@ -41,11 +41,8 @@ struct jobs *jobs_start(const char *name, size_t threads)
     pthread_mutex_init(&jobs->lock, NULL);
     pthread_cond_init(&jobs->changed, NULL);
     jobs->thread_count = threads;
-    for (size_t i = 0; i < threads; i++) {
-        if (pthread_create(&jobs->threads[i], NULL, work, jobs) != 0)
-            abort();
-        pthread_setname_np(jobs->threads[i], name);
-    }
+    for (size_t i = 0; i < threads; i++)
+        jobs->threads[i] = thread_start(name, work, jobs);
     return jobs;
 }
 
@@ -68,4 +65,20 @@ void jobs_stop(struct jobs *jobs)
     for (size_t i = 0; i < jobs->thread_count; i++)
         pthread_join(jobs->threads[i], NULL);
     free(jobs);
+}
+
+pthread_t thread_start(const char *name, void *(*run)(void *context), void *context)
+{
+    sigset_t ours, callers;
+    sigemptyset(&ours);
+    sigaddset(&ours, SIGHUP);
+    sigaddset(&ours, SIGINT);
+    sigaddset(&ours, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &ours, &callers);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, context) != 0)
+        abort();
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_setname_np(thread, name);
+    return thread;
 }

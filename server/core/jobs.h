@@ -2,6 +2,7 @@
 #ifndef SERVER_CORE_JOBS_H
 #define SERVER_CORE_JOBS_H
 
+#include <pthread.h>
 #include <stddef.h>
 
 /* Owned by the submitter, and left alone by the queue once `run` has been called. */
@@ -16,5 +17,8 @@ void jobs_submit(struct jobs *jobs, struct job *job);
 
 /* Finishes what is queued first. */
 void jobs_stop(struct jobs *jobs);
+
+/* A thread that the server cannot do without. It takes no signals. */
+pthread_t thread_start(const char *name, void *(*run)(void *context), void *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "server/core/collection.h"
 #include "server/core/log.h"
@@ -26,10 +27,10 @@ static void collect(struct service *service, struct namespace *ns)
     struct change change = {.ns = ns, .actor = "collector"};
     json_t *report = NULL;
     cld_error err;
-    change_begin(&change);
-    if (collect_garbage(&report, &change, service->retention_days, false, &err) != CLD_OK)
+    if (collect_garbage(&report, &change, service->retention_days, false, &err) != CLD_OK) {
+        ns->events[EVENT_FAILED_COLLECTION]++;
         log_line("error", "%s: nothing is collected: %s", ns->name, err.message);
-    change_end(&change);
+    }
     json_decref(report);
 }
 
@@ -57,13 +58,12 @@ static void for_each_namespace(struct keeper *keeper,
 }
 
 /* `*last` starts as 0, which begins the first interval. */
-static bool is_due(time_t *last, uint64_t interval)
+static bool is_due(uint64_t *last, uint64_t seconds)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    bool due = *last && (uint64_t)(now.tv_sec - *last) >= interval;
+    uint64_t now = cld_nanoseconds();
+    bool due = *last && (now - *last) / CLD_NANOSECONDS_PER_SECOND >= seconds;
     if (due || !*last)
-        *last = now.tv_sec;
+        *last = now;
     return due;
 }
 
@@ -71,7 +71,7 @@ static void *keep(void *context)
 {
     struct keeper *keeper = context;
     struct reloader *reloader = keeper->reloader;
-    time_t last_sample = 0, last_trim = 0, last_collection = 0;
+    uint64_t last_sample = 0, last_trim = 0, last_collection = 0;
     while (!keeper->stopping) {
         if (atomic_exchange(&keeper->reload_requested, false))
             reload_everything(reloader);
@@ -98,9 +98,7 @@ struct keeper *keeper_start(struct reloader *reloader)
     keeper->reloader = reloader;
     /* Without it the keeper still notices requests, at its next poll. */
     keeper->wake_fd = eventfd(0, EFD_CLOEXEC);
-    if (pthread_create(&keeper->thread, NULL, keep, keeper) != 0)
-        abort();
-    pthread_setname_np(keeper->thread, "keeper");
+    keeper->thread = thread_start("keeper", keep, keeper);
     return keeper;
 }
 

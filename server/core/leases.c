@@ -4,10 +4,6 @@
 
 #include "loader/base/memory.h"
 
-enum {
-    LEASE_SECONDS = 3600
-};
-
 struct lease {
     cld_digest holder;
     cld_list blobs; /* Sorted. */

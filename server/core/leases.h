@@ -11,6 +11,8 @@
 #include "loader/base/digest.h"
 #include "loader/base/list.h"
 
+#define LEASE_SECONDS 3600
+
 struct lease;
 
 /* `holder` is the digest of the request that will be repeated once the blobs are there. */

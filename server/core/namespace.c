@@ -1,5 +1,7 @@
 #include "server/core/namespace.h"
 
+#include <string.h>
+
 #include "loader/base/memory.h"
 #include "server/core/leases.h"
 #include "server/core/log.h"
@@ -9,12 +11,15 @@ enum {
     IDLE_TRIMS_BEFORE_CLOSING = 4
 };
 
-struct namespace *namespace_new(const cld_folder *folder, const char *name)
+struct namespace *namespace_new(const cld_folder *folder, struct s3 *s3, const char *name)
 {
     struct namespace *ns = cld_alloc_zeroed(1, sizeof *ns);
     ns->name = cld_copy_text(name);
     ns->store = cld_store_new(folder, name);
+    ns->shelf = (struct shelf){
+        s3, ns->name, ns->store, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL};
     pthread_mutex_init(&ns->traffic.lock, NULL);
+    pthread_mutex_init(&ns->looking, NULL);
     pthread_mutex_init(&ns->writing, NULL);
     pthread_mutex_init(&ns->loading, NULL);
     pthread_mutex_init(&ns->lock, NULL);
@@ -39,20 +44,13 @@ cld_status fail_no_namespace(const char *name, cld_error *err)
     return cld_fail(err, CLD_NOT_FOUND, "no namespace named %.80s", name);
 }
 
-static bool is_retained(const cld_record *record, const cld_snapshot *snapshot)
-{
-    const cld_change *change;
-    cld_error ignored;
-    return cld_record_select(&change, record, snapshot->id.hex, &ignored) == CLD_OK;
-}
-
 /* Closes those that are no longer retained and, if `ageing`, those that have been idle. */
 static void close_old_snapshots(struct namespace *ns, bool ageing)
 {
     for (struct old_snapshot *old = ns->old; old < ns->old + MAX_OLD_SNAPSHOTS_OPEN; old++) {
         cld_snapshot *closing = NULL;
         pthread_mutex_lock(&ns->lock);
-        if (old->snapshot && (!is_retained(&ns->record, old->snapshot) ||
+        if (old->snapshot && (!cld_record_retains(&ns->record, &old->snapshot->id) ||
                               (ageing && ++old->idle_trims > IDLE_TRIMS_BEFORE_CLOSING))) {
             closing = old->snapshot;
             old->snapshot = NULL;
@@ -71,12 +69,21 @@ void namespace_install(struct namespace *ns, cld_record *record, cld_snapshot *c
     ns->current = current;
     pthread_mutex_unlock(&ns->lock);
 
-    if (record->change_count < previous_record.change_count) {
+    if (!cld_record_extends(record, &previous_record)) {
         retained_forget(ns);
         close_old_snapshots(ns, false);
     }
     *record = (cld_record){0};
     cld_record_clear(&previous_record);
+    cld_snapshot_release(&previous);
+}
+
+void namespace_set_current(struct namespace *ns, cld_snapshot *current)
+{
+    pthread_mutex_lock(&ns->lock);
+    cld_snapshot *previous = ns->current;
+    ns->current = current;
+    pthread_mutex_unlock(&ns->lock);
     cld_snapshot_release(&previous);
 }
 
@@ -193,6 +200,7 @@ cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const cha
     CLD_TRY(find_open(out, &id, ns, selector, err));
     if (*out || !may_block)
         return CLD_OK;
+    CLD_TRY(fetch_snapshot(&ns->shelf, &id, err));
     pthread_mutex_lock(&ns->loading);
     cld_status status = find_open(out, &id, ns, selector, err);
     if (status == CLD_OK && !*out)
@@ -206,16 +214,18 @@ void namespace_trim(struct namespace *ns)
     close_old_snapshots(ns, true);
 }
 
-void namespace_note_import(struct namespace *ns, const cld_list *warnings, const char *error)
+bool namespace_note_import(struct namespace *ns, const cld_list *warnings, const char *error)
 {
     pthread_mutex_lock(&ns->lock);
     if (warnings) {
         cld_list_clear(&ns->warnings);
         cld_list_add_all(&ns->warnings, warnings);
     }
+    bool is_news = error && !(ns->reload_error && strcmp(ns->reload_error, error) == 0);
     free(ns->reload_error);
     ns->reload_error = cld_copy_text(error);
     pthread_mutex_unlock(&ns->lock);
+    return is_news;
 }
 
 cld_bytes *namespace_check_report(struct namespace *ns, const cld_digest *id)
@@ -275,4 +285,27 @@ json_t *namespace_history(struct namespace *ns)
                                pins_to_json(&record));
     cld_record_clear(&record);
     return report;
+}
+
+struct namespace_figures namespace_figures(struct namespace *ns)
+{
+    pthread_mutex_lock(&ns->lock);
+    const cld_change *change = cld_record_current(&ns->record);
+    struct namespace_figures figures = {
+        .revision = ns->record.revision,
+        .changes = ns->record.change_count,
+        .pins = ns->record.pin_count,
+        .current_since = change ? (uint64_t)change->time : 0,
+        .open_snapshots = ns->current != NULL,
+        .is_behind = ns->reload_error || (change && !ns->current),
+    };
+    for (size_t i = 0; i < MAX_OLD_SNAPSHOTS_OPEN; i++)
+        figures.open_snapshots += ns->old[i].snapshot != NULL;
+    pthread_mutex_unlock(&ns->lock);
+
+    cld_snapshot *current = namespace_current(ns);
+    for (; current && figures.sources < current->source_count; figures.sources++)
+        figures.source_bytes += current->by_digest[figures.sources]->spec->blob.size;
+    cld_snapshot_release(&current);
+    return figures;
 }

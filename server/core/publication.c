@@ -4,20 +4,29 @@
 #include "loader/diagnose/advice.h"
 #include "server/core/leases.h"
 
-cld_status publication_begin(struct publication *publication, cld_error *err)
-{
-    change_begin(&publication->change);
-    publication->import.store = publication->change.ns->store;
-    return change_check_publishable(&publication->change, err);
-}
-
-void publication_end(struct publication *publication)
+static void clear_attempt(struct publication *publication)
 {
     cld_description_clear(&publication->description);
     cld_import_clear(&publication->import);
     cld_list_clear(&publication->missing);
     json_decref(publication->errors);
     cld_snapshot_release(&publication->snapshot);
+    *publication = (struct publication){.change = publication->change,
+                                        .import.store = publication->change.ns->store};
+}
+
+bool publication_attempt(struct publication *publication, cld_status *status, cld_error *err)
+{
+    if (!change_attempt(&publication->change, status, err))
+        return false;
+    clear_attempt(publication);
+    *status = change_check_publishable(&publication->change, err);
+    return *status == CLD_OK;
+}
+
+void publication_end(struct publication *publication)
+{
+    clear_attempt(publication);
     change_end(&publication->change);
 }
 
@@ -70,7 +79,7 @@ static cld_status build_and_advance(struct publication *publication, cld_error *
     CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
     if (publication->check)
         CLD_TRY(pass_check(publication, err));
-    CLD_TRY(change_advance(&publication->change, publication->snapshot, "publish", NULL, err));
+    CLD_TRY(change_advance(&publication->change, publication->snapshot, EVENT_PUBLISH, NULL, err));
     cld_advise(&publication->import, publication->snapshot);
     namespace_note_import(ns, &publication->import.warnings, NULL);
     return CLD_OK;
@@ -84,28 +93,46 @@ cld_status publication_commit(struct publication *publication, const cld_digest 
     cld_list blobs = {0};
     cld_description_blobs(&blobs, &publication->description);
     cld_list_sort_unique(&blobs);
-    find_missing(&publication->missing, &publication->description, ns->store);
-
-    cld_status status;
+    cld_status status = fetch_blobs(&ns->shelf, &blobs, err);
+    if (status == CLD_OK)
+        find_missing(&publication->missing, &publication->description, ns->store);
     if (publication->missing.count > 0) {
         leases_take(&ns->leases, request, &blobs, publication->change.now);
         status = cld_fail(err, CLD_CONFLICT,
                           "the server lacks %zu of the blobs, or has them in another size; upload "
                           "those in \"missing\", and repeat this request",
                           publication->missing.count);
-    } else if ((status = build_and_advance(publication, err)) == CLD_OK) {
+    } else if (status == CLD_OK && (status = build_and_advance(publication, err)) == CLD_OK) {
         leases_end(&ns->leases, request, &blobs);
     }
     cld_list_clear(&blobs);
     return status;
 }
 
-cld_status publication_keep_blob(struct publication *publication, cld_draft *draft, cld_error *err)
+static cld_status keep_blob(struct change *change, cld_draft *draft, cld_error *err)
 {
-    struct namespace *ns = publication->change.ns;
+    struct namespace *ns = change->ns;
+    CLD_TRY(change_check_publishable(change, err));
+    /* In a bucket, collection finds a namespace by its record, even if no publish ever comes. */
+    if (ns->shelf.s3 && ns->record.revision == 0)
+        CLD_TRY(change_commit(change, NULL, err));
     cld_blob blob;
     CLD_TRY(cld_store_keep(&blob, ns->store, draft, err));
     cld_store_settle(ns->store, false);
-    leases_note_upload(&ns->leases, &blob.digest, publication->change.now);
+    leases_note_upload(&ns->leases, &blob.digest, change->now);
     return CLD_OK;
+}
+
+cld_status receive_blob(struct change *change, cld_draft *draft, cld_error *err)
+{
+    cld_status status;
+    change_begin(change);
+    while (change_attempt(change, &status, err))
+        status = keep_blob(change, draft, err);
+    uint64_t generation = change->ns->record.generation;
+    change_end(change);
+    /* The publish may come through another replica. */
+    if (status == CLD_OK && change->ns->shelf.s3)
+        status = shelf_upload(&change->ns->shelf, &draft->digest, generation, generation, err);
+    return status;
 }

@@ -17,8 +17,8 @@ struct publication {
     cld_snapshot *snapshot;         /* After success. */
 };
 
-/* Every publication that was begun is ended, whatever these return. */
-cld_status publication_begin(struct publication *publication, cld_error *err);
+/* These go with change_begin, and are used as change_attempt and change_end are. */
+bool publication_attempt(struct publication *publication, cld_status *status, cld_error *err);
 void publication_end(struct publication *publication);
 
 /* Fills `description` from the current snapshot, if there is one. */
@@ -28,8 +28,7 @@ cld_status publication_start_from_current(struct publication *publication, cld_e
 cld_status publication_commit(struct publication *publication, const cld_digest *request,
                               cld_error *err);
 
-/* Takes in an uploaded blob, for a publication to come. Belongs inside one that is not committed.
- */
-cld_status publication_keep_blob(struct publication *publication, cld_draft *draft, cld_error *err);
+/* Takes in an uploaded blob, for a publication to come. This begins and ends the change itself. */
+cld_status receive_blob(struct change *change, cld_draft *draft, cld_error *err);
 
 #endif

@@ -50,7 +50,7 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
         status = cld_fail(err, CLD_CONFLICT,
                           "its paths match no jar at all; if that is meant, remove them");
     if (status == CLD_OK)
-        status = change_advance(&change, snapshot, "reload", NULL, err);
+        status = change_advance(&change, snapshot, EVENT_RELOAD, NULL, err);
     /* After a restart the snapshot is the recorded one: open it while its jars still are. */
     cld_snapshot *current = NULL;
     if (status == CLD_OK)
@@ -59,6 +59,7 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
         log_line("warning", "%s/%s", recipe->name, import.warnings.items[i]);
     namespace_note_import(change.ns, status == CLD_OK ? &import.warnings : NULL,
                           status == CLD_OK ? NULL : err->message);
+    change.ns->events[EVENT_FAILED_RELOAD] += status != CLD_OK;
     watch(&reloader->sources[position], &import.inputs);
     cld_snapshot_release(&current);
     cld_snapshot_release(&snapshot);
@@ -116,6 +117,14 @@ static cld_status read_config(struct config *out, struct reloader *reloader, cld
     if (status == CLD_OK && out->settings.tls_cert) {
         cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_cert);
         cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_key);
+    }
+    if (status == CLD_OK && out->recipe_count > 0 &&
+        (out->settings.store || reloader->service->s3)) {
+        status = cld_fail(err, CLD_INVALID,
+                          "a replica takes no sources and no \"namespaces\", since replicas whose "
+                          "files differ would undo "
+                          "each other; use classd publish, which also takes --config");
+        config_clear(out);
     }
     watch(&reloader->files, &inputs);
     return status;

@@ -32,44 +32,39 @@ static void add_source(struct namespace *ns, const cld_source_spec *spec)
     free(key);
 }
 
-static bool add_snapshot(struct namespace *ns, const char *id)
+static cld_status add_snapshot(struct namespace *ns, const char *id, cld_error *err)
 {
     cld_digest digest;
     cld_digest_parse(&digest, id);
     cld_description description = {0};
-    cld_error err;
-    if (cld_description_load(&description, ns->store, &digest, &err) != CLD_OK) {
-        log_line("error", "%s: %s", ns->name, err.message);
-        return false;
+    CLD_TRY(fetch_blob(&ns->shelf, &digest, err));
+    if (cld_description_load(&description, ns->store, &digest, err) != CLD_OK) {
+        log_line("error", "%s: %s", ns->name, err->message);
+        return err->status;
     }
     for (size_t i = 0; i < description.loader_count; i++)
         for (size_t j = 0; j < description.loaders[i].source_count; j++)
             add_source(ns, &description.loaders[i].sources[j]);
     cld_description_clear(&description);
-    return true;
+    return CLD_OK;
 }
 
-/* With the lock held. */
-static uint64_t last_number(const struct namespace *ns)
-{
-    return ns->record.change_count ? ns->record.history[ns->record.change_count - 1].number : 0;
-}
-
-/* With `loading` held. False if a description stays unread. */
-static bool catch_up(struct namespace *ns)
+/* With `loading` held. Fails if a description stays unread. */
+static cld_status catch_up(struct namespace *ns, cld_error *err)
 {
     cld_list ids = {0}, unread = {0};
     pthread_mutex_lock(&ns->lock);
     cld_list_add_all(&ids, &ns->unread);
-    uint64_t until = last_number(ns);
+    uint64_t until = cld_record_last_number(&ns->record);
     for (size_t i = ns->record.change_count;
          i-- > 0 && ns->record.history[i].number > ns->sources_until;)
         cld_list_add(&ids, ns->record.history[i].snapshot.hex);
     pthread_mutex_unlock(&ns->lock);
 
     cld_list_sort_unique(&ids);
+    fetch_blobs(&ns->shelf, &ids, err); /* Only for speed: what fails here fails again below. */
     for (size_t i = 0; i < ids.count; i++)
-        if (!add_snapshot(ns, ids.items[i]))
+        if (add_snapshot(ns, ids.items[i], err) != CLD_OK)
             cld_list_add(&unread, ids.items[i]);
     cld_list_clear(&ids);
 
@@ -78,7 +73,7 @@ static bool catch_up(struct namespace *ns)
     cld_list_clear(&ns->unread);
     ns->unread = unread;
     pthread_mutex_unlock(&ns->lock);
-    return unread.count == 0;
+    return unread.count == 0 ? CLD_OK : cld_failed(err->status);
 }
 
 static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const char *name)
@@ -87,7 +82,8 @@ static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const 
     struct retained_source *source;
     pthread_mutex_lock(&ns->lock);
     HASH_FIND_STR(ns->sources, key, source);
-    bool is_complete = ns->sources_until >= last_number(ns) && ns->unread.count == 0;
+    bool is_complete =
+        ns->sources_until >= cld_record_last_number(&ns->record) && ns->unread.count == 0;
     if (source)
         blob->size = source->size;
     pthread_mutex_unlock(&ns->lock);
@@ -98,13 +94,13 @@ static enum retained_answer look_up(cld_blob *blob, struct namespace *ns, const 
 }
 
 enum retained_answer retained_find(cld_blob *blob, struct namespace *ns, const char *name,
-                                   bool may_block)
+                                   bool may_block, cld_error *err)
 {
     enum retained_answer answer = look_up(blob, ns, name);
     if (answer != RETAINED_WOULD_BLOCK || !may_block)
         return answer;
     pthread_mutex_lock(&ns->loading);
-    bool is_whole = catch_up(ns);
+    bool is_whole = catch_up(ns, err) == CLD_OK;
     answer = look_up(blob, ns, name);
     pthread_mutex_unlock(&ns->loading);
     if (answer == RETAINED_YES)

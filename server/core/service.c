@@ -10,6 +10,7 @@
 enum {
     READER_THREADS = 4,
     WORKER_THREADS = 4,
+    FETCHER_THREADS = 8,
 };
 
 cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err)
@@ -34,6 +35,7 @@ static cld_status restore_namespaces(struct service *service, cld_error *err)
 
 cld_status service_open(struct service *service, const struct settings *settings, cld_error *err)
 {
+    service->started = time(NULL);
     access_init(&service->access);
     pthread_mutex_init(&service->certificate.lock, NULL);
     pthread_mutex_init(&service->lock, NULL);
@@ -43,8 +45,13 @@ cld_status service_open(struct service *service, const struct settings *settings
     CLD_TRY(settings->data
                 ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)
                 : temporary_folder_open(&service->folder, settings->cache_size, err));
-    service->catalog = catalog_new(service->folder);
-    return restore_namespaces(service, err);
+    if (settings->store)
+        CLD_TRY(s3_open(&service->s3, settings->store, err));
+    CLD_TRY(cld_folder_claim(service->folder, service->s3 ? s3_name(service->s3) : NULL, err));
+    service->catalog = catalog_new(service->folder, service->s3);
+    CLD_TRY(restore_namespaces(service, err));
+    return service->s3 ? follower_start(&service->follower, service->catalog, service->s3, err)
+                       : CLD_OK;
 }
 
 static cld_status reopen_access_log(struct service *service, const char *path, cld_error *err)
@@ -89,11 +96,18 @@ char *service_config_error(struct service *service)
     return error;
 }
 
+bool service_is_writable(const struct service *service)
+{
+    return service->folder->durable || service->s3;
+}
+
 void service_start(struct service *service)
 {
     service->readers = jobs_start("reader", READER_THREADS);
     service->workers = jobs_start("worker", WORKER_THREADS);
     service->reporter = jobs_start("reporter", 1);
+    if (service->s3)
+        service->fetchers = jobs_start("fetcher", FETCHER_THREADS);
 }
 
 void service_close(struct service *service)
@@ -101,8 +115,11 @@ void service_close(struct service *service)
     jobs_stop(service->readers);
     jobs_stop(service->workers);
     jobs_stop(service->reporter);
+    jobs_stop(service->fetchers);
+    follower_stop(service->follower);
     free(service->jdk_home);
     catalog_free(service->catalog);
+    s3_close(service->s3);
     cld_folder_close(service->folder);
     rules_clear(&service->access.rules);
     certificate_release(&service->certificate.current);

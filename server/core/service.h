@@ -5,12 +5,16 @@
 #include "server/core/catalog.h"
 #include "server/core/certificate.h"
 #include "server/core/config.h"
+#include "server/core/follower.h"
 #include "server/core/jobs.h"
+#include "server/core/meters.h"
 
 /* Starts zeroed. */
 struct service {
     cld_folder *folder;
     struct catalog *catalog;
+    struct s3 *s3; /* NULL except on a replica, as is the next. */
+    struct follower *follower;
     struct access access;
     struct certificate_holder certificate;
     bool uses_tls;
@@ -20,6 +24,9 @@ struct service {
     pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
     atomic_int access_log_fd;         /* 0 for none. */
 
+    time_t started;
+    struct meters meters;
+
     pthread_mutex_t lock; /* Guards config_error. */
     char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
 
@@ -27,6 +34,7 @@ struct service {
     struct jobs *readers;
     struct jobs *workers;
     struct jobs *reporter;
+    struct jobs *fetchers; /* On a replica, for reads that wait on the bucket. */
 };
 
 /* A folder for a process without "data". This forks, so call it before starting any thread. */
@@ -42,6 +50,9 @@ cld_status service_apply(struct service *service, const struct settings *setting
 /* NULL clears it. The getter's result is the caller's. */
 void service_set_config_error(struct service *service, const char *error);
 char *service_config_error(struct service *service);
+
+/* Whether a change would outlast the process. */
+bool service_is_writable(const struct service *service);
 
 /* Starts its threads. */
 void service_start(struct service *service);

@@ -1,14 +1,15 @@
 #include "server/core/settings.h"
 
 #include <ctype.h>
-#include <sched.h>
 #include <string.h>
 #include <strings.h>
 
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
+#include "loader/base/parallel.h"
 #include "loader/base/text.h"
+#include "server/bucket/endpoint.h"
 
 enum {
     MAX_THREADS = 256,
@@ -69,6 +70,10 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
         return address_parse(&settings->listen, text, err);
     case SETTING_DATA:
         return parse_path(&settings->data, text, directory, err);
+    case SETTING_STORE:
+        CLD_TRY(check_bucket_url(text, err));
+        settings->store = cld_copy_text(text);
+        return CLD_OK;
     case SETTING_THREADS:
         return parse_count(&settings->threads, text, 1, MAX_THREADS, err);
     case SETTING_CACHE_SIZE:
@@ -134,18 +139,12 @@ static cld_status read_one(struct settings *settings, enum setting setting, cons
                                          : CLD_OK;
 }
 
-static uint64_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
-}
-
 cld_status settings_read(struct settings *out, const char *const flags[], const json_t *json,
                          const char *file, cld_error *err)
 {
     *out = (struct settings){
         .listen = {"127.0.0.1", 8083},
-        .threads = CLD_MIN(usable_cores(), (uint64_t)MAX_DEFAULT_THREADS),
+        .threads = CLD_MIN(cld_cores(), (size_t)MAX_DEFAULT_THREADS),
         .cache_size = 256 * CLD_MIB,
         .retention_days = 30,
         .gc_interval = 3600,
@@ -164,6 +163,8 @@ const char *settings_needing_restart(const struct settings *old, const struct se
         return keys[SETTING_LISTEN];
     if (strcmp(old->data ? old->data : "", fresh->data ? fresh->data : "") != 0)
         return keys[SETTING_DATA];
+    if (strcmp(old->store ? old->store : "", fresh->store ? fresh->store : "") != 0)
+        return keys[SETTING_STORE];
     if (old->threads != fresh->threads)
         return keys[SETTING_THREADS];
     if (old->cache_size != fresh->cache_size)
@@ -174,6 +175,7 @@ const char *settings_needing_restart(const struct settings *old, const struct se
 void settings_clear(struct settings *settings)
 {
     free(settings->data);
+    free(settings->store);
     free(settings->tls_cert);
     free(settings->tls_key);
     free(settings->access_log);

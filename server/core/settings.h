@@ -11,6 +11,7 @@
 enum setting {
     SETTING_LISTEN,
     SETTING_DATA,
+    SETTING_STORE,
     SETTING_THREADS,
     SETTING_CACHE_SIZE,
     SETTING_RETENTION_DAYS,
@@ -23,12 +24,13 @@ enum setting {
 };
 
 #define SETTING_KEYS                                                                               \
-    "listen", "data", "threads", "cache_size", "retention_days", "gc_interval", "tls_cert",        \
-        "tls_key", "access_log", "watch"
+    "listen", "data", "store", "threads", "cache_size", "retention_days", "gc_interval",           \
+        "tls_cert", "tls_key", "access_log", "watch"
 
 struct settings {
     struct address listen;
-    char *data; /* NULL for a temporary store. */
+    char *data;  /* NULL for a temporary store. */
+    char *store; /* A bucket's URL, of which `data` is then a copy; or NULL. */
     uint64_t threads;
     uint64_t cache_size;
     uint64_t retention_days;

@@ -31,25 +31,15 @@ struct frequent_miss {
     } texts[MISS_WAYS];
 };
 
-static unsigned stripe_of_this_thread(void)
-{
-    static atomic_uint threads;
-    static _Thread_local unsigned number;
-    if (!number)
-        number = ++threads;
-    return number % TRAFFIC_STRIPES;
-}
-
 void traffic_count(struct traffic *traffic, enum traffic_counter counter, uint64_t amount)
 {
-    atomic_fetch_add_explicit(&traffic->stripes[stripe_of_this_thread()][counter], amount,
-                              memory_order_relaxed);
+    stripe_add(&traffic->stripes[stripe_of_this_thread()][counter], amount);
 }
 
 uint64_t traffic_total(struct traffic *traffic, enum traffic_counter counter)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < TRAFFIC_STRIPES; i++)
+    for (size_t i = 0; i < STRIPES; i++)
         total += atomic_load_explicit(&traffic->stripes[i][counter], memory_order_relaxed);
     return total;
 }

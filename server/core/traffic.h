@@ -7,8 +7,9 @@
 
 #include <jansson.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdint.h>
+
+#include "server/core/stripe.h"
 
 enum traffic_counter {
     TRAFFIC_REQUESTS,
@@ -21,12 +22,11 @@ enum traffic_counter {
 };
 
 #define TRAFFIC_SAMPLE_SECONDS 2
-#define TRAFFIC_STRIPES 8
 
 /* Zeroed, it is ready once its lock is initialized. */
 struct traffic {
-    /* Each thread keeps to one stripe, which is padded to two cache lines. */
-    _Atomic uint64_t stripes[TRAFFIC_STRIPES][16];
+    /* Each stripe is padded to two cache lines. */
+    _Atomic uint64_t stripes[STRIPES][16];
 
     pthread_mutex_t lock; /* Guards the rest. Requests only try it. */
     struct frequent_miss *misses;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
@@ -25,7 +26,6 @@ void access_log_begin(struct request *request, const char *method, const char *p
 {
     if (!request->service->access_log_fd)
         return;
-    clock_gettime(CLOCK_MONOTONIC, &request->began);
     const char *agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
     request->log_entry = json_pack(
         "{s:s, s:s, s:s?, s:o, s:o, s:o}", "time", timestamp_of(time(NULL)).text, "client",
@@ -38,10 +38,7 @@ void access_log_end(struct request *request, bool completed)
 {
     if (!request->log_entry)
         return;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double milliseconds = (double)(now.tv_sec - request->began.tv_sec) * 1e3 +
-                          (double)(now.tv_nsec - request->began.tv_nsec) / 1e6;
+    double milliseconds = (double)(cld_nanoseconds() - request->began) / 1e6;
 
     json_object_update_new(request->log_entry,
                            json_pack("{s:i, s:I, s:b, s:f, s:s?}", "status", (int)request->status,

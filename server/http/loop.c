@@ -55,7 +55,11 @@ static void handle_and_return(void *context)
     struct request *request = context;
     struct loop *loop = request->loop;
     request->may_block = true;
-    request->route->handle(request);
+    if (request->must_consult)
+        request_consult(request);
+    else
+        request->route->handle(request);
+    request->may_block = false;
 
     /* The loop may end, and be freed, as soon as it can see the request. */
     pthread_mutex_lock(&loop->lock);
@@ -74,13 +78,10 @@ static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
 
 static enum MHD_Result answer(struct request *request)
 {
-    if (!request->response && request->route->kind != ROUTE_QUICK)
-        return hand_over(request, request->route->kind == ROUTE_REPORT ? request->service->reporter
-                                                                       : request->service->workers);
-    if (!request->response)
+    if (!request->response && !request->must_consult && request->route->kind == ROUTE_QUICK)
         request->route->handle(request);
     if (!request->response)
-        return hand_over(request, request->service->readers);
+        return hand_over(request, request_queue(request));
 
     cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
     if (request->loop->draining)
@@ -119,6 +120,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     (void)connection;
     struct loop *loop = context;
     if (*state) {
+        request_meter(*state, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         access_log_end(*state, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         request_free(*state);
         *state = NULL;

@@ -92,6 +92,7 @@ static void reply_empty(struct request *request, unsigned status)
 
 void reply_miss(struct request *request)
 {
+    request->is_miss = true;
     reply_empty(request, MHD_HTTP_NOT_FOUND);
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 }
@@ -130,7 +131,8 @@ void reply_problem(struct request *request, unsigned status, const char *format,
 void reply_problem_with(struct request *request, unsigned status, const char *detail,
                         json_t *members)
 {
-    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+    /* An outage of the bucket is logged once, and not for each request that meets it. */
+    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR && status != MHD_HTTP_BAD_GATEWAY)
         log_line("error", "%s: %s", request->target.ns ? request->target.ns : "server", detail);
 
     set_problem_body(request, status, detail, members);
@@ -153,6 +155,7 @@ void reply_error(struct request *request, const cld_error *err)
         [CLD_STALE] = MHD_HTTP_PRECONDITION_FAILED,
         [CLD_NO_SPACE] = MHD_HTTP_INSUFFICIENT_STORAGE,
         [CLD_IO] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+        [CLD_UNAVAILABLE] = MHD_HTTP_BAD_GATEWAY,
     };
     assert(err->status != CLD_OK);
     reply_problem(request, statuses[err->status], "%s", err->message);

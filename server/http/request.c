@@ -3,8 +3,10 @@
 #include <netdb.h>
 #include <string.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "server/core/replica.h"
 #include "server/http/reply.h"
 
 struct request *request_new(struct service *service, struct MHD_Connection *connection,
@@ -16,6 +18,7 @@ struct request *request_new(struct service *service, struct MHD_Connection *conn
         .service = service,
         .connection = connection,
         .is_api = cld_starts_with(path, "/api/"),
+        .began = cld_nanoseconds(),
     };
     memcpy(request->path, path, size);
     return request;
@@ -39,12 +42,27 @@ void request_count(const struct request *request)
         return;
     struct traffic *traffic = &request->ns->traffic;
     traffic_count(traffic, TRAFFIC_REQUESTS, 1);
-    if (request->status == MHD_HTTP_NOT_FOUND)
+    if (request->is_miss)
         traffic_count(traffic, TRAFFIC_MISSES, 1);
     else if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
         traffic_count(traffic, TRAFFIC_ERRORS, 1);
     else
         traffic_count(traffic, TRAFFIC_BYTES, request->body_bytes);
+}
+
+static enum outcome outcome_of(const struct request *request, bool completed)
+{
+    if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+        return OUTCOME_ERROR;
+    if (request->status >= MHD_HTTP_BAD_REQUEST)
+        return request->is_miss ? OUTCOME_MISS : OUTCOME_REFUSED;
+    return completed ? OUTCOME_OK : OUTCOME_ABANDONED;
+}
+
+void request_meter(const struct request *request, bool completed)
+{
+    meters_add(&request->service->meters, request->meter, outcome_of(request, completed),
+               completed ? request->body_bytes : 0, cld_nanoseconds() - request->began);
 }
 
 const char *request_header(const struct request *request, const char *name)
@@ -83,9 +101,59 @@ bool request_argument(const char **out, struct request *request, const char *nam
     return true;
 }
 
+struct jobs *request_queue(const struct request *request)
+{
+    const struct service *service = request->service;
+    if (request->must_consult)
+        return service->fetchers;
+    if (request->route->kind != ROUTE_QUICK)
+        return request->route->kind == ROUTE_REPORT ? service->reporter : service->workers;
+    return request->ns && !replica_is_whole(request->ns) ? service->fetchers : service->readers;
+}
+
 bool request_defer(const struct request *request)
 {
     return !request->may_block;
+}
+
+bool request_doubt(struct request *request)
+{
+    if (!request->service->s3 || request->has_consulted)
+        return false;
+    cld_error err;
+    request->must_consult = s3_require_up(request->service->s3, &err) == CLD_OK;
+    if (!request->must_consult)
+        reply_error(request, &err);
+    return true;
+}
+
+void request_fail_lookup(struct request *request, const cld_error *err)
+{
+    if (err->status != CLD_NOT_FOUND || !request_doubt(request))
+        reply_error(request, err);
+}
+
+static cld_status look_in_bucket(struct request *request, cld_error *err)
+{
+    cld_snapshot_release(&request->snapshot);
+    CLD_TRY(follower_look(request->service->follower, request->target.ns, request->began, err));
+    request->has_consulted = true;
+    return CLD_OK;
+}
+
+void request_consult(struct request *request)
+{
+    cld_error err;
+    request->must_consult = false;
+    if (look_in_bucket(request, &err) != CLD_OK)
+        reply_error(request, &err);
+}
+
+void request_catch_up(struct request *request)
+{
+    cld_error ignored;
+    if (request->service->s3)
+        look_in_bucket(request, &ignored);
 }
 
 struct namespace *request_namespace(struct request *request)
@@ -93,7 +161,7 @@ struct namespace *request_namespace(struct request *request)
     struct namespace *ns = catalog_find(request->service->catalog, request->target.ns);
     cld_error err;
     if (!ns && fail_no_namespace(request->target.ns, &err))
-        reply_error(request, &err);
+        request_fail_lookup(request, &err);
     return request->ns = ns;
 }
 
@@ -105,7 +173,7 @@ const cld_snapshot *request_snapshot(struct request *request)
     cld_error err;
     if (ns && namespace_acquire(&request->snapshot, ns, request->target.selector,
                                 request->may_block, &err) != CLD_OK)
-        reply_error(request, &err);
+        request_fail_lookup(request, &err);
     return request->snapshot;
 }
 
@@ -114,7 +182,12 @@ const cld_loader *request_loader(struct request *request)
     const cld_snapshot *snapshot = request_snapshot(request);
     const cld_loader *loader = NULL;
     cld_error err;
-    if (snapshot && cld_snapshot_require_loader(&loader, snapshot, request->target.loader, &err))
-        reply_error(request, &err);
+    if (snapshot && cld_snapshot_require_loader(&loader, snapshot, request->target.loader, &err)) {
+        /* An id says all there is to know, but a name may have moved on. */
+        if (request->target.selector && cld_is_id_prefix(request->target.selector))
+            reply_error(request, &err);
+        else
+            request_fail_lookup(request, &err);
+    }
     return loader;
 }

@@ -37,6 +37,7 @@ struct route {
     void (*handle)(struct request *request);
     enum role role;
     enum route_kind kind;
+    enum meter meter;
     const char *arguments; /* The names that its query may have, with spaces between. */
 };
 
@@ -63,6 +64,8 @@ struct request {
     cld_draft upload;
 
     bool may_block;
+    bool must_consult; /* The bucket, before the handler is called again. */
+    bool has_consulted;
     struct namespace *ns;   /* Once request_namespace has found it. */
     cld_snapshot *snapshot; /* The one reference that a request holds. */
     cld_list arguments;     /* Decoded arguments, kept for their borrowers. */
@@ -71,9 +74,11 @@ struct request {
     struct MHD_Response *response; /* Set by the functions of reply.h. */
     uint64_t body_bytes;           /* That will be sent: none for HEAD or 304. */
 
-    /* For the access log. */
+    /* For the metrics and the access log. */
+    uint64_t began;
+    enum meter meter;
+    bool is_miss;
     json_t *log_entry;
-    struct timespec began;
 
     /* For the event loop. */
     struct loop *loop;
@@ -90,6 +95,9 @@ void request_free(struct request *request);
 /* Adds an answered request to its namespace's traffic. */
 void request_count(const struct request *request);
 
+/* Adds a request that has ended, one way or another, to the server's meters. */
+void request_meter(const struct request *request, bool completed);
+
 /* Borrowed, or NULL. */
 const char *request_header(const struct request *request, const char *name);
 
@@ -99,8 +107,26 @@ const char *request_client(struct request *request);
 /* Sets `*out`, borrowed, if the query has the argument. Replies and returns false if malformed. */
 bool request_argument(const char **out, struct request *request, const char *name);
 
+/* Where a request that has no reply yet goes on. */
+struct jobs *request_queue(const struct request *request);
+
 /* True if the handler must return now, to be called again where it may block. */
 bool request_defer(const struct request *request);
+
+/*
+ * Another replica may have published what this one takes for unknown. True if the handler must
+ * return now: to be called again once the bucket has been consulted, or with a 502 as its reply.
+ */
+bool request_doubt(struct request *request);
+
+/* Replies with the error, unless it says "not found" and that is in doubt. */
+void request_fail_lookup(struct request *request, const cld_error *err);
+
+/* The consultation, which blocks. It replies if it fails. */
+void request_consult(struct request *request);
+
+/* The same for a slow route that would rather not be stale, but does answer without the bucket. */
+void request_catch_up(struct request *request);
 
 /* What the path names. On NULL the handler returns: there is a reply, or the request is deferred.
  */

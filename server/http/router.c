@@ -53,7 +53,7 @@ static enum MHD_Result check_argument(void *context, enum MHD_ValueKind kind, co
 static void check_write(struct request *request)
 {
     const struct target *target = &request->target;
-    if (!request->service->folder->durable)
+    if (!service_is_writable(request->service))
         reply_problem(request, MHD_HTTP_CONFLICT,
                       "this server has no data folder, so it could not keep a change; start it "
                       "with --data DIR");
@@ -78,6 +78,7 @@ void router_route(struct request *request, const struct route *routes, const cha
 
     cld_error err;
     request->route = route;
+    request->meter = route->meter;
     if (!route->method)
         refuse(request, routes, path);
     else if (target_bind(&request->target, route->pattern, path, &err) != CLD_OK)

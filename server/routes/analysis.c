@@ -99,7 +99,7 @@ void get_diff(struct request *request)
     cld_snapshot *old = NULL;
     cld_error err;
     if (namespace_acquire(&old, request_namespace(request), from, true, &err) != CLD_OK)
-        reply_error(request, &err);
+        request_fail_lookup(request, &err);
     else
         diff_against(request, old, &options);
     cld_snapshot_release(&old);

@@ -52,7 +52,7 @@ void get_session(struct request *request)
         guard_refuse_token(request);
         return;
     }
-    json_object_set_new(report, "writable", json_boolean(request->service->folder->durable));
+    json_object_set_new(report, "writable", json_boolean(service_is_writable(request->service)));
     json_object_set_new(report, "version", json_string(CLASSD_VERSION));
     reply_json(request, MHD_HTTP_OK, report);
 }

@@ -49,6 +49,7 @@ static json_t *loader_to_json(const cld_loader *loader)
 
 void get_namespace(struct request *request)
 {
+    request_catch_up(request);
     const cld_snapshot *snapshot = request_snapshot(request);
     if (!snapshot)
         return;

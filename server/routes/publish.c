@@ -12,10 +12,16 @@ static void publish(struct request *request, editor *edit, bool may_create)
     if (!prepare_change(&publication.change, request, may_create))
         return;
     cld_error err;
-    cld_status status = publication_begin(&publication, &err);
+    cld_status status;
+    change_begin(&publication.change);
+    while (publication_attempt(&publication, &status, &err))
+        if ((status = edit(&publication, request, &err)) == CLD_OK)
+            status = commit_requested(request, &publication, &err);
     if (status == CLD_OK)
-        status = edit(&publication, request, &err);
-    conclude_publication(request, &publication, status, &err);
+        reply_changed(request, &publication.change, publication_report(&publication));
+    else if (!request->response)
+        reply_error(request, &err);
+    publication_end(&publication);
 }
 
 static cld_status replace_all(struct publication *publication, struct request *request,

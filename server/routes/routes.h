@@ -74,6 +74,9 @@ void post_gc(struct request *request);
 void post_verify(struct request *request);
 void delete_namespace(struct request *request);
 
+/* metrics.c */
+void get_metrics(struct request *request);
+
 /* probes.c */
 void get_probe(struct request *request);
 

@@ -61,10 +61,18 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
     return true;
 }
 
-static void send_source(struct request *request, cld_store *store, const cld_blob *blob)
+static void send_source(struct request *request, struct namespace *ns, const cld_blob *blob)
 {
-    if (!cld_store_is_known_sound(store, &blob->digest) && request_defer(request))
-        return;
+    cld_store *store = ns->store;
+    cld_error err;
+    if (!cld_store_is_known_sound(store, &blob->digest)) {
+        if (request_defer(request))
+            return;
+        if (fetch_blob(&ns->shelf, &blob->digest, &err) != CLD_OK) {
+            reply_error(request, &err);
+            return;
+        }
+    }
     char etag[sizeof blob->digest.hex + 2];
     snprintf(etag, sizeof etag, "\"%s\"", blob->digest.hex);
     if (!reply_if_not_modified(request, etag, blob->size) &&
@@ -80,14 +88,14 @@ static void send_source(struct request *request, cld_store *store, const cld_blo
 }
 
 static enum retained_answer find_source(cld_blob *blob, struct request *request,
-                                        struct namespace *ns)
+                                        struct namespace *ns, cld_error *err)
 {
     const char *name = request->target.name;
     cld_snapshot *current = namespace_current(ns);
     const cld_source *source = current ? cld_snapshot_source(current, &blob->digest, name) : NULL;
     if (!source) {
         cld_snapshot_release(&current);
-        return retained_find(blob, ns, name, request->may_block);
+        return retained_find(blob, ns, name, request->may_block, err);
     }
     /* Holding the snapshot keeps collection from the blob until it is open. */
     cld_snapshot_release(&request->snapshot);
@@ -103,20 +111,22 @@ void get_source(struct request *request)
     if (!ns)
         return;
     cld_blob blob = {0};
+    cld_error err;
     enum retained_answer answer = RETAINED_NO;
     if (cld_digest_parse(&blob.digest, request->target.sha256))
-        answer = find_source(&blob, request, ns);
-    cld_error err;
+        answer = find_source(&blob, request, ns, &err);
+    if (answer == RETAINED_WOULD_BLOCK || (answer == RETAINED_NO && request_doubt(request)))
+        return;
     if (answer == RETAINED_YES)
-        send_source(request, ns->store, &blob);
-    else if (answer == RETAINED_UNKNOWN)
+        send_source(request, ns, &blob);
+    else if (answer == RETAINED_UNKNOWN && err.status != CLD_UNAVAILABLE)
         reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
                       "%s may be in a snapshot whose description cannot be read; run classd verify",
                       request->target.name);
-    else if (answer == RETAINED_NO && !namespace_has_history(ns) &&
-             fail_no_namespace(ns->name, &err))
+    else if (answer == RETAINED_UNKNOWN ||
+             (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err)))
         reply_error(request, &err);
-    else if (answer == RETAINED_NO)
+    else
         reply_miss(request);
 }
 

@@ -55,20 +55,18 @@ static bool is_text(const struct request *request)
 
 void put_blob(struct request *request)
 {
-    struct publication publication = {0};
+    struct change change;
     if (arrived_whole(request, request->target.sha256) && !is_text(request))
         cld_jar_close(open_upload(request, "the upload"));
-    if (request->response || !prepare_change(&publication.change, request, true))
+    if (request->response || !prepare_change(&change, request, true))
         return;
     cld_error err;
-    if (publication_begin(&publication, &err) != CLD_OK ||
-        publication_keep_blob(&publication, &request->upload, &err) != CLD_OK)
+    if (receive_blob(&change, &request->upload, &err) != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_CREATED,
                    json_pack("{s:s, s:I}", "sha256", request->upload.digest.hex, "size",
                              (json_int_t)request->upload.size));
-    publication_end(&publication);
 }
 
 static json_t *shadows_over(const cld_loader *loader, const char *name)
@@ -80,21 +78,30 @@ static json_t *shadows_over(const cld_loader *loader, const char *name)
     return cld_shadows_over(&loader->sources[place]);
 }
 
+static cld_status commit_upload(struct request *request, struct publication *publication,
+                                const cld_jar *jar, const char *replaces, cld_error *err)
+{
+    const struct target *target = &request->target;
+    cld_loader_spec *loader;
+    CLD_TRY(publication_start_from_current(publication, err));
+    CLD_TRY(cld_description_loader(&loader, &publication->description, target->loader, err));
+    if (cld_import_upload(&publication->import, loader, target->name, replaces, &request->upload,
+                          jar, err) == CLD_OK)
+        return commit_requested(request, publication, err);
+    refuse_upload(request, target->name, err);
+    return cld_failed(err->status);
+}
+
 static void publish_upload(struct request *request, struct publication *publication,
                            const cld_jar *jar, const char *replaces)
 {
     const struct target *target = &request->target;
-    cld_loader_spec *loader;
     cld_error err;
-    cld_status status = publication_begin(publication, &err);
-    if (status == CLD_OK)
-        status = publication_start_from_current(publication, &err);
-    if (status == CLD_OK)
-        status = cld_description_loader(&loader, &publication->description, target->loader, &err);
-    if (status == CLD_OK && cld_import_upload(&publication->import, loader, target->name, replaces,
-                                              &request->upload, jar, &err) != CLD_OK) {
-        refuse_upload(request, target->name, &err);
-    } else if (status == CLD_OK && commit_requested(request, publication, &err) == CLD_OK) {
+    cld_status status;
+    change_begin(&publication->change);
+    while (publication_attempt(publication, &status, &err))
+        status = commit_upload(request, publication, jar, replaces, &err);
+    if (status == CLD_OK) {
         json_t *report = publication_report(publication);
         const cld_loader *published = cld_snapshot_loader(publication->snapshot, target->loader);
         json_object_set_new(report, "shadowed_by", shadows_over(published, target->name));

@@ -4,6 +4,7 @@
 
 void get_history(struct request *request)
 {
+    request_catch_up(request);
     struct namespace *ns = request_namespace(request);
     if (!ns)
         return;
@@ -47,8 +48,11 @@ void post_rollback(struct request *request)
     cld_digest id;
     cld_error err;
     change_begin(&change);
-    if (read_selector(&selector, request, &err) != CLD_OK ||
-        change_roll_back(&id, &change, selector, &err) != CLD_OK)
+    cld_status status;
+    while (change_attempt(&change, &status, &err))
+        if ((status = read_selector(&selector, request, &err)) == CLD_OK)
+            status = change_roll_back(&id, &change, selector, &err);
+    if (status != CLD_OK)
         reply_error(request, &err);
     else
         reply_changed(request, &change, change_report(&change, &id));
@@ -64,8 +68,11 @@ void put_pin(struct request *request)
     cld_digest id;
     cld_error err;
     change_begin(&change);
-    if (read_selector(&selector, request, &err) != CLD_OK ||
-        change_pin(&id, &change, pin, selector, &err) != CLD_OK)
+    cld_status status;
+    while (change_attempt(&change, &status, &err))
+        if ((status = read_selector(&selector, request, &err)) == CLD_OK)
+            status = change_pin(&id, &change, pin, selector, &err);
+    if (status != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(
@@ -81,7 +88,10 @@ void delete_pin(struct request *request)
         return;
     cld_error err;
     change_begin(&change);
-    if (change_unpin(&change, request->target.name, &err) != CLD_OK)
+    cld_status status;
+    while (change_attempt(&change, &status, &err))
+        status = change_unpin(&change, request->target.name, &err);
+    if (status != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_OK,

@@ -6,7 +6,6 @@
 
 bool prepare_change(struct change *change, struct request *request, bool may_create)
 {
-
     *change = (struct change){
         .actor = request->caller.name,
         .client = request_client(request),
@@ -18,7 +17,7 @@ bool prepare_change(struct change *change, struct request *request, bool may_cre
         change->ns = request_namespace(request);
     else if (catalog_enter(&change->ns, request->service->catalog, request->target.ns, &err))
         reply_error(request, &err);
-    return !request->response;
+    return change->ns != NULL;
 }
 
 json_t *change_report(const struct change *change, const cld_digest *id)
@@ -65,16 +64,4 @@ cld_status commit_requested(struct request *request, struct publication *publica
     else if (status == CLD_CORRUPT && !publication->snapshot)
         reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "%s", err->message);
     return status;
-}
-
-void conclude_publication(struct request *request, struct publication *publication,
-                          cld_status status, cld_error *err)
-{
-    if (status == CLD_OK)
-        status = commit_requested(request, publication, err);
-    if (status == CLD_OK)
-        reply_changed(request, &publication->change, publication_report(publication));
-    else if (!request->response)
-        reply_error(request, err);
-    publication_end(publication);
 }

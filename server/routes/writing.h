@@ -5,19 +5,16 @@
 #include "server/core/publication.h"
 #include "server/routes/routes.h"
 
-/* Who asks, on what conditions, and for which namespace. Replies and returns false on a fault. */
+/* Who asks, on what conditions, and for which namespace. On false the handler returns. */
 bool prepare_change(struct change *change, struct request *request, bool may_create);
 
 /* The report on a change that made `id` current, or found it so. */
 json_t *change_report(const struct change *change, const cld_digest *id);
 void reply_changed(struct request *request, const struct change *change, json_t *report);
 
-/* Commits if `status` is still CLD_OK, replies, and ends the publication. */
-void conclude_publication(struct request *request, struct publication *publication,
-                          cld_status status, cld_error *err);
-
-/* Its two halves, for a reply that has more to say. */
 json_t *publication_report(const struct publication *publication);
+
+/* Commits as the query asks. For some failures it also replies. */
 cld_status commit_requested(struct request *request, struct publication *publication,
                             cld_error *err);
 

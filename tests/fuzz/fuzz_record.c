@@ -37,11 +37,13 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
         break;
     case 3:
         cld_record_expire(&next, now - (time_t)roll(dice, 4));
+        next.generation = roll(dice, 2) ? next.revision : next.generation;
         REQUIRE(!cld_record_current(&next) == !target);
         break;
     default:
         cld_record_advance(&next, &id, "publish", "ci", NULL, now, &err);
     }
+    REQUIRE(cld_record_extends(&next, record) == (next.change_count >= record->change_count));
     cld_record_clear(record);
     *record = next;
     require_round_trip(record);
