@@ -69,7 +69,7 @@ class Metrics(StoreScenario):
         self.site.write("shop.jar", "half a jar")
         self.server.reload()
         now = metrics(self.server)
-        self.assertEqual([now[of_shop(name)] for name in ("reloads_total", "failed_reloads_total", "behind")], [1, 1, 1])
+        self.assertEqual({now[of_shop(name)] for name in ("reloads_total", "failed_reloads_total", "behind")}, {1})
         config.write_text("{")
         self.server.reload()
         self.assertEqual((now["classd_configuration_refused"], metrics(self.server)["classd_configuration_refused"]),
