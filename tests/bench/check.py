@@ -3,16 +3,15 @@ import json
 import os
 import re
 import subprocess
-import sys
 import time
 import zipfile
 from pathlib import Path
 
 import machine
-from harness import BenchError, Comparison, Metric, Settings, compare
+from benchmark import BenchError, Comparison, Metric, Settings, against_limit, compare
+from support import jdks, workloads
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "scenario"))
-from support import jdks, workloads  # noqa: E402
+ROUNDS = 7
 
 TIME = Metric("wall time", "ms", at_most=1 / 5)
 CPU = Metric("CPU time", "ms")
@@ -74,4 +73,4 @@ def run(settings: Settings) -> list[Comparison]:
         raise BenchError(f"the two did not read the same jars: check found {report['classes']} classes")
     print(f"  {report['classes']:,} classes from {len(jars)} jars, on JDK {jdk.major}")
     worst = max(next(comparison.subject for comparison in comparisons if comparison.metric == MEMORY))
-    return [*comparisons, Comparison("checkstyle", WORST_MEMORY, "limit", [worst], [MEMORY_LIMIT_MB])]
+    return [*comparisons, against_limit("checkstyle", WORST_MEMORY, [worst], MEMORY_LIMIT_MB)]

@@ -33,6 +33,7 @@ function done(summary, latency)
   for _, thread in ipairs(threads) do
     wrong = wrong + thread:get("wrong_status")
   end
-  io.write(string.format("requests=%d error_status=%d wrong_status=%d socket_errors=%d p99_us=%d\n",
-    summary.requests, e.status, wrong, e.connect + e.read + e.write + e.timeout, latency:percentile(99)))
+  io.write(string.format("requests=%d bytes=%.0f us=%.0f error_status=%d wrong_status=%d socket_errors=%d p99_us=%d\n",
+    summary.requests, summary.bytes, summary.duration, e.status, wrong, e.connect + e.read + e.write + e.timeout,
+    latency:percentile(99)))
 end

@@ -1,4 +1,4 @@
-"""The machine under the benchmarks: its description, cores, programs and CPU clocks."""
+"""The machine under the benchmarks: its description, cores and programs, and what a process uses of it."""
 import ctypes
 import os
 import platform
@@ -7,7 +7,7 @@ import shutil
 import time
 from pathlib import Path
 
-from harness import BenchError
+from benchmark import BenchError
 
 
 def describe() -> str:
@@ -44,6 +44,15 @@ def pinned(cpu: int | None, *command: str | Path) -> list[str]:
     """The command, confined to the CPU if one is named. It keeps its process id."""
     confinement = [] if cpu is None else [program("taskset"), "--cpu-list", str(cpu)]
     return [*confinement, *map(str, command)]
+
+
+def resident_mb(pid: int) -> float:
+    """The whole RSS: the heap, and the pages of mapped files."""
+    return int(re.search(r"VmRSS:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+
+
+def descriptors(pid: int) -> int:
+    return len(os.listdir(f"/proc/{pid}/fd"))
 
 
 def cpu_seconds(pid: int) -> float:

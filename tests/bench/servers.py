@@ -1,18 +1,22 @@
 """Starts and stops the servers under measurement, each on a free loopback port and perhaps pinned to a CPU."""
 import contextlib
+import json
 import re
 import socket
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import machine
-from harness import BenchError
+from benchmark import BenchError
+from support.client import Client
+from support.publishing import sha256
 
 HOST = "127.0.0.1"
-START_SECONDS = 60
+START_SECONDS = 180
 STOP_SECONDS = 10
 
 
@@ -32,7 +36,7 @@ def _running(name: str, command: Sequence[str], log: Path, ready_port: Callable[
         while (port := ready_port()) is None:
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"{name} did not start:\n{log.read_text(errors='replace')}")
-            time.sleep(0.005)
+            time.sleep(0.001)
         yield Server(name, process.pid, port)
     finally:
         process.terminate()
@@ -47,22 +51,32 @@ def classd(
     binary: Path, arguments: Sequence[str], folder: Path, cpu: int | None = None
 ) -> contextlib.AbstractContextManager[Server]:
     """`classd serve` with the arguments, logging into the folder."""
-    log = folder / "classd.log"
+    with tempfile.NamedTemporaryFile(dir=folder, prefix="classd-", suffix=".log", delete=False) as file:
+        log = Path(file.name)
 
     def announced_port() -> int | None:
-        match = re.search(rb"^Listening on http://[\d.]+:(\d+)\s", log.read_bytes(), re.MULTILINE)
+        match = re.search(rb"^Listening on https?://[\d.]+:(\d+)\s", log.read_bytes(), re.MULTILINE)
         return int(match[1]) if match else None
 
     command = machine.pinned(cpu, binary, "serve", "--listen", f"{HOST}:0", *arguments)
     return _running("classd", command, log, announced_port)
 
 
-def nginx(folder: Path, cpu: int | None = None) -> contextlib.AbstractContextManager[Server]:
+def lay_out(folder: Path, bodies: Mapping[str, bytes]) -> None:
+    """Writes the files with which nginx(folder) answers these paths."""
+    for path, body in bodies.items():
+        file = folder / "www" / path.lstrip("/")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(body)
+
+
+def nginx(folder: Path, cpu: int | None = None, sendfile: bool = False) -> contextlib.AbstractContextManager[Server]:
     """nginx over the folder's www/, as one process."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     template = Path(__file__).with_name("nginx.conf").read_text()
-    (folder / "nginx.conf").write_text(template.replace("PORT", str(port)))
+    (folder / "nginx.conf").write_text(
+        template.replace("PORT", str(port)).replace("SENDFILE", "on" if sendfile else "off"))
 
     def bound_port() -> int | None:
         # nginx writes this file once it listens, so the port cannot be someone else's.
@@ -70,6 +84,35 @@ def nginx(folder: Path, cpu: int | None = None) -> contextlib.AbstractContextMan
 
     command = machine.pinned(cpu, machine.program("nginx"), "-p", folder, "-e", "error.log", "-c", "nginx.conf")
     return _running("nginx", command, folder / "nginx.log", bound_port)
+
+
+def url(port: int) -> str:
+    return f"http://{HOST}:{port}"
+
+
+def get(port: int, path: str) -> bytes:
+    with Client(port) as client:
+        reply = client.request("GET", path)
+    if reply.status != 200:
+        raise BenchError(f"{path} answered {reply.status}")
+    return reply.body
+
+
+def sources(server: Server) -> list[dict]:
+    """The sources of classd's default namespace, parents first, with their Class-Path entries expanded."""
+    description = json.loads(get(server.port, "/ns/default/_snapshot"))
+    return [source for loader in description["loaders"] for source in loader["sources"]]
+
+
+def jars(server: Server) -> dict[str, bytes]:
+    """The bytes of each of those, by its path on the server."""
+    found = {}
+    for source in sources(server):
+        path = f"/ns/default/_jars/{source['sha256']}/{source['name']}"
+        found[path] = get(server.port, path)
+        if sha256(found[path]) != source["sha256"]:
+            raise BenchError(f"classd sent the wrong bytes for {path}")
+    return found
 
 
 def nginx_version() -> str:
