@@ -20,7 +20,7 @@ sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("s
 
 # A benchmark is a module with a one-line docstring, its default ROUNDS, and run(Settings) -> list[Comparison].
 DEFAULT = ("warm", "scale", "first", "jars", "library", "start", "fleet", "check", "search")
-BENCHMARKS = {name: importlib.import_module(name) for name in DEFAULT}
+BENCHMARKS = {name: importlib.import_module(name) for name in (*DEFAULT, "soak")}
 
 
 def positive(text: str) -> int:
