@@ -8,10 +8,18 @@
 #include "loader/base/text.h"
 #include "loader/format/class_path_entry.h"
 #include "loader/import/directory.h"
+#include "loader/import/files.h"
 #include "loader/import/nested.h"
 
 /* Symlinks can give a few files endlessly many URLs. */
 #define MAX_URLS ((size_t)10 * CLD_MAX_SOURCES)
+
+struct class_path {
+    cld_import *import;
+    cld_loader_spec *loader;
+    json_t *seen_urls;  /* A set. Each is expanded once, as in a JVM. */
+    json_t *seen_files; /* By real path, to the source's position. Each is a source once. */
+};
 
 /* An entry of a Class-Path that has yet to be followed. */
 struct pending {
@@ -51,17 +59,14 @@ struct archive {
     const char *via; /* NULL when the operator named it. */
 };
 
-static cld_status add_archive(cld_class_path *class_path, struct walk *walk, struct archive archive,
-                              cld_error *err)
+static cld_status add_archive(struct class_path *class_path, struct walk *walk,
+                              struct archive archive, cld_error *err)
 {
     cld_loader_spec *loader = class_path->loader;
     const json_t *known = json_object_get(class_path->seen_files, archive.real_path);
     size_t position = known ? (size_t)json_integer_value(known) : loader->source_count;
     cld_blob blob;
-    if (known)
-        blob = loader->sources[position].blob;
-    else
-        CLD_TRY(cld_store_add_file(&blob, class_path->import->store, archive.real_path, err));
+    CLD_TRY(cld_import_file(&blob, class_path->import, archive.real_path, err));
     const cld_jar *jar;
     CLD_TRY(cld_import_open(&jar, class_path->import, &blob, err));
     if (!archive.via && cld_is_nested_archive(jar, archive.name))
@@ -84,7 +89,7 @@ static cld_status add_archive(cld_class_path *class_path, struct walk *walk, str
 }
 
 /* Fails with the reason that a JVM would silently skip the entry, or that it is not served. */
-static cld_status follow_url(cld_class_path *class_path, struct walk *walk, const char *url,
+static cld_status follow_url(struct class_path *class_path, struct walk *walk, const char *url,
                              const char *via, cld_error *err)
 {
     char *path = cld_copy_text(url), *real = NULL;
@@ -110,7 +115,7 @@ static cld_status follow_url(cld_class_path *class_path, struct walk *walk, cons
     return status;
 }
 
-static cld_status follow(cld_class_path *class_path, struct walk *walk, struct pending pending,
+static cld_status follow(struct class_path *class_path, struct walk *walk, struct pending pending,
                          cld_error *err)
 {
     const char *via = class_path->loader->sources[pending.via].name;
@@ -134,7 +139,7 @@ static cld_status follow(cld_class_path *class_path, struct walk *walk, struct p
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "Class-Path entry %s", pending.entry);
 }
 
-static cld_status add_with_class_path(cld_class_path *class_path, struct archive archive,
+static cld_status add_with_class_path(struct class_path *class_path, struct archive archive,
                                       cld_error *err)
 {
     struct walk walk = {0};
@@ -165,10 +170,8 @@ static char *source_name(const char *path, const char *real_path)
     return copy;
 }
 
-cld_status cld_class_path_add(cld_class_path *class_path, const char *path, cld_error *err)
+static cld_status add_named(struct class_path *class_path, const char *path, cld_error *err)
 {
-    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_FILE, path);
-
     /* `java -cp` resolves symlinks first, so a Class-Path is relative to the link's target. */
     struct stat file;
     char *real = stat(path, &file) == 0 ? realpath(path, NULL) : NULL;
@@ -193,9 +196,17 @@ cld_status cld_class_path_add(cld_class_path *class_path, const char *path, cld_
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", path);
 }
 
-void cld_class_path_clear(cld_class_path *class_path)
+cld_status cld_import_class_path(cld_import *import, cld_loader_spec *loader, const cld_list *paths,
+                                 cld_error *err)
 {
-    json_decref(class_path->seen_urls);
-    json_decref(class_path->seen_files);
-    *class_path = (cld_class_path){0};
+    for (size_t i = 0; i < paths->count; i++)
+        cld_inputs_note(&import->inputs, CLD_INPUT_FILE, paths->items[i]);
+    cld_import_files_ahead(import, paths);
+    struct class_path class_path = {.import = import, .loader = loader};
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < paths->count; i++)
+        status = add_named(&class_path, paths->items[i], err);
+    json_decref(class_path.seen_urls);
+    json_decref(class_path.seen_files);
+    return status;
 }

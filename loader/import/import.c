@@ -48,6 +48,7 @@ void cld_import_clear(cld_import *import)
     for (size_t i = 0; i < import->held_count; i++)
         cld_store_release_jar(import->store, &import->held[i]);
     free(import->held);
+    json_decref(import->files);
     cld_list_clear(&import->warnings);
     cld_inputs_clear(&import->inputs);
     *import = (cld_import){0};

@@ -11,6 +11,7 @@ typedef struct {
     const char *directory; /* What relative paths are relative to; NULL for the working one. */
     cld_list warnings;
     cld_inputs inputs;
+    json_t *files; /* The blobs of those already copied, by real path. */
 
     /* Jars stay open until the import is cleared, so that the snapshot need not open them again. */
     cld_digest *held;

@@ -8,6 +8,12 @@
 #include "loader/base/text.h"
 #include "loader/import/class_path.h"
 
+struct expansion {
+    cld_import *import;
+    const cld_loader_spec *loader;
+    cld_list paths;
+};
+
 static bool exists(const char *path)
 {
     struct stat ignored;
@@ -21,24 +27,22 @@ static bool is_resource_fork(const char *path)
 }
 
 /* As the java command expands it, except that the order is by name and not by chance. */
-static cld_status add_jars_in(cld_class_path *class_path, const char *pattern, cld_error *err)
+static cld_status add_jars_in(struct expansion *expansion, const char *pattern, cld_error *err)
 {
     char *directory = cld_path_directory(pattern);
     cld_list names = {0};
     size_t jars = 0;
-    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_LISTING, directory);
+    cld_inputs_note(&expansion->import->inputs, CLD_INPUT_LISTING, directory);
     cld_status status = cld_directory_list(&names, directory, err);
     for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
         const char *name = names.items[i];
         if (is_resource_fork(name) || !(cld_ends_with(name, ".jar") || cld_ends_with(name, ".JAR")))
             continue;
-        char *path = cld_path_join(directory, name);
-        status = cld_class_path_add(class_path, path, err);
-        free(path);
+        cld_list_adopt(&expansion->paths, cld_path_join(directory, name));
         jars++;
     }
     if (status == CLD_OK && jars == 0)
-        cld_import_warn(class_path->import, class_path->loader, "%s matches no jar", pattern);
+        cld_import_warn(expansion->import, expansion->loader, "%s matches no jar", pattern);
     cld_list_clear(&names);
     free(directory);
     return status;
@@ -55,56 +59,56 @@ static char *glob_pattern(const char *directory, const char *element)
     return pattern;
 }
 
-static cld_status add_matches(cld_class_path *class_path, const char *element, cld_error *err)
+static cld_status add_matches(struct expansion *expansion, const char *element, cld_error *err)
 {
-    char *pattern = glob_pattern(class_path->import->directory, element);
-    cld_inputs_note(&class_path->import->inputs, CLD_INPUT_GLOB, pattern);
+    char *pattern = glob_pattern(expansion->import->directory, element);
+    cld_inputs_note(&expansion->import->inputs, CLD_INPUT_GLOB, pattern);
     glob_t matches = {0};
     cld_status status = CLD_OK;
     /* The process stays in the C locale, so glob sorts bytewise. */
     if (glob(pattern, 0, NULL, &matches) != 0)
         status = cld_fail(err, CLD_NOT_FOUND, "%s matches no file; correct the pattern", pattern);
     for (size_t i = 0; status == CLD_OK && i < matches.gl_pathc; i++)
-        status = cld_class_path_add(class_path, matches.gl_pathv[i], err);
+        cld_list_add(&expansion->paths, matches.gl_pathv[i]);
     globfree(&matches);
     free(pattern);
     return status;
 }
 
-static cld_status add_element(cld_class_path *class_path, const char *element, cld_error *err);
+static cld_status add_element(struct expansion *expansion, const char *element, cld_error *err);
 
-static cld_status add_each_part(cld_class_path *class_path, const char *list, cld_error *err)
+static cld_status add_each_part(struct expansion *expansion, const char *list, cld_error *err)
 {
     char *parts = cld_copy_text(list), *rest = parts;
     cld_status status = CLD_OK;
     for (const char *part; status == CLD_OK && (part = strsep(&rest, ":"));) {
         if (*part)
-            status = add_element(class_path, part, err);
+            status = add_element(expansion, part, err);
         else
-            cld_import_warn(class_path->import, class_path->loader,
+            cld_import_warn(expansion->import, expansion->loader,
                             "an empty part of a path is skipped; write . to serve that directory");
     }
     free(parts);
     return status;
 }
 
-static cld_status add_element(cld_class_path *class_path, const char *element, cld_error *err)
+static cld_status add_element(struct expansion *expansion, const char *element, cld_error *err)
 {
-    char *path = cld_path_join(class_path->import->directory, element);
+    char *path = cld_path_join(expansion->import->directory, element);
     size_t plain_length = strcspn(element, "*?[");
     bool is_literal = exists(path);
-    cld_status status;
+    cld_status status = CLD_OK;
     if (!is_literal && strpbrk(element, "\\;"))
         status = cld_fail(err, CLD_NOT_FOUND,
                           "%s does not exist; write / between folders and : between paths", path);
     else if (!is_literal && strchr(element, ':'))
-        status = add_each_part(class_path, element, err);
+        status = add_each_part(expansion, element, err);
     else if (is_literal || !element[plain_length])
-        status = cld_class_path_add(class_path, path, err);
+        cld_list_add(&expansion->paths, path);
     else if (strcmp(cld_last_segment(element), "*") == 0 && !element[plain_length + 1])
-        status = add_jars_in(class_path, path, err);
+        status = add_jars_in(expansion, path, err);
     else
-        status = add_matches(class_path, element, err);
+        status = add_matches(expansion, element, err);
     free(path);
     return status;
 }
@@ -112,11 +116,13 @@ static cld_status add_element(cld_class_path *class_path, const char *element, c
 cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
                            cld_error *err)
 {
-    cld_class_path class_path = {.import = import, .loader = loader};
+    struct expansion expansion = {.import = import, .loader = loader};
     cld_status status = CLD_OK;
     for (size_t i = 0; status == CLD_OK && i < path->count; i++)
-        status = *path->items[i] ? add_element(&class_path, path->items[i], err)
+        status = *path->items[i] ? add_element(&expansion, path->items[i], err)
                                  : cld_fail(err, CLD_INVALID, "a source's path is empty");
-    cld_class_path_clear(&class_path);
+    if (status == CLD_OK)
+        status = cld_import_class_path(import, loader, &expansion.paths, err);
+    cld_list_clear(&expansion.paths);
     return status;
 }

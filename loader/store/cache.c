@@ -15,6 +15,7 @@ enum {
 
 struct cld_cache_item {
     cld_bytes *bytes;
+    cld_attachment *attachment; /* Changes as a slot does. May be NULL. */
     cld_cache_slot *slot;
     bool used; /* Since the eviction hand last passed. Guarded by the slot's stripe. */
     struct cld_cache_item *prev, *next;
@@ -73,12 +74,52 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot)
     return bytes;
 }
 
+cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot)
+{
+    struct stripe *stripe = lock_stripe(cache, slot);
+    cld_attachment *attachment = slot->item ? slot->item->attachment : NULL;
+    if (attachment) {
+        slot->item->used = true;
+        atomic_fetch_add_explicit(&attachment->references, 1, memory_order_relaxed);
+        stripe->hits++;
+    }
+    pthread_mutex_unlock(&stripe->lock);
+    return attachment;
+}
+
+void cld_attachment_release(cld_attachment **attachment)
+{
+    if (*attachment && atomic_fetch_sub(&(*attachment)->references, 1) == 1)
+        (*attachment)->destroy(*attachment);
+    *attachment = NULL;
+}
+
+void cld_cache_attach(cld_cache *cache, cld_cache_slot *slot, cld_attachment *attachment)
+{
+    cld_attachment *replaced = NULL;
+    pthread_mutex_lock(&cache->lock);
+    struct cld_cache_item *item = slot->item;
+    uint64_t cost = item && item->attachment ? 0 : CLD_ATTACHMENT_BYTES;
+    /* Bytes save more work than what is made of them, so none are evicted for this. */
+    if (item && cache->usage.bytes + cost <= cache->usage.budget) {
+        cache->usage.bytes += cost;
+        attachment->references++;
+        struct stripe *stripe = lock_stripe(cache, slot);
+        replaced = item->attachment;
+        item->attachment = attachment;
+        pthread_mutex_unlock(&stripe->lock);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    cld_attachment_release(&replaced);
+}
+
 /* The caller holds the cache's lock, and no reader can reach `item` any more. */
 static void discard(cld_cache *cache, struct cld_cache_item *item)
 {
     DL_DELETE(cache->queue, item);
-    cache->usage.bytes -= cost_of(item->bytes);
+    cache->usage.bytes -= cost_of(item->bytes) + (item->attachment ? CLD_ATTACHMENT_BYTES : 0);
     cache->usage.entries--;
+    cld_attachment_release(&item->attachment);
     cld_bytes_release(&item->bytes);
     free(item);
 }

@@ -17,6 +17,17 @@ typedef struct {
     struct cld_cache_item *item;
 } cld_cache_slot;
 
+/*
+ * Something made from an entry's bytes, that the cache keeps for as long as it keeps them. It is
+ * the first member of its maker's structure, and counts as CLD_ATTACHMENT_BYTES.
+ */
+typedef struct cld_attachment {
+    atomic_size_t references;
+    void (*destroy)(struct cld_attachment *attachment);
+} cld_attachment;
+
+#define CLD_ATTACHMENT_BYTES 1536
+
 typedef struct {
     uint64_t budget;
     uint64_t bytes; /* Bookkeeping included. */
@@ -36,6 +47,14 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot);
 
 /* Takes a reference of its own, unless `bytes` alone would exceed the budget. */
 void cld_cache_put(cld_cache *cache, cld_cache_slot *slot, cld_bytes *bytes);
+
+/* A new reference, or NULL. */
+cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot);
+void cld_attachment_release(cld_attachment **attachment);
+
+/* Takes a reference of its own, and replaces any other; unless the slot is empty, or there is no
+ * room. */
+void cld_cache_attach(cld_cache *cache, cld_cache_slot *slot, cld_attachment *attachment);
 
 /* Empties slots whose owner is about to free them. */
 void cld_cache_drop(cld_cache *cache, cld_cache_slot *slots, size_t count);

@@ -164,8 +164,25 @@ cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes 
                     err);
 }
 
+static bool has_bytes_of(cld_blob *out, cld_store *store, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct stat file;
+    cld_error ignored;
+    bool is_read = fstat(fd, &file) == 0 && (uint64_t)file.st_size <= CLD_MAX_ARCHIVE_BYTES &&
+                   cld_digest_of_file(&out->digest, &out->size, fd, &ignored) == CLD_OK;
+    close(fd);
+    return is_read && cld_store_has(store, out);
+}
+
 cld_status cld_store_add_file(cld_blob *out, cld_store *store, const char *path, cld_error *err)
 {
+    /* After a first import most files are there already, and reading one costs less than copying
+     * it. */
+    if (access(store->record, F_OK) == 0 && has_bytes_of(out, store, path))
+        return CLD_OK;
     cld_draft draft = {0};
     CLD_TRY(cld_draft_open(&draft, store->folder, err));
     return conclude(out, store, &draft, cld_draft_copy_file(&draft, path, err), err);
