@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <utlist.h>
 
 #include "loader/base/memory.h"
@@ -30,8 +31,15 @@ cld_handle_pool *cld_handle_pool_new(size_t capacity)
 {
     cld_handle_pool *pool = cld_alloc_zeroed(1, sizeof *pool);
     pthread_mutex_init(&pool->lock, NULL);
-    pool->capacity = capacity;
+    struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    pool->capacity = CLD_MIN(capacity, files.rlim_cur / 8);
     return pool;
+}
+
+size_t cld_handle_pool_capacity(const cld_handle_pool *pool)
+{
+    return pool->capacity;
 }
 
 void cld_handle_pool_free(cld_handle_pool *pool)

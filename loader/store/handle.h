@@ -13,7 +13,9 @@
 typedef struct cld_handle cld_handle;
 typedef struct cld_handle_pool cld_handle_pool;
 
+/* The capacity is lowered to an eighth of the descriptors that the process may have. */
 cld_handle_pool *cld_handle_pool_new(size_t capacity);
+size_t cld_handle_pool_capacity(const cld_handle_pool *pool);
 void cld_handle_pool_free(cld_handle_pool *pool);
 
 /* Closes the handles that nobody has used since the previous call. */

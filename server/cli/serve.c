@@ -155,6 +155,8 @@ static int run(const struct command *command, int argc, char **argv)
                                     .value = &flags[SETTING_RETENTION_DAYS]},
         [SETTING_GC_INTERVAL] = {"gc-interval", "SECONDS", "between collections; default 3600",
                                  .value = &flags[SETTING_GC_INTERVAL]},
+        [SETTING_TIMEOUT] = {"timeout", "SECONDS", "close an idle or stalled client; default 60",
+                             .value = &flags[SETTING_TIMEOUT]},
         [SETTING_TLS_CERT] = {"tls-cert", "FILE", "serve https with this PEM chain",
                               .value = &flags[SETTING_TLS_CERT]},
         [SETTING_TLS_KEY] = {"tls-key", "FILE", "and this PEM key",

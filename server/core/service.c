@@ -66,6 +66,7 @@ static cld_status reopen_access_log(struct service *service, const char *path, c
 cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err)
 {
     service->retention_days = settings->retention_days;
+    service->timeout = settings->timeout;
     cld_status status = reopen_access_log(service, settings->access_log, err);
     if (service->uses_tls && settings->tls_cert)
         CLD_TRY(

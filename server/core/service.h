@@ -16,6 +16,11 @@ struct service {
     bool uses_tls;
     char *jdk_home; /* For checks; may be NULL. */
     _Atomic uint64_t retention_days;
+    _Atomic uint64_t timeout; /* Seconds. */
+
+    atomic_size_t connections;         /* Open now. */
+    _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
+    atomic_size_t starved_requests;    /* Waiting for a descriptor. */
 
     pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
     atomic_int access_log_fd;         /* 0 for none. */

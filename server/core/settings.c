@@ -15,6 +15,7 @@ enum {
     MAX_DEFAULT_THREADS = 16,
     MAX_RETENTION_DAYS = 36500,
     MAX_GC_INTERVAL = 365 * 86400,
+    MAX_TIMEOUT = 86400,
 };
 
 static const char *const keys[SETTING_COUNT] = {SETTING_KEYS};
@@ -78,6 +79,8 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
         return parse_count(&settings->retention_days, text, 0, MAX_RETENTION_DAYS, err);
     case SETTING_GC_INTERVAL:
         return parse_count(&settings->gc_interval, text, 1, MAX_GC_INTERVAL, err);
+    case SETTING_TIMEOUT:
+        return parse_count(&settings->timeout, text, 1, MAX_TIMEOUT, err);
     case SETTING_TLS_CERT:
         return parse_path(&settings->tls_cert, text, directory, err);
     case SETTING_TLS_KEY:
@@ -149,6 +152,7 @@ cld_status settings_read(struct settings *out, const char *const flags[], const 
         .cache_size = 256 * CLD_MIB,
         .retention_days = 30,
         .gc_interval = 3600,
+        .timeout = 60,
     };
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         CLD_TRY(read_one(out, setting, flags[setting], json, file, err));

@@ -15,6 +15,7 @@ enum setting {
     SETTING_CACHE_SIZE,
     SETTING_RETENTION_DAYS,
     SETTING_GC_INTERVAL,
+    SETTING_TIMEOUT,
     SETTING_TLS_CERT,
     SETTING_TLS_KEY,
     SETTING_ACCESS_LOG,
@@ -23,8 +24,8 @@ enum setting {
 };
 
 #define SETTING_KEYS                                                                               \
-    "listen", "data", "threads", "cache_size", "retention_days", "gc_interval", "tls_cert",        \
-        "tls_key", "access_log", "watch"
+    "listen", "data", "threads", "cache_size", "retention_days", "gc_interval", "timeout",         \
+        "tls_cert", "tls_key", "access_log", "watch"
 
 struct settings {
     struct address listen;
@@ -34,6 +35,7 @@ struct settings {
     uint64_t retention_days;
     bool has_retention_days; /* It was given, and is not just the default. */
     uint64_t gc_interval;    /* Seconds. */
+    uint64_t timeout;        /* Seconds. */
     char *tls_cert;          /* Both, or neither. */
     char *tls_key;
     char *access_log; /* "-" for stdout. */

@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,8 +13,15 @@
 #include "server/http/loop.h"
 
 enum {
+    MIN_CONNECTIONS = 16,
     MAX_CONNECTIONS = 65536,
+    MAX_SLOTS = 1024,
+    OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
+    LOOP_DESCRIPTORS = 3,
     BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
+
+    /* Or we would inflate, and the kernel hold, megabytes for each client that does not read. */
+    UNSENT_BYTES = 128 * 1024,
 };
 
 static bool is_loopback(const struct sockaddr_storage *address)
@@ -69,9 +77,10 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     struct sockaddr *address = (struct sockaddr *)&listener->socket_address;
     listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     listener->is_bound = listener->fd >= 0;
-    const int on = 1;
+    const int on = 1, unsent = UNSENT_BYTES;
     if (!listener->is_bound || setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
         setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) ||
+        setsockopt(listener->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent) ||
         bind(listener->fd, address, listener->socket_address_size) ||
         getsockname(listener->fd, address, &listener->socket_address_size))
         return fail_to_listen(listener, err);
@@ -81,33 +90,33 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     return CLD_OK;
 }
 
-/* A connection may need a second descriptor for a jar, and the store needs some of its own. */
-static size_t affordable_connections(void)
+static size_t raise_descriptor_limit(void)
 {
-    enum {
-        RESERVED = 256,
-        AT_LEAST = 16
-    };
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     struct rlimit raised = {files.rlim_max, files.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        files = raised;
-    rlim_t affordable = files.rlim_cur > RESERVED ? (files.rlim_cur - RESERVED) / 2 : 0;
-    return CLD_MIN(CLD_MAX(affordable, (rlim_t)AT_LEAST), (rlim_t)MAX_CONNECTIONS);
+    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : files.rlim_cur;
 }
 
 cld_status listener_open(struct listener *listener, struct service *service,
                          const struct route *routes, size_t threads, cld_error *err)
 {
-    listener->max_connections = affordable_connections();
+    /* Connections get the descriptors that nothing else can need. Each slot may hold a file. */
+    size_t descriptors = raise_descriptor_limit();
+    size_t slots_per_loop = CLD_MAX(CLD_MIN(descriptors / 8, (size_t)MAX_SLOTS) / threads, 1);
+    size_t reserved = OWN_DESCRIPTORS + threads * (LOOP_DESCRIPTORS + slots_per_loop) +
+                      cld_handle_pool_capacity(service->folder->pools.handles);
+    size_t left = descriptors > reserved ? descriptors - reserved : 0;
+    listener->max_connections = CLD_MIN(CLD_MAX(left, MIN_CONNECTIONS), MAX_CONNECTIONS);
+    listener->service = service;
     listener->loops = cld_alloc_zeroed(threads, sizeof(struct loop *));
     for (; listener->loop_count < threads; listener->loop_count++)
-        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, err));
+        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, slots_per_loop,
+                           err));
     return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
 }
 
-/* NULL when all loops together are full. */
+/* NULL when all loops together are full, or a request has first claim on the next descriptor. */
 static struct loop *least_busy_loop(const struct listener *listener)
 {
     struct loop *best = NULL;
@@ -120,10 +129,11 @@ static struct loop *least_busy_loop(const struct listener *listener)
             best = listener->loops[i];
         }
     }
-    return total < listener->max_connections ? best : NULL;
+    return total < listener->max_connections && !listener->service->starved_requests ? best : NULL;
 }
 
-bool listener_accept(struct listener *listener)
+/* False if it stopped for want of room. */
+static bool accept_waiting(struct listener *listener)
 {
     for (struct loop *loop; (loop = least_busy_loop(listener));) {
         struct sockaddr_storage peer = {0};
@@ -138,11 +148,30 @@ bool listener_accept(struct listener *listener)
     return false;
 }
 
+static size_t count_waiting(const struct listener *listener)
+{
+    if (poll(&(struct pollfd){listener->fd, POLLIN, 0}, 1, 0) == 0)
+        return 0;
+    /* For a listening socket, this field is the length of its queue. */
+    struct tcp_info info = {0};
+    getsockopt(listener->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return CLD_MAX(info.tcpi_unacked, 1);
+}
+
+bool listener_accept(struct listener *listener)
+{
+    size_t waiting = accept_waiting(listener) ? 0 : count_waiting(listener);
+    for (size_t i = 0; waiting > 0 && i < listener->loop_count; i++)
+        loop_make_room(listener->loops[i], (waiting - 1) / listener->loop_count + 1);
+    return waiting == 0;
+}
+
 void listener_drain(struct listener *listener)
 {
     if (!listener->is_bound)
         return;
-    listener_accept(listener);
+    if (listener->service)
+        accept_waiting(listener);
     close(listener->fd);
     listener->is_bound = false;
     for (size_t i = 0; i < listener->loop_count; i++)

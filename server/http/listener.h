@@ -17,6 +17,7 @@ struct listener {
 
     bool is_bound;
     int fd;
+    struct service *service; /* Once open. */
     struct loop **loops;
     size_t loop_count;
     size_t max_connections;
@@ -31,8 +32,9 @@ cld_status listener_open(struct listener *listener, struct service *service,
                          const struct route *routes, size_t threads, cld_error *err);
 
 /*
- * Accepts the clients that wait. False when there is no room for more just now: they stay in the
- * kernel's queue, since a JVM would read a refusal as a missing class.
+ * Accepts the clients that wait. False when some are left for want of room: the loops are then
+ * making some, so call again soon. Those clients stay in the kernel's queue, since a JVM would
+ * read a refusal as a missing class.
  */
 bool listener_accept(struct listener *listener);
 

@@ -5,6 +5,7 @@
  */
 #include "server/http/loop.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
@@ -15,16 +16,21 @@
 #include "loader/base/memory.h"
 #include "server/http/access_log.h"
 #include "server/http/body.h"
+#include "server/http/clients.h"
 #include "server/http/reply.h"
 #include "server/http/router.h"
 
 enum {
     /* Bounds a request's line and headers. It is cleared for every request, so size costs time. */
     CONNECTION_MEMORY_BYTES = 16 * 1024,
-    IDLE_SECONDS = 60,
+
+    /* A larger reply needs a slot. Few classes are larger. */
+    SMALL_REPLY_BYTES = 128 * 1024,
+    SWEEP_MILLISECONDS = 250,
 
     /* How long a draining loop waits for requests that are already on their way. */
-    DRAIN_MILLISECONDS = 50,
+    DRAIN_SILENT_MILLISECONDS = 50,
+    DRAIN_MILLISECONDS = 1000,
 };
 
 struct arrival {
@@ -39,8 +45,14 @@ struct loop {
     const struct route *routes;
     struct MHD_Daemon *daemon;
     pthread_t thread;
-    size_t requests; /* Begun and not complete. The loop's thread only. */
+
+    /* The loop's thread only. */
+    struct clients clients;
+    size_t requests; /* Begun and not complete. */
+    uint64_t last_sweep;
+
     atomic_size_t connections;
+    atomic_size_t room_wanted;
     atomic_bool draining;
     atomic_bool ended;
 
@@ -50,12 +62,22 @@ struct loop {
     struct request *finished;
 };
 
+/* Any open, however deep, may be the one that fails, and errno is what they all have in common. */
+static void call_handler(struct request *request)
+{
+    errno = 0;
+    request->route->handle(request);
+    request->lacks_descriptor = request->response &&
+                                request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR &&
+                                (errno == EMFILE || errno == ENFILE);
+}
+
 static void handle_and_return(void *context)
 {
     struct request *request = context;
     struct loop *loop = request->loop;
     request->may_block = true;
-    request->route->handle(request);
+    call_handler(request);
 
     /* The loop may end, and be freed, as soon as it can see the request. */
     pthread_mutex_lock(&loop->lock);
@@ -64,12 +86,52 @@ static void handle_and_return(void *context)
     pthread_mutex_unlock(&loop->lock);
 }
 
-static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
+static void suspend(struct request *request, enum phase phase)
 {
     MHD_suspend_connection(request->connection);
+    clients_move(&request->loop->clients, request->client, phase);
+}
+
+static enum MHD_Result hand_over(struct request *request, struct jobs *jobs)
+{
+    suspend(request, PHASE_WORKING);
     request->job = (struct job){.run = handle_and_return, .context = request};
     jobs_submit(jobs, &request->job);
     return MHD_YES;
+}
+
+/* The reply goes, so that the request holds nothing while it waits. */
+static enum MHD_Result put_off(struct request *request, enum phase phase)
+{
+    request_start_over(request);
+    suspend(request, phase);
+    return MHD_YES;
+}
+
+/* A JVM would take the failure for a missing class, so it is sent only after the timeout. */
+static bool keeps_starving(struct request *request)
+{
+    const struct clients *clients = &request->loop->clients;
+    if (!request->starved_since) {
+        request->starved_since = clients->now;
+        request->service->starved_requests++;
+    }
+    return clients->now - request->starved_since < clients_timeout(clients);
+}
+
+static void end_starving(struct request *request)
+{
+    if (request->starved_since)
+        request->service->starved_requests--;
+    request->starved_since = 0;
+}
+
+static bool should_close(struct loop *loop)
+{
+    if (loop->clients.turns_owed == 0)
+        return loop->draining;
+    loop->clients.turns_owed--;
+    return true;
 }
 
 static enum MHD_Result answer(struct request *request)
@@ -78,12 +140,21 @@ static enum MHD_Result answer(struct request *request)
         return hand_over(request, request->route->kind == ROUTE_REPORT ? request->service->reporter
                                                                        : request->service->workers);
     if (!request->response)
-        request->route->handle(request);
+        call_handler(request);
     if (!request->response)
         return hand_over(request, request->service->readers);
 
+    /* Only a quick route's handler may be called twice. */
+    if (request->lacks_descriptor && request->route->kind == ROUTE_QUICK && keeps_starving(request))
+        return put_off(request, PHASE_STARVED);
+    end_starving(request);
+    if (request->body_bytes > SMALL_REPLY_BYTES &&
+        !clients_take_slot(&request->loop->clients, request->client) &&
+        request->route->kind == ROUTE_QUICK)
+        return put_off(request, PHASE_QUEUED);
+
     cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
-    if (request->loop->draining)
+    if (should_close(request->loop))
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
     request_count(request);
     return MHD_queue_response(request->connection, request->status, request->response);
@@ -99,6 +170,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (!request) {
         *state = request = request_new(loop->service, connection, path);
         request->loop = loop;
+        request->client =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+        clients_move(&loop->clients, request->client, PHASE_TRANSFER);
         loop->requests++;
         router_route(request, loop->routes, method);
         access_log_begin(request, method, path);
@@ -118,9 +192,12 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 {
     (void)connection;
     struct loop *loop = context;
-    if (*state) {
-        access_log_end(*state, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
-        request_free(*state);
+    struct request *request = *state;
+    if (request) {
+        access_log_end(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+        end_starving(request);
+        clients_end_request(&loop->clients, request->client);
+        request_free(request);
         *state = NULL;
         loop->requests--;
     }
@@ -147,11 +224,13 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 {
     struct loop *loop = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *state = loop->service->uses_tls ? give_certificate(loop, connection) : NULL;
+        struct client *client = *state = clients_add(&loop->clients, connection);
+        client->certificate = loop->service->uses_tls ? give_certificate(loop, connection) : NULL;
         loop->connections++;
     } else {
-        struct certificate *certificate = *state;
-        certificate_release(&certificate);
+        struct client *client = *state;
+        certificate_release(&client->certificate);
+        clients_remove(&loop->clients, client);
         loop->connections--;
     }
 }
@@ -175,7 +254,7 @@ static void empty_inbox(struct loop *loop)
     pthread_mutex_unlock(&loop->lock);
 
     LL_FOREACH_SAFE (finished, request, next_request)
-        MHD_resume_connection(request->connection);
+        clients_resume(&loop->clients, request->client);
     LL_FOREACH_SAFE (arrivals, arrival, next_arrival) {
         /* This closes the socket if it fails, and counts the connection anew if not. */
         MHD_add_connection(loop->daemon, arrival->fd, (const struct sockaddr *)&arrival->peer,
@@ -185,6 +264,37 @@ static void empty_inbox(struct loop *loop)
     }
 }
 
+/* Every loop gives up descriptors for the starved requests of any, and lets its own try again. */
+static void feed_the_starved(struct loop *loop)
+{
+    struct clients *clients = &loop->clients;
+    size_t starved = loop->service->starved_requests;
+    if (starved == 0)
+        return;
+    cld_handle_pool_trim(loop->service->folder->pools.handles);
+    clients_make_room(clients, starved);
+    while (clients->in[PHASE_STARVED])
+        clients_resume(clients, clients->in[PHASE_STARVED]);
+}
+
+/*
+ * After MHD_run, so that no client is blamed for bytes that we had not looked at. True if the
+ * daemon must run again at once: resuming a connection does not wake it.
+ */
+static bool look_after_clients(struct loop *loop)
+{
+    struct clients *clients = &loop->clients;
+    bool sweeps = clients->now - loop->last_sweep >= SWEEP_MILLISECONDS;
+    if (sweeps) {
+        loop->last_sweep = clients->now;
+        clients_sweep(clients);
+        feed_the_starved(loop);
+    }
+    if (loop->room_wanted)
+        clients_make_room(clients, atomic_exchange(&loop->room_wanted, 0));
+    return clients_admit(clients) || sweeps;
+}
+
 static void *run(void *context)
 {
     struct loop *loop = context;
@@ -192,13 +302,26 @@ static void *run(void *context)
         {MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
         {loop->wake_fd, POLLIN, 0},
     };
-    for (;;) {
+    clients_read_clock(&loop->clients);
+    uint64_t ends_at = 0; /* Even if clients go on trickling in heads. */
+    for (bool has_work = false;; has_work = look_after_clients(loop)) {
         bool may_end = loop->draining && loop->requests == 0;
-        MHD_UNSIGNED_LONG_LONG longest = may_end ? DRAIN_MILLISECONDS : INT_MAX, wanted = longest;
-        MHD_get_timeout(loop->daemon, &wanted);
+        if (!may_end)
+            ends_at = 0;
+        else if (!ends_at)
+            ends_at = loop->clients.now + DRAIN_MILLISECONDS;
+        else if (loop->clients.now >= ends_at)
+            break;
+        MHD_UNSIGNED_LONG_LONG longest = may_end             ? DRAIN_SILENT_MILLISECONDS
+                                         : loop->connections ? SWEEP_MILLISECONDS
+                                                             : INT_MAX;
+        MHD_UNSIGNED_LONG_LONG wanted = has_work ? 0 : longest;
+        if (!has_work)
+            MHD_get_timeout(loop->daemon, &wanted);
         int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
         if (may_end && ready == 0 && wanted >= longest)
             break;
+        clients_read_clock(&loop->clients);
         if (ready > 0 && waits[1].revents)
             empty_inbox(loop);
         MHD_run(loop->daemon);
@@ -224,7 +347,6 @@ static struct MHD_Daemon *start_daemon(struct loop *loop)
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, loop,
                             MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_BYTES,
-                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
                             MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
                             MHD_OPTION_ARRAY, uses_tls ? tls : tls + CLD_COUNT_OF(tls) - 1,
@@ -233,11 +355,12 @@ static struct MHD_Daemon *start_daemon(struct loop *loop)
 }
 
 cld_status loop_start(struct loop **out, struct service *service, const struct route *routes,
-                      cld_error *err)
+                      size_t slots, cld_error *err)
 {
     struct loop *loop = cld_alloc_zeroed(1, sizeof *loop);
     loop->service = service;
     loop->routes = routes;
+    loop->clients = (struct clients){.service = service, .free_slots = slots};
     pthread_mutex_init(&loop->lock, NULL);
     loop->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     loop->daemon = loop->wake_fd >= 0 ? start_daemon(loop) : NULL;
@@ -269,6 +392,12 @@ void loop_adopt(struct loop *loop, int fd, const struct sockaddr_storage *peer, 
 size_t loop_connections(const struct loop *loop)
 {
     return loop->connections;
+}
+
+void loop_make_room(struct loop *loop, size_t count)
+{
+    loop->room_wanted = count;
+    eventfd_write(loop->wake_fd, 1);
 }
 
 void loop_drain(struct loop *loop)

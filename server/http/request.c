@@ -33,6 +33,13 @@ void request_free(struct request *request)
     free(request);
 }
 
+void request_start_over(struct request *request)
+{
+    MHD_destroy_response(request->response);
+    request->response = NULL;
+    request->may_block = false;
+}
+
 void request_count(const struct request *request)
 {
     if (!request->ns || request->is_api)

@@ -77,6 +77,9 @@ struct request {
 
     /* For the event loop. */
     struct loop *loop;
+    struct client *client;
+    bool lacks_descriptor;  /* That is why the handler last failed. */
+    uint64_t starved_since; /* 0 unless it counts among the service's starved_requests. */
     struct job job;
     struct request *next;
 
@@ -86,6 +89,9 @@ struct request {
 struct request *request_new(struct service *service, struct MHD_Connection *connection,
                             const char *path);
 void request_free(struct request *request);
+
+/* Drops the reply, so that the handler can be called again on the event thread. */
+void request_start_over(struct request *request);
 
 /* Adds an answered request to its namespace's traffic. */
 void request_count(const struct request *request);

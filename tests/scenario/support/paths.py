@@ -1,6 +1,7 @@
 """Where the project and the binary under test are, and scratch space."""
 
 import atexit
+import functools
 import os
 import shutil
 import tempfile
@@ -14,6 +15,13 @@ def classd_binary():
     if not binary.is_file():
         raise FileNotFoundError(f"{binary} does not exist; build it, or name the binary in CLASSD_BIN")
     return binary
+
+
+@functools.cache
+def is_sanitized():
+    """Whether the binary has a sanitizer, whose own memory makes nonsense of a cap or a measurement."""
+    binary = classd_binary().read_bytes()
+    return b"__asan_init" in binary or b"__tsan_init" in binary
 
 
 def scratch_dir():

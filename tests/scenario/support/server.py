@@ -55,9 +55,12 @@ class DidNotStart(AssertionError):
 
 
 class Server:
-    """`classd serve ARGS`, ready to answer. listen=None leaves the address to a variable or a file."""
+    """`classd serve ARGS`, ready to answer. listen=None leaves the address to a variable or a file.
 
-    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None):
+    limits holds resource limits by prlimit's names, such as {"nofile": 256}.
+    """
+
+    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None, limits=None):
         self._tls = tls
         self._logs = scratch_dir()
         self.tmpdir = self._logs / "tmp"
@@ -65,6 +68,8 @@ class Server:
         self._client = None
         self._ended = False
         command = [classd_binary(), "serve", *(["--listen", listen] if listen else []), *map(str, args)]
+        if limits:
+            command = ["prlimit", *(f"--{name}={value}" for name, value in limits.items()), *command]
         with open(self._logs / "stdout", "wb") as stdout, open(self._logs / "stderr", "wb") as stderr:
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, cwd=cwd,
                                             env=_environment({"TMPDIR": self.tmpdir, **(env or {})}))
