@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 
@@ -16,9 +17,28 @@ static const char *syntax_advice(const json_error_t *problem)
     return "JSON needs double quotes and allows neither comments nor a trailing comma";
 }
 
+/* Every value but the outermost follows an opening bracket or a comma. */
+static size_t most_values(const char *text, size_t size)
+{
+    size_t count = 1;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '"')
+            in_string = !in_string;
+        else if (in_string)
+            i += text[i] == '\\';
+        else
+            count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    }
+    return count;
+}
+
 cld_status cld_json_parse(json_t **out, const char *text, size_t size, const char *label,
                           cld_error *err)
 {
+    if (text && most_values(text, size) > CLD_MAX_JSON_VALUES)
+        return cld_fail(err, CLD_TOO_LARGE, "%s: more JSON values than the limit of %d", label,
+                        CLD_MAX_JSON_VALUES);
     json_error_t problem;
     json_t *value = json_loadb(text ? text : "", size, JSON_REJECT_DUPLICATES, &problem);
     if (!value)

@@ -19,6 +19,9 @@
 /* Anything that is read whole: manifests, joined files, configurations, descriptions. */
 #define CLD_MAX_DOCUMENT_BYTES (16 * CLD_MIB)
 
+/* Once parsed, the three bytes of "{}," take over two hundred. */
+#define CLD_MAX_JSON_VALUES 500000
+
 #define CLD_MAX_LOADERS 1024
 #define CLD_MAX_LOADER_DEPTH 64
 #define CLD_MAX_SOURCES 20000

@@ -1,5 +1,6 @@
 #include "loader/import/directory.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -85,6 +86,9 @@ static cld_status pack_node(struct packing *packing, const char *path, const cha
         status = pack_directory(packing, real, entry, err);
     } else if (!S_ISREG(node.st_mode)) {
         skip(packing, entry, "it is not a regular file");
+    } else if ((uint64_t)node.st_size > CLD_MAX_ENTRY_BYTES) {
+        status = cld_fail(err, CLD_TOO_LARGE, "%s is larger than the limit of %" PRIu64 " GiB",
+                          entry, CLD_MAX_ENTRY_BYTES / CLD_GIB);
     } else {
         cld_jar_writer_add_file(&packing->writer, entry, real, (uint64_t)node.st_size,
                                 node.st_mtime);

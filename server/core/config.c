@@ -4,6 +4,7 @@
 
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
+#include "server/core/catalog.h"
 
 static cld_status read_namespaces(struct config *config, json_t *root, const char *file,
                                   cld_error *err)
@@ -12,6 +13,9 @@ static cld_status read_namespaces(struct config *config, json_t *root, const cha
     if (namespaces && !json_is_object(namespaces))
         return cld_fail(err, CLD_INVALID,
                         "%s: \"namespaces\" must be an object, like { \"shop\": { ... } }", file);
+    if (json_object_size(namespaces) > MAX_NAMESPACES)
+        return cld_fail(err, CLD_TOO_LARGE, "%s: more namespaces than the limit of %d", file,
+                        MAX_NAMESPACES);
     const char *name;
     json_object_foreach (namespaces, name, json) {
         struct recipe recipe;

@@ -82,5 +82,6 @@ bool body_receive(struct request *request, const char *data, size_t size)
     if (!request->response && keep(request, data, size, &err) != CLD_OK)
         refuse(request, &err);
     /* No reply can be sent in the middle of a body, so an admitted upload is heard to its end. */
-    return request->received <= POLITE_BYTES + (request->route ? CLD_MAX_ARCHIVE_BYTES : 0);
+    bool is_wanted = request->route && request->route->role == ROLE_PUBLISHER;
+    return request->received <= POLITE_BYTES + (is_wanted ? CLD_MAX_ARCHIVE_BYTES : 0);
 }
