@@ -19,8 +19,7 @@ enum {
     OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
     LOOP_DESCRIPTORS = 3,
     BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
-
-    /* Or we would inflate, and the kernel hold, megabytes for each client that does not read. */
+    UNRESTRAINED_CONNECTIONS = 128,
     UNSENT_BYTES = 128 * 1024,
 };
 
@@ -77,10 +76,9 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     struct sockaddr *address = (struct sockaddr *)&listener->socket_address;
     listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     listener->is_bound = listener->fd >= 0;
-    const int on = 1, unsent = UNSENT_BYTES;
+    const int on = 1;
     if (!listener->is_bound || setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
         setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) ||
-        setsockopt(listener->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent) ||
         bind(listener->fd, address, listener->socket_address_size) ||
         getsockname(listener->fd, address, &listener->socket_address_size))
         return fail_to_listen(listener, err);
@@ -116,36 +114,53 @@ cld_status listener_open(struct listener *listener, struct service *service,
     return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
 }
 
-/* NULL when all loops together are full, or a request has first claim on the next descriptor. */
-static struct loop *least_busy_loop(const struct listener *listener)
+static struct loop *least_busy_loop(size_t *total, const struct listener *listener)
 {
     struct loop *best = NULL;
-    size_t fewest = SIZE_MAX, total = 0;
+    size_t fewest = SIZE_MAX;
+    *total = 0;
     for (size_t i = 0; i < listener->loop_count; i++) {
         size_t connections = loop_connections(listener->loops[i]);
-        total += connections;
+        *total += connections;
         if (connections < fewest) {
             fewest = connections;
             best = listener->loops[i];
         }
     }
-    return total < listener->max_connections && !listener->service->starved_requests ? best : NULL;
+    return best;
+}
+
+/*
+ * Or we would inflate, and the kernel hold, megabytes for each client that does not read. It makes
+ * sending a jar dearer, so the first connections are spared.
+ */
+static void restrain_sending(int fd)
+{
+    const int unsent = UNSENT_BYTES;
+    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent);
 }
 
 /* False if it stopped for want of room. */
 static bool accept_waiting(struct listener *listener)
 {
-    for (struct loop *loop; (loop = least_busy_loop(listener));) {
+    for (;;) {
+        size_t connections;
+        struct loop *loop = least_busy_loop(&connections, listener);
+        /* A request that waits for a descriptor has first claim on the next. */
+        if (connections >= listener->max_connections || listener->service->starved_requests)
+            return false;
         struct sockaddr_storage peer = {0};
         socklen_t size = sizeof peer;
         int fd =
             accept4(listener->fd, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (fd >= 0)
-            loop_adopt(loop, fd, &peer, size);
-        else if (errno != ECONNABORTED)
+        if (fd < 0 && errno == ECONNABORTED)
+            continue;
+        if (fd < 0)
             return errno == EAGAIN;
+        if (connections >= UNRESTRAINED_CONNECTIONS)
+            restrain_sending(fd);
+        loop_adopt(loop, fd, &peer, size);
     }
-    return false;
 }
 
 static size_t count_waiting(const struct listener *listener)
@@ -170,7 +185,7 @@ void listener_drain(struct listener *listener)
 {
     if (!listener->is_bound)
         return;
-    if (listener->service)
+    if (listener->loop_count > 0)
         accept_waiting(listener);
     close(listener->fd);
     listener->is_bound = false;

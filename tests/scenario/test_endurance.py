@@ -41,6 +41,12 @@ def sockets_of(server):
     return count - 1
 
 
+def unsent_bytes(server):
+    """What the kernel holds for the server's clients."""
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return sum(int(row[4].split(":")[0], 16) for row in rows if row[1].endswith(f":{server.port:04X}"))
+
+
 def has_answer(client):
     return bool(select.select([client.connection.sock], [], [], 0)[0])
 
@@ -159,6 +165,7 @@ class TenThousand(Endurance):
         self.assertNewClientIsServed()
         self.assertGreater(count_open(clients), 1024)
         self.assertMemoryIsBelow(512 * MIB)
+        self.assertLess(unsent_bytes(self.server), 1024 * MIB)
 
 
 class FullTable(Endurance):
@@ -186,7 +193,7 @@ class FullTable(Endurance):
         self.assertGivesWay(self.crowd.never_reading(ROOM + 10, WHOLE_JAR))
 
     def test_clients_that_ask_for_much_and_read_nothing_give_way(self):
-        self.assertGivesWay(self.crowd.never_reading(ROOM + 10, APP + "medium", requests=50))
+        self.assertGivesWay(self.crowd.never_reading(ROOM + 10, APP + "medium", requests=100))
 
     def test_busy_clients_take_turns_with_a_new_one(self):
         self.assertGivesWay(self.crowd.polling(ROOM))
@@ -203,7 +210,7 @@ class FullTable(Endurance):
 
     def test_a_transfer_that_moves_is_never_closed_however_old(self):
         steady = self.crowd.reading(2, APP + "large") + self.crowd.reading(2, WHOLE_JAR)
-        self.assertGivesWay(self.crowd.never_reading(2 * ROOM, APP + "medium", requests=50))
+        self.assertGivesWay(self.crowd.never_reading(2 * ROOM, APP + "medium", requests=100))
         self.assertEqual(count_open(steady), 4)
 
     def test_a_jvm_whose_connection_was_closed_still_loads_its_class(self):
