@@ -31,6 +31,9 @@ WHOLE_JAR = f"/ns/default/_jars/{sha256(JAR)}/shop.jar"
 # With two threads, these descriptors pay for this many connections, and large replies at once.
 FEW_DESCRIPTORS, ROOM, SLOTS = 256, 122, 32
 
+# States in /proc/net/tcp; the second is FIN_WAIT2.
+ESTABLISHED, CLOSED_BY_US = "01", "05"
+
 
 def sockets_of(server):
     """How many connections the server has accepted and not closed."""
@@ -41,10 +44,14 @@ def sockets_of(server):
     return count - 1
 
 
-def unsent_bytes(server):
-    """What the kernel holds for the server's clients."""
+def connections_of(server):
+    """The kernel's rows for the server's sockets: number, address, peer, state, queues, and more."""
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
-    return sum(int(row[4].split(":")[0], 16) for row in rows if row[1].endswith(f":{server.port:04X}"))
+    return [row for row in rows if row[1].endswith(f":{server.port:04X}")]
+
+
+def unsent_bytes(server):
+    return sum(int(row[4].split(":")[0], 16) for row in connections_of(server))
 
 
 def has_answer(client):
@@ -62,6 +69,12 @@ class Endurance(StoreScenario):
         self.start("--threads", 2, "--timeout", timeout, *args, self.site.write("shop.jar", JAR),
                    limits=descriptors and {"nofile": descriptors}, **options)
         self.crowd = self.enterContext(Crowd(self.server.port))
+
+    def serve_tls(self, **options):
+        authority = Authority()
+        certificate, key = authority.issue("server")
+        self.serve("--tls-cert", certificate, "--tls-key", key, tls=authority.context(), **options)
+        return authority
 
     def assertGets(self, client, path, body):
         reply = client.request("GET", path)
@@ -85,9 +98,7 @@ class Deadlines(Endurance):
         self.wait_until_closed(self.crowd.silent(2) + self.crowd.idle(2) + self.crowd.trickling(2, seconds=0.2))
 
     def test_a_trickled_tls_handshake_is_closed(self):
-        authority = Authority()
-        certificate, key = authority.issue("server")
-        self.serve("--tls-cert", certificate, "--tls-key", key, timeout=2, tls=authority.context())
+        self.serve_tls(timeout=2)
         start_of_a_long_record = b"\x16\x03\x01\x10\x00"
         self.wait_until_closed(self.crowd.trickling(2, start_of_a_long_record, seconds=0.2))
         self.assertNewClientIsServed()
@@ -213,17 +224,29 @@ class FullTable(Endurance):
         self.assertGivesWay(self.crowd.never_reading(2 * ROOM, APP + "medium", requests=100))
         self.assertEqual(count_open(steady), 4)
 
-    def test_a_jvm_whose_connection_was_closed_still_loads_its_class(self):
+
+class Jvms(Endurance):
+    def assertLoadsAfterBeingClosed(self, *options):
         for jdk in jdks.all_jdks():
-            with self.subTest(jdk=jdk.major), Probe(jdk) as probe, Crowd(self.server.port) as crowd:
+            with self.subTest(jdk=jdk.major), Probe(jdk, *options) as probe, Crowd(self.server.port) as crowd:
                 wait_until(lambda: sockets_of(self.server) == 0, "earlier clients to go")
                 loader = probe.loader("app", self.server.url + APP)
                 self.assertEqual(probe.mark(loader, "shop.Cart"), "v1")
-                self.assertEqual(sockets_of(self.server), 1)
-                # These are younger than the JVM's connection. It would keep that for 5 seconds.
-                younger = crowd.idle(2 * ROOM)
-                wait_until(lambda: count_open(younger[:ROOM - 1]) < ROOM // 4, "the older connections to be closed")
+                kept = [row[2] for row in connections_of(self.server) if row[3] == ESTABLISHED]
+                self.assertEqual(len(kept), 1)
+                crowd.silent(ROOM + 10)
+                # The JVM itself would close it after 5 seconds, and leave no socket of ours in this state.
+                wait_until(lambda: [*kept, CLOSED_BY_US] in (row[2:4] for row in connections_of(self.server)),
+                           "the JVM's connection to be closed", timeout=20)
                 self.assertEqual(probe.mark(loader, "shop.Till"), "v1")
+
+    def test_a_jvm_whose_connection_was_closed_still_loads_its_class_from_a_full_server(self):
+        self.serve(descriptors=FEW_DESCRIPTORS)
+        self.assertLoadsAfterBeingClosed()
+
+    def test_it_does_so_over_tls_too(self):
+        authority = self.serve_tls(descriptors=FEW_DESCRIPTORS)
+        self.assertLoadsAfterBeingClosed(*authority.jvm_options)
 
 
 class Slots(Endurance):
