@@ -140,7 +140,7 @@ class Deadlines(Endurance):
 
     def test_unfinished_heads_do_not_hold_up_a_stop(self):
         self.serve()
-        self.crowd.trickling(2, seconds=0.01)
+        self.crowd.trickling(2, seconds=0.004)
         self.wait_until_accepted(2)
         self.server.process.send_signal(signal.SIGTERM)
         wait_until(lambda: self.server.process.poll() is not None, "the server to stop", timeout=20)
@@ -176,7 +176,6 @@ class TenThousand(Endurance):
         self.assertNewClientIsServed()
         self.assertGreater(count_open(clients), 1024)
         self.assertMemoryIsBelow(512 * MIB)
-        self.assertLess(unsent_bytes(self.server), 1024 * MIB)
 
 
 class FullTable(Endurance):
@@ -249,7 +248,15 @@ class Jvms(Endurance):
         self.assertLoadsAfterBeingClosed(*authority.jvm_options)
 
 
-class Slots(Endurance):
+class LargeReplies(Endurance):
+    def test_in_a_crowd_the_kernel_holds_little_for_those_who_never_read(self):
+        self.serve()
+        self.crowd.idle(128)
+        for client in self.crowd.never_reading(10, APP + "large") + self.crowd.never_reading(10, WHOLE_JAR):
+            client.recv(1)
+        time.sleep(1)
+        self.assertIn(unsent_bytes(self.server), range(1, 20 * MIB // 2))
+
     def test_a_large_reply_waits_for_a_slot_past_the_timeout_while_small_ones_go_on(self):
         self.serve(timeout=3, descriptors=FEW_DESCRIPTORS)
         with self.server.connect() as patient:
@@ -299,7 +306,14 @@ class NoDescriptors(Endurance):
             self.assertServes(self.server.get(f"{APP}{number}"), str(number))
         self.assertNotIn("error", self.server.stderr)
 
-    def test_idle_clients_give_up_theirs_for_a_new_client_and_its_jar(self):
+    def test_idle_clients_give_up_theirs_for_a_jar(self):
+        self.serve()
+        self.crowd.idle(20)
+        client = self.connected()
+        with self.none_left():
+            self.assertGets(client, WHOLE_JAR, JAR)
+
+    def test_idle_clients_give_up_theirs_for_a_new_client(self):
         self.serve()
         self.crowd.idle(20)
         self.wait_until_accepted(20)

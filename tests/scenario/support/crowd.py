@@ -48,6 +48,7 @@ class Crowd:
             client.settimeout(TIMEOUT)
             # Or the kernel would do much of the reading that these clients are meant not to do.
             client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.connect(("127.0.0.1", self._port))
             client.sendall(greeting)
         return self._sockets[-count:]
@@ -80,8 +81,8 @@ class Crowd:
         return self._connect(count, request_for(path) * requests)
 
     def sipping(self, count, path):
-        """They read 2 KiB a second: enough to keep the socket moving, and too little to be of use."""
-        return self._repeat(self._connect(count, request_for(path)), 0.25, lambda client: client.recv(512))
+        """They read 5 KiB a second: enough to keep the socket moving, and too little for a timeout of 2 seconds."""
+        return self._repeat(self._connect(count, request_for(path)), 0.25, lambda client: client.recv(1280))
 
     def reading(self, count, path):
         """They read slowly, but well above the least rate."""
