@@ -77,7 +77,11 @@ static void handle_and_return(void *context)
     struct request *request = context;
     struct loop *loop = request->loop;
     request->may_block = true;
-    call_handler(request);
+    if (request->must_consult)
+        request_consult(request);
+    else
+        call_handler(request);
+    request->may_block = false;
 
     /* The loop may end, and be freed, as soon as it can see the request. */
     pthread_mutex_lock(&loop->lock);
@@ -136,13 +140,10 @@ static bool should_close(struct loop *loop)
 
 static enum MHD_Result answer(struct request *request)
 {
-    if (!request->response && request->route->kind != ROUTE_QUICK)
-        return hand_over(request, request->route->kind == ROUTE_REPORT ? request->service->reporter
-                                                                       : request->service->workers);
-    if (!request->response)
+    if (!request->response && !request->must_consult && request->route->kind == ROUTE_QUICK)
         call_handler(request);
     if (!request->response)
-        return hand_over(request, request->service->readers);
+        return hand_over(request, request_queue(request));
 
     /* Only a quick route's handler may be called twice. */
     if (request->lacks_descriptor && request->route->kind == ROUTE_QUICK && keeps_starving(request))
@@ -194,6 +195,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     struct loop *loop = context;
     struct request *request = *state;
     if (request) {
+        request_meter(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         access_log_end(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         end_starving(request);
         clients_end_request(&loop->clients, request->client);
