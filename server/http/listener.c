@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,8 +13,14 @@
 #include "server/http/loop.h"
 
 enum {
+    MIN_CONNECTIONS = 16,
     MAX_CONNECTIONS = 65536,
+    MAX_SLOTS = 1024,
+    OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
+    LOOP_DESCRIPTORS = 3,
     BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
+    UNRESTRAINED_CONNECTIONS = 128,
+    UNSENT_BYTES = 128 * 1024,
 };
 
 static bool is_loopback(const struct sockaddr_storage *address)
@@ -81,68 +88,105 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     return CLD_OK;
 }
 
-/* A connection may need a second descriptor for a jar, and the store needs some of its own. */
-static size_t affordable_connections(void)
+static size_t raise_descriptor_limit(void)
 {
-    enum {
-        RESERVED = 256,
-        AT_LEAST = 16
-    };
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     struct rlimit raised = {files.rlim_max, files.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        files = raised;
-    rlim_t affordable = files.rlim_cur > RESERVED ? (files.rlim_cur - RESERVED) / 2 : 0;
-    return CLD_MIN(CLD_MAX(affordable, (rlim_t)AT_LEAST), (rlim_t)MAX_CONNECTIONS);
+    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : files.rlim_cur;
 }
 
 cld_status listener_open(struct listener *listener, struct service *service,
                          const struct route *routes, size_t threads, cld_error *err)
 {
-    listener->max_connections = affordable_connections();
+    /* Connections get the descriptors that nothing else can need. Each slot may hold a file. */
+    size_t descriptors = raise_descriptor_limit();
+    size_t slots_per_loop = CLD_MAX(CLD_MIN(descriptors / 8, (size_t)MAX_SLOTS) / threads, 1);
+    size_t reserved = OWN_DESCRIPTORS + threads * (LOOP_DESCRIPTORS + slots_per_loop) +
+                      cld_handle_pool_capacity(service->folder->pools.handles);
+    size_t left = descriptors > reserved ? descriptors - reserved : 0;
+    listener->max_connections = CLD_MIN(CLD_MAX(left, MIN_CONNECTIONS), MAX_CONNECTIONS);
+    listener->service = service;
     listener->loops = cld_alloc_zeroed(threads, sizeof(struct loop *));
     for (; listener->loop_count < threads; listener->loop_count++)
-        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, err));
+        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, slots_per_loop,
+                           err));
     return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
 }
 
-/* NULL when all loops together are full. */
-static struct loop *least_busy_loop(const struct listener *listener)
+static struct loop *least_busy_loop(size_t *total, const struct listener *listener)
 {
     struct loop *best = NULL;
-    size_t fewest = SIZE_MAX, total = 0;
+    size_t fewest = SIZE_MAX;
+    *total = 0;
     for (size_t i = 0; i < listener->loop_count; i++) {
         size_t connections = loop_connections(listener->loops[i]);
-        total += connections;
+        *total += connections;
         if (connections < fewest) {
             fewest = connections;
             best = listener->loops[i];
         }
     }
-    return total < listener->max_connections ? best : NULL;
+    return best;
 }
 
-bool listener_accept(struct listener *listener)
+/*
+ * Or we would inflate, and the kernel hold, megabytes for each client that does not read. It makes
+ * sending a jar dearer, so the first connections are spared.
+ */
+static void restrain_sending(int fd)
 {
-    for (struct loop *loop; (loop = least_busy_loop(listener));) {
+    const int unsent = UNSENT_BYTES;
+    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent);
+}
+
+/* False if it stopped for want of room. */
+static bool accept_waiting(struct listener *listener)
+{
+    for (;;) {
+        size_t connections;
+        struct loop *loop = least_busy_loop(&connections, listener);
+        /* A request that waits for a descriptor has first claim on the next. */
+        if (connections >= listener->max_connections || listener->service->starved_requests)
+            return false;
         struct sockaddr_storage peer = {0};
         socklen_t size = sizeof peer;
         int fd =
             accept4(listener->fd, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (fd >= 0)
-            loop_adopt(loop, fd, &peer, size);
-        else if (errno != ECONNABORTED)
+        if (fd < 0 && errno == ECONNABORTED)
+            continue;
+        if (fd < 0)
             return errno == EAGAIN;
+        if (connections >= UNRESTRAINED_CONNECTIONS)
+            restrain_sending(fd);
+        loop_adopt(loop, fd, &peer, size);
     }
-    return false;
+}
+
+static size_t count_waiting(const struct listener *listener)
+{
+    if (poll(&(struct pollfd){listener->fd, POLLIN, 0}, 1, 0) == 0)
+        return 0;
+    /* For a listening socket, this field is the length of its queue. */
+    struct tcp_info info = {0};
+    getsockopt(listener->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return CLD_MAX(info.tcpi_unacked, 1);
+}
+
+bool listener_accept(struct listener *listener)
+{
+    size_t waiting = accept_waiting(listener) ? 0 : count_waiting(listener);
+    for (size_t i = 0; waiting > 0 && i < listener->loop_count; i++)
+        loop_make_room(listener->loops[i], (waiting - 1) / listener->loop_count + 1);
+    return waiting == 0;
 }
 
 void listener_drain(struct listener *listener)
 {
     if (!listener->is_bound)
         return;
-    listener_accept(listener);
+    if (listener->loop_count > 0)
+        accept_waiting(listener);
     close(listener->fd);
     listener->is_bound = false;
     for (size_t i = 0; i < listener->loop_count; i++)

@@ -36,6 +36,14 @@ void request_free(struct request *request)
     free(request);
 }
 
+void request_start_over(struct request *request)
+{
+    MHD_destroy_response(request->response);
+    request->response = NULL;
+    request->status = 0;
+    request->body_bytes = 0;
+}
+
 void request_count(const struct request *request)
 {
     if (!request->ns || request->is_api)
