@@ -13,24 +13,11 @@ have_jdk8() {
     return 1
 }
 
-install_jdk8() {
-    local installer
-    for installer in micromamba mamba conda; do
-        if command -v "$installer" >/dev/null; then
-            say "Installing conda-forge's openjdk=8 in build/jdk-8 with $installer"
-            rm -rf build/jdk-8 # what an interrupted installation left
-            "$installer" create -q -y -p "$PWD/build/jdk-8" --override-channels -c conda-forge openjdk=8 >&2
-            return
-        fi
-    done
-    return 1
-}
-
 provide_jdk8() {
-    if have_jdk8 || { install_jdk8 && have_jdk8; }; then
+    if have_jdk8 || { install_from_conda build/jdk-8 openjdk=8 && have_jdk8; }; then
         return
     fi
-    local cure="name one in TEST_JDKS, or put a working micromamba, mamba or conda on PATH"
+    local cure="name one in TEST_JDKS, or $CONDA_CURE"
     [[ " ${TEST_REQUIRE_JDKS:-} " != *" 8 "* ]] || die "TEST_REQUIRE_JDKS asks for JDK 8, and there is none: $cure."
     say "JDK 8 is skipped. To test on it, $cure."
 }

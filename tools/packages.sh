@@ -20,16 +20,29 @@ BUILD_PACKAGES=(
     openjdk-17-jdk-headless curl
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
-TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3)
-BROWSER_PACKAGES=(chromium chromium-driver)
+TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 openssl nginx-light prometheus)
+BROWSER_PACKAGES=(chromium chromium-driver fonts-inter)
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)
-LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8)
-BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk libguava-java)
+LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clang-tidy shellcheck flake8)
+BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk unzip libguava-java)
 
 missing_packages() {
     # A package has one line for each architecture that dpkg knows it in.
     comm -23 <(printf '%s\n' "$@" | sort -u) \
         <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u)
+}
+
+# The tests and benchmarks start servers of their own, on loopback.
+warn_of_services() {
+    local package service port
+    for package; do
+        case $package in
+        nginx-light) service=nginx port=80 ;;
+        prometheus) service=prometheus port=9090 ;;
+        *) continue ;;
+        esac
+        say "Debian also starts $service on port $port. Nothing here needs that: systemctl disable --now $service"
+    done
 }
 
 install_packages() {
@@ -49,9 +62,7 @@ install_packages() {
         apt=(sudo "${apt[@]}")
     fi
     say "Installing with apt-get: ${missing[*]}"
-    if [[ " ${missing[*]} " == *" nginx-light "* ]]; then
-        say "Debian also starts nginx on port 80. The benchmarks do not need that: systemctl disable --now nginx"
-    fi
+    warn_of_services "${missing[@]}"
     "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists at hand."
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
         die "apt-get failed. The package names are those of Debian 12."
