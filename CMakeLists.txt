@@ -76,6 +76,8 @@ target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 add_executable(classd server/cli/main.c)
 target_link_libraries(classd PRIVATE server)
 install(TARGETS classd)
+install(FILES packaging/classd.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -60,7 +60,7 @@ lint_java() {
 }
 
 lint_shell() {
-    project_files '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run
+    project_files '*.sh' | xargs -0 shellcheck --external-sources dev .ci/run packaging/debian/{postinst,prerm,postrm}
 }
 
 lint_python() {
