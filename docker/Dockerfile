@@ -10,7 +10,7 @@ RUN mkdir -p /usr/share/man/man1 \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         gcc libc6-dev cmake ninja-build pkg-config dpkg-dev file default-jdk-headless \
         libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev \
-        libssl-dev libcurl4-openssl-dev libgnutls28-dev uthash-dev
+        libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
 COPY . /src
 RUN cmake -S /src -B /build -G Ninja -DBUILD_TESTING=OFF \
  && cmake --build /build --target package \

@@ -16,12 +16,17 @@ workload_packages() {
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config
     libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev
-    libssl-dev libcurl4-openssl-dev libgnutls28-dev uthash-dev
+    libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
     openjdk-17-jdk-headless curl
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
 TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 openssl nginx-light prometheus)
 BROWSER_PACKAGES=(chromium chromium-driver fonts-inter)
+DEB_PACKAGES=(dpkg-dev file)
+DEPLOY_PACKAGES=(
+    "${DEB_PACKAGES[@]}" debootstrap buildah bubblewrap iproute2 git qemu-system-x86 e2fsprogs
+    lintian groff-base strace systemd python3-yaml
+)
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)
 LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clang-tidy shellcheck flake8)
 BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk unzip libguava-java)

@@ -1,0 +1,127 @@
+"""Builds the real Dockerfiles with buildah. Their base comes from debootstrap, so no registry is needed."""
+
+import atexit
+import functools
+import json
+import shutil
+import time
+from pathlib import Path
+
+from support.paths import ROOT, scratch_dir
+
+from .tools import run
+
+SUITE = "bookworm"
+BASE_FOLDER = ROOT / "build/debian-base"
+BASE_LIFETIME = 14 * 86400
+BUILD_TIMEOUT = 1200
+
+
+def _mirror():
+    listing = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian")
+    if not listing.stdout.split():
+        raise RuntimeError("apt knows no Debian mirror; run apt-get update")
+    return listing.stdout.split()[0]
+
+
+def _base_folder():
+    stamp = BASE_FOLDER / "complete"
+    if not stamp.exists() or time.time() - stamp.stat().st_mtime > BASE_LIFETIME:
+        # Bootstrapped elsewhere and kept as an archive: a root under build/ would be hard to clean away.
+        root = scratch_dir() / "root"
+        run("debootstrap", "--variant=minbase", SUITE, root, _mirror(), timeout=BUILD_TIMEOUT)
+        run("chroot", root, "apt-get", "clean")
+        shutil.rmtree(root / "var/lib/apt/lists")
+        BASE_FOLDER.mkdir(parents=True, exist_ok=True)
+        stamp.unlink(missing_ok=True)
+        run("tar", "--create", "--file", BASE_FOLDER / "root.tar", "--exclude", "./dev/*", "--directory", root, ".")
+        stamp.touch()
+        shutil.rmtree(root)
+    return BASE_FOLDER
+
+
+@functools.cache
+def _storage():
+    """Options that keep buildah away from the user's own images."""
+    folder = scratch_dir()
+    options = ("--root", folder / "images", "--runroot", folder / "run")
+    atexit.register(run, "buildah", *options, "rm", "--all")
+    return options
+
+
+def buildah(*args):
+    return run("buildah", *_storage(), *args, timeout=BUILD_TIMEOUT).stdout.strip()
+
+
+class Image:
+    def __init__(self, name):
+        self.name = name
+        self.config = json.loads(buildah("inspect", "--type", "image", name))["Docker"]["config"]
+
+    @functools.cached_property
+    def root(self):
+        """The copy that the containers with a read-only root share."""
+        return WorkingCopy(self).root
+
+
+class WorkingCopy:
+    """A copy of an image's files, which commands may change."""
+
+    def __init__(self, image):
+        self._name = buildah("from", "--pull-never", image.name)
+        self.root = Path(buildah("mount", self._name))
+
+    def run(self, *command):
+        """As root, on the caller's network."""
+        return buildah("run", "--isolation", "chroot", "--env", "DEBIAN_FRONTEND=noninteractive", self._name,
+                       "--", *command)
+
+
+@functools.cache
+def _attempt(make):
+    try:
+        return make(), None
+    except Exception as error:
+        return None, error
+
+
+def _once(make):
+    """Like functools.cache, but a build that has failed is not tried again either."""
+    def cached():
+        image, error = _attempt(make)
+        if error:
+            raise error
+        return image
+    return cached
+
+
+def build(name, dockerfile, *options):
+    """With the project's root as the context."""
+    # Only Docker's format has a place for the health check.
+    buildah("build", "--isolation", "chroot", "--pull-never", "--format", "docker", "--tag", name,
+            "--build-arg", f"BASE={base().name}", *options, "--file", dockerfile, ROOT)
+    return Image(name)
+
+
+@_once
+def base():
+    container = buildah("from", "scratch")
+    buildah("add", container, _base_folder() / "root.tar", "/")
+    buildah("config", "--env", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", container)
+    buildah("commit", "--rm", "--format", "docker", container, "localhost/base")
+    return Image("localhost/base")
+
+
+@_once
+def server():
+    return build("localhost/classd", ROOT / "docker/Dockerfile")
+
+
+@_once
+def client():
+    return build("localhost/classd-client", ROOT / "docker/client.Dockerfile", "--build-arg", f"SERVER={server().name}")
+
+
+def named(name):
+    """The image that a Compose file or a manifest means."""
+    return {"classd": server, "classd-client": client}[name.partition(":")[0]]()

@@ -1,0 +1,151 @@
+"""The two images, built from the real Dockerfiles, and run with a read-only root."""
+
+import contextlib
+import json
+import os
+import signal
+from pathlib import Path
+
+from harness import images
+from harness.case import URL, ContainerDeployment, expected_output, workload
+from harness.containers import PORT, answers, ask
+from support import archives, certificates
+from support.client import Client
+from support.paths import ROOT
+from support.server import wait_until
+
+STATE = "/var/lib/classd"
+LAUNCHER = "usr/share/classd/classd-launcher.jar"
+
+
+def programs(image):
+    return {path.name for folder in ("usr/bin", "usr/local/bin") for path in (image.root / folder).iterdir()}
+
+
+def open_if_read(pipe):
+    with contextlib.suppress(OSError):
+        return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+
+class ServerImage(ContainerDeployment):
+    def serve(self, jars, **options):
+        """The one "docker run" of the manual."""
+        return self.host.start(self.server_image, "serve", "--public", "/jars/*", read_only={"/jars": jars},
+                               **options).listening()
+
+    def health(self, **env):
+        kind, *command = self.server_image.config["Healthcheck"]["Test"]
+        self.assertEqual(kind, "CMD")
+        return self.host.start(self.server_image, entrypoint=command, env=env).wait()
+
+    def test_a_jvm_runs_a_workload_from_a_mounted_folder(self):
+        server = self.serve(self.folder_of_jars())
+        self.assertRunsWorkload(f"{URL}/ns/default")
+        self.assertServesEverything("default", self.server_image.root / LAUNCHER)
+        server.stop()
+
+    def test_it_does_not_start_until_told_who_may_read(self):
+        server = self.host.start(self.server_image, read_only={"/jars": self.folder_of_jars()})
+        self.assertEqual(server.wait(), 1)
+        self.assertMentions(server.output, "who may read", "--public")
+
+    def test_it_is_not_root_and_writes_to_one_volume(self):
+        self.assertEqual(list(self.server_image.config["Volumes"]), [STATE])
+        self.assertEqual(list(self.server_image.config["ExposedPorts"]), [f"{PORT}/tcp"])
+        status = Path(f"/proc/{self.serve(self.folder_of_jars()).pid}/status").read_text()
+        self.assertRegex(status, r"\nUid:(\t10001){4}\n")
+        self.assertRegex(status, r"\nCapEff:\t0+\n")
+        touch = self.host.start(self.server_image, "/tmp/file", entrypoint=["touch"])
+        self.assertEqual(touch.wait(), 1)
+        self.assertMentions(touch.output, "Read-only file system")
+
+    def test_it_holds_no_compiler_and_no_java(self):
+        self.assertEqual(programs(self.server_image) & {"classd", "cc", "gcc", "cmake", "java", "javac"}, {"classd"})
+
+    def test_commands_find_room_for_their_temporary_store(self):
+        command = self.host.start(self.server_image, "explain", workload().main, "/jars/*",
+                                  read_only={"/jars": self.folder_of_jars()})
+        self.assertMentions(command.result(), "h2-main.jar")
+
+    def test_what_is_published_outlasts_the_container(self):
+        options = {"volumes": {STATE: self.host.new_volume(self.server_image, STATE)},
+                   "env": {"CLASSD_ADMIN_TOKEN": self.admin_token}}
+        first = self.host.start(self.server_image, "serve", "--public", **options).listening()
+        self.assertPublishes(f"{URL}/ns/shop")
+        first.stop()
+        self.host.start(self.server_image, "serve", "--public", **options).listening()
+        self.assertRunsWorkload(f"{URL}/ns/shop")
+
+    def test_the_health_check_follows_the_server(self):
+        self.assertEqual(self.health(), 1)
+        server = self.serve(self.folder_of_jars())
+        self.assertEqual(self.health(), 0)
+        self.assertEqual(self.health(http_proxy="http://127.0.0.1:1"), 0)
+        server.stop()
+        self.assertEqual(self.health(), 1)
+
+    def test_the_health_check_follows_tls_and_another_port(self):
+        folder = self.host.new_folder()
+        for source, name in zip(certificates.Authority().issue("server"), ("cert.pem", "key.pem")):
+            (folder / name).write_bytes(source.read_bytes())
+        (folder / "classd.json").write_text(json.dumps({"tokens": [], "tls_cert": "cert.pem", "tls_key": "key.pem"}))
+        self.host.start(self.server_image, "serve", "--config", "/etc/classd/classd.json",
+                        env={"CLASSD_LISTEN": "0.0.0.0:8443"}, read_only={"/etc/classd": folder}).listening()
+        self.assertEqual(self.health(CLASSD_LISTEN="0.0.0.0:8443"), 0)
+
+    def test_sighup_reloads(self):
+        jars = self.folder_of_jars()
+        server = self.serve(jars)
+        (jars / "late.jar").write_bytes(archives.jar({"late.txt": "late"}))
+        server.send(signal.SIGHUP)
+        server.wait_for_output("reload is over")
+        self.assertServes(ask("/ns/default/app/late.txt"), "late")
+
+    def test_sigterm_lets_a_transfer_finish(self):
+        jars, data = self.host.new_folder(), os.urandom(24 << 20)  # more than the sockets' buffers hold
+        (jars / "large.jar").write_bytes(archives.jar({"large.bin": data}))
+        server = self.serve(jars)
+        with Client(PORT) as client:
+            client.send("GET", "/ns/default/app/large.bin")
+            response = client.connection.getresponse()
+            server.send(signal.SIGTERM)
+            wait_until(lambda: not answers("/readyz"), "the port to close")
+            self.assertTrue(response.read() == data)
+        server.result()
+
+    def test_sigterm_ends_a_long_start(self):
+        folder = self.host.new_folder()
+        os.mkfifo(folder / "classd.json")
+        server = self.host.start(self.server_image, "serve", "--config", "/etc/classd/classd.json",
+                                 read_only={"/etc/classd": folder})
+        # The server now waits for the rest of its configuration.
+        self.addCleanup(os.close, wait_until(lambda: open_if_read(folder / "classd.json"), "the server to read"))
+        server.send(signal.SIGTERM)
+        self.assertEqual(server.wait(), 128 + signal.SIGTERM)
+
+
+class Context(ContainerDeployment):
+    def test_a_builder_gets_only_what_the_build_reads(self):
+        dockerfile = self.site.write("Dockerfile", "FROM scratch\nCOPY . /context\n")
+        context = images.build("localhost/context", dockerfile).root / "context"
+        self.assertTrue((context / "CMakeLists.txt").exists() and (ROOT / "docker/compose.yaml").exists())
+        for name in (".git", "build", "docker/compose.yaml", "www/node_modules"):
+            self.assertFalse((context / name).exists(), name)
+
+
+class ClientImage(ContainerDeployment):
+    def test_it_holds_a_jre_and_the_launcher_only(self):
+        self.assertEqual(programs(self.client_image) & {"java", "javac", "classd", "gcc"}, {"java"})
+        self.assertEqual([path.name for path in (self.client_image.root / "usr/share/classd").iterdir()],
+                         ["classd-launcher.jar"])
+        self.assertEqual(self.client_image.config["User"], "10001:10001")
+
+    def test_it_runs_a_workload_from_the_server_and_then_from_its_volume(self):
+        server = self.host.start(self.server_image, "serve", "--public", "--main", workload().main, "/jars/*",
+                                 read_only={"/jars": self.folder_of_jars()}).listening()
+        cache = {"/var/cache/classd": self.host.new_volume(self.client_image, "/var/cache/classd")}
+        client = self.host.start(self.client_image, f"{URL}/ns/default", volumes=cache)
+        self.assertEqual(client.result(), expected_output())
+        server.stop()
+        client = self.host.start(self.client_image, f"{URL}/ns/default", volumes=cache)
+        self.assertIn(expected_output(), client.result())
