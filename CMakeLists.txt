@@ -20,7 +20,7 @@ set(CLASSD_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fPIE -fstack-protector-strong -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+                    -fPIE -fno-plt -fstack-protector-strong -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-pie LINKER:-z,relro,-z,now)
 if(CLASSD_SANITIZE)
   add_compile_options(-fsanitize=${CLASSD_SANITIZE} -fno-sanitize-recover=all
@@ -75,6 +75,15 @@ target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 
 add_executable(classd server/cli/main.c)
 target_link_libraries(classd PRIVATE server)
+# A request passes through many small functions in many files. The objects also hold ordinary code,
+# so that the tests link quickly.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CLASSD_SANITIZE)
+  foreach(target loader server classd)
+    target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+  endforeach()
+  target_link_options(classd PRIVATE -flto=auto)
+  add_link_options(-fno-lto)
+endif()
 install(TARGETS classd)
 install(FILES packaging/classd.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 include(cmake/package.cmake)

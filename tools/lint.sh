@@ -14,11 +14,11 @@ lint_c() {
     local status=0
     project_files '*.[ch]' | xargs -0 clang-format --dry-run -Werror || status=1
     cmake --preset release >/dev/null || return
-    # The compile commands are gcc's, with warning options that clang may not know. The count that sed drops is
+    # The compile commands are gcc's, with options that clang may not know. The count that sed drops is
     # that of the warnings suppressed in system headers.
     project_files '*.c' |
         xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/release --quiet --warnings-as-errors='*' \
-            --extra-arg=-Wno-unknown-warning-option 2>&1 |
+            --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
     return "$status"
 }

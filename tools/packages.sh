@@ -29,7 +29,10 @@ DEPLOY_PACKAGES=(
 )
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)
 LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clang-tidy shellcheck flake8)
-BENCH_PACKAGES=("${WORKLOAD_PACKAGES[@]}" python3 nginx-light wrk unzip libguava-java)
+BENCH_PACKAGES=(
+    "${WORKLOAD_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" python3 nginx-light wrk unzip openssl libguava-java
+    libbatik-java libcommons-math3-java libjetty9-java libnetty-java libpdfbox2-java libtomcat10-java
+)
 
 missing_packages() {
     # A package has one line for each architecture that dpkg knows it in.

@@ -7,17 +7,6 @@
 
 #include "loader/base/memory.h"
 
-bool cld_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool cld_ends_with(const char *text, const char *suffix)
-{
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
-
 bool cld_is_utf8(const char *text, size_t length)
 {
     /* Names end up in JSON, so jansson's verdict is the one that counts. */

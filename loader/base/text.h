@@ -5,11 +5,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "loader/base/buffer.h"
 
-bool cld_starts_with(const char *text, const char *prefix);
-bool cld_ends_with(const char *text, const char *suffix);
+/* Inline, so that the compiler measures a literal. Every request calls these many times. */
+static inline bool cld_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool cld_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
 bool cld_is_utf8(const char *text, size_t length);
 
 /* A copy without blanks at its ends, such as the line end that a secret from a file brings. NULL

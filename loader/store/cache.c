@@ -74,13 +74,20 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot)
     return bytes;
 }
 
-cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot)
+cld_attachment *cld_attachment_acquire(cld_attachment *attachment)
+{
+    atomic_fetch_add_explicit(&attachment->references, 1, memory_order_relaxed);
+    return attachment;
+}
+
+cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot,
+                                         cld_attachment_test *suits, const void *wanted)
 {
     struct stripe *stripe = lock_stripe(cache, slot);
-    cld_attachment *attachment = slot->item ? slot->item->attachment : NULL;
-    if (attachment) {
+    cld_attachment *attachment = NULL;
+    if (slot->item && slot->item->attachment && suits(slot->item->attachment, wanted)) {
         slot->item->used = true;
-        atomic_fetch_add_explicit(&attachment->references, 1, memory_order_relaxed);
+        attachment = cld_attachment_acquire(slot->item->attachment);
         stripe->hits++;
     }
     pthread_mutex_unlock(&stripe->lock);
@@ -103,10 +110,9 @@ void cld_cache_attach(cld_cache *cache, cld_cache_slot *slot, cld_attachment *at
     /* Bytes save more work than what is made of them, so none are evicted for this. */
     if (item && cache->usage.bytes + cost <= cache->usage.budget) {
         cache->usage.bytes += cost;
-        attachment->references++;
         struct stripe *stripe = lock_stripe(cache, slot);
         replaced = item->attachment;
-        item->attachment = attachment;
+        item->attachment = cld_attachment_acquire(attachment);
         pthread_mutex_unlock(&stripe->lock);
     }
     pthread_mutex_unlock(&cache->lock);

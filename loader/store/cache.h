@@ -6,6 +6,7 @@
 #ifndef CLD_STORE_CACHE_H
 #define CLD_STORE_CACHE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "loader/base/bytes.h"
@@ -48,12 +49,14 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot);
 /* Takes a reference of its own, unless `bytes` alone would exceed the budget. */
 void cld_cache_put(cld_cache *cache, cld_cache_slot *slot, cld_bytes *bytes);
 
-/* A new reference, or NULL. */
-cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot);
+/* A new reference if there is one that `suits` accepts, else NULL. The test runs under a lock. */
+typedef bool cld_attachment_test(const cld_attachment *attachment, const void *wanted);
+cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot,
+                                         cld_attachment_test *suits, const void *wanted);
+cld_attachment *cld_attachment_acquire(cld_attachment *attachment);
 void cld_attachment_release(cld_attachment **attachment);
 
-/* Takes a reference of its own, and replaces any other; unless the slot is empty, or there is no
- * room. */
+/* Takes a reference of its own in place of any other, unless the slot is empty or room is short. */
 void cld_cache_attach(cld_cache *cache, cld_cache_slot *slot, cld_attachment *attachment);
 
 /* Empties slots whose owner is about to free them. */

@@ -123,9 +123,14 @@ cld_status cld_entry_inflate(cld_bytes **out, const cld_jar *jar, const cld_entr
     return status;
 }
 
+cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry)
+{
+    return &jar->slots[position_of(jar, entry)];
+}
+
 cld_bytes *cld_entry_cached(const cld_jar *jar, const cld_entry *entry)
 {
-    return cld_cache_get(jar->cache, &jar->slots[position_of(jar, entry)]);
+    return cld_cache_get(jar->cache, cld_entry_slot(jar, entry));
 }
 
 bool cld_entry_is_quick(const cld_jar *jar, const cld_entry *entry)
@@ -142,7 +147,7 @@ cld_status cld_entry_read(cld_bytes **out, const cld_jar *jar, const cld_entry *
     if (!bytes) {
         CLD_TRY(cld_entry_inflate(&bytes, jar, entry, CLD_MAX_DOCUMENT_BYTES, err));
         if (entry->size <= CLD_MAX_CACHED_ENTRY_BYTES)
-            cld_cache_put(jar->cache, &jar->slots[position_of(jar, entry)], bytes);
+            cld_cache_put(jar->cache, cld_entry_slot(jar, entry), bytes);
     }
     *out = bytes;
     return CLD_OK;

@@ -9,6 +9,9 @@
 
 typedef struct cld_stream cld_stream;
 
+/* Its place in the jar's cache. */
+cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry);
+
 /* A new reference if the cache has the entry, else NULL. Never waits for a disk. */
 cld_bytes *cld_entry_cached(const cld_jar *jar, const cld_entry *entry);
 

@@ -17,6 +17,7 @@
 #include "server/http/access_log.h"
 #include "server/http/body.h"
 #include "server/http/clients.h"
+#include "server/http/prebuilt.h"
 #include "server/http/reply.h"
 #include "server/http/router.h"
 
@@ -48,7 +49,9 @@ struct loop {
 
     /* The loop's thread only. */
     struct clients clients;
+    struct prebuilts prebuilts;
     size_t requests; /* Begun and not complete. */
+    size_t begun;    /* Requests, since the last wait. */
     uint64_t last_sweep;
 
     atomic_size_t connections;
@@ -57,10 +60,17 @@ struct loop {
     atomic_bool ended;
 
     int wake_fd;
-    pthread_mutex_t lock; /* Guards the inbox: arrivals and finished. */
+    atomic_bool was_woken; /* Says what wake_fd does, without a system call. */
+    pthread_mutex_t lock;  /* Guards the inbox: arrivals and finished. */
     struct arrival *arrivals;
     struct request *finished;
 };
+
+static void wake(struct loop *loop)
+{
+    loop->was_woken = true;
+    eventfd_write(loop->wake_fd, 1);
+}
 
 /* Any open, however deep, may be the one that fails, and errno is what they all have in common. */
 static void call_handler(struct request *request)
@@ -86,7 +96,7 @@ static void handle_and_return(void *context)
     /* The loop may end, and be freed, as soon as it can see the request. */
     pthread_mutex_lock(&loop->lock);
     LL_PREPEND(loop->finished, request);
-    eventfd_write(loop->wake_fd, 1);
+    wake(loop);
     pthread_mutex_unlock(&loop->lock);
 }
 
@@ -130,18 +140,15 @@ static void end_starving(struct request *request)
     request->starved_since = 0;
 }
 
-static bool should_close(struct loop *loop)
-{
-    if (loop->clients.turns_owed == 0)
-        return loop->draining;
-    loop->clients.turns_owed--;
-    return true;
-}
-
 static enum MHD_Result answer(struct request *request)
 {
-    if (!request->response && !request->must_consult && request->route->kind == ROUTE_QUICK)
+    struct loop *loop = request->loop;
+    bool closes = loop->clients.turns_owed > 0 || loop->draining;
+    if (!request->response && !request->must_consult && request->route->kind == ROUTE_QUICK) {
+        request->prebuilts = closes ? NULL : &loop->prebuilts;
         call_handler(request);
+        request->prebuilts = NULL;
+    }
     if (!request->response)
         return hand_over(request, request_queue(request));
 
@@ -150,13 +157,14 @@ static enum MHD_Result answer(struct request *request)
         return put_off(request, PHASE_STARVED);
     end_starving(request);
     if (request->body_bytes > SMALL_REPLY_BYTES &&
-        !clients_take_slot(&request->loop->clients, request->client) &&
-        request->route->kind == ROUTE_QUICK)
+        !clients_take_slot(&loop->clients, request->client) && request->route->kind == ROUTE_QUICK)
         return put_off(request, PHASE_QUEUED);
 
     cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
-    if (should_close(request->loop))
+    if (closes) {
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+        loop->clients.turns_owed -= loop->clients.turns_owed > 0;
+    }
     request_count(request);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
@@ -175,6 +183,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
         clients_move(&loop->clients, request->client, PHASE_TRANSFER);
         loop->requests++;
+        loop->begun++;
         router_route(request, loop->routes, method);
         access_log_begin(request, method, path);
         /* A reply queued during this first call closes the connection. */
@@ -248,6 +257,7 @@ static void empty_inbox(struct loop *loop)
 {
     eventfd_t ignored;
     eventfd_read(loop->wake_fd, &ignored);
+    loop->was_woken = false;
     pthread_mutex_lock(&loop->lock);
     struct arrival *arrivals = loop->arrivals, *arrival, *next_arrival;
     struct request *finished = loop->finished, *request, *next_request;
@@ -297,13 +307,29 @@ static bool look_after_clients(struct loop *loop)
     return clients_admit(clients) || sweeps;
 }
 
-static void *run(void *context)
+/* False if nothing happened for all of `longest` milliseconds. */
+static bool wait_for_work(struct loop *loop, bool has_work, unsigned longest)
 {
-    struct loop *loop = context;
+    /* After a batch of requests, more are nearly always ready, and asking first only costs. */
+    has_work |= loop->begun > 1;
+    loop->begun = 0;
+    if (has_work)
+        return true;
     struct pollfd waits[] = {
         {MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
         {loop->wake_fd, POLLIN, 0},
     };
+    MHD_UNSIGNED_LONG_LONG wanted = longest;
+    MHD_get_timeout(loop->daemon, &wanted);
+    int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
+    if (waits[1].revents)
+        loop->was_woken = true;
+    return ready != 0 || wanted < longest;
+}
+
+static void *run(void *context)
+{
+    struct loop *loop = context;
     clients_read_clock(&loop->clients);
     uint64_t ends_at = 0; /* Even if clients go on trickling in heads. */
     for (bool has_work = false;; has_work = look_after_clients(loop)) {
@@ -314,21 +340,18 @@ static void *run(void *context)
             ends_at = loop->clients.now + DRAIN_MILLISECONDS;
         else if (loop->clients.now >= ends_at)
             break;
-        MHD_UNSIGNED_LONG_LONG longest = may_end             ? DRAIN_SILENT_MILLISECONDS
-                                         : loop->connections ? SWEEP_MILLISECONDS
-                                                             : INT_MAX;
-        MHD_UNSIGNED_LONG_LONG wanted = has_work ? 0 : longest;
-        if (!has_work)
-            MHD_get_timeout(loop->daemon, &wanted);
-        int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
-        if (may_end && ready == 0 && wanted >= longest)
+        unsigned longest = may_end             ? DRAIN_SILENT_MILLISECONDS
+                           : loop->connections ? SWEEP_MILLISECONDS
+                                               : INT_MAX;
+        if (!wait_for_work(loop, has_work, longest) && may_end)
             break;
         clients_read_clock(&loop->clients);
-        if (ready > 0 && waits[1].revents)
+        if (loop->was_woken)
             empty_inbox(loop);
         MHD_run(loop->daemon);
     }
     MHD_stop_daemon(loop->daemon);
+    prebuilts_clear(&loop->prebuilts);
     loop->ended = true;
     return NULL;
 }
@@ -388,7 +411,7 @@ void loop_adopt(struct loop *loop, int fd, const struct sockaddr_storage *peer, 
     pthread_mutex_lock(&loop->lock);
     LL_PREPEND(loop->arrivals, arrival);
     pthread_mutex_unlock(&loop->lock);
-    eventfd_write(loop->wake_fd, 1);
+    wake(loop);
 }
 
 size_t loop_connections(const struct loop *loop)
@@ -399,13 +422,13 @@ size_t loop_connections(const struct loop *loop)
 void loop_make_room(struct loop *loop, size_t count)
 {
     loop->room_wanted = count;
-    eventfd_write(loop->wake_fd, 1);
+    wake(loop);
 }
 
 void loop_drain(struct loop *loop)
 {
     loop->draining = true;
-    eventfd_write(loop->wake_fd, 1);
+    wake(loop);
 }
 
 bool loop_has_ended(const struct loop *loop)

@@ -20,6 +20,7 @@ void reply_with(struct request *request, unsigned status, struct MHD_Response *r
 
 void reply_header(struct request *request, const char *name, const char *value)
 {
+    assert(!request->prebuilt);
     MHD_add_response_header(request->response, name, value);
 }
 
@@ -161,7 +162,7 @@ void reply_error(struct request *request, const cld_error *err)
     reply_problem(request, statuses[err->status], "%s", err->message);
 }
 
-void reply_last_modified(struct request *request, time_t time)
+void reply_time(struct request *request, const char *name, time_t time)
 {
     /* The entries of a jar tend to share their time, and formatting one is not cheap. */
     static _Thread_local time_t formatted_time = -1;
@@ -170,7 +171,7 @@ void reply_last_modified(struct request *request, time_t time)
     if (time != formatted_time && gmtime_r(&time, &parts))
         strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", &parts);
     formatted_time = time;
-    reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, text);
+    reply_header(request, name, text);
 }
 
 void reply_validity(struct request *request, const char *etag, bool immutable)
@@ -181,8 +182,7 @@ void reply_validity(struct request *request, const char *etag, bool immutable)
 
 void reply_from_snapshot(struct request *request, const char *etag)
 {
-    const char *selector = request->target.selector;
-    reply_validity(request, etag, selector && strlen(selector) == CLD_DIGEST_LENGTH);
+    reply_validity(request, etag, request_is_immutable(request));
     reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
 }
 

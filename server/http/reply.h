@@ -31,7 +31,7 @@ void reply_problem_with(struct request *request, unsigned status, const char *de
                         json_t *members);
 
 void reply_header(struct request *request, const char *name, const char *value);
-void reply_last_modified(struct request *request, time_t time);
+void reply_time(struct request *request, const char *name, time_t time);
 
 /* ETag and Cache-Control. */
 void reply_validity(struct request *request, const char *etag, bool immutable);

@@ -26,8 +26,7 @@ struct request *request_new(struct service *service, struct MHD_Connection *conn
 
 void request_free(struct request *request)
 {
-    if (request->response)
-        MHD_destroy_response(request->response);
+    request_start_over(request);
     cld_snapshot_release(&request->snapshot);
     cld_list_clear(&request->arguments);
     cld_buffer_clear(&request->body);
@@ -38,7 +37,10 @@ void request_free(struct request *request)
 
 void request_start_over(struct request *request)
 {
-    MHD_destroy_response(request->response);
+    if (request->prebuilt)
+        cld_attachment_release(&request->prebuilt);
+    else if (request->response)
+        MHD_destroy_response(request->response);
     request->response = NULL;
     request->status = 0;
     request->body_bytes = 0;
@@ -117,6 +119,12 @@ struct jobs *request_queue(const struct request *request)
     if (request->route->kind != ROUTE_QUICK)
         return request->route->kind == ROUTE_REPORT ? service->reporter : service->workers;
     return request->ns && !replica_is_whole(request->ns) ? service->fetchers : service->readers;
+}
+
+bool request_is_immutable(const struct request *request)
+{
+    const char *selector = request->target.selector;
+    return selector && strlen(selector) == CLD_DIGEST_LENGTH;
 }
 
 bool request_defer(const struct request *request)

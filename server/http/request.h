@@ -73,6 +73,8 @@ struct request {
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
     uint64_t body_bytes;           /* That will be sent: none for HEAD or 304. */
+    cld_attachment *prebuilt;      /* A reference to the response's owner, if others share it. */
+    struct prebuilts *prebuilts;   /* The loop's, while the handler may give such a reply. */
 
     /* For the metrics and the access log. */
     uint64_t began;
@@ -115,6 +117,9 @@ bool request_argument(const char **out, struct request *request, const char *nam
 
 /* Where a request that has no reply yet goes on. */
 struct jobs *request_queue(const struct request *request);
+
+/* Whether the path names its snapshot by the full id, and so will never mean anything else. */
+bool request_is_immutable(const struct request *request);
 
 /* True if the handler must return now, to be called again where it may block. */
 bool request_defer(const struct request *request);

@@ -8,6 +8,7 @@
 #include "loader/model/joined.h"
 #include "loader/store/entry.h"
 #include "server/core/log.h"
+#include "server/http/prebuilt.h"
 #include "server/routes/routes.h"
 
 enum {
@@ -64,7 +65,7 @@ static void add_headers(struct request *request, const cld_hit *hit, const char 
     reply_from_snapshot(request, etag);
     reply_header(request, "Classd-Loader", source->loader->spec->name);
     reply_header(request, "Classd-Source", source->escaped_name);
-    reply_last_modified(request, hit->winner.entry->modified);
+    reply_time(request, MHD_HTTP_HEADER_LAST_MODIFIED, hit->winner.entry->modified);
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     if (hit->varies && !request->target.java)
         reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
@@ -106,15 +107,20 @@ static cld_status send_streamed(struct request *request, const cld_copy *copy, c
     return CLD_OK;
 }
 
-/* False when the request was deferred, or got an error. */
-static bool send_body(struct request *request, const cld_copy *copy)
+static void count_lookup(const struct request *request, bool was_cached)
+{
+    if (!request->is_api)
+        traffic_count(&request->ns->traffic, was_cached ? TRAFFIC_CACHE_HITS : TRAFFIC_CACHE_MISSES,
+                      1);
+}
+
+/* Takes over `bytes`, if the cache had them. False when the request was deferred, or failed. */
+static bool send_body(struct request *request, const cld_copy *copy, cld_bytes *bytes)
 {
     const cld_jar *jar = copy->source->jar;
-    cld_bytes *bytes = cld_entry_cached(jar, copy->entry);
     if (!bytes && !cld_entry_is_quick(jar, copy->entry) && request_defer(request))
         return false;
-    if (!request->is_api)
-        traffic_count(&request->ns->traffic, bytes ? TRAFFIC_CACHE_HITS : TRAFFIC_CACHE_MISSES, 1);
+    count_lookup(request, bytes != NULL);
 
     cld_error err;
     cld_status status = CLD_OK;
@@ -134,9 +140,20 @@ static bool send_body(struct request *request, const cld_copy *copy)
 static void send_copy(struct request *request, const cld_hit *hit)
 {
     entity_tag tag = tag_of_copy(&hit->winner);
-    if (reply_if_not_modified(request, tag.text, hit->winner.entry->size) ||
-        send_body(request, &hit->winner))
+    if (reply_if_not_modified(request, tag.text, hit->winner.entry->size)) {
         add_headers(request, hit, tag.text);
+        return;
+    }
+    if (prebuilt_send(request, hit)) {
+        count_lookup(request, true);
+        return;
+    }
+    cld_bytes *cached = cld_entry_cached(hit->winner.source->jar, hit->winner.entry);
+    if (!send_body(request, &hit->winner, cached))
+        return;
+    add_headers(request, hit, tag.text);
+    if (cached)
+        prebuilt_keep(request, hit);
 }
 
 static void send_joined(struct request *request, const cld_hit *hit, const cld_trace *trace)
@@ -189,7 +206,7 @@ static void serve(struct request *request, const cld_loader *loader, const char 
                       loader->spec->name, name);
     } else {
         traffic_note_miss(&request->ns->traffic, loader->spec->name, name);
-        reply_miss(request);
+        prebuilt_miss(request);
     }
 }
 

@@ -133,6 +133,9 @@ void get_metrics(struct request *request)
     expose_count(&text, "classd_configuration_refused",
                  "1 while the configuration file cannot be reloaded.", config_error != NULL);
     free(config_error);
+    expose_count(&text, "classd_connections", "Open connections.", service->connections);
+    expose_count(&text, "classd_connections_shed_total",
+                 "Those closed for a deadline, or to make room.", service->connections_shed);
     meters_expose(&text, &service->meters);
     expose_cache(&text, service->folder->pools.cache);
     expose_store(&text, service);
