@@ -77,6 +77,19 @@ cld_status cld_file_write_all(int fd, const void *data, size_t size, cld_error *
     return CLD_OK;
 }
 
+bool cld_files_are_equal(int first, int second)
+{
+    char a[32 * 1024], b[sizeof a];
+    for (off_t at = 0;;) {
+        ssize_t got = pread(first, a, sizeof a, at);
+        if (got < 0 || pread(second, b, sizeof b, at) != got || memcmp(a, b, (size_t)got) != 0)
+            return false;
+        if (got == 0)
+            return true;
+        at += got;
+    }
+}
+
 cld_status cld_file_sync(const char *path, cld_error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -15,6 +15,9 @@ cld_status cld_file_read_text(cld_bytes **out, const char *path, cld_error *err)
 
 cld_status cld_file_write_all(int fd, const void *data, size_t size, cld_error *err);
 
+/* False too if either cannot be read. */
+bool cld_files_are_equal(int first, int second);
+
 /* Makes a file's bytes, or a directory's names, survive a power cut. */
 cld_status cld_file_sync(const char *path, cld_error *err);
 

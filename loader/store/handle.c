@@ -8,6 +8,11 @@
 
 #include "loader/base/memory.h"
 
+enum {
+    /* Between two trims: once to list it, once to read it, and then it is clearly in demand. */
+    OPENINGS_BEFORE_KEEPING = 2,
+};
+
 struct cld_handle {
     cld_handle_pool *pool;
     char *path;
@@ -16,24 +21,33 @@ struct cld_handle {
     zip_t *_Atomic zip;   /* Atomic only for cld_handle_is_open. */
     unsigned pins;
     bool used;
+
+    /* Guarded by the pool's lock. */
+    size_t weight;   /* While it is open: its entries, or 0 if it is in demand. */
+    uint64_t period; /* The one in which it has been opened `openings` times. */
+    unsigned openings;
     cld_handle *prev, *next;
 };
 
 /* A handle's lock comes before the pool's. The other way round, locks are only tried. */
 struct cld_handle_pool {
-    pthread_mutex_t lock; /* Guards open and count. */
+    pthread_mutex_t lock; /* Guards the next four fields. */
     cld_handle *open;
     size_t count;
+    size_t weight;
+    uint64_t period; /* Trims so far. */
     size_t capacity;
+    size_t max_weight;
 };
 
-cld_handle_pool *cld_handle_pool_new(size_t capacity)
+cld_handle_pool *cld_handle_pool_new(size_t capacity, size_t entries)
 {
     cld_handle_pool *pool = cld_alloc_zeroed(1, sizeof *pool);
     pthread_mutex_init(&pool->lock, NULL);
     struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &files);
     pool->capacity = CLD_MIN(capacity, files.rlim_cur / 8);
+    pool->max_weight = entries;
     return pool;
 }
 
@@ -47,51 +61,68 @@ void cld_handle_pool_free(cld_handle_pool *pool)
     free(pool);
 }
 
+/* These three are called with the pool's lock held. */
+
+static void enter(cld_handle_pool *pool, cld_handle *handle)
+{
+    handle->openings = handle->period == pool->period ? handle->openings + 1 : 1;
+    handle->period = pool->period;
+    handle->weight = handle->openings > OPENINGS_BEFORE_KEEPING
+                         ? 0
+                         : (size_t)zip_get_num_entries(handle->zip, 0);
+    DL_APPEND(pool->open, handle);
+    pool->count++;
+    pool->weight += handle->weight;
+}
+
+static void leave(cld_handle_pool *pool, cld_handle *handle)
+{
+    DL_DELETE(pool->open, handle);
+    pool->count--;
+    pool->weight -= handle->weight;
+}
+
 /*
  * Looks at the handle that has waited longest. Returns its archive, for the caller to discard,
  * if it is idle; otherwise it goes to the back with its use forgotten.
  */
-static zip_t *take_if_idle(cld_handle_pool *pool)
+static zip_t *take_if_idle(cld_handle_pool *pool, bool even_if_weightless)
 {
     zip_t *taken = NULL;
-    pthread_mutex_lock(&pool->lock);
     cld_handle *handle = pool->open;
-    if (handle) {
-        DL_DELETE(pool->open, handle);
-        if (pthread_mutex_trylock(&handle->lock) == 0) {
-            if (!handle->used && handle->pins == 0)
-                taken = atomic_exchange(&handle->zip, NULL);
-            handle->used = false;
-            pthread_mutex_unlock(&handle->lock);
-        }
-        if (taken)
-            pool->count--;
-        else
-            DL_APPEND(pool->open, handle);
+    DL_DELETE(pool->open, handle);
+    DL_APPEND(pool->open, handle);
+    if ((handle->weight > 0 || even_if_weightless) && pthread_mutex_trylock(&handle->lock) == 0) {
+        if (!handle->used && handle->pins == 0)
+            taken = atomic_exchange(&handle->zip, NULL);
+        handle->used = false;
+        pthread_mutex_unlock(&handle->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
+    if (taken)
+        leave(pool, handle);
     return taken;
 }
 
-static size_t open_count(cld_handle_pool *pool)
+static void shrink(cld_handle_pool *pool, size_t most, size_t laps)
 {
     pthread_mutex_lock(&pool->lock);
-    size_t count = pool->count;
-    pthread_mutex_unlock(&pool->lock);
-    return count;
-}
-
-static void shrink(cld_handle_pool *pool, size_t target, size_t laps)
-{
-    for (size_t turns = laps * open_count(pool); turns > 0 && open_count(pool) > target; turns--) {
-        zip_t *idle = take_if_idle(pool);
-        if (idle)
+    for (size_t turns = laps * pool->count;
+         turns > 0 && (pool->count > most || pool->weight > pool->max_weight); turns--) {
+        zip_t *idle = take_if_idle(pool, pool->count > most);
+        if (idle) {
+            pthread_mutex_unlock(&pool->lock);
             zip_discard(idle);
+            pthread_mutex_lock(&pool->lock);
+        }
     }
+    pthread_mutex_unlock(&pool->lock);
 }
 
 void cld_handle_pool_trim(cld_handle_pool *pool)
 {
+    pthread_mutex_lock(&pool->lock);
+    pool->period++;
+    pthread_mutex_unlock(&pool->lock);
     shrink(pool, 0, 1);
 }
 
@@ -112,10 +143,8 @@ void cld_handle_free(cld_handle *handle)
     /* Nobody else has the handle now, except the pool while it holds its own lock. */
     pthread_mutex_lock(&handle->pool->lock);
     zip_t *zip = handle->zip;
-    if (zip) {
-        DL_DELETE(handle->pool->open, handle);
-        handle->pool->count--;
-    }
+    if (zip)
+        leave(handle->pool, handle);
     pthread_mutex_unlock(&handle->pool->lock);
     if (zip)
         zip_discard(zip);
@@ -150,8 +179,7 @@ static cld_status open_archive(cld_handle *handle, cld_error *err)
         return status;
     }
     pthread_mutex_lock(&handle->pool->lock);
-    DL_APPEND(handle->pool->open, handle);
-    handle->pool->count++;
+    enter(handle->pool, handle);
     pthread_mutex_unlock(&handle->pool->lock);
     return CLD_OK;
 }

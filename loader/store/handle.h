@@ -13,8 +13,11 @@
 typedef struct cld_handle cld_handle;
 typedef struct cld_handle_pool cld_handle_pool;
 
-/* The capacity is lowered to an eighth of the descriptors that the process may have. */
-cld_handle_pool *cld_handle_pool_new(size_t capacity);
+/*
+ * The capacity is lowered to an eighth of the descriptors that the process may have. Open handles
+ * have at most `entries` in all, not counting those that would otherwise be opened over and over.
+ */
+cld_handle_pool *cld_handle_pool_new(size_t capacity, size_t entries);
 size_t cld_handle_pool_capacity(const cld_handle_pool *pool);
 void cld_handle_pool_free(cld_handle_pool *pool);
 

@@ -15,12 +15,14 @@
 
 enum {
     MAX_OPEN_HANDLES = 128,
+    MAX_OPEN_ENTRIES = 10000,
     EXTENDED_TIMESTAMP = 0x5455,
 };
 
 cld_pools cld_pools_new(uint64_t cache_budget)
 {
-    return (cld_pools){cld_cache_new(cache_budget), cld_handle_pool_new(MAX_OPEN_HANDLES)};
+    return (cld_pools){cld_cache_new(cache_budget),
+                       cld_handle_pool_new(MAX_OPEN_HANDLES, MAX_OPEN_ENTRIES)};
 }
 
 void cld_pools_free(cld_pools *pools)

@@ -164,6 +164,20 @@ cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes 
                     err);
 }
 
+/* Comparing our copy with a file that has just been hashed costs far less than hashing it too. */
+static bool has_copy_of(cld_store *store, const cld_digest *digest, int original)
+{
+    int copy;
+    cld_error ignored;
+    if (cld_store_open_blob(&copy, store, digest, &ignored) != CLD_OK)
+        return false;
+    bool is_sound = cld_files_are_equal(original, copy);
+    close(copy);
+    if (is_sound)
+        note_soundness(store, digest, true);
+    return is_sound;
+}
+
 static bool has_bytes_of(cld_blob *out, cld_store *store, const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -171,16 +185,16 @@ static bool has_bytes_of(cld_blob *out, cld_store *store, const char *path)
         return false;
     struct stat file;
     cld_error ignored;
-    bool is_read = fstat(fd, &file) == 0 && (uint64_t)file.st_size <= CLD_MAX_ARCHIVE_BYTES &&
-                   cld_digest_of_file(&out->digest, &out->size, fd, &ignored) == CLD_OK;
+    bool has = fstat(fd, &file) == 0 && (uint64_t)file.st_size <= CLD_MAX_ARCHIVE_BYTES &&
+               cld_digest_of_file(&out->digest, &out->size, fd, &ignored) == CLD_OK &&
+               has_copy_of(store, &out->digest, fd);
     close(fd);
-    return is_read && cld_store_has(store, out);
+    return has;
 }
 
 cld_status cld_store_add_file(cld_blob *out, cld_store *store, const char *path, cld_error *err)
 {
-    /* After a first import most files are there already, and reading one costs less than copying
-     * it. */
+    /* After a first import most files are there already, and reading costs less than copying. */
     if (access(store->record, F_OK) == 0 && has_bytes_of(out, store, path))
         return CLD_OK;
     cld_draft draft = {0};

@@ -1,8 +1,10 @@
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/parallel.h"
 #include "loader/base/text.h"
 #include "server/cli/command.h"
 #include "server/core/log.h"
@@ -52,6 +54,8 @@ int main(int argc, char **argv)
     /* Times in a zip have no zone. Reading them as UTC gives the same ids on every machine. */
     setenv("TZ", "UTC0", 1);
     tzset();
+    /* Each arena grows to its own share of the cache and the open jars. The default is 8 a core. */
+    mallopt(M_ARENA_MAX, (int)cld_cores());
     json_set_alloc_funcs(cld_alloc, free);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

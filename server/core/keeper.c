@@ -1,5 +1,6 @@
 #include "server/core/keeper.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -84,6 +85,7 @@ static void *keep(void *context)
         if (is_due(&last_trim, TRIM_SECONDS)) {
             for_each_namespace(keeper, trim);
             cld_handle_pool_trim(reloader->service->folder->pools.handles);
+            malloc_trim(0); /* Or the peak of a large import would stay with us. */
         }
         eventfd_t ignored;
         if (poll(&(struct pollfd){keeper->wake_fd, POLLIN, 0}, 1, POLL_MILLISECONDS) > 0)

@@ -20,11 +20,11 @@ static size_t count_descriptors(struct fixture *f)
     return count;
 }
 
-/* Fills f->jars, under a small pool. The one entry of each jar holds its own name. */
-static void open_jars(struct fixture *f)
+/* Fills f->jars, under such a pool. The one entry of each jar holds its own name. */
+static void open_jars_under(struct fixture *f, size_t handles, size_t entries)
 {
     cld_handle_pool_free(f->folder->pools.handles);
-    f->folder->pools.handles = cld_handle_pool_new(HANDLES);
+    f->folder->pools.handles = cld_handle_pool_new(handles, entries);
     for (int i = 0; i < JARS; i++) {
         struct zip_builder zip = {0};
         const char *name = keep(f, cld_format("entry %d", i));
@@ -32,6 +32,11 @@ static void open_jars(struct fixture *f)
         zip_builder_add(&zip, (struct zip_member){.name = name, .text = name, .deflated = true});
         assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
     }
+}
+
+static void open_jars(struct fixture *f)
+{
+    open_jars_under(f, HANDLES, SIZE_MAX);
 }
 
 static bool reads_from_disk(const cld_jar *jar)
@@ -53,6 +58,23 @@ static void more_jars_than_handles_share_a_bounded_number_of_descriptors(void **
         assert_in_range(count_descriptors(f) - before, 1, HANDLES);
         assert_true(reads_from_disk(f->jars[i % JARS]));
     }
+}
+
+static void entries_bound_the_open_jars_until_those_are_in_demand(void **state)
+{
+    struct fixture *f = *state;
+    size_t before = count_descriptors(f);
+    open_jars_under(f, JARS, 2);
+    for (size_t i = 0; i < JARS; i++) {
+        assert_true(reads_from_disk(f->jars[i]));
+        assert_in_range(count_descriptors(f) - before, 1, 2);
+    }
+    for (size_t i = 0; i < JARS; i++)
+        assert_true(reads_from_disk(f->jars[i]));
+    assert_int_equal(count_descriptors(f) - before, JARS);
+    cld_handle_pool_trim(f->folder->pools.handles);
+    cld_handle_pool_trim(f->folder->pools.handles);
+    assert_int_equal(count_descriptors(f), before);
 }
 
 static void streams_keep_their_handles_beyond_the_bound_until_closed(void **state)
@@ -146,6 +168,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(more_jars_than_handles_share_a_bounded_number_of_descriptors),
+        TEST(entries_bound_the_open_jars_until_those_are_in_demand),
         TEST(streams_keep_their_handles_beyond_the_bound_until_closed),
         TEST(trimming_closes_what_was_unused_since_the_last_trim),
         TEST(a_jar_whose_file_vanished_is_broken_rather_than_absent),
