@@ -1,7 +1,7 @@
 # The server. From the project's root: docker build -f docker/Dockerfile -t classd .
 
 # Debian 12, or a later system with apt.
-ARG BASE=docker.io/library/debian:12-slim
+ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 # Slim images lack the folder in which Java's packages link their manual pages.

@@ -1,7 +1,7 @@
 # An example client: a JRE and the launcher. The application comes from a classd server when the container starts.
 # Build the server's image first, then: docker build -f docker/client.Dockerfile -t classd-client .
 
-ARG BASE=docker.io/library/debian:12-slim
+ARG BASE=debian:12-slim
 ARG SERVER=classd
 
 FROM ${SERVER} AS server

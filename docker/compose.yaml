@@ -52,7 +52,7 @@ services:
 
   s3:
     profiles: [replicated]
-    image: ${MINIO_IMAGE:-quay.io/minio/minio:RELEASE.2025-01-20T14-49-07Z}
+    image: ${MINIO_IMAGE:-minio/minio:RELEASE.2025-01-20T14-49-07Z}
     command: [server, /data]
     environment:
       MINIO_ROOT_USER: *access-key
@@ -90,7 +90,7 @@ services:
 
   nginx:
     profiles: [replicated]
-    image: ${NGINX_IMAGE:-docker.io/library/nginx:stable}
+    image: ${NGINX_IMAGE:-nginx:stable}
     restart: unless-stopped
     ports: ["127.0.0.1:8083:8083"]
     volumes:
