@@ -10,7 +10,7 @@ from harness import images
 from harness.bucket import start_minio
 from harness.case import URL, ContainerDeployment, Deployment, main_class
 from harness.containers import PORT, answers, ask
-from harness.tools import orchestrator, run, skip_without_replicas
+from harness.tools import orchestrator, run
 from support.paths import ROOT
 from support.server import wait_until
 
@@ -48,7 +48,6 @@ class Form(Deployment):
             self.assertTrue(all(service["read_only"] for service in found if service["image"] == "classd"))
 
     def test_nginx_is_configured_for_these_replicas(self):
-        skip_without_replicas()
         nginx = services("replicated", self.admin_token)["nginx"]
         text = Path(nginx["volumes"][0]["source"]).read_text()
         self.assertCountEqual(re.findall(r"^\s*server\s+([\w-]+:\d+)", text, re.MULTILINE),
@@ -88,7 +87,6 @@ class Services(ContainerDeployment):
         self.assertMentions(self.start(found["bucket"]).result(), "200 OK")
 
     def test_one_replica_serves_what_was_published_to_the_other(self):
-        skip_without_replicas()
         found = self.start_with_bucket()
         # Here they share an address.
         replicas = [self.start(found["replica-1"]).listening(),

@@ -9,7 +9,7 @@ from harness.case import URL, ContainerDeployment, expected_output
 from harness.containers import Host, answers, ask
 from harness.network import enter_private_network
 from harness.pods import FOLDER, Pod, manifest, passes, port_number
-from harness.tools import needs_root, orchestrator, run, skip_without_replicas
+from harness.tools import needs_root, orchestrator, run
 from support import certificates
 from support.case import Scenario
 from support.server import wait_until
@@ -103,7 +103,6 @@ class Pods(ContainerDeployment):
         self.assertEqual(job.start(*job.spec["containers"]).result(), expected_output())
 
     def test_a_new_replica_has_what_was_published_once_it_is_ready(self):
-        skip_without_replicas()
         user, password, endpoint = "classd", secrets.token_hex(16), "http://127.0.0.1:9000"
         s3 = start_minio(self.host, 9000, {"MINIO_ROOT_USER": user, "MINIO_ROOT_PASSWORD": password,
                                            "MINIO_BROWSER": "off", "MINIO_UPDATE": "off"})

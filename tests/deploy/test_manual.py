@@ -43,8 +43,6 @@ class Manual(unittest.TestCase):
                 self.assertEqual("Usage: " + section.splitlines()[0], printed.splitlines()[0])
                 expected, found = options(printed, 2), options(section, 4)
                 self.assertTrue(expected)
-                if "--store " not in printed:
-                    found = [option for option in found if not option.startswith("--store ")]
                 self.assertCountEqual(found, expected)
 
     def test_it_has_the_defaults_of_serve(self):

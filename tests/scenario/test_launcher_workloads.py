@@ -1,6 +1,6 @@
 """Real applications print the same through the launcher as from `java -cp`: cold, from a pack, warm and offline."""
 
-from support import jdks, workloads
+from support import workloads
 from support.launcher import LauncherScenario
 from support.proxy import spoil, stall
 
@@ -8,15 +8,11 @@ from support.proxy import spoil, stall
 NEED_NO_JAR = ("clojure", "h2", "jackson")
 
 
+@workloads.checked_on_every_jdk
 class Workloads(LauncherScenario):
-    """Gets one test per workload and JDK from add_tests."""
-
     def check(self, workload, jdk):
         local = workload.run_local(jdk)
-        if local.returncode != 0 and jdk.major == 8:
-            self.skipTest(f"Debian's jars for {workload.name} do not run on JDK 8, even from disk")
-        self.assertEqual(local.returncode, 0, local.stderr)
-        self.assertNotEqual(local.stdout, "")
+        workloads.require_success(self, local, jdk)
 
         def run(state, *options):
             done = self.launch(*options, self.address, *workload.args, jdk=jdk, jvm_options=workload.options(),
@@ -38,16 +34,3 @@ class Workloads(LauncherScenario):
 
         self.proxy.go_down()
         run("offline")
-
-
-def add_tests():
-    def make_test(name, jdk):
-        return lambda self: self.check(workloads.load(name), jdk)
-
-    for name in workloads.names():
-        for jdk in jdks.all_jdks():
-            title = f"test_{name.replace('-', '_')}_prints_what_it_prints_from_disk_on_jdk_{jdk.major}"
-            setattr(Workloads, title, make_test(name, jdk))
-
-
-add_tests()

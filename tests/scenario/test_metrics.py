@@ -38,7 +38,8 @@ class Metrics(StoreScenario):
                     'classd_request_duration_seconds_count{route="class"}': 9,
                     'classd_request_duration_seconds_bucket{route="class",le="+Inf"}': 9,
                     of_shop("requests_total"): 11, of_shop("misses_total"): 5, of_shop("errors_total"): 0,
-                    "classd_cache_hits_total": 2, "classd_cache_misses_total": 1, "classd_cache_entries": 1}
+                    "classd_cache_hits_total": 2, "classd_cache_misses_total": 1, "classd_cache_entries": 1,
+                    "classd_connections": 1, "classd_connections_shed_total": 0}
         now = metrics(self.server)
         self.assertEqual({name: now[name] for name in expected}, expected)
         self.assertGreater(now['classd_request_duration_seconds_sum{route="write"}'], 0)

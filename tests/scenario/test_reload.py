@@ -33,6 +33,15 @@ class Sighup(Configured):
         self.restart("--config", "classd.json")
         self.assertEqual(folder_state(self.data), before)
 
+    def test_a_restart_mends_a_damaged_copy(self):
+        good = release("v1")
+        copy = self.data / "namespaces/shop/blobs" / sha256(good)
+        for damaged in (release("v9"), good[:-1], good + b"\0"):
+            self.server.stop()
+            copy.write_bytes(damaged)
+            self.start("--config", "classd.json")
+            self.assertEqual((copy.read_bytes(), self.version()), (good, "v1"))
+
     def test_a_restart_with_a_new_jar_keeps_the_old_snapshot(self):
         self.site.write("shop.jar", release("v2"))
         self.restart("--config", "classd.json")

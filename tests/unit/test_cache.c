@@ -66,6 +66,49 @@ static void the_oldest_entries_make_room_within_the_budget(void **state)
     clear(&shelf);
 }
 
+static void leave_alone(cld_attachment *attachment)
+{
+    (void)attachment;
+}
+
+static bool is_same(const cld_attachment *attachment, const void *wanted)
+{
+    return attachment == wanted;
+}
+
+static void an_attachment_lasts_until_it_is_replaced_or_its_entry_goes(void **state)
+{
+    (void)state;
+    struct shelf shelf;
+    fill(&shelf);
+    cld_attachment first = {1, leave_alone}, second = {1, leave_alone};
+    uint64_t before = cld_cache_measure(shelf.cache).bytes;
+    cld_cache_attach(shelf.cache, &shelf.slots[0], &first);
+    cld_cache_attach(shelf.cache, &shelf.slots[0], &second);
+    assert_int_equal(cld_cache_measure(shelf.cache).bytes, before + CLD_ATTACHMENT_BYTES);
+    assert_int_equal(first.references, 1);
+    assert_null(cld_cache_get_attachment(shelf.cache, &shelf.slots[0], is_same, &first));
+    assert_ptr_equal(cld_cache_get_attachment(shelf.cache, &shelf.slots[0], is_same, &second),
+                     &second);
+    assert_int_equal(cld_cache_measure(shelf.cache).hits, 1);
+    put(&shelf, 3, 3 * ENTRY_BYTES);
+    assert_int_equal(second.references, 2);
+    clear(&shelf);
+}
+
+static void an_attachment_needs_an_entry_and_evicts_none(void **state)
+{
+    (void)state;
+    struct shelf shelf = {.cache = cld_cache_new(ENTRY_BYTES + CLD_ATTACHMENT_BYTES)};
+    put(&shelf, 0, ENTRY_BYTES);
+    cld_attachment attachment = {1, leave_alone};
+    cld_cache_attach(shelf.cache, &shelf.slots[0], &attachment);
+    cld_cache_attach(shelf.cache, &shelf.slots[1], &attachment);
+    assert_int_equal(attachment.references, 1);
+    assert_true(has(&shelf, 0));
+    clear(&shelf);
+}
+
 static void a_used_entry_gets_a_second_chance(void **state)
 {
     (void)state;
@@ -181,6 +224,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_oldest_entries_make_room_within_the_budget),
+        TEST(an_attachment_lasts_until_it_is_replaced_or_its_entry_goes),
+        TEST(an_attachment_needs_an_entry_and_evicts_none),
         TEST(a_used_entry_gets_a_second_chance),
         TEST(a_used_entry_gets_no_third_chance),
         TEST(an_entry_beyond_the_budget_evicts_nothing),

@@ -7,7 +7,6 @@ import unittest
 from pathlib import Path
 
 from support.paths import ROOT
-from support.server import run_classd
 
 needs_root = unittest.skipUnless(os.geteuid() == 0, "only root can build and run containers")
 
@@ -43,11 +42,6 @@ def deb():
     if not os.environ.get("CLASSD_DEB"):
         raise RuntimeError("name the .deb in CLASSD_DEB; ./dev package builds it")
     return Path(os.environ["CLASSD_DEB"]).resolve(strict=True)
-
-
-def skip_without_replicas():
-    if "--store " not in run_classd("serve", "--help").stdout:
-        raise unittest.SkipTest("this classd has no --store")
 
 
 class Daemon:

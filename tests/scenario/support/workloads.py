@@ -97,3 +97,23 @@ class Workload:
 
     def _run(self, jdk, *how):
         return jdk.run("java", *self.options(), *how, self.main, *self.args, cwd=self.folder, check=False)
+
+
+def checked_on_every_jdk(case):
+    """Gives a TestCase one test for each workload and JDK, which calls its check(workload, jdk)."""
+    def make_test(name, jdk):
+        return lambda self: self.check(load(name), jdk)
+
+    for name in names():
+        for jdk in jdks.all_jdks():
+            title = f"test_{name.replace('-', '_')}_prints_what_it_prints_from_disk_on_jdk_{jdk.major}"
+            setattr(case, title, make_test(name, jdk))
+    return case
+
+
+def require_success(test, local, jdk):
+    """A run from disk must work before another is compared with it."""
+    if local.returncode != 0 and jdk.major == 8:
+        test.skipTest("Debian's jars for this workload do not run on JDK 8, even from disk")
+    test.assertEqual(local.returncode, 0, local.stderr)
+    test.assertNotEqual(local.stdout, "")
