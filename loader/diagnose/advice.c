@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "loader/base/memory.h"
+#include "loader/format/names.h"
 #include "loader/model/pack_plan.h"
+#include "loader/model/resolve.h"
 
 static void advise_on_pack(cld_import *import, const cld_loader *loader)
 {
@@ -22,6 +24,17 @@ static void advise_on_pack(cld_import *import, const cld_loader *loader)
     free(plan.entries);
 }
 
+static void advise_on_main(cld_import *import, const cld_loader *loader)
+{
+    char *resource = cld_class_resource(loader->spec->main);
+    cld_hit hit;
+    if (!cld_resolve(&hit, loader,
+                     &(cld_query){.name = resource, .java = CLD_MAX_JAVA, .peek = true}, NULL))
+        cld_import_warn(import, loader->spec, "no source has its main class, %s",
+                        loader->spec->main);
+    free(resource);
+}
+
 void cld_advise(cld_import *import, const cld_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->loader_count; i++) {
@@ -29,6 +42,8 @@ void cld_advise(cld_import *import, const cld_snapshot *snapshot)
         if (loader->flat.conflict)
             cld_import_warn(import, loader->spec, "its jar view answers 409, since %s",
                             loader->flat.conflict);
+        if (loader->spec->main)
+            advise_on_main(import, loader);
         if (loader->pack)
             advise_on_pack(import, loader);
     }

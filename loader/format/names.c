@@ -49,6 +49,21 @@ cld_status cld_check_source_name(const char *name, cld_error *err)
                     name, CLD_MAX_SOURCE_NAME_BYTES);
 }
 
+char *cld_escape_source_name(const char *name)
+{
+    cld_buffer escaped = {0};
+    cld_percent_encode(&escaped, name, "+");
+    return cld_buffer_take_text(&escaped);
+}
+
+cld_status cld_check_main_class(const char *name, cld_error *err)
+{
+    if (!strpbrk(name, " \t\r\n*:") && !cld_ends_with(name, ".jar") && !cld_ends_with(name, ".war"))
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID,
+                    "\"%.200s\" cannot be the main class; write one like com.acme.Shop", name);
+}
+
 bool cld_is_id_prefix(const char *selector)
 {
     size_t digits = strspn(selector, "0123456789abcdefABCDEF");

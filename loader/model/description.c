@@ -101,6 +101,7 @@ cld_status cld_loader_spec_read_settings(cld_loader_spec *loader, const json_t *
     if (delegation)
         CLD_TRY(set_delegation(loader, delegation, err));
     if (main_class) {
+        CLD_TRY(cld_check_main_class(main_class, err));
         free(loader->main);
         loader->main = cld_copy_text(main_class);
     }

@@ -6,6 +6,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/names.h"
 #include "loader/model/flat_order.h"
 #include "loader/model/pack.h"
 
@@ -14,9 +15,7 @@ static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, c
 {
     cld_source source = {.spec = spec, .loader = loader};
     CLD_TRY(cld_store_acquire_jar(&source.jar, store, &spec->blob.digest, err));
-    cld_buffer escaped = {0};
-    cld_percent_encode(&escaped, spec->name, "+");
-    source.escaped_name = cld_buffer_take_text(&escaped);
+    source.escaped_name = cld_escape_source_name(spec->name);
     loader->sources[loader->source_count++] = source;
     if (source.jar->size != spec->blob.size)
         return cld_fail(err, CLD_CORRUPT, "has %" PRIu64 " bytes where %" PRIu64 " are expected",

@@ -173,8 +173,7 @@ static bool has_copy_of(cld_store *store, const cld_digest *digest, int original
         return false;
     bool is_sound = cld_files_are_equal(original, copy);
     close(copy);
-    if (is_sound)
-        note_soundness(store, digest, true);
+    note_soundness(store, digest, is_sound);
     return is_sound;
 }
 

@@ -83,7 +83,10 @@ static cld_status read_variables(struct endpoint *endpoint, cld_error *err)
     endpoint->session_token = cld_copy_trimmed(getenv("AWS_SESSION_TOKEN"));
     endpoint->ca_bundle = cld_copy_trimmed(getenv("AWS_CA_BUNDLE"));
     if (!endpoint->key_id || !endpoint->secret)
-        return cld_fail(err, CLD_INVALID, "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
+        return cld_fail(err, CLD_INVALID, "set %s",
+                        endpoint->key_id   ? "AWS_SECRET_ACCESS_KEY"
+                        : endpoint->secret ? "AWS_ACCESS_KEY_ID"
+                                           : "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
     if (strpbrk(endpoint->key_id, "\r\n") ||
         (endpoint->session_token && strpbrk(endpoint->session_token, "\r\n")))
         return cld_fail(err, CLD_INVALID,

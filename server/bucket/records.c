@@ -44,6 +44,8 @@ static cld_status check_conditions_hold(struct s3 *s3, cld_error *err)
                             "the service does not honour %s on a PUT, so publishes could be lost; "
                             "use one that has conditional writes",
                             i ? "If-Match" : "If-None-Match");
+        if (call.is_transient)
+            return status;
     }
     return CLD_OK;
 }
@@ -59,7 +61,7 @@ cld_status bucket_claim(struct s3 *s3, cld_error *err)
         status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, &(s3_etag){""}, err);
     if (status == CLD_OK || status == CLD_STALE)
         return check_conditions_hold(s3, err);
-    if (status == CLD_UNAVAILABLE && call.status > 0 && call.status < 500)
+    if (status == CLD_UNAVAILABLE && call.status > 0 && !call.is_transient)
         err->status = CLD_INVALID;
     return cld_failed(err->status);
 }

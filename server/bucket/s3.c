@@ -40,7 +40,6 @@ struct attempt {
     cld_error *err;
     bool disk_failed;
     bool timed_out;
-    bool may_repeat;
 };
 
 cld_status s3_open(struct s3 **out, const char *url, cld_error *err)
@@ -74,6 +73,11 @@ void s3_close(struct s3 *s3)
 const char *s3_name(const struct s3 *s3)
 {
     return s3->endpoint.name;
+}
+
+const char *s3_address(const struct s3 *s3)
+{
+    return s3->endpoint.root;
 }
 
 void s3_cancel(struct s3 *s3)
@@ -197,7 +201,7 @@ static cld_status judge_silence(struct attempt *attempt, CURLcode code)
     attempt->call->is_in_doubt |= sent > 0;
     attempt->timed_out = code == CURLE_OPERATION_TIMEDOUT;
     bool is_distrusted = code == CURLE_PEER_FAILED_VERIFICATION;
-    attempt->may_repeat = !is_distrusted;
+    attempt->call->is_transient = !is_distrusted;
     return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket does not answer: %s%s",
                     curl_easy_strerror(code),
                     is_distrusted ? "; for a private CA, set AWS_CA_BUNDLE" : "");
@@ -215,21 +219,32 @@ static cld_status judge_answer(struct attempt *attempt)
 
     /* A missing bucket is a 404 too, and so is whatever a misplaced proxy says. */
     struct s3_fault fault = s3_fault_parse(call->body.data, call->body.size);
-    if (call->status == 404 && strcmp(fault.code, "NoSuchKey") == 0)
+    bool lacks_key = call->status == 404 && strcmp(fault.code, "NoSuchKey") == 0;
+    if (lacks_key && call->query)
+        return cld_fail(
+            attempt->err, CLD_UNAVAILABLE,
+            "the service takes the bucket's name for a key; leave it out of AWS_ENDPOINT_URL");
+    if (lacks_key)
         return cld_fail(attempt->err, CLD_NOT_FOUND, "the bucket has no %s", call->key);
     if (call->status == 412)
         return cld_fail(attempt->err, CLD_STALE, "%s changed meanwhile", call->key);
 
+    /* The listing that found it has worked, so this object is archived, or under another key. */
+    if (call->status == 403 && call->download)
+        return cld_fail(attempt->err, CLD_CORRUPT, "the bucket withholds %s: %s: %s", call->key,
+                        fault.code, fault.message);
+
     /* 409 is a conditional write that met another. RequestTimeout comes with a 400. */
     bool is_their_fault = call->status >= 500 && call->status != 501;
     call->is_in_doubt |= is_their_fault;
-    attempt->may_repeat = is_their_fault || call->status == 408 || call->status == 409 ||
-                          call->status == 429 || strcmp(fault.code, "RequestTimeout") == 0;
+    call->is_transient = is_their_fault || call->status == 408 || call->status == 409 ||
+                         call->status == 429 || strcmp(fault.code, "RequestTimeout") == 0;
     bool is_elsewhere = curl_easy_header(attempt->curl, "x-amz-bucket-region", 0, CURLH_HEADER, -1,
                                          &header) == CURLHE_OK &&
                         strcmp(header->value, attempt->s3->endpoint.region) != 0;
-    return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket answers %ld %s: %s%s%.40s",
-                    call->status, fault.code, *fault.code ? fault.message : "not as S3 would",
+    return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket answers %ld %s%s%s%s%.40s",
+                    call->status, fault.code, *fault.code ? ": " : "",
+                    *fault.code ? fault.message : "without an S3 error",
                     is_elsewhere ? "; set AWS_REGION to " : "", is_elsewhere ? header->value : "");
 }
 
@@ -238,6 +253,7 @@ static cld_status make_attempt(struct attempt *attempt)
     struct s3 *s3 = attempt->s3;
     struct s3_call *call = attempt->call;
     cld_buffer_clear(&call->body);
+    call->is_transient = false;
     if (call->upload && fseek(call->upload, 0, SEEK_SET) != 0)
         return cld_fail_errno(attempt->err, "cannot read what is to be uploaded");
     if (call->download)
@@ -266,7 +282,7 @@ cld_status s3_perform(struct s3 *s3, struct s3_call *call, cld_error *err)
         struct attempt attempt = {.s3 = s3, .call = call, .err = err};
         status = make_attempt(&attempt);
         timeouts += attempt.timed_out;
-        if (!attempt.may_repeat || attempts == MAX_ATTEMPTS || timeouts == MAX_TIMEOUTS ||
+        if (!call->is_transient || attempts == MAX_ATTEMPTS || timeouts == MAX_TIMEOUTS ||
             s3->is_down || s3->is_cancelled)
             break;
         cld_back_off(attempts);

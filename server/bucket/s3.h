@@ -17,15 +17,17 @@ void s3_close(struct s3 *s3);
 /* The bucket's s3:// URL, spelt one way. */
 const char *s3_name(const struct s3 *s3);
 
+/* Where it is looked for. That is for the operator to see, and not for clients. */
+const char *s3_address(const struct s3 *s3);
+
 /* Ends the calls under way, and fails those to come. */
 void s3_cancel(struct s3 *s3);
 
 /* The caller sets what it needs of the first group, zeroes the rest, and clears `body` after. */
 struct s3_call {
     const char *method;
-    const char *key; /* Below the prefix. */
-    const char
-        *query; /* In place of a key: escaped, and sorted, since libcurl signs it as it is. */
+    const char *key;           /* Below the prefix. */
+    const char *query;         /* In place of a key. Escaped and sorted: libcurl signs it as is. */
     const char *if_match;      /* An ETag's text. */
     const char *if_none_match; /* The same, or "*". */
     FILE *upload;
@@ -36,12 +38,14 @@ struct s3_call {
     long status; /* Of the last answer; 0 if there was none. */
     cld_buffer body;
     s3_etag etag;
-    bool is_in_doubt; /* An attempt that seemed to fail may have taken effect. */
+    bool is_transient; /* The last failure is of a kind that may pass. */
+    bool is_in_doubt;  /* An attempt that seemed to fail may have taken effect. */
 };
 
 /*
  * CLD_OK for 2xx and 304, CLD_NOT_FOUND for a missing key, CLD_STALE for a condition that failed,
- * and otherwise CLD_UNAVAILABLE, or the failure to write the download.
+ * CLD_CORRUPT for a download that is forbidden, and otherwise CLD_UNAVAILABLE, or the failure to
+ * write the download.
  */
 cld_status s3_perform(struct s3 *s3, struct s3_call *call, cld_error *err);
 
@@ -59,8 +63,7 @@ struct s3_figures {
 
 struct s3_figures s3_figures(const struct s3 *s3);
 
-/* Fails at once if the last read did, so that no request waits on a bucket that is known to be
- * away. */
+/* Fails at once if the last read did, so that no request waits on a bucket that is away. */
 cld_status s3_require_up(const struct s3 *s3, cld_error *err);
 
 #endif

@@ -61,6 +61,9 @@ void command_parse(cld_list *words, const struct command *command,
         if (found < FIRST_OPTION)
             exit(refuse_unknown(command, names, argv[optind - 1]));
         const struct command_option *option = &options[found - FIRST_OPTION];
+        /* As when a script's variable is empty. "--data=--x" still names such a folder. */
+        if (option->argument && optarg == argv[optind - 1] && cld_starts_with(optarg, "--"))
+            exit(command_wrong_use(command, "--%s needs a value", option->name));
         if (option->value)
             *option->value = optarg;
         else if (option->values)

@@ -70,9 +70,10 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
 static void print_report(const json_t *report)
 {
     const json_t *uploaded = json_object_get(report, "uploaded");
-    fprintf(stderr, "%s; %lld files uploaded, %.1f MB\n",
+    long long files = number_at(uploaded, "blobs");
+    fprintf(stderr, "%s; %lld file%s uploaded, %.1f MB\n",
             json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
-            number_at(uploaded, "blobs"), (double)number_at(uploaded, "bytes") / 1e6);
+            files, files == 1 ? "" : "s", (double)number_at(uploaded, "bytes") / 1e6);
     print_line(stdout, "%s", text_at(report, "snapshot"));
 }
 

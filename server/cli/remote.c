@@ -40,9 +40,10 @@ static int report_progress(void *context, curl_off_t to_get, curl_off_t got, cur
 static void set_connection(const struct remote *remote)
 {
     CURL *curl = remote->curl;
-    const char *authority = getenv("CLASSD_CA_FILE");
-    if (authority && *authority)
+    char *authority = cld_copy_trimmed(getenv("CLASSD_CA_FILE"));
+    if (authority)
         curl_easy_setopt(curl, CURLOPT_CAINFO, authority);
+    free(authority);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd");
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -107,8 +108,11 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
         detail = header->value;
     cld_status status = CLD_OK;
     if (code / 100 != 2 || (!call->download && !json_is_object(json)))
-        status = cld_fail(err, CLD_IO, "%s answered %ld: %s", remote->server, code,
-                          detail ? detail : "not in the form that classd does; check the URL");
+        status =
+            cld_fail(err, CLD_IO, "%s answered %ld: %s", remote->server, code,
+                     detail        ? detail
+                     : code >= 500 ? "that is a proxy's answer, so no server behind it may be up"
+                                   : "that is not classd's answer; check the URL");
     if (status == CLD_OK && out)
         *out = json_incref(json);
     if (status != CLD_OK && call->wants_problem)

@@ -84,7 +84,10 @@ cld_status remote_open(struct remote *out, const char *url, cld_error *err)
     struct remote remote = {.curl = cld_must(curl_easy_init()),
                             .token = cld_copy_trimmed(getenv("CLASSD_TOKEN"))};
     CURLU *parts = cld_must(curl_url());
-    CURLUcode code = is_url(url) ? curl_url_set(parts, CURLUPART_URL, url, 0) : CURLUE_BAD_SCHEME;
+    char *trimmed = cld_copy_trimmed(url);
+    CURLUcode code =
+        is_url(url) ? curl_url_set(parts, CURLUPART_URL, trimmed, 0) : CURLUE_BAD_SCHEME;
+    free(trimmed);
     cld_status status = code == CURLUE_OK ? read_url(&remote, parts, err)
                                           : cld_fail(err, CLD_INVALID,
                                                      "not a URL like http://host:8083/ns/shop: %s",

@@ -137,8 +137,8 @@ static int list_routes(void)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    const char *file = getenv("CLASSD_CONFIG");
-    struct invocation invocation = {.file = file && *file ? file : NULL};
+    char *file = cld_copy_trimmed(getenv("CLASSD_CONFIG"));
+    struct invocation invocation = {.file = file};
     const char **flags = invocation.flags;
     bool watches = false, lists_routes = false;
     /* The settings come first, each at its own index. */
@@ -198,6 +198,7 @@ static int run(const struct command *command, int argc, char **argv)
     if (status == EXIT_FINE)
         status = lists_routes ? list_routes() : load_and_serve(command, &invocation);
     cld_list_clear(&invocation.bare.sources);
+    free(file);
     return status;
 }
 

@@ -141,6 +141,14 @@ void access_set(struct access *access, struct rules *rules)
     rules_clear(&previous);
 }
 
+bool access_has_tokens(struct access *access)
+{
+    pthread_rwlock_rdlock(&access->lock);
+    bool has_tokens = access->rules.token_count > 0;
+    pthread_rwlock_unlock(&access->lock);
+    return has_tokens;
+}
+
 bool access_is_open(struct access *access, const char *ns)
 {
     if (access->anyone_reads_all)

@@ -55,6 +55,7 @@ void access_init(struct access *access);
 /* Takes over the rules. */
 void access_set(struct access *access, struct rules *rules);
 
+bool access_has_tokens(struct access *access);
 bool access_is_open(struct access *access, const char *ns);
 struct rights access_rights(struct access *access, const cld_digest *token_hash, const char *ns);
 

@@ -61,8 +61,7 @@ cld_status change_refresh(struct change *change, cld_error *err)
 
 void change_end(struct change *change)
 {
-    /* A replica may have fetched some of them for another snapshot, and leaves them to collection.
-     */
+    /* A replica may have fetched some for another snapshot, and leaves them to collection. */
     cld_store_settle(change->ns->store, !change->ns->shelf.s3);
     cld_record_clear(&change->next);
     pthread_mutex_unlock(&change->ns->writing);
@@ -80,15 +79,17 @@ static bool is_listed(const char *header, const cld_digest *id)
     return listed;
 }
 
-cld_status change_check_conditions(const struct change *change, cld_error *err)
+/* If-Match and If-None-Match. */
+static cld_status check_conditions(const struct change *change, cld_error *err)
 {
     const char *name = change->ns->name, *current = change->previous.hex;
     if (change->if_none_match && is_listed(change->if_none_match, &change->previous))
         return cld_fail(err, CLD_STALE, "%s exists already, at snapshot %s", name, current);
     if (change->if_match && !is_listed(change->if_match, &change->previous))
-        return cld_fail(err, CLD_STALE,
-                        "If-Match does not match: %s is at %s%s; see its history, and try again",
-                        name, *current ? "snapshot " : "no snapshot", current);
+        return cld_fail(
+            err, CLD_STALE,
+            "If-Match does not match: %s is at %s%s; see its history, and try again with an id",
+            name, *current ? "snapshot " : "no snapshot", current);
     return CLD_OK;
 }
 
@@ -99,7 +100,7 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
                         "%s comes from the server's configuration, and the next reload would undo "
                         "this; change its files and reload, or use another namespace",
                         change->ns->name);
-    return change_check_conditions(change, err);
+    return check_conditions(change, err);
 }
 
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err)
@@ -136,9 +137,9 @@ void change_audit(const struct change *change, const char *action, const char *f
              change->actor, change->client ? change->client : "-", details);
 }
 
-static const char *or_dash(const cld_digest *id)
+const char *change_previous(const struct change *change)
 {
-    return *id->hex ? id->hex : "-";
+    return *change->previous.hex ? change->previous.hex : "-";
 }
 
 cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum event event,
@@ -155,6 +156,10 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum ev
         CLD_TRY(replica_upload_snapshot(ns, snapshot, err));
     if (!moves && change->next.configured == ns->record.configured) {
         cld_store_settle(ns->store, false); /* It may have brought back a blob that was lost. */
+        cld_snapshot *served = namespace_current(ns);
+        if (!served || !cld_digest_equal(&served->id, &snapshot->id))
+            namespace_set_current(ns, cld_snapshot_acquire(snapshot));
+        cld_snapshot_release(&served);
         return CLD_OK;
     }
     if (moves)
@@ -163,7 +168,7 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum ev
     CLD_TRY(change_commit(change, snapshot, err));
     ns->events[event]++;
     change_audit(change, action, "snapshot=%s previous=%s", snapshot->id.hex,
-                 or_dash(&change->previous));
+                 change_previous(change));
     return CLD_OK;
 }
 
@@ -206,7 +211,7 @@ cld_status change_pin(cld_digest *id, struct change *change, const char *pin, co
 {
     const cld_change *target;
     CLD_TRY(require_history(change, err));
-    CLD_TRY(change_check_conditions(change, err));
+    CLD_TRY(check_conditions(change, err));
     if (!selector && !*change->previous.hex)
         return cld_fail(err, CLD_CONFLICT, "%s has no current snapshot; name one",
                         change->ns->name);
@@ -222,7 +227,7 @@ cld_status change_pin(cld_digest *id, struct change *change, const char *pin, co
 cld_status change_unpin(struct change *change, const char *pin, cld_error *err)
 {
     CLD_TRY(require_history(change, err));
-    CLD_TRY(change_check_conditions(change, err));
+    CLD_TRY(check_conditions(change, err));
     CLD_TRY(cld_record_unpin(&change->next, pin, change->now, err));
     CLD_TRY(change_commit_in_place(change, err));
     change_audit(change, "unpin", "pin=%s", pin);
@@ -237,6 +242,6 @@ cld_status change_retire(struct change *change, cld_error *err)
     cld_record_retire(&change->next, change->now);
     CLD_TRY(change_commit(change, NULL, err));
     namespace_note_import(change->ns, &(cld_list){0}, NULL);
-    change_audit(change, "retire", "previous=%s", or_dash(&change->previous));
+    change_audit(change, "retire", "previous=%s", change_previous(change));
     return CLD_OK;
 }

@@ -22,8 +22,10 @@ struct change {
     bool lost_a_race;
 };
 
-/* Every change that was begun is ended, whatever these return. Ending takes back the blobs
- * that it added, unless it came to something. */
+/*
+ * Every change that was begun is ended, whatever these return. Except on a replica, ending takes
+ * back the blobs that it added, unless it came to something.
+ */
 void change_begin(struct change *change);
 void change_end(struct change *change);
 
@@ -38,10 +40,7 @@ void change_end(struct change *change);
  */
 bool change_attempt(struct change *change, cld_status *status, cld_error *err);
 
-/* If-Match and If-None-Match. */
-cld_status change_check_conditions(const struct change *change, cld_error *err);
-
-/* The same, and refuses a namespace that the configuration owns. */
+/* Checks If-Match and If-None-Match, and refuses a namespace that the configuration owns. */
 cld_status change_check_publishable(const struct change *change, cld_error *err);
 
 /* Stores `next` and installs it, with `current` (borrowed; may be NULL). */
@@ -52,6 +51,9 @@ cld_status change_commit_in_place(struct change *change, cld_error *err);
 
 void change_audit(const struct change *change, const char *action, const char *format, ...)
     CLD_PRINTF(3, 4);
+
+/* The id of the snapshot that was current, as an audit line has it. */
+const char *change_previous(const struct change *change);
 
 /* The operations. Each commits and audits, unless there is nothing to change. */
 

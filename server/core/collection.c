@@ -82,8 +82,11 @@ static cld_status collect_once(json_t **report, struct change *change, uint64_t 
     cld_record_expire(&change->next, change->now - (time_t)retention_days * SECONDS_PER_DAY);
     json_t *expired = expired_ids(&change->ns->record, &change->next);
     cld_tally freed = {0};
+    size_t changes = change->ns->record.change_count;
     cld_status status = shrink(&freed, change, dry_run, err);
-    if (status == CLD_OK && !dry_run && (freed.blobs || json_array_size(expired)))
+    /* A failure may come after the commit. */
+    if (!dry_run &&
+        (freed.blobs || (json_array_size(expired) && change->ns->record.change_count < changes)))
         change_audit(change, "gc", "snapshots=%zu blobs=%zu bytes=%" PRIu64,
                      json_array_size(expired), freed.blobs, freed.bytes);
     if (status == CLD_OK)
@@ -122,8 +125,7 @@ static cld_status delete_once(struct change *change, cld_error *err)
     cld_status status = shrink(&(cld_tally){0}, change, false, err);
     if (ns->record.change_count == 0) {
         namespace_note_import(ns, &(cld_list){0}, NULL);
-        change_audit(change, "delete", "previous=%s",
-                     *change->previous.hex ? change->previous.hex : "-");
+        change_audit(change, "delete", "previous=%s", change_previous(change));
     }
     return status;
 }

@@ -31,7 +31,7 @@ void expose_count(cld_buffer *out, const char *name, const char *help, uint64_t 
     cld_buffer_printf(out, "%s %" PRIu64 "\n", name, value);
 }
 
-void expose_real(cld_buffer *out, const char *name, const char *help, double value)
+static void expose_real(cld_buffer *out, const char *name, const char *help, double value)
 {
     expose_family(out, name, help);
     cld_buffer_printf(out, "%s %.3f\n", name, value);

@@ -13,7 +13,6 @@ void expose_histogram(cld_buffer *out, const char *name, const char *help);
 
 /* A family that has one sample, without labels. */
 void expose_count(cld_buffer *out, const char *name, const char *help, uint64_t value);
-void expose_real(cld_buffer *out, const char *name, const char *help, double value);
 
 /* A sample with one label. */
 void expose_labelled(cld_buffer *out, const char *name, const char *label, const char *text,

@@ -19,12 +19,14 @@ struct follower {
     struct catalog *catalog;
     struct s3 *s3;
     pthread_t poller, completer;
+    struct jobs *lookers;
     bool is_claimed; /* These two are the poller's. */
     bool is_cut_off;
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
     uint64_t polls;
+    cld_error failed_look; /* Since the last poll, unless its status is CLD_OK. */
     bool stopping;
 };
 
@@ -41,6 +43,42 @@ static cld_status look_at_one_of(void *context, size_t index, cld_error *err)
     struct namespace *ns;
     CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[index], err));
     return replica_look(ns, round->began, err) == CLD_UNAVAILABLE ? CLD_UNAVAILABLE : CLD_OK;
+}
+
+struct look {
+    struct job job;
+    struct follower *follower;
+    struct namespace *ns;
+    uint64_t since;
+};
+
+static void look_and_report(void *context)
+{
+    struct look *look = context;
+    cld_error err;
+    if (replica_look(look->ns, look->since, &err) == CLD_UNAVAILABLE) {
+        pthread_mutex_lock(&look->follower->lock);
+        look->follower->failed_look = err;
+        pthread_mutex_unlock(&look->follower->lock);
+    }
+    look->ns->is_being_followed = false;
+    free(look);
+}
+
+/* A look can take a long download, or wait for a change, so the next poll does not wait for it. */
+static cld_status begin_looks(const struct round *round, cld_error *err)
+{
+    for (size_t i = 0; i < round->names.count; i++) {
+        struct namespace *ns;
+        CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[i], err));
+        if (atomic_exchange(&ns->is_being_followed, true))
+            continue;
+        struct look *look = cld_alloc(sizeof *look);
+        *look = (struct look){
+            {.run = look_and_report, .context = look}, round->follower, ns, round->began};
+        jobs_submit(round->follower->lookers, &look->job);
+    }
+    return CLD_OK;
 }
 
 /* Those whose records differ from ours, and those that we have and the bucket does not. */
@@ -75,7 +113,10 @@ static cld_status follow_all(struct follower *follower, cld_error *err)
     struct round round = {follower, {0}, cld_nanoseconds()};
     if (status == CLD_OK) {
         list_news(&round.names, follower->catalog, &records);
-        status = cld_parallel(round.names.count, LOOKS_AT_A_TIME, look_at_one_of, &round, err);
+        bool is_starting = !follower->lookers;
+        status = is_starting
+                     ? cld_parallel(round.names.count, LOOKS_AT_A_TIME, look_at_one_of, &round, err)
+                     : begin_looks(&round, err);
     }
     cld_list_clear(&round.names);
     s3_listing_clear(&records);
@@ -85,8 +126,8 @@ static cld_status follow_all(struct follower *follower, cld_error *err)
 static void report_outage(struct follower *follower, const cld_error *err)
 {
     if (!follower->is_cut_off)
-        log_line("error", "%s: %s; serving what this replica holds", s3_name(follower->s3),
-                 err->message);
+        log_line("error", "%s at %s: %s; serving what this replica holds", s3_name(follower->s3),
+                 s3_address(follower->s3), err->message);
     follower->is_cut_off = true;
 }
 
@@ -107,6 +148,11 @@ static void *poll_bucket(void *context)
         cld_error err;
         cld_status status = follow_all(follower, &err);
         pthread_mutex_lock(&follower->lock);
+        if (status == CLD_OK) {
+            err = follower->failed_look;
+            status = err.status;
+        }
+        follower->failed_look.status = CLD_OK;
         if (status != CLD_OK && !follower->stopping)
             report_outage(follower, &err);
         if (status == CLD_OK && follower->is_cut_off)
@@ -184,7 +230,7 @@ cld_status follower_start(struct follower **out, struct catalog *catalog, struct
     cld_status status = follow_all(follower, err);
     if (status != CLD_OK && !(status == CLD_UNAVAILABLE && had_a_copy)) {
         free(follower);
-        return cld_fail_in(err, "%s", s3_name(s3));
+        return cld_fail_in(err, "%s at %s", s3_name(s3), s3_address(s3));
     }
     if (status != CLD_OK)
         report_outage(follower, err);
@@ -193,6 +239,7 @@ cld_status follower_start(struct follower **out, struct catalog *catalog, struct
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&follower->changed, &monotonic);
+    follower->lookers = jobs_start("looker", LOOKS_AT_A_TIME);
     follower->poller = thread_start("poller", poll_bucket, follower);
     follower->completer = thread_start("completer", complete_copies, follower);
     *out = follower;
@@ -210,6 +257,7 @@ void follower_stop(struct follower *follower)
     s3_cancel(follower->s3);
     pthread_join(follower->poller, NULL);
     pthread_join(follower->completer, NULL);
+    jobs_stop(follower->lookers);
     free(follower);
 }
 

@@ -8,7 +8,7 @@ struct follower;
 
 /*
  * Returns once every current snapshot is held; or, with the bucket out of reach, at once if there
- * is a copy to serve. Two threads go on from there: one polls, and one fetches older snapshots.
+ * is a copy to serve. Threads go on from there, to poll, to follow, and to fetch older snapshots.
  */
 cld_status follower_start(struct follower **out, struct catalog *catalog, struct s3 *s3,
                           cld_error *err);

@@ -30,7 +30,7 @@ static void collect(struct service *service, struct namespace *ns)
     cld_error err;
     if (collect_garbage(&report, &change, service->retention_days, false, &err) != CLD_OK) {
         ns->events[EVENT_FAILED_COLLECTION]++;
-        log_line("error", "%s: nothing is collected: %s", ns->name, err.message);
+        log_line("error", "%s: the collection failed: %s", ns->name, err.message);
     }
     json_decref(report);
 }

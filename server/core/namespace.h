@@ -39,6 +39,8 @@ struct namespace
     struct traffic traffic;
     _Atomic uint64_t events[EVENT_COUNT];
 
+    atomic_bool is_being_followed; /* The follower has a look at it queued, or under way. */
+
     /* On a replica, held to ask the bucket for news, so that a crowd asks once. */
     pthread_mutex_t looking;
     uint64_t looked_at; /* When the last look that succeeded began. */

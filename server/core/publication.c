@@ -66,11 +66,10 @@ static cld_status pass_check(struct publication *publication, cld_error *err)
         json_array_remove(findings, json_array_size(findings) - 1);
     publication->errors = errors ? json_incref(findings) : NULL;
     json_decref(report);
-    return errors ? cld_fail(
-                        err, CLD_CONFLICT,
-                        "the check found %zu errors, so nothing is published; mend or ignore them",
-                        errors)
-                  : CLD_OK;
+    return errors
+               ? cld_fail(err, CLD_CONFLICT, "the check found %zu error%s, so nothing is published",
+                          errors, errors == 1 ? "" : "s")
+               : CLD_OK;
 }
 
 static cld_status build_and_advance(struct publication *publication, cld_error *err)

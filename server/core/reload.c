@@ -51,17 +51,12 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
                           "its paths match no jar at all; if that is meant, remove them");
     if (status == CLD_OK)
         status = change_advance(&change, snapshot, EVENT_RELOAD, NULL, err);
-    /* After a restart the snapshot is the recorded one: open it while its jars still are. */
-    cld_snapshot *current = NULL;
-    if (status == CLD_OK)
-        status = namespace_acquire(&current, change.ns, NULL, true, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
         log_line("warning", "%s/%s", recipe->name, import.warnings.items[i]);
     namespace_note_import(change.ns, status == CLD_OK ? &import.warnings : NULL,
                           status == CLD_OK ? NULL : err->message);
     change.ns->events[EVENT_FAILED_RELOAD] += status != CLD_OK;
     watch(&reloader->sources[position], &import.inputs);
-    cld_snapshot_release(&current);
     cld_snapshot_release(&snapshot);
     cld_import_clear(&import);
     change_end(&change);

@@ -82,7 +82,7 @@ static cld_status take_up(struct namespace *ns, cld_record *record, const s3_eta
     }
     if (status != CLD_OK)
         report(ns, err);
-    else if (replica_is_at(ns, &no_version))
+    else
         namespace_note_import(ns, NULL, NULL);
     bool was_restored = record->revision <= ns->record.revision;
     cld_store_settle(ns->store, false);

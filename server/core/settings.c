@@ -70,6 +70,9 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
     case SETTING_LISTEN:
         return address_parse(&settings->listen, text, err);
     case SETTING_DATA:
+        if (cld_starts_with(text, "s3://"))
+            return cld_fail(err, CLD_INVALID,
+                            "this names a local folder; a bucket goes in --store");
         return parse_path(&settings->data, text, directory, err);
     case SETTING_STORE:
         CLD_TRY(check_bucket_url(text, err));
@@ -132,10 +135,12 @@ static cld_status read_one(struct settings *settings, enum setting setting, cons
     snprintf(variable, sizeof variable, "CLASSD_%s", keys[setting]);
     for (char *at = variable; *at; at++)
         *at = (char)toupper((unsigned char)*at);
-    const char *text = getenv(variable);
-    if (text && *text)
-        return parse(settings, setting, text, NULL, err) ? cld_fail_in(err, "%s", variable)
-                                                         : CLD_OK;
+    char *text = cld_copy_trimmed(getenv(variable));
+    if (text) {
+        cld_status status = parse(settings, setting, text, NULL, err);
+        free(text);
+        return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", variable);
+    }
 
     const json_t *value = json_object_get(json, keys[setting]);
     return value && !json_is_null(value) ? read_from_file(settings, setting, value, file, err)

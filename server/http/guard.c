@@ -48,7 +48,6 @@ static void read_authorization(struct request *request)
 
 static struct rights rights_in(struct request *request, const char *ns)
 {
-
     return access_rights(&request->service->access, &request->caller.token_hash, ns);
 }
 
@@ -87,6 +86,9 @@ bool guard_admit(struct request *request)
         (role != ROLE_PUBLISHER && access_is_open(&request->service->access, ns)))
         return true;
 
+    if (role == ROLE_PUBLISHER && !access_has_tokens(&request->service->access))
+        return challenge(request, "writing needs a token, and this server has none; start it with "
+                                  "CLASSD_ADMIN_TOKEN, or configure tokens");
     if (!guard_token(request))
         return role == ROLE_LISTER ||
                challenge(

@@ -152,7 +152,7 @@ static enum MHD_Result answer(struct request *request)
     if (!request->response)
         return hand_over(request, request_queue(request));
 
-    /* Only a quick route's handler may be called twice. */
+    /* Only a quick route's reply can be dropped and made again: another may have changed things. */
     if (request->lacks_descriptor && request->route->kind == ROUTE_QUICK && keeps_starving(request))
         return put_off(request, PHASE_STARVED);
     end_starving(request);
@@ -396,9 +396,7 @@ cld_status loop_start(struct loop **out, struct service *service, const struct r
         free(loop);
         return cld_failed(err->status);
     }
-    if (pthread_create(&loop->thread, NULL, run, loop) != 0)
-        abort();
-    pthread_setname_np(loop->thread, "events");
+    loop->thread = thread_start("events", run, loop);
     *out = loop;
     return CLD_OK;
 }

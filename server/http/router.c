@@ -21,6 +21,9 @@ static void refuse(struct request *request, const struct route *routes, const ch
     if (allowed.data) {
         reply_problem(request, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes %s", allowed.data);
         reply_header(request, MHD_HTTP_HEADER_ALLOW, allowed.data);
+    } else if (request->is_api && cld_ends_with(path, "/sources")) {
+        reply_problem(request, MHD_HTTP_NOT_FOUND,
+                      "add the jar's name, or for curl -T a final slash");
     } else if (request->is_api) {
         reply_problem(request, MHD_HTTP_NOT_FOUND, "no such route; start at /api/v1/namespaces");
     } else if (cld_starts_with(path, "/ns/") && !strstr(path, "/_jars/")) {

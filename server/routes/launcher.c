@@ -14,6 +14,7 @@ void get_pack(struct request *request)
     if (!loader)
         return;
     if (!loader->pack) {
+        request->is_miss = true; /* A cold launcher asks before it knows. */
         reply_problem(request, MHD_HTTP_NOT_FOUND, "%s has no start-up list", loader->spec->name);
         return;
     }

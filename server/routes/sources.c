@@ -78,13 +78,12 @@ static void send_source(struct request *request, struct namespace *ns, const cld
     if (!reply_if_not_modified(request, etag, blob->size) &&
         !send_range(request, store, blob, etag))
         return;
-    cld_buffer name = {0};
-    cld_percent_encode(&name, request->target.name, "+");
+    char *name = cld_escape_source_name(request->target.name);
     reply_validity(request, etag, true);
-    reply_header(request, "Classd-Source", name.data);
+    reply_header(request, "Classd-Source", name);
     reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
-    cld_buffer_clear(&name);
+    free(name);
 }
 
 static enum retained_answer find_source(cld_blob *blob, struct request *request,

@@ -51,7 +51,7 @@ class Form(Deployment):
         nginx = services("replicated", self.admin_token)["nginx"]
         text = Path(nginx["volumes"][0]["source"]).read_text()
         self.assertCountEqual(re.findall(r"^\s*server\s+([\w-]+:\d+)", text, re.MULTILINE),
-                              [f"{name}:{PORT}" for name in nginx["depends_on"]])
+                              [f"{name}:{PORT}" for name in nginx["depends_on"]] * 2)  # It has two upstream blocks.
         self.assertRegex(text, rf"\blisten\s+{nginx['ports'][0]['target']}\b")
 
 

@@ -160,7 +160,7 @@ class Folder(CacheScenario):
 
     def test_eviction_spares_what_a_running_application_needs(self):
         self.release("v1", big=noise(100_000))
-        running = self.spawn("--cache-size", "1K", self.address, "mark=lib.Util", "wait", "mark=shop.Late", "sum=big")
+        running = self.spawn("--cache-size", "1KiB", self.address, "mark=lib.Util", "wait", "mark=shop.Late", "sum=big")
         self.assertEqual(running.read_line(), "lib")
         wait_until(lambda: self.holds("shop.jar"), "the cache to fill")
         expected = self.java("-cp", "programs.jar:shop.jar", "Errand", "mark=shop.Late", "sum=big").lines

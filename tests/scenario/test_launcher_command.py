@@ -14,6 +14,7 @@ class Delivery(LauncherScenario):
 
     def test_wrong_use_exits_with_2_and_asks_the_server_nothing(self):
         cases = {"URL": [], "--colour": ["--colour", self.address], "--main": ["--main"],
+                 "--main needs a value": ["--main", "--record", "file", self.address],
                  "--cache-size": ["--cache-size", "lots", self.address], "not a URL": ["shop.jar"],
                  "--timeout": ["--timeout", "soon", self.address], "/ns/": [self.proxy.url],
                  "--retries": ["--retries", "-1", self.address]}

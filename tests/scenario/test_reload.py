@@ -33,6 +33,12 @@ class Sighup(Configured):
         self.restart("--config", "classd.json")
         self.assertEqual(folder_state(self.data), before)
 
+    def test_a_reload_mends_a_damaged_copy(self):
+        copy = self.data / "namespaces/shop/blobs" / sha256(release("v1"))
+        copy.write_bytes(release("v9"))
+        self.server.reload()
+        self.assertEqual(copy.read_bytes(), release("v1"))
+
     def test_a_restart_mends_a_damaged_copy(self):
         good = release("v1")
         copy = self.data / "namespaces/shop/blobs" / sha256(good)

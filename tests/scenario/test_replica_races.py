@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support.archives import jar
 from support.bucket import BucketScenario
-from support.publishing import Publisher, description, release, sha256
+from support.publishing import Publisher, audit_lines, description, release, sha256
 from support.s3_proxy import Held, S3Proxy, cut_short, lose_answer, s3_error
 
 RECORD = "records/shop.json"
@@ -80,6 +80,13 @@ class Collection(ProxiedScenario):
         swap.release()
         published.result()
         self.assertWholeAt("v1")
+
+    def test_a_collection_is_audited_although_a_delete_fails(self):
+        self.a.shop.publish(release("v1"))
+        self.a.shop.publish(release("v2"))
+        self.proxy.on("DELETE", "blobs/", s3_error(403, "AccessDenied"))
+        self.assertEqual(self.a.shop.request("POST", "/gc").status, 502)
+        self.assertEqual((len(self.a.shop.history()), audit_lines(self.a)[-1]["action"]), (1, "gc"))
 
     def test_an_upload_outlasts_a_collection_elsewhere(self):
         self.a.shop.publish(release("v1"))
@@ -165,6 +172,18 @@ class Services(BucketScenario):
         self.s3("PUT", "classd-format", "1\n")
         self.proxy.on("PUT", "classd-format", s3_error(412, "PreconditionFailed"), s3_error(200, "None"))
         self.assertIn("does not honour If-Match", self.refused())
+
+    def test_one_whose_conditions_could_not_be_tried_is_not_trusted(self):
+        self.s3("PUT", "classd-format", "1\n")
+        self.proxy.on("PUT", "classd-format", *[s3_error(500, "InternalError")] * 10)
+        self.assertIn("InternalError", self.refused())
+
+    def test_one_that_throttles_allows_a_start_from_the_copy(self):
+        a = self.replica("a", through=self.proxy)
+        a.shop.publish(release("v1"))
+        a.stop()
+        self.proxy.on("GET", "classd-format", *[s3_error(429, "SlowDown")] * 5)
+        self.assertEqual(self.version(a.restart()), "v1")
 
     def test_the_wrong_region_names_the_right_one(self):
         self.proxy.on("GET", "", s3_error(301, "PermanentRedirect", x_amz_bucket_region="eu-west-1"))

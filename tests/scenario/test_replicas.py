@@ -1,16 +1,18 @@
 """Replicas of one bucket, on a real MinIO."""
 
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from support.archives import jar
 from support.bucket import SECRET, BucketScenario, free_port
 from support.metrics import metrics, promtool_complaints
 from support.publishing import ADMIN, Publisher, description, release, sha256
-from support.s3_proxy import Held, S3Proxy
+from support.s3_proxy import Held, S3Proxy, s3_error, trickle
 from support.server import wait_until
 
 WHOLE = 'classd_namespace_whole{namespace="shop"}'
+BEHIND = 'classd_namespace_behind{namespace="shop"}'
 
 
 class Following(BucketScenario):
@@ -79,6 +81,19 @@ class Following(BucketScenario):
         self.addCleanup(background.release)
         self.assertEqual(self.version(b, f"shop@{ids[0]}"), "v0")
         self.assertServes(b.get(f"/ns/shop/_jars/{sha256(release('v1'))}/shop.jar"), release("v1"))
+
+    def test_a_long_download_holds_up_no_other_namespace(self):
+        a = self.replica("a")
+        a.shop.publish(release("v1"))
+        proxy = S3Proxy(self.minio.port, self.addCleanup)
+        b = self.replica("b", through=proxy)
+        done = threading.Event()
+        self.addCleanup(done.set)
+        proxy.on("GET", f"blobs/large/{sha256(release('large'))}", trickle(done))
+        Publisher(a, "large").publish(release("large"))
+        wait_until(lambda: not proxy.rules, "the download to begin")
+        a.shop.publish(release("v2"))
+        self.await_version(b, "v2")
 
     def test_a_replica_needs_no_data_folder(self):
         server = self.site.serve("--store", self.store + "/", env=self.variables())
@@ -189,13 +204,45 @@ class Damage(BucketScenario):
             self.s3("PUT", key, release("xx"))
         wait_until(lambda: "does not match its name" in b.stderr, "the damage to be found")
         self.assertEqual((self.version(b), self.version(b, f"shop@{second}")), ("v1", 500))
-        self.assertEqual(metrics(b)['classd_namespace_behind{namespace="shop"}'], 1)
+        self.assertEqual(metrics(b)[BEHIND], 1)
 
         self.s3("DELETE", key)
         self.assertMentions(a.shop.call("POST", "/verify")["problems"][0], key.split("/")[-1][:64], "from the bucket")
         a.shop.publish(release("v2"))
         self.assertTrue(b.shop.call("POST", "/verify")["ok"])
         self.assertEqual((self.version(b, f"shop@{second}"), self.version(b)), ("v2", "v2"))
+
+    def behind_a_lost_jar(self):
+        """Two replicas, the second of which serves v1 since the bucket has lost v2."""
+        a = self.replica("a")
+        a.shop.publish(release("v1"))
+        b = self.replica("b")
+        with b.paused():
+            a.shop.publish(release("v2"))
+            self.s3("DELETE", *self.keys_of(sha256(release("v2"))))
+        wait_until(lambda: metrics(b)[BEHIND], "the loss to be found")
+        return a, b
+
+    def test_a_rollback_elsewhere_ends_being_behind(self):
+        a, b = self.behind_a_lost_jar()
+        a.shop.call("POST", "/rollback")
+        self.assertEqual((len(b.shop.history()), metrics(b)[BEHIND]), (3, 0))
+
+    def test_a_publish_that_mends_is_served_at_once(self):
+        _, b = self.behind_a_lost_jar()
+        b.shop.publish_all({"shop.jar": release("v2")})
+        self.assertEqual((self.version(b), metrics(b)[BEHIND]), ("v2", 0))
+
+    def test_one_forbidden_object_is_no_outage(self):
+        a = self.replica("a")
+        old = a.shop.publish(release("v1"))
+        a.shop.publish(release("v2"))
+        proxy = S3Proxy(self.minio.port, self.addCleanup)
+        proxy.on("GET", f"blobs/shop/{sha256(release('v1'))}", *[s3_error(403, "InvalidObjectState")] * 100)
+        b = self.replica("b", through=proxy)
+        wait_until(lambda: "InvalidObjectState" in b.stderr, "the log to tell")
+        self.assertEqual((self.version(b, f"shop@{old}"), self.version(b, "nothing"), metrics(b)["classd_bucket_up"]),
+                         (500, 404, 1))
 
     def test_a_damaged_snapshot_can_be_rolled_back_through_a_replica_that_lacks_it(self):
         a = self.replica("a")
@@ -251,7 +298,11 @@ class Refusals(BucketScenario):
         self.assertIn("AWS_ENDPOINT_URL", self.refused(AWS_ENDPOINT_URL=f"127.0.0.1:{self.minio.port}"))
         self.assertIn("SignatureDoesNotMatch", self.refused(AWS_SECRET_ACCESS_KEY=SECRET + "x"))
         self.assertIn("NoSuchBucket", self.refused(store="s3://no-such-bucket"))
-        self.assertIn("does not answer", self.refused(port=free_port()))
+        port = free_port()
+        self.assertMentions(self.refused(port=port), "does not answer", f"127.0.0.1:{port}")
+        with_bucket = f"http://127.0.0.1:{self.minio.port}/{self.bucket}"
+        self.assertIn("leave it out", self.refused(AWS_ENDPOINT_URL=with_bucket))
+        self.assertIn("--store", self.refusal("--data", self.store, status=2))
         self.assertIn("classd publish", self.refused(self.site.write("shop.jar", release("v1"))))
 
     def test_secrets_from_files_may_end_in_a_line_break(self):

@@ -23,6 +23,16 @@ def cut_short(exchange):
     exchange.close_connection = True
 
 
+def trickle(done):
+    """A download that keeps moving, and so never times out, until the event is set."""
+    def send(exchange):
+        exchange.answer(200, [], b"", 1 << 30)
+        while not done.wait(0.05):
+            exchange.wfile.write(bytes(100))
+        exchange.close_connection = True
+    return send
+
+
 class Held:
     """Keeps a request on its way, as a stalled process or network would, until the test lets it go."""
 

@@ -91,13 +91,14 @@ final class Options {
 
     private String value(String flag, String attached) {
         String value = attached != null ? attached : next < words.length ? words[next++] : "";
-        if (value.isEmpty()) {
+        if (value.isEmpty() || attached == null && value.startsWith("--")) {
             throw new IllegalArgumentException(flag + " needs a value");
         }
         return value;
     }
 
-    private static long size(String text) {
+    private static long size(String given) {
+        String text = given.replaceFirst("(?i)(?<=\\d) *([KMGT])(i?B)?$", "$1");
         int unit = "KMGT".indexOf(Character.toUpperCase(text.charAt(text.length() - 1)));
         int shift = 10 * (unit + 1);
         String digits = unit < 0 ? text : text.substring(0, text.length() - 1);
