@@ -160,10 +160,12 @@ cld_status settings_read(struct settings *out, const char *const flags[], const 
     };
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         CLD_TRY(read_one(out, setting, flags[setting], json, file, err));
-    if (!out->tls_cert != !out->tls_key)
-        return cld_fail(err, CLD_INVALID, "TLS needs both tls_cert and tls_key; add %s",
-                        out->tls_cert ? "tls_key" : "tls_cert");
-    return CLD_OK;
+    if (!out->tls_cert == !out->tls_key)
+        return CLD_OK;
+    const char *given = keys[out->tls_cert ? SETTING_TLS_CERT : SETTING_TLS_KEY];
+    cld_fail(err, CLD_INVALID, "TLS needs both tls_cert and tls_key; add %s",
+             out->tls_cert ? "tls_key" : "tls_cert");
+    return json_object_get(json, given) ? cld_fail_in(err, "%s", file) : CLD_INVALID;
 }
 
 const char *settings_needing_restart(const struct settings *old, const struct settings *fresh)
