@@ -313,14 +313,14 @@ static bool wait_for_work(struct loop *loop, bool has_work, unsigned longest)
     /* After a batch of requests, more are nearly always ready, and asking first only costs. */
     has_work |= loop->begun > 1;
     loop->begun = 0;
-    if (has_work)
+    MHD_UNSIGNED_LONG_LONG wanted = longest;
+    MHD_get_timeout(loop->daemon, &wanted);
+    if (has_work || wanted == 0)
         return true;
     struct pollfd waits[] = {
         {MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
         {loop->wake_fd, POLLIN, 0},
     };
-    MHD_UNSIGNED_LONG_LONG wanted = longest;
-    MHD_get_timeout(loop->daemon, &wanted);
     int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
     if (waits[1].revents)
         loop->was_woken = true;

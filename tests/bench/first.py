@@ -8,7 +8,7 @@ import machine
 import servers
 from benchmark import BenchError, Comparison, Metric, Settings, compare
 
-ROUNDS = 15
+ROUNDS = 31
 
 RATE = Metric("throughput", "req/s", at_least=0.4)
 CPU = Metric("CPU per request", "us")

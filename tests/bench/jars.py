@@ -7,7 +7,7 @@ import servers
 from benchmark import Comparison, Metric, Settings, compare
 from support import workloads
 
-ROUNDS = 9
+ROUNDS = 21
 CONNECTIONS = 8
 
 RATE = Metric("throughput", "MB/s", at_least=0.9)

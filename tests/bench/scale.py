@@ -11,7 +11,7 @@ import servers
 from benchmark import BenchError, Comparison, Metric, Settings, compare
 from support.archives import jar
 
-ROUNDS = 9
+ROUNDS = 21
 JARS = 1000
 # A chain, parents first. The last name is as long as "app", so both servers read and write the same number of bytes.
 LOADERS = ("bootstrap", "ext", "app", "lv4", "lv5", "lv6", "lv7", "lv8")

@@ -8,7 +8,7 @@ import machine
 import servers
 from benchmark import Comparison, Metric, Settings, interleave, pair
 
-ROUNDS = 15  # Many short rounds: a pause of the machine spoils the p99 of one, and the median drops it.
+ROUNDS = 31  # Many short rounds: a pause of the machine spoils the p99 of one, and the median drops it.
 
 CPU = Metric("CPU per request", "us", at_most=0.9, aim=0.8)
 P99 = Metric("p99 latency", "us", at_most=1.0)
