@@ -8,6 +8,7 @@
 #include <microhttpd.h>
 
 #include "server/core/service.h"
+#include "server/http/handshakes.h"
 
 enum phase {
     /* We wait for the client. The order is that in which they are closed to make room. */
@@ -32,6 +33,7 @@ struct client {
     uint64_t moved; /* The socket's bytes, both ways, at its last progress. */
     struct MHD_Connection *connection;
     struct certificate *certificate;
+    struct handshake handshake;
 };
 
 /* Starts zeroed, but for the first two fields. Times are in milliseconds. */

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -49,6 +50,7 @@ struct loop {
 
     /* The loop's thread only. */
     struct clients clients;
+    struct handshakes handshakes;
     struct prebuilts prebuilts;
     size_t requests; /* Begun and not complete. */
     size_t begun;    /* Requests, since the last wait. */
@@ -236,10 +238,14 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     struct loop *loop = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
         struct client *client = *state = clients_add(&loop->clients, connection);
-        client->certificate = loop->service->uses_tls ? give_certificate(loop, connection) : NULL;
+        if (loop->service->uses_tls) {
+            client->certificate = give_certificate(loop, connection);
+            handshake_begin(&loop->handshakes, &client->handshake, connection);
+        }
         loop->connections++;
     } else {
         struct client *client = *state;
+        handshake_forget(&loop->handshakes, &client->handshake);
         certificate_release(&client->certificate);
         clients_remove(&loop->clients, client);
         loop->connections--;
@@ -320,6 +326,7 @@ static bool wait_for_work(struct loop *loop, bool has_work, unsigned longest)
     struct pollfd waits[] = {
         {MHD_get_daemon_info(loop->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
         {loop->wake_fd, POLLIN, 0},
+        {loop->handshakes.epoll_fd, POLLIN, 0},
     };
     int ready = poll(waits, CLD_COUNT_OF(waits), (int)CLD_MIN(wanted, longest));
     if (waits[1].revents)
@@ -348,8 +355,11 @@ static void *run(void *context)
         clients_read_clock(&loop->clients);
         if (loop->was_woken)
             empty_inbox(loop);
+        handshakes_resume_ready(&loop->handshakes);
         MHD_run(loop->daemon);
+        handshakes_park(&loop->handshakes);
     }
+    handshakes_resume_all(&loop->handshakes);
     MHD_stop_daemon(loop->daemon);
     prebuilts_clear(&loop->prebuilts);
     loop->ended = true;
@@ -388,11 +398,14 @@ cld_status loop_start(struct loop **out, struct service *service, const struct r
     loop->clients = (struct clients){.service = service, .free_slots = slots};
     pthread_mutex_init(&loop->lock, NULL);
     loop->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    loop->daemon = loop->wake_fd >= 0 ? start_daemon(loop) : NULL;
+    loop->handshakes.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    loop->daemon = loop->wake_fd >= 0 && loop->handshakes.epoll_fd >= 0 ? start_daemon(loop) : NULL;
     if (!loop->daemon) {
         cld_fail_errno(err, "cannot start an event loop");
         if (loop->wake_fd >= 0)
             close(loop->wake_fd);
+        if (loop->handshakes.epoll_fd >= 0)
+            close(loop->handshakes.epoll_fd);
         free(loop);
         return cld_failed(err->status);
     }
@@ -438,6 +451,7 @@ void loop_free(struct loop *loop)
 {
     pthread_join(loop->thread, NULL);
     close(loop->wake_fd);
+    close(loop->handshakes.epoll_fd);
     pthread_mutex_destroy(&loop->lock);
     free(loop);
 }

@@ -3,6 +3,8 @@
 import http.client
 import random
 import shutil
+import socket
+from pathlib import Path
 
 from support import jdks
 from support.archives import STORED, Entry, jar
@@ -11,7 +13,7 @@ from support.classfile import classes
 from support.client import Client
 from support.probe import Probe
 from support.publishing import StoreScenario, bearer, release, sha256, token_entry
-from support.server import wait_until
+from support.server import TIMEOUT, wait_until
 
 READER = "reads-shop"
 VIEWS = ("app/", "app.jar")
@@ -38,6 +40,20 @@ class Https(StoreScenario):
         with self.server.connect() as client:
             client.connection.connect()
             return client.connection.sock.getpeercert()["subject"][0][0][1]
+
+    def test_unfinished_handshakes_leave_the_server_asleep_and_can_go_on_later(self):
+        self.server.stop()
+        self.start("--config", "classd.json", "--threads", 1, tls=self.authority.context())
+        silent, partial = (socket.create_connection(("127.0.0.1", self.server.port), TIMEOUT) for _ in range(2))
+        self.addCleanup(partial.close)
+        self.addCleanup(self.server.stop)  # While that one is still open.
+        partial.sendall(b"\x16\x03")
+        self.assertEqual(self.version(), "v1")
+        threads = [path.read_text for path in Path(f"/proc/{self.server.process.pid}/task").glob("*/stat")]
+        wait_until(lambda: any("(events) S" in state() for state in threads), "the event thread to sleep")
+        with self.authority.context().wrap_socket(silent, server_hostname="127.0.0.1") as late:
+            late.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
+            self.assertTrue(late.recv(100).startswith(b"HTTP/1.1 200"))
 
     def assertLoads(self, probe, base, mark):
         for view in VIEWS:

@@ -1,0 +1,80 @@
+#include "server/http/handshakes.h"
+
+#include <gnutls/gnutls.h>
+#include <sys/epoll.h>
+#include <utlist.h>
+
+enum {
+    /* Each costs a signature, and requests should get their turn in between. */
+    RESUMED_AT_A_TIME = 16
+};
+
+static int socket_of(const struct handshake *handshake)
+{
+    return MHD_get_connection_info(handshake->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+void handshake_begin(struct handshakes *all, struct handshake *handshake,
+                     struct MHD_Connection *connection)
+{
+    handshake->connection = connection;
+    DL_APPEND(all->running, handshake);
+}
+
+void handshake_forget(struct handshakes *all, struct handshake *handshake)
+{
+    if (handshake->connection)
+        DL_DELETE(all->running, handshake);
+    handshake->connection = NULL;
+}
+
+static void resume(struct handshakes *all, struct handshake *handshake)
+{
+    epoll_ctl(all->epoll_fd, EPOLL_CTL_DEL, socket_of(handshake), NULL);
+    DL_DELETE(all->parked, handshake);
+    DL_APPEND(all->running, handshake);
+    MHD_resume_connection(handshake->connection);
+}
+
+void handshakes_resume_ready(struct handshakes *all)
+{
+    struct epoll_event events[RESUMED_AT_A_TIME];
+    int count = all->parked ? epoll_wait(all->epoll_fd, events, RESUMED_AT_A_TIME, 0) : 0;
+    for (int i = 0; i < count; i++)
+        resume(all, events[i].data.ptr);
+}
+
+void handshakes_resume_all(struct handshakes *all)
+{
+    while (all->parked)
+        resume(all, all->parked);
+}
+
+/* A session has a description once its first handshake is complete. */
+static bool is_complete(gnutls_session_t session)
+{
+    char *description = gnutls_session_get_desc(session);
+    bool has_one = description != NULL;
+    gnutls_free(description);
+    return has_one;
+}
+
+void handshakes_park(struct handshakes *all)
+{
+    struct handshake *handshake, *next;
+    DL_FOREACH_SAFE (all->running, handshake, next) {
+        gnutls_session_t session =
+            MHD_get_connection_info(handshake->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
+                ->tls_session;
+        struct epoll_event wanted = {gnutls_record_get_direction(session) ? EPOLLOUT : EPOLLIN,
+                                     {.ptr = handshake}};
+        if (is_complete(session)) {
+            handshake_forget(all, handshake);
+        } else if (epoll_ctl(all->epoll_fd, EPOLL_CTL_ADD, socket_of(handshake), &wanted) == 0) {
+            DL_DELETE(all->running, handshake);
+            DL_APPEND(all->parked, handshake);
+            MHD_suspend_connection(handshake->connection);
+        }
+    }
+}
