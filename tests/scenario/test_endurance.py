@@ -35,13 +35,15 @@ FEW_DESCRIPTORS, ROOM, SLOTS = 256, 122, 32
 ESTABLISHED, CLOSED_BY_US = "01", "05"
 
 
-def sockets_of(server):
-    """How many connections the server has accepted and not closed."""
-    count = 0
+def open_files(server):
     for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
         with contextlib.suppress(FileNotFoundError):
-            count += os.readlink(link).startswith("socket:")
-    return count - 1
+            yield os.readlink(link)
+
+
+def sockets_of(server):
+    """How many connections the server has accepted and not closed."""
+    return sum(file.startswith("socket:") for file in open_files(server)) - 1
 
 
 def connections_of(server):
@@ -321,15 +323,17 @@ class NoDescriptors(Endurance):
             self.assertNewClientIsServed()
 
     def test_requests_wait_for_a_descriptor_without_a_busy_loop(self):
-        for number in range(40):
-            self.site.jar(f"lib/{number}.jar", {str(number): str(number)})
+        jars = {name: self.site.jar(f"lib/{name}.jar", {name: name}) for name in map(str, range(40))}
         self.serve("lib/*", descriptors=FEW_DESCRIPTORS)
         old = self.shop.publish(release("v1"))
         self.shop.publish(release("v2"))
         self.server.stop()
         self.serve("lib/*", descriptors=FEW_DESCRIPTORS)
-        # A file to send, a jar that the pool has closed, a snapshot to open, and a connection to accept.
-        wanted = {WHOLE_JAR: JAR, APP + "0": "0", f"/ns/shop@{old}/app/version.txt": "v1", APP + "small": "small"}
+        # Jars are imported in parallel, so which of them the pool has closed varies.
+        held = {Path(file).name for file in open_files(self.server)}
+        closed = next(name for name, path in jars.items() if sha256(path.read_bytes()) not in held)
+        # A file to send, a jar and a snapshot to open, and a connection to accept.
+        wanted = {WHOLE_JAR: JAR, APP + closed: closed, f"/ns/shop@{old}/app/version.txt": "v1", APP + "small": "small"}
         clients = [self.connected(), self.connected(), self.connected(), self.enterContext(self.server.connect())]
         with self.none_to_be_had():
             before = processor_seconds(self.server)
