@@ -3,6 +3,7 @@
 bubblewrap does it, since "buildah run" has no read-only root, and with chroot isolation no process 1.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -87,7 +88,9 @@ class Host:
         info = self.new_folder() / "info"
         with open(info, "wb") as file:
             daemon = self.daemon("bwrap", "--info-fd", file.fileno(), *options, *command, pass_fds=[file.fileno()])
-        return Container(daemon, info)
+        container = Container(daemon, info)
+        self._add_cleanup(container.kill)
+        return container
 
 
 class Container:
@@ -125,6 +128,14 @@ class Container:
         if status != 0:
             raise AssertionError(f"the container exited with {status}:\n{self.output[-4000:]}")
         return self.output
+
+    def kill(self):
+        """Killing bubblewrap is not enough: tini, for one, outlives it."""
+        if self._daemon.process.poll() is None:
+            wait_until(self._info.read_text, "the container's id")
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(json.loads(self._info.read_text())["child-pid"], signal.SIGKILL)
+            self.wait()
 
     def stop(self):
         self.send(signal.SIGTERM)
