@@ -6,6 +6,7 @@
 
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
+#include "server/http/connection.h"
 #include "server/http/reply.h"
 
 /*
@@ -27,8 +28,7 @@ static void refuse(struct request *request, const cld_error *err)
  */
 static void notice_hang_up(const struct request *request)
 {
-    int fd =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    int fd = connection_socket(request->connection);
     if (poll(&(struct pollfd){fd, POLLRDHUP, 0}, 1, 0) > 0)
         shutdown(fd, SHUT_RD);
 }

@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "loader/base/memory.h"
+#include "server/http/connection.h"
 
 enum {
     /* Less than this is not progress, or a byte a second would hold a connection for ever. */
@@ -108,12 +109,6 @@ bool clients_admit(struct clients *clients)
     return admitted;
 }
 
-static int socket_of(const struct client *client)
-{
-    return MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-        ->connect_fd;
-}
-
 /* libmicrohttpd has no call that closes a connection, but it closes one whose socket hangs up. */
 static void cut(struct clients *clients, struct client *client)
 {
@@ -123,8 +118,9 @@ static void cut(struct clients *clients, struct client *client)
      */
     const struct linger reset = {.l_onoff = 1};
     if (client->phase == PHASE_TRANSFER)
-        setsockopt(socket_of(client), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-    shutdown(socket_of(client), SHUT_RDWR);
+        setsockopt(connection_socket(client->connection), SOL_SOCKET, SO_LINGER, &reset,
+                   sizeof reset);
+    shutdown(connection_socket(client->connection), SHUT_RDWR);
     clients_move(clients, client, PHASE_CUT);
     clients->service->connections_shed++;
 }
@@ -133,7 +129,8 @@ static void cut(struct clients *clients, struct client *client)
 static void note_progress(struct clients *clients, struct client *client)
 {
     struct tcp_info info = {0};
-    getsockopt(socket_of(client), IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    getsockopt(connection_socket(client->connection), IPPROTO_TCP, TCP_INFO, &info,
+               &(socklen_t){sizeof info});
     uint64_t moved = info.tcpi_bytes_acked + info.tcpi_bytes_received;
     if (moved >= client->moved + PROGRESS_BYTES) {
         client->moved = moved;

@@ -1,19 +1,14 @@
 #include "server/http/handshakes.h"
 
-#include <gnutls/gnutls.h>
 #include <sys/epoll.h>
 #include <utlist.h>
+
+#include "server/http/connection.h"
 
 enum {
     /* Each costs a signature, and requests should get their turn in between. */
     RESUMED_AT_A_TIME = 16
 };
-
-static int socket_of(const struct handshake *handshake)
-{
-    return MHD_get_connection_info(handshake->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-        ->connect_fd;
-}
 
 void handshake_begin(struct handshakes *all, struct handshake *handshake,
                      struct MHD_Connection *connection)
@@ -31,7 +26,7 @@ void handshake_forget(struct handshakes *all, struct handshake *handshake)
 
 static void resume(struct handshakes *all, struct handshake *handshake)
 {
-    epoll_ctl(all->epoll_fd, EPOLL_CTL_DEL, socket_of(handshake), NULL);
+    epoll_ctl(all->epoll_fd, EPOLL_CTL_DEL, connection_socket(handshake->connection), NULL);
     DL_DELETE(all->parked, handshake);
     DL_APPEND(all->running, handshake);
     MHD_resume_connection(handshake->connection);
@@ -64,14 +59,13 @@ void handshakes_park(struct handshakes *all)
 {
     struct handshake *handshake, *next;
     DL_FOREACH_SAFE (all->running, handshake, next) {
-        gnutls_session_t session =
-            MHD_get_connection_info(handshake->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
-                ->tls_session;
+        gnutls_session_t session = connection_session(handshake->connection);
         struct epoll_event wanted = {gnutls_record_get_direction(session) ? EPOLLOUT : EPOLLIN,
                                      {.ptr = handshake}};
         if (is_complete(session)) {
             handshake_forget(all, handshake);
-        } else if (epoll_ctl(all->epoll_fd, EPOLL_CTL_ADD, socket_of(handshake), &wanted) == 0) {
+        } else if (epoll_ctl(all->epoll_fd, EPOLL_CTL_ADD, connection_socket(handshake->connection),
+                             &wanted) == 0) {
             DL_DELETE(all->running, handshake);
             DL_APPEND(all->parked, handshake);
             MHD_suspend_connection(handshake->connection);

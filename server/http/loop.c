@@ -18,6 +18,7 @@
 #include "server/http/access_log.h"
 #include "server/http/body.h"
 #include "server/http/clients.h"
+#include "server/http/connection.h"
 #include "server/http/prebuilt.h"
 #include "server/http/reply.h"
 #include "server/http/router.h"
@@ -220,9 +221,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 static struct certificate *give_certificate(struct loop *loop, struct MHD_Connection *connection)
 {
     struct certificate *certificate = certificate_acquire(&loop->service->certificate);
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
-    gnutls_credentials_set(info->tls_session, GNUTLS_CRD_CERTIFICATE, certificate->credentials);
+    gnutls_credentials_set(connection_session(connection), GNUTLS_CRD_CERTIFICATE,
+                           certificate->credentials);
     return certificate;
 }
 

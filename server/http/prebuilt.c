@@ -28,7 +28,7 @@ static struct key key_of(const struct request *request, const cld_hit *hit)
         .source = (size_t)(source - source->loader->sources),
         .is_private = request->is_private,
         .is_immutable = request_is_immutable(request),
-        .varies = hit->varies && !request->target.java,
+        .varies = request_varies(request, hit),
         .snapshot = request->snapshot->id,
     };
 }

@@ -127,6 +127,11 @@ bool request_is_immutable(const struct request *request)
     return selector && strlen(selector) == CLD_DIGEST_LENGTH;
 }
 
+bool request_varies(const struct request *request, const cld_hit *hit)
+{
+    return hit->varies && !request->target.java;
+}
+
 bool request_defer(const struct request *request)
 {
     return !request->may_block;

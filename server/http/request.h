@@ -9,6 +9,7 @@
 #include <microhttpd.h>
 #include <netinet/in.h>
 
+#include "loader/model/resolve.h"
 #include "server/core/service.h"
 #include "server/http/target.h"
 
@@ -120,6 +121,9 @@ struct jobs *request_queue(const struct request *request);
 
 /* Whether the path names its snapshot by the full id, and so will never mean anything else. */
 bool request_is_immutable(const struct request *request);
+
+/* Whether another User-Agent could get another answer than `hit`. */
+bool request_varies(const struct request *request, const cld_hit *hit);
 
 /* True if the handler must return now, to be called again where it may block. */
 bool request_defer(const struct request *request);

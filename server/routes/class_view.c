@@ -67,7 +67,7 @@ static void add_headers(struct request *request, const cld_hit *hit, const char 
     reply_header(request, "Classd-Source", source->escaped_name);
     reply_time(request, MHD_HTTP_HEADER_LAST_MODIFIED, hit->winner.entry->modified);
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
-    if (hit->varies && !request->target.java)
+    if (request_varies(request, hit))
         reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
 }
 
