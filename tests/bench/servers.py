@@ -2,7 +2,6 @@
 import contextlib
 import json
 import re
-import socket
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import machine
 from benchmark import BenchError
-from support.client import Client
+from support.client import Client, free_port
 from support.publishing import sha256
 
 HOST = "127.0.0.1"
@@ -72,8 +71,7 @@ def lay_out(folder: Path, bodies: Mapping[str, bytes]) -> None:
 
 def nginx(folder: Path, cpu: int | None = None, sendfile: bool = False) -> contextlib.AbstractContextManager[Server]:
     """nginx over the folder's www/, as one process."""
-    with socket.create_server((HOST, 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     template = Path(__file__).with_name("nginx.conf").read_text()
     (folder / "nginx.conf").write_text(
         template.replace("PORT", str(port)).replace("SENDFILE", "on" if sendfile else "off"))

@@ -5,7 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from support.archives import jar
-from support.bucket import SECRET, BucketScenario, free_port
+from support.bucket import SECRET, BucketScenario
+from support.client import free_port
 from support.metrics import metrics, promtool_complaints
 from support.publishing import ADMIN, Publisher, description, release, sha256
 from support.s3_proxy import Held, S3Proxy, s3_error, trickle

@@ -2,11 +2,11 @@
 
 import os
 
-from .tools import minio
+from support.bucket import minio_binary
 
 
 def start_minio(host, port, variables):
     """It may take a moment to answer."""
     folder = host.new_folder()
-    return host.daemon(minio(), "server", "--address", f"127.0.0.1:{port}", folder / "data",
+    return host.daemon(minio_binary(), "server", "--address", f"127.0.0.1:{port}", folder / "data",
                        env={"PATH": os.environ["PATH"], "HOME": str(folder), **variables})

@@ -11,7 +11,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from support.client import Client
+from support import client
 from support.server import wait_until
 
 from .tools import Daemon
@@ -21,15 +21,12 @@ TIMEOUT = 120
 
 
 def ask(path, token=None, port=PORT):
-    with Client(port) as client:
-        return client.request("GET", path, {"Authorization": f"Bearer {token}"} if token else {})
+    with client.Client(port) as connection:
+        return connection.request("GET", path, {"Authorization": f"Bearer {token}"} if token else {})
 
 
 def answers(path, port=PORT):
-    try:
-        return ask(path, port=port).status == 200
-    except ConnectionError:
-        return False
+    return client.answers(port, path)
 
 
 class Host:

@@ -1,7 +1,6 @@
 """Running other programs, and saying what a test lacks."""
 
 import os
-import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -21,21 +20,14 @@ def run(*command, check=True, timeout=120, **options):
     return done
 
 
-def _optional(path, name, variable):
-    if os.access(path, os.X_OK):
-        return Path(path)
-    if os.environ.get(variable) == "1":
-        raise RuntimeError(f"{variable} asks for {name}, and there is none")
-    raise unittest.SkipTest(f"there is no {name}; ./dev test deploy takes it from conda-forge")
-
-
 def orchestrator(name):
     """A program of Compose or Kubernetes."""
-    return _optional(ROOT / "build/orchestrators/bin" / name, name, "TEST_REQUIRE_ORCHESTRATORS")
-
-
-def minio():
-    return _optional(shutil.which("minio") or ROOT / "build/minio/bin/minio", "minio", "TEST_REQUIRE_MINIO")
+    path = ROOT / "build/orchestrators/bin" / name
+    if os.access(path, os.X_OK):
+        return path
+    if os.environ.get("TEST_REQUIRE_ORCHESTRATORS") == "1":
+        raise RuntimeError(f"TEST_REQUIRE_ORCHESTRATORS asks for {name}, and there is none")
+    raise unittest.SkipTest(f"there is no {name}; ./dev test deploy takes it from conda-forge")
 
 
 def deb():

@@ -7,13 +7,12 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import unittest
 
 from .archives import as_bytes
 from .case import Scenario
-from .client import Client
+from .client import answers, free_port
 from .paths import ROOT, scratch_dir
 from .publishing import ADMIN, Publisher, bearer
 from .server import TIMEOUT, wait_until
@@ -22,30 +21,17 @@ KEY_ID = "scenario-key"
 SECRET = "scenario-secret-that-no-log-has"
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def answers(port, path):
-    try:
-        with Client(port) as client:
-            return client.request("GET", path).status == 200
-    except OSError:
-        return False
-
-
-def _minio_binary():
+def minio_binary():
     binary = shutil.which("minio") or shutil.which("minio", path=ROOT / "build/minio/bin")
     if not binary:
         problem = "there is no minio on PATH or in build/minio; ./dev test installs it with micromamba"
-        raise AssertionError(problem) if os.environ.get("TEST_REQUIRE_MINIO") else unittest.SkipTest(problem)
+        raise AssertionError(problem) if os.environ.get("TEST_REQUIRE_MINIO") == "1" else unittest.SkipTest(problem)
     return binary
 
 
 class Minio:
     def __init__(self):
-        self._binary = _minio_binary()
+        self._binary = minio_binary()
         self._folder = scratch_dir()
         self._numbers = itertools.count()
         self.port = free_port()

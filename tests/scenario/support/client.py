@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 from dataclasses import dataclass
 
 TIMEOUT = 60
@@ -48,3 +49,17 @@ class Client:
 
     def __exit__(self, *_):
         self.close()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def answers(port, path):
+    """Whether a server is there, and says 200."""
+    try:
+        with Client(port) as client:
+            return client.request("GET", path).status == 200
+    except OSError:
+        return False

@@ -3,8 +3,7 @@
 import shutil
 import subprocess
 
-from .bucket import answers, free_port
-from .client import Client
+from .client import Client, answers, free_port
 from .paths import ROOT, scratch_dir
 from .server import wait_until
 
