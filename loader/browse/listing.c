@@ -18,6 +18,8 @@ struct row {
 struct rows {
     struct row *items;
     size_t count;
+    size_t needed; /* Rows that sort after this many may be left out; 0 keeps all. */
+    size_t left_out;
 };
 
 /* Fills in the row's name and rank, or returns false to leave it out. */
@@ -40,6 +42,14 @@ static void sort(struct rows *rows)
         qsort(rows->items, rows->count, sizeof *rows->items, by_rank_and_name);
 }
 
+/* The first letter of a search matches nearly every name, and only one page need be in order. */
+static void leave_out_the_worst(struct rows *rows)
+{
+    sort(rows);
+    rows->left_out += rows->count - rows->needed;
+    rows->count = rows->needed;
+}
+
 static void gather_from(struct rows *rows, const cld_loader *loader, selector *select,
                         const char *wanted)
 {
@@ -50,15 +60,21 @@ static void gather_from(struct rows *rows, const cld_loader *loader, selector *s
         /* The last candidate under a name stands for it; the first has the winning source. */
         if (candidate->next || cld_entry_is_directory(candidate->entry) || !select(&row, wanted))
             continue;
+        if (rows->left_out && by_rank_and_name(&row, &rows->items[rows->needed - 1]) > 0) {
+            rows->left_out++;
+            continue;
+        }
         cld_key key = cld_key_of(name);
         row.candidate = cld_index_find(&loader->index, &key);
         *CLD_PUSH(rows->items, rows->count) = row;
+        if (rows->count == 2 * rows->needed)
+            leave_out_the_worst(rows);
     }
 }
 
-static struct rows gather(const cld_page *page, selector *select, const char *wanted)
+static struct rows gather(const cld_page *page, selector *select, const char *wanted, size_t needed)
 {
-    struct rows rows = {0};
+    struct rows rows = {.needed = needed};
     for (const cld_loader *level = page->loader; level; level = level->parent)
         gather_from(&rows, level, select, wanted);
     for (size_t i = 0; !page->loader && i < page->snapshot->loader_count; i++)
@@ -87,7 +103,7 @@ static json_t *page_of(const cld_page *page, struct rows *rows, const char *key)
     for (size_t i = page->offset; i < rows->count && is_on(page, i); i++)
         json_array_append_new(items, row_to_json(&rows->items[i]));
     free(rows->items);
-    return json_pack("{s:I, s:o}", "total", (json_int_t)rows->count, key, items);
+    return json_pack("{s:I, s:o}", "total", (json_int_t)(rows->count + rows->left_out), key, items);
 }
 
 /* Lowercase, with slashes for dots and for the $ of nested classes. */
@@ -131,7 +147,7 @@ json_t *cld_search(const cld_page *page, const char *text)
 {
     char *wanted = cld_alloc(strlen(text) + 1);
     fold(wanted, text, strlen(text));
-    struct rows rows = gather(page, select_match, wanted);
+    struct rows rows = gather(page, select_match, wanted, page->offset + page->limit);
     free(wanted);
     return page_of(page, &rows, "matches");
 }
@@ -160,7 +176,7 @@ static bool is_same_directory(const struct row *a, const struct row *b)
 
 json_t *cld_browse(const cld_page *page, const char *path)
 {
-    struct rows rows = gather(page, select_child, path);
+    struct rows rows = gather(page, select_child, path, 0);
     json_t *items = json_array();
     size_t total = 0;
     for (size_t first = 0, end; first < rows.count; first = end, total++) {

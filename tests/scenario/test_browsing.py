@@ -1,5 +1,7 @@
 """The routes with which the console looks around: search, browse, activity and the session."""
 
+import random
+
 from support.case import Scenario
 from support.classfile import classes
 from support.publishing import bearer, token_entry
@@ -38,6 +40,18 @@ class Browsing(Scenario):
         whole, page = self.ask("search?q=cart"), self.ask("search?q=cart&offset=2&limit=3")
         self.assertEqual((page["total"], page["matches"]), (7, whole["matches"][2:5]))
         self.assertEqual(self.server.get("/api/v1/namespaces/default/search?limit=1001").status, 400)
+
+    def test_every_page_of_many_matches_is_its_slice_of_the_whole(self):
+        names = [f"p{number % 7}/{('Item', 'AnItem')[number % 2]}{number}.txt" for number in range(900)]
+        random.Random(1).shuffle(names)
+        self.site.jar("many.jar", dict.fromkeys(names, "text"))
+        self.server = self.site.serve("many.jar")
+        expected = sorted(names, key=lambda name: ("AnItem" in name, name))
+        for offset, limit in (0, 0), (0, 1), (0, 50), (64, 64), (400, 50), (449, 2), (880, 50), (900, 1):
+            with self.subTest(offset=offset, limit=limit):
+                page = self.ask(f"search?q=item&offset={offset}&limit={limit}")
+                self.assertEqual((page["total"], [match["name"] for match in page["matches"]]),
+                                 (900, expected[offset:offset + limit]))
 
     def test_browsing_gives_directories_with_their_counts_and_then_files(self):
         self.assertEqual(self.found("loaders/app/browse?path=com/acme", "items"), [
