@@ -1,12 +1,14 @@
 #include "loader/store/handle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <utlist.h>
 
 #include "loader/base/memory.h"
+#include "loader/store/span_source.h"
 
 enum {
     /* Between two trims: once to list it, once to read it, and then it is clearly in demand. */
@@ -167,11 +169,16 @@ cld_status cld_fail_zip(cld_error *err, zip_error_t *cause)
 
 static cld_status open_archive(cld_handle *handle, cld_error *err)
 {
+    int fd = open(handle->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        /* Never CLD_NOT_FOUND, which a JVM would take for a missing class. */
+        cld_fail_errno(err, "cannot open the jar's stored copy");
+        return err->status = CLD_IO;
+    }
     zip_error_t cause;
     zip_error_init(&cause);
-    zip_source_t *window = zip_source_file_create(handle->path, handle->span.start,
-                                                  (zip_int64_t)handle->span.length, &cause);
-    handle->zip = window ? zip_open_from_source(window, ZIP_RDONLY, &cause) : NULL;
+    zip_source_t *window = cld_span_source_new(fd, handle->span);
+    handle->zip = zip_open_from_source(window, ZIP_RDONLY, &cause);
     cld_status status = handle->zip ? CLD_OK : cld_fail_zip(err, &cause);
     zip_error_fini(&cause);
     if (status != CLD_OK) {

@@ -126,7 +126,7 @@ static void a_jar_whose_file_vanished_is_broken_rather_than_absent(void **state)
     cld_bytes *bytes = NULL;
     cld_status status = cld_entry_read(&bytes, jar, jar->entries, &f->err);
     assert_null(bytes);
-    assert_true(status == CLD_IO || status == CLD_CORRUPT);
+    assert_int_equal(status, CLD_IO);
 }
 
 struct reader {
