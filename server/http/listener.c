@@ -19,8 +19,12 @@ enum {
     OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
     LOOP_DESCRIPTORS = 3,
     BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
-    UNRESTRAINED_CONNECTIONS = 128,
-    UNSENT_BYTES = 128 * 1024,
+
+    /*
+     * What may wait in a socket beyond its window. Without a bound we would inflate, and the kernel
+     * hold, megabytes for each client that does not read. Connections inherit it.
+     */
+    UNSENT_BYTES = 32 * 1024,
 };
 
 static bool is_loopback(const struct sockaddr_storage *address)
@@ -76,9 +80,10 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     struct sockaddr *address = (struct sockaddr *)&listener->socket_address;
     listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     listener->is_bound = listener->fd >= 0;
-    const int on = 1;
+    const int on = 1, unsent = UNSENT_BYTES;
     if (!listener->is_bound || setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
         setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) ||
+        setsockopt(listener->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent) ||
         bind(listener->fd, address, listener->socket_address_size) ||
         getsockname(listener->fd, address, &listener->socket_address_size))
         return fail_to_listen(listener, err);
@@ -130,16 +135,6 @@ static struct loop *least_busy_loop(size_t *total, const struct listener *listen
     return best;
 }
 
-/*
- * Or we would inflate, and the kernel hold, megabytes for each client that does not read. It makes
- * sending a jar dearer, so the first connections are spared.
- */
-static void restrain_sending(int fd)
-{
-    const int unsent = UNSENT_BYTES;
-    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent);
-}
-
 /* False if it stopped for want of room. */
 static bool accept_waiting(struct listener *listener)
 {
@@ -157,8 +152,6 @@ static bool accept_waiting(struct listener *listener)
             continue;
         if (fd < 0)
             return errno == EAGAIN;
-        if (connections >= UNRESTRAINED_CONNECTIONS)
-            restrain_sending(fd);
         loop_adopt(loop, fd, &peer, size);
     }
 }

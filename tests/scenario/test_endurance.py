@@ -251,9 +251,8 @@ class Jvms(Endurance):
 
 
 class LargeReplies(Endurance):
-    def test_in_a_crowd_the_kernel_holds_little_for_those_who_never_read(self):
+    def test_the_kernel_holds_little_for_those_who_never_read(self):
         self.serve()
-        self.crowd.idle(128)
         for client in self.crowd.never_reading(10, APP + "large") + self.crowd.never_reading(10, WHOLE_JAR):
             client.recv(1)
         time.sleep(1)
