@@ -103,7 +103,8 @@ static json_t *page_of(const cld_page *page, struct rows *rows, const char *key)
     for (size_t i = page->offset; i < rows->count && is_on(page, i); i++)
         json_array_append_new(items, row_to_json(&rows->items[i]));
     free(rows->items);
-    return json_pack("{s:I, s:o}", "total", (json_int_t)(rows->count + rows->left_out), key, items);
+    size_t total = rows->count + rows->left_out;
+    return json_pack("{s:I, s:o}", "total", (json_int_t)total, key, items);
 }
 
 /* Lowercase, with slashes for dots and for the $ of nested classes. */
