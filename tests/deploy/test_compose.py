@@ -9,8 +9,9 @@ from pathlib import Path
 from harness import images
 from harness.bucket import start_minio
 from harness.case import URL, ContainerDeployment, Deployment, main_class
-from harness.containers import PORT, answers, ask
+from harness.containers import PORT, ask
 from harness.tools import orchestrator, run
+from support.client import answers
 from support.paths import ROOT
 from support.server import wait_until
 
@@ -76,8 +77,8 @@ class Services(ContainerDeployment):
         jars = self.host.new_folder()
         server = self.start(services("single", self.admin_token, JARS=str(jars))["classd"]).listening()
         shutil.copytree(self.folder_of_jars(), jars, dirs_exist_ok=True)
-        wait_until(lambda: answers("/ns/default/app/org/h2/Driver.class")
-                   and answers("/ns/default/app/" + main_class()[0]), "the new jars to be served")
+        wait_until(lambda: answers(PORT, "/ns/default/app/org/h2/Driver.class")
+                   and answers(PORT, "/ns/default/app/" + main_class()[0]), "the new jars to be served")
         self.assertRunsWorkload(f"{URL}/ns/default")
         self.assertPublishes(f"{URL}/ns/shop")
         server.stop()

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from harness import images, unit, virtual
 from harness.case import URL, Deployment, main_class, workload
-from harness.containers import Host, answers
+from harness.containers import PORT, Host
 from harness.network import enter_private_network
 from harness.tools import deb, needs_root, run
+from support.client import answers
 from support.paths import ROOT, scratch_dir
 from support.server import wait_until
 
@@ -89,7 +90,7 @@ class Installed(Deployment):
             self.root / "usr/bin/classd", "serve", "--watch", "--data", self.site.folder / "data",
             "--access-log", self.site.folder / "access.log", self.site.directory("classes", {"a.txt": "a"}),
             env={"PATH": os.environ["PATH"], "CLASSD_ADMIN_TOKEN": self.admin_token})
-        wait_until(lambda: tracer.is_running() and answers("/readyz"), "the server to listen")
+        wait_until(lambda: tracer.is_running() and answers(PORT, "/readyz"), "the server to listen")
         self.assertPublishes(f"{URL}/ns/shop")
         self.assertRunsWorkload(f"{URL}/ns/shop")
         for command in (["check", "--main", ""], ["verify"], ["gc"], ["delete"]):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from harness import images
 from harness.case import URL, ContainerDeployment, expected_output, workload
-from harness.containers import PORT, answers, ask
+from harness.containers import PORT, ask
 from support import archives, certificates
-from support.client import Client
+from support.client import Client, answers
 from support.paths import ROOT
 from support.server import wait_until
 
@@ -109,7 +109,7 @@ class ServerImage(ContainerDeployment):
             client.send("GET", "/ns/default/app/large.bin")
             response = client.connection.getresponse()
             server.send(signal.SIGTERM)
-            wait_until(lambda: not answers("/readyz"), "the port to close")
+            wait_until(lambda: not answers(PORT, "/readyz"), "the port to close")
             self.assertTrue(response.read() == data)
         server.result()
 

@@ -6,12 +6,13 @@ import secrets
 
 from harness.bucket import start_minio
 from harness.case import URL, ContainerDeployment, expected_output
-from harness.containers import Host, answers, ask
+from harness.containers import Host, ask
 from harness.network import enter_private_network
 from harness.pods import FOLDER, Pod, manifest, passes, port_number
 from harness.tools import needs_root, orchestrator, run
 from support import certificates
 from support.case import Scenario
+from support.client import answers
 from support.server import wait_until
 
 
@@ -106,7 +107,7 @@ class Pods(ContainerDeployment):
         user, password, endpoint = "classd", secrets.token_hex(16), "http://127.0.0.1:9000"
         s3 = start_minio(self.host, 9000, {"MINIO_ROOT_USER": user, "MINIO_ROOT_PASSWORD": password,
                                            "MINIO_BROWSER": "off", "MINIO_UPDATE": "off"})
-        wait_until(lambda: s3.is_running() and answers("/minio/health/cluster", 9000), "MinIO")
+        wait_until(lambda: s3.is_running() and answers(9000, "/minio/health/cluster"), "MinIO")
         run("curl", "--fail", "--noproxy", "*", "--retry", "5", "--request", "PUT", "--user", f"{user}:{password}",
             "--aws-sigv4", "aws:amz:us-east-1:s3", "--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD",
             f"{endpoint}/jars")

@@ -11,7 +11,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from support import client
+from support.client import Client
 from support.server import wait_until
 
 from .tools import Daemon
@@ -21,12 +21,8 @@ TIMEOUT = 120
 
 
 def ask(path, token=None, port=PORT):
-    with client.Client(port) as connection:
-        return connection.request("GET", path, {"Authorization": f"Bearer {token}"} if token else {})
-
-
-def answers(path, port=PORT):
-    return client.answers(port, path)
+    with Client(port) as client:
+        return client.request("GET", path, {"Authorization": f"Bearer {token}"} if token else {})
 
 
 class Host:

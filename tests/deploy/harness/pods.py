@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 import yaml
+from support.client import answers
 from support.paths import ROOT
 
 from . import images
-from .containers import answers
 
 FOLDER = ROOT / "docker/kubernetes"
 
@@ -24,7 +24,7 @@ def port_number(container, name):
 
 def passes(container, probe):
     request = container[probe]["httpGet"]
-    return answers(request["path"], port_number(container, request["port"]))
+    return answers(port_number(container, request["port"]), request["path"])
 
 
 class Pod:

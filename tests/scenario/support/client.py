@@ -61,5 +61,5 @@ def answers(port, path):
     try:
         with Client(port) as client:
             return client.request("GET", path).status == 200
-    except OSError:
+    except ConnectionError:
         return False
