@@ -3,7 +3,7 @@
 #define CLD_IMPORT_IMPORT_H
 
 #include "loader/import/inputs.h"
-#include "loader/model/description.h"
+#include "loader/store/description.h"
 
 /* Set `store` and `directory`, and zero the rest. For one thread. */
 typedef struct {

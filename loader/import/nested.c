@@ -3,10 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/store/entry.h"
 
 struct layout {
     const char *root;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/class_path_entry.h"
 #include "loader/format/names.h"
 #include "loader/import/nested.h"
-#include "loader/store/entry.h"
 
 static cld_status check_entry(const cld_jar *jar, const cld_entry *entry, cld_error *err)
 {

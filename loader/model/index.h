@@ -6,7 +6,7 @@
 #ifndef CLD_MODEL_INDEX_H
 #define CLD_MODEL_INDEX_H
 
-#include "loader/store/jar.h"
+#include "loader/archive/jar.h"
 
 /* The highest Java version that a query or a versioned entry can name. */
 #define CLD_MAX_JAVA 1022

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
-#include "loader/store/entry.h"
 
 bool cld_is_joined(const cld_loader *loader, const char *name)
 {

@@ -8,7 +8,7 @@
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/flat_order.h"
-#include "loader/model/pack.h"
+#include "loader/pack/pack.h"
 
 static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_store *store,
                               cld_error *err)

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-#include "loader/model/description.h"
 #include "loader/model/index.h"
 #include "loader/model/resolved.h"
+#include "loader/store/description.h"
 
 typedef struct cld_snapshot cld_snapshot;
 typedef struct cld_loader cld_loader;

@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "loader/archive/jar.h"
 #include "loader/base/list.h"
-#include "loader/store/jar.h"
 
 typedef struct {
     char *path; /* Absolute, without symlinks. */

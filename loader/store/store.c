@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/table.h"
-#include "loader/store/entry.h"
 #include "loader/store/store_private.h"
 
 struct shared_jar {

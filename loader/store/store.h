@@ -5,8 +5,8 @@
 #ifndef CLD_STORE_STORE_H
 #define CLD_STORE_STORE_H
 
+#include "loader/archive/jar_writer.h"
 #include "loader/store/draft.h"
-#include "loader/store/jar_writer.h"
 #include "loader/store/record.h"
 
 typedef struct cld_store cld_store;

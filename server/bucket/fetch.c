@@ -4,7 +4,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
-#include "loader/model/description.h"
+#include "loader/store/description.h"
 
 /* On the stack of the thread that downloads. */
 struct download {

@@ -1,4 +1,4 @@
-#include "loader/diagnose/diff.h"
+#include "loader/report/diff.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "loader/diagnose/explain.h"
+#include "loader/report/explain.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SERVER_CLI_FINDINGS_H
 
 #include "loader/base/buffer.h"
-#include "loader/diagnose/check.h"
+#include "loader/check/check.h"
 
 struct check_arguments {
     const char *main_class;

@@ -1,4 +1,4 @@
-#include "loader/diagnose/verify.h"
+#include "loader/store/verify.h"
 
 #include "server/cli/upkeep.h"
 #include "server/core/log.h"

@@ -2,7 +2,7 @@
 #ifndef SERVER_CORE_BUCKET_UPKEEP_H
 #define SERVER_CORE_BUCKET_UPKEEP_H
 
-#include "loader/model/collect.h"
+#include "loader/store/collect.h"
 #include "server/core/change.h"
 
 /*

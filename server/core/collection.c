@@ -8,8 +8,8 @@
 #include <inttypes.h>
 
 #include "loader/base/memory.h"
-#include "loader/diagnose/verify.h"
-#include "loader/model/collect.h"
+#include "loader/store/collect.h"
+#include "loader/store/verify.h"
 #include "server/core/bucket_upkeep.h"
 #include "server/core/leases.h"
 

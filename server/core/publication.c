@@ -1,7 +1,7 @@
 #include "server/core/publication.h"
 
 #include "loader/base/memory.h"
-#include "loader/diagnose/advice.h"
+#include "loader/import/advice.h"
 #include "server/core/leases.h"
 
 static void clear_attempt(struct publication *publication)

@@ -2,7 +2,7 @@
 #ifndef SERVER_CORE_PUBLICATION_H
 #define SERVER_CORE_PUBLICATION_H
 
-#include "loader/diagnose/check.h"
+#include "loader/check/check.h"
 #include "loader/import/import.h"
 #include "server/core/change.h"
 

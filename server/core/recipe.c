@@ -4,8 +4,8 @@
 
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
-#include "loader/diagnose/advice.h"
 #include "loader/format/names.h"
+#include "loader/import/advice.h"
 
 enum {
     MAX_ATTEMPTS = 3

@@ -1,7 +1,7 @@
 #include "server/http/prebuilt.h"
 
+#include "loader/archive/entry.h"
 #include "loader/base/memory.h"
-#include "loader/store/entry.h"
 #include "server/http/reply.h"
 
 /* Everything, beside the entry, that a reply's headers depend on. */

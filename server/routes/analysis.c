@@ -4,8 +4,8 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/diagnose/details.h"
-#include "loader/diagnose/diff.h"
+#include "loader/report/details.h"
+#include "loader/report/diff.h"
 #include "server/routes/routes.h"
 
 bool read_check_options(cld_check_options *out, struct request *request)

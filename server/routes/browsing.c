@@ -1,7 +1,7 @@
 /* Looking around in a namespace: its names, and what is being asked of it. */
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/browse/listing.h"
+#include "loader/report/listing.h"
 #include "server/routes/routes.h"
 
 enum {

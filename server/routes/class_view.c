@@ -1,12 +1,12 @@
 /* One class or resource, resolved. */
 #include <string.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/joined.h"
-#include "loader/store/entry.h"
 #include "server/core/log.h"
 #include "server/http/prebuilt.h"
 #include "server/routes/routes.h"

@@ -1,5 +1,5 @@
 /* Why a name resolves as it does. */
-#include "loader/diagnose/explain.h"
+#include "loader/report/explain.h"
 
 #include "loader/base/memory.h"
 #include "loader/format/names.h"

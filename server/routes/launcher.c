@@ -1,5 +1,5 @@
 /* What only the launcher asks for: itself, and start-up packs. */
-#include "loader/model/pack.h"
+#include "loader/pack/pack.h"
 #include "server/routes/embedded.h"
 #include "server/routes/routes.h"
 

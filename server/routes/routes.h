@@ -2,7 +2,7 @@
 #ifndef SERVER_ROUTES_ROUTES_H
 #define SERVER_ROUTES_ROUTES_H
 
-#include "loader/diagnose/check.h"
+#include "loader/check/check.h"
 #include "loader/model/resolve.h"
 #include "server/http/reply.h"
 

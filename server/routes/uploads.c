@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "loader/base/text.h"
-#include "loader/diagnose/shadows.h"
 #include "loader/import/upload.h"
+#include "loader/report/shadows.h"
 #include "server/routes/writing.h"
 
 static void refuse_upload(struct request *request, const char *name, const cld_error *err)

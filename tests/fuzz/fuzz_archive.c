@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
-#include "loader/store/entry.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/support/zip_builder.h"
 

@@ -7,10 +7,10 @@
 
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
-#include "loader/diagnose/check.h"
-#include "loader/diagnose/details.h"
+#include "loader/check/check.h"
 #include "loader/format/class_file.h"
 #include "loader/format/descriptor.h"
+#include "loader/report/details.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/support/zip_builder.h"
 

@@ -1,5 +1,5 @@
 #include "loader/base/limits.h"
-#include "loader/model/description.h"
+#include "loader/store/description.h"
 #include "tests/fuzz/fuzz.h"
 
 static cld_bytes *canonical(const cld_description *description)

@@ -1,8 +1,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
-#include "loader/store/entry.h"
 #include "tests/unit/support/fixture.h"
 
 static const char script[] = "#!/bin/sh\nexec java -jar \"$0\"\n";

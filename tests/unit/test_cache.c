@@ -1,6 +1,6 @@
 #include <pthread.h>
 
-#include "loader/store/cache.h"
+#include "loader/archive/cache.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fixture.h"
 

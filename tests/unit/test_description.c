@@ -1,5 +1,5 @@
 #include "loader/base/limits.h"
-#include "loader/model/description.h"
+#include "loader/store/description.h"
 #include "tests/unit/support/fixture.h"
 
 #define DIGEST "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

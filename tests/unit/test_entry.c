@@ -1,5 +1,5 @@
+#include "loader/archive/entry.h"
 #include "loader/base/limits.h"
-#include "loader/store/entry.h"
 #include "tests/unit/support/fixture.h"
 
 /* The member, then a sound entry. */

@@ -1,8 +1,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "loader/archive/entry.h"
 #include "loader/base/file.h"
-#include "loader/store/entry.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fixture.h"
 

@@ -1,5 +1,5 @@
-#include "loader/store/entry.h"
-#include "loader/store/jar_writer.h"
+#include "loader/archive/entry.h"
+#include "loader/archive/jar_writer.h"
 #include "tests/unit/support/fixture.h"
 
 static const cld_jar *written(struct fixture *f, cld_jar_writer *writer)

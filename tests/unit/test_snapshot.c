@@ -1,6 +1,6 @@
 #include <pthread.h>
 
-#include "loader/store/entry.h"
+#include "loader/archive/entry.h"
 #include "tests/unit/support/fixture.h"
 
 static const cld_jar *first_jar(struct fixture *f, const char *loader)

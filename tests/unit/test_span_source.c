@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "loader/store/span_source.h"
+#include "loader/archive/span_source.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fixture.h"
 

@@ -1,0 +1,63 @@
+/* An open jar: its entries and its manifest. Immutable, and so safe to share between threads. */
+#ifndef CLD_ARCHIVE_JAR_H
+#define CLD_ARCHIVE_JAR_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "loader/archive/cache.h"
+#include "loader/archive/handle.h"
+#include "loader/format/manifest.h"
+
+/* What all jars share. It outlives them. */
+typedef struct {
+    cld_cache *cache;
+    cld_handle_pool *handles;
+} cld_pools;
+
+typedef struct {
+    const char *name;
+    uint32_t size;
+    uint32_t compressed_size;
+    uint32_t crc;
+    uint32_t modified; /* Seconds since 1970. */
+    uint16_t name_length;
+    bool deflated;
+} cld_entry;
+
+typedef struct {
+    cld_entry *entries; /* In the order of the zip directory, repeated names included. */
+    size_t entry_count;
+    uint64_t size;
+    const cld_entry *manifest_entry; /* Or NULL. */
+    cld_manifest manifest;
+    bool is_signed;
+
+    /* The rest is for entry.c. */
+    char *names;
+    cld_handle *handle;
+    cld_cache *cache;
+    cld_cache_slot *slots;
+    atomic_bool *verified;
+} cld_jar;
+
+cld_pools cld_pools_new(uint64_t cache_budget);
+void cld_pools_free(cld_pools *pools);
+
+/*
+ * Refuses what a current JVM would skip. The file must not change afterwards.
+ * Errors do not name the file, since the caller knows it by a better name.
+ */
+cld_status cld_jar_open(cld_jar **out, const char *path, const cld_pools *pools, cld_error *err);
+void cld_jar_close(cld_jar *jar);
+
+/* The last entry of that name, or NULL. This scans; loaders have an index. */
+const cld_entry *cld_jar_find(const cld_jar *jar, const char *name);
+
+static inline bool cld_entry_is_directory(const cld_entry *entry)
+{
+    return entry->name_length > 0 && entry->name[entry->name_length - 1] == '/';
+}
+
+#endif

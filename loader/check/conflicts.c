@@ -1,0 +1,126 @@
+/* Names that a loader can see more than once. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/check/checker.h"
+#include "loader/model/compare.h"
+#include "loader/model/joined.h"
+
+/* Every jar has these, and no program asks for all of them. */
+static bool is_boilerplate(const char *name)
+{
+    static const char *const patterns[] = {
+        "*module-info.class",
+        "META-INF/versions/*",
+        "META-INF/maven/*",
+        "META-INF/native-image/*",
+        "META-INF/@(MANIFEST.MF|INDEX.LIST|DEPENDENCIES*|*.SF|*.RSA|*.DSA|*.EC)",
+        "?(*/)@(LICEN[CS]E|NOTICE|README|COPYING|COPYRIGHT|CHANGE|ASL2|AL2|LGPL|THIRD?PARTY)*",
+        "?(*/)@(about|package|overview).html",
+    };
+    for (size_t i = 0; i < CLD_COUNT_OF(patterns); i++)
+        if ((i == 0 || !cld_ends_with(name, ".class") || cld_starts_with(name, "META-INF/")) &&
+            fnmatch(patterns[i], name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static const char *class_name_of(cld_checker *checker, const char *resource)
+{
+    return cld_name_of(
+        checker,
+        cld_keep(checker, cld_must(strndup(resource, strlen(resource) - strlen(".class")))));
+}
+
+static void report_duplicate(cld_checker *checker, const char *name, const char *winner,
+                             const cld_source *loser, bool identical)
+{
+    const char *target = class_name_of(checker, name);
+    json_t *finding = cld_findings_add(
+        &checker->findings, (cld_fault){identical ? CLD_IDENTICAL_DUPLICATE : CLD_DUPLICATE,
+                                        CLD_UNREACHED, target, winner, .source = loser});
+    if (!finding)
+        return;
+    cld_finding_say(finding, "winner", "%s", winner);
+    cld_finding_say(finding, "message", "%s is also in %s, which wins, with %s bytes", target,
+                    winner, identical ? "the same" : "other");
+    cld_finding_say(finding, "cure", "remove one of the two");
+}
+
+static void report_hidden(cld_checker *checker, const char *name, const cld_copy *winner,
+                          const cld_copy *loser)
+{
+    bool identical = cld_copies_identical(winner, loser);
+    const cld_source *source = winner->source;
+    const char *place = source->loader == loser->source->loader
+                            ? source->spec->name
+                            : cld_keep(checker, cld_format("%s (%s)", source->spec->name,
+                                                           source->loader->spec->name));
+    if (cld_ends_with(name, ".class")) {
+        report_duplicate(checker, name, place, loser->source, identical);
+        return;
+    }
+    json_t *finding = identical
+                          ? NULL
+                          : cld_findings_add(&checker->findings,
+                                             (cld_fault){CLD_LOST_RESOURCE, CLD_UNREACHED, name,
+                                                         place, .source = loser->source});
+    if (finding) {
+        cld_finding_say(finding, "winner", "%s", place);
+        cld_finding_say(finding, "message",
+                        "%s is also in %s, and the class view serves only that one", name, place);
+        cld_finding_say(finding, "cure",
+                        "use the jar view or the launcher, or add the name to \"merge\"");
+    }
+}
+
+static void report_prohibited(cld_checker *checker, const char *name, const cld_source *source)
+{
+    const char *target = class_name_of(checker, name);
+    json_t *finding =
+        cld_findings_add(&checker->findings, (cld_fault){CLD_PROHIBITED_CLASS, CLD_UNREACHED,
+                                                         target, "", .source = source});
+    if (finding) {
+        cld_finding_say(finding, "message",
+                        "%s is never loaded, since only a JDK may define java.*", target);
+        cld_finding_say(finding, "cure", "leave such classes out of %s", source->spec->name);
+    }
+}
+
+/* Each pair of copies is reported by the lower of their two loaders. */
+static void check_name(cld_checker *checker, const cld_loader *loader, const char *name,
+                       const cld_source *first)
+{
+    const cld_platform *platform = checker->world.platform;
+    const cld_platform_class *in_jdk = platform ? cld_platform_find(platform, name) : NULL;
+    cld_hit hit;
+    cld_trace trace = {0};
+    cld_resolve(&hit, loader, &(cld_query){.name = name, .java = checker->world.java}, &trace);
+    if (loader->parent && cld_is_prohibited(name))
+        report_prohibited(checker, name, first);
+    else if (in_jdk)
+        report_duplicate(checker, name,
+                         cld_keep(checker, cld_format("%s (the JDK)", cld_platform_origin(in_jdk))),
+                         first, false);
+    else if (trace.copy_count > 1 && !is_boilerplate(name) && !cld_is_joined(loader, name))
+        for (size_t i = 1; i < trace.copy_count; i++)
+            if (trace.copies[0].source->loader == loader ||
+                trace.copies[i].source->loader == loader)
+                report_hidden(checker, name, &trace.copies[0], &trace.copies[i]);
+    cld_trace_clear(&trace);
+    cld_list_clear(&checker->scratch);
+}
+
+void cld_check_conflicts(cld_checker *checker, const cld_loader *loader)
+{
+    for (uint32_t i = loader->index.candidate_count; i > 0; i--) {
+        const cld_candidate *candidate = &loader->index.candidates[i];
+        /* The last under its name, so that each name is met once. */
+        if (candidate->source >= loader->jdk_count && !candidate->next &&
+            !cld_entry_is_directory(candidate->entry))
+            check_name(checker, loader, cld_candidate_name(candidate),
+                       &loader->sources[candidate->source]);
+    }
+}

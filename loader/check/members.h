@@ -1,0 +1,37 @@
+/* Resolving and selecting fields and methods (JVM specification, 5.4.3 to 5.4.6). */
+#ifndef CLD_CHECK_MEMBERS_H
+#define CLD_CHECK_MEMBERS_H
+
+#include "loader/check/class_table.h"
+
+/* Zeroed when there is none. */
+typedef struct {
+    cld_class *owner;
+    const cld_member *member;
+} cld_found;
+
+const cld_member *cld_methods_of(const cld_class *type);
+
+/* A member to search for. */
+cld_member cld_member_key(const char *name, const char *descriptor);
+const cld_member *cld_declared_method(const cld_class *type, const cld_member *key);
+
+cld_found cld_resolve_field(cld_class *type, const cld_member *key);
+cld_found cld_resolve_method(cld_class *type, const cld_member *key);
+
+/* What a call of `called` runs on an instance of `type`. It may be abstract. */
+cld_found cld_select_method(cld_class *type, cld_found called, bool *is_ambiguous);
+
+/* Whether a method takes part in overriding; and whether one in `type` could override `method`. */
+bool cld_is_virtual(const cld_member *method);
+bool cld_can_override(const cld_class *type, cld_found method);
+
+bool cld_can_access_class(const cld_class *from, const cld_class *type);
+
+/* `through` is the class that the reference names. */
+bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_found found);
+
+/* The class in which a use's member is looked up: Object for an array's. NULL if it is missing. */
+cld_class *cld_holder_of(cld_world *world, cld_class *from, const cld_member_reference *reference);
+
+#endif

@@ -1,0 +1,225 @@
+#include "loader/check/reach.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/format/descriptor.h"
+
+/* Levels only rise, and so each is propagated at most twice. */
+static bool raise_to(uint8_t *level, cld_reach wanted)
+{
+    if (*level >= wanted)
+        return false;
+    *level = (uint8_t)wanted;
+    return true;
+}
+
+static size_t position_of(cld_found found)
+{
+    return (size_t)(found.member - found.owner->file.members);
+}
+
+static void run(cld_reacher *reacher, cld_found method, cld_reach level)
+{
+    if (method.member && !method.owner->is_jdk &&
+        raise_to(&method.owner->runs[position_of(method)], level))
+        *CLD_PUSH(reacher->pending, reacher->pending_count) = method;
+}
+
+static void load(cld_class *type, cld_reach level)
+{
+    for (size_t i = 0; type && i < type->supertype_count && (i > 0 || type->loaded < level); i++)
+        raise_to(&type->supertypes[i]->loaded, level);
+}
+
+static bool has_instance_code(const cld_class *type)
+{
+    for (size_t i = 0; i < type->file.method_count; i++)
+        if (!(cld_methods_of(type)[i].access & (CLD_ACC_ABSTRACT | CLD_ACC_STATIC)))
+            return true;
+    return false;
+}
+
+static bool initialize_alone(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    if (!raise_to(&type->initialized, level))
+        return false;
+    cld_member key = cld_member_key("<clinit>", "()V");
+    run(reacher, (cld_found){type, cld_declared_method(type, &key)}, level);
+    return true;
+}
+
+/* As for a class of this type: of its interfaces, only those with default methods (5.5). */
+static void initialize_supertypes(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    for (size_t i = 0; i < type->supertype_count; i++) {
+        cld_class *supertype = type->supertypes[i];
+        if (supertype->initialized < level &&
+            (!cld_is_interface(supertype) || has_instance_code(supertype)))
+            initialize_alone(reacher, supertype, level);
+    }
+}
+
+static void initialize(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    load(type, level);
+    if (initialize_alone(reacher, type, level) && !cld_is_interface(type))
+        initialize_supertypes(reacher, type, level);
+}
+
+static void dispatch(cld_reacher *reacher, cld_class *instance, cld_found called, cld_reach level)
+{
+    bool is_ambiguous;
+    if (level > CLD_UNREACHED)
+        run(reacher, cld_select_method(instance, called, &is_ambiguous), level);
+}
+
+/* An interface stands for the class of its lambdas. */
+static void instantiate(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    bool is_new = type->instantiated == CLD_UNREACHED;
+    if (type->is_jdk || !raise_to(&type->instantiated, level))
+        return;
+    load(type, level);
+    initialize_supertypes(reacher, type, level);
+    for (size_t i = 0; i < type->supertype_count; i++) {
+        cld_class *supertype = type->supertypes[i];
+        if (is_new && !supertype->is_jdk)
+            *CLD_PUSH(supertype->instances, supertype->instance_count) = type;
+        const cld_member *methods = cld_methods_of(supertype);
+        for (size_t j = 0; j < supertype->file.method_count; j++) {
+            cld_found method = {supertype, &methods[j]};
+            /* Without a JDK there is no knowing which methods are its callbacks. */
+            bool is_callback =
+                supertype->is_jdk || (!type->is_complete && !reacher->world->has_jdk);
+            cld_reach called =
+                is_callback ? CLD_REACHED : supertype->is_called[position_of(method)];
+            if (cld_is_virtual(method.member))
+                dispatch(reacher, type, method, CLD_MIN(level, called));
+        }
+    }
+}
+
+static void call(cld_reacher *reacher, cld_found method, cld_reach level)
+{
+    run(reacher, method, level);
+    if (!cld_is_virtual(method.member) ||
+        !raise_to(&method.owner->is_called[position_of(method)], level))
+        return;
+    for (size_t i = 0; i < method.owner->instance_count; i++) {
+        cld_class *instance = method.owner->instances[i];
+        dispatch(reacher, instance, method, CLD_MIN(level, (cld_reach)instance->instantiated));
+    }
+}
+
+static void follow_member(cld_reacher *reacher, cld_class *from, const cld_use *use,
+                          cld_reach level)
+{
+    cld_member_reference reference = cld_constant_member(&from->file, use->constant);
+    cld_class *holder = cld_holder_of(reacher->world, from, &reference);
+    load(holder, level);
+    bool is_virtual = use->kind == CLD_USE_VIRTUAL || use->kind == CLD_USE_INTERFACE;
+    if (!holder || use->kind == CLD_USE_GET_FIELD || use->kind == CLD_USE_PUT_FIELD ||
+        (holder->is_jdk && !is_virtual))
+        return;
+    cld_member key = cld_member_key(reference.name, reference.descriptor);
+    bool is_field = use->kind <= CLD_USE_PUT_STATIC;
+    cld_found found = is_field ? cld_resolve_field(holder, &key) : cld_resolve_method(holder, &key);
+    if (!found.member)
+        return;
+    if (is_field || use->kind == CLD_USE_STATIC)
+        initialize(reacher, found.owner, level);
+    if (!is_field)
+        (is_virtual ? call : run)(reacher, found, level);
+}
+
+static void follow_descriptor(cld_reacher *reacher, cld_class *from, const cld_use *use,
+                              cld_reach level)
+{
+    const char *rest = cld_constant_text(&from->file, use->constant);
+    const char *result = use->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
+    for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
+        cld_class *type = cld_world_find(reacher->world, from->loader, name);
+        load(type, level);
+        if (type && result && rest > result && cld_is_interface(type))
+            instantiate(reacher, type, level);
+    }
+}
+
+static void follow(cld_reacher *reacher, cld_class *from, const cld_use *use, cld_reach level)
+{
+    const cld_class_file *file = &from->file;
+    if (use->kind <= CLD_USE_INTERFACE) {
+        follow_member(reacher, from, use, level);
+    } else if (use->kind == CLD_USE_BOOTSTRAP) {
+        run(reacher, (cld_found){from, cld_methods_of(from) + file->method_count + use->constant},
+            level);
+    } else if (use->kind >= CLD_USE_DESCRIPTOR) {
+        follow_descriptor(reacher, from, use, level);
+    } else {
+        cld_class *target = cld_world_target(reacher->world, from, use->constant);
+        load(target, level);
+        if (target && use->kind == CLD_USE_NEW)
+            instantiate(reacher, target, level);
+        if (target && use->kind == CLD_USE_LITERAL)
+            raise_to(&target->named_by_literal, level);
+    }
+}
+
+cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, const cld_use *use)
+{
+    /* The verifier loads the types of all handlers before any of the class's code runs. */
+    cld_reach level =
+        use->kind == CLD_USE_CATCH ? type->initialized : type->runs[method - type->file.members];
+    return use->guarded ? CLD_MIN(level, CLD_GUARDED) : level;
+}
+
+bool cld_reach_spread(cld_reacher *reacher)
+{
+    bool had_work = reacher->pending_count > 0;
+    while (reacher->pending_count > 0) {
+        cld_found method = reacher->pending[--reacher->pending_count];
+        for (size_t i = 0; i < method.member->use_count; i++) {
+            const cld_use *use = &method.owner->file.uses[method.member->first_use + i];
+            follow(reacher, method.owner, use, cld_reach_of_use(method.owner, method.member, use));
+        }
+    }
+    free(reacher->pending);
+    reacher->pending = NULL;
+    return had_work;
+}
+
+void cld_reach_provider(cld_reacher *reacher, cld_class *type, cld_reach level)
+{
+    cld_member constructor = cld_member_key("<init>", "()V");
+    instantiate(reacher, type, level);
+    run(reacher, cld_resolve_method(type, &constructor), level);
+}
+
+/* From Java 25 on, main may be an instance method, and need not take the arguments. */
+cld_found cld_main_method(cld_class *type)
+{
+    cld_member with = cld_member_key("main", "([Ljava/lang/String;)V"),
+               without = cld_member_key("main", "()V");
+    cld_found found = cld_resolve_method(type, &with);
+    return found.member ? found : cld_resolve_method(type, &without);
+}
+
+void cld_reach_main(cld_reacher *reacher, cld_class *type)
+{
+    cld_found method = cld_main_method(type);
+    initialize(reacher, type, CLD_REACHED);
+    if (method.member && !(method.member->access & CLD_ACC_STATIC))
+        cld_reach_provider(reacher, type, CLD_REACHED);
+    run(reacher, method, CLD_REACHED);
+}
+
+void cld_reach_everything_in(cld_reacher *reacher, cld_class *type)
+{
+    if (type->file.access & (CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE))
+        initialize(reacher, type, CLD_REACHED);
+    else
+        instantiate(reacher, type, CLD_REACHED);
+    for (size_t i = 0; i < type->file.method_count; i++)
+        run(reacher, (cld_found){type, cld_methods_of(type) + i}, CLD_REACHED);
+}

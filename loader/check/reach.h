@@ -1,0 +1,31 @@
+/*
+ * What a program can run, by rapid type analysis: a virtual call reaches the methods of the classes
+ * that reachable code instantiates. The JDK's code is not followed; it is taken to call every
+ * method that overrides one of its own. Reflection is not seen.
+ */
+#ifndef CLD_CHECK_REACH_H
+#define CLD_CHECK_REACH_H
+
+#include "loader/check/members.h"
+
+/* Set `world`, and zero the rest. The results are left in the classes. */
+typedef struct {
+    cld_world *world;
+    cld_found *pending;
+    size_t pending_count;
+} cld_reacher;
+
+cld_found cld_main_method(cld_class *type);
+
+/* Roots. */
+void cld_reach_main(cld_reacher *reacher, cld_class *type);
+void cld_reach_provider(cld_reacher *reacher, cld_class *type, cld_reach level);
+void cld_reach_everything_in(cld_reacher *reacher, cld_class *type);
+
+/* Follows the roots given so far. False if there was nothing to follow. */
+bool cld_reach_spread(cld_reacher *reacher);
+
+/* How surely one use in a method is executed. */
+cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, const cld_use *use);
+
+#endif

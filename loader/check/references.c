@@ -1,0 +1,313 @@
+/* Whether what a class's code refers to would resolve (JVM specification, 5.4.3 and 5.4.4). */
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/check/checker.h"
+#include "loader/format/descriptor.h"
+
+enum {
+    FIRST_ENCAPSULATING_JAVA = 16
+};
+
+/* A loader that has the class, although the referrer cannot see it; or NULL. */
+static const cld_source *find_elsewhere(cld_checker *checker, const char *name)
+{
+    const cld_snapshot *snapshot = checker->world.snapshot;
+    char *resource = cld_format("%s.class", name);
+    cld_hit hit = {0};
+    const cld_query query = {.name = resource, .java = checker->world.java, .own = true};
+    for (size_t i = 0; i < snapshot->loader_count && !hit.winner.source; i++)
+        cld_resolve(&hit, &snapshot->loaders[i], &query, NULL);
+    free(resource);
+    return hit.winner.source;
+}
+
+static void report_missing_package(cld_checker *checker, const cld_site *site, const char *name)
+{
+    char *package = cld_package_of(name), *group = cld_dotted(package), *target = cld_dotted(name);
+    json_t *finding = cld_findings_add(&checker->findings,
+                                       (cld_fault){CLD_MISSING_PACKAGE, site->reach, target, group,
+                                                   site->from->source, site->from, site->method});
+    if (finding) {
+        cld_finding_say(finding, "target", "%s", group);
+        cld_finding_say(finding, "message", "the package %s is absent",
+                        *group ? group : "without a name");
+        cld_finding_say(finding, "cure", "add its jar, unless it is an optional dependency");
+    }
+    free(target);
+    free(group);
+    free(package);
+}
+
+static void report_missing_class(cld_checker *checker, const cld_site *site, const char *name)
+{
+    const cld_loader *loader = site->from->loader;
+    const cld_source *elsewhere = find_elsewhere(checker, name);
+    bool has_package = cld_world_has_package(&checker->world, loader, name);
+    bool main_needs_it =
+        site->reach == CLD_REACHED && cld_is_main_source(checker, site->from->source);
+    if (!elsewhere && !has_package && !main_needs_it) {
+        report_missing_package(checker, site, name);
+        return;
+    }
+    json_t *finding = cld_fault_at(checker, site, CLD_MISSING_CLASS, name, NULL);
+    if (!finding)
+        return;
+    cld_finding_say(finding, "message", "the class %s is missing", cld_name_of(checker, name));
+    if (elsewhere)
+        cld_finding_say(finding, "cure",
+                        "%s in %s has it, but %s cannot see %s; move one of the two jars",
+                        elsewhere->spec->name, elsewhere->loader->spec->name, loader->spec->name,
+                        elsewhere->loader->spec->name);
+    else if (has_package)
+        cld_finding_say(finding, "cure",
+                        "its package is there, so %s was probably built against another version",
+                        site->from->origin);
+    else
+        cld_finding_say(finding, "cure", "add the jar that has it");
+}
+
+static void report_jdk_internal(cld_checker *checker, const cld_site *site, const cld_class *type)
+{
+    const char *package = cld_name_of(checker, cld_keep(checker, cld_package_of(type->name)));
+    json_t *finding = cld_findings_add(&checker->findings,
+                                       (cld_fault){CLD_JDK_INTERNAL, site->reach,
+                                                   cld_name_of(checker, type->name), package,
+                                                   site->from->source, site->from, site->method});
+    if (finding) {
+        cld_finding_say(finding, "message", "%s does not export %s", type->origin, package);
+        cld_finding_say(finding, "cure", "run with --add-exports %s/%s=ALL-UNNAMED", type->origin,
+                        package);
+    }
+}
+
+static void explain_access(json_t *finding, const cld_site *site, const cld_class *owner)
+{
+    char *mine = cld_package_of(site->from->name), *theirs = cld_package_of(owner->name);
+    if (strcmp(mine, theirs) == 0 && owner->loader != site->from->loader)
+        cld_finding_say(finding, "cure",
+                        "the package is split between two loaders; put %s and %s into one",
+                        site->from->origin, owner->origin);
+    else
+        cld_cure_by_matching(finding, site, owner);
+    free(mine);
+    free(theirs);
+}
+
+cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site, const char *name,
+                                     cld_class *found)
+{
+    if (!found)
+        report_missing_class(checker, site, name);
+    /* A class that is unsound has a finding of its own. */
+    if (!found || found->condition != CLD_SOUND)
+        return NULL;
+    if (checker->world.java >= FIRST_ENCAPSULATING_JAVA &&
+        !cld_world_is_exported(&checker->world, found))
+        report_jdk_internal(checker, site, found);
+    if (cld_can_access_class(site->from, found))
+        return found;
+    json_t *finding = cld_fault_at(checker, site, CLD_ACCESS_CHANGE, name, NULL);
+    if (finding) {
+        cld_finding_say(finding, "message", "the class %s is not public",
+                        cld_name_of(checker, name));
+        explain_access(finding, site, found);
+    }
+    return NULL;
+}
+
+static cld_class *check_class_constant(cld_checker *checker, const cld_site *site,
+                                       uint16_t constant)
+{
+    cld_class *found = cld_world_target(&checker->world, site->from, constant);
+    if (found)
+        return cld_check_class_reference(checker, site, found->name, found);
+    char *name = cld_element_class(cld_constant_text(&site->from->file, constant));
+    if (name)
+        cld_check_class_reference(checker, site, name, NULL);
+    free(name);
+    return NULL;
+}
+
+void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cld_found found)
+{
+    if (found.owner->is_jdk || found.owner->loader == site->from->loader)
+        return;
+    const char *rest = found.member->descriptor;
+    for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
+        const cld_class *mine = cld_world_find(&checker->world, site->from->loader, name);
+        const cld_class *theirs = cld_world_find(&checker->world, found.owner->loader, name);
+        if (!mine || !theirs || mine == theirs || !mine->loader || !theirs->loader)
+            continue;
+        json_t *finding = cld_fault_at(checker, site, CLD_LOADER_CONSTRAINT, name, NULL);
+        if (!finding)
+            continue;
+        cld_finding_say(finding, "message",
+                        "%s is defined by both %s (%s) and %s (%s), which pass it through %s",
+                        cld_name_of(checker, name), mine->loader->spec->name, mine->origin,
+                        theirs->loader->spec->name, theirs->origin,
+                        cld_signature_of(checker, found.owner, found.member));
+        cld_finding_say(finding, "cure", "add %s to parent_first of %s, or remove its copy from %s",
+                        cld_name_of(checker, cld_keep(checker, cld_package_of(name))),
+                        mine->loader->spec->name, mine->origin);
+    }
+}
+
+static cld_found resolve_member(cld_class *type, const cld_member *key, bool is_field)
+{
+    return is_field ? cld_resolve_field(type, key) : cld_resolve_method(type, key);
+}
+
+/* The commonest cause: two versions of a library, and the wrong one first. */
+static bool cure_by_shadowed_copy(cld_checker *checker, json_t *finding, const cld_class *type,
+                                  const cld_loader *loader, const cld_member *key, bool is_field)
+{
+    char *resource = cld_format("%s.class", type->name);
+    cld_hit hit;
+    cld_trace trace = {0};
+    cld_resolve(&hit, loader, &(cld_query){.name = resource, .java = checker->world.java}, &trace);
+    const cld_class *better = NULL;
+    for (size_t i = 0; i < trace.copy_count && !better; i++) {
+        cld_class *copy = cld_world_class_in(&checker->world, &trace.copies[i], type->name);
+        better = copy != type && resolve_member(copy, key, is_field).member ? copy : NULL;
+    }
+    if (better)
+        cld_finding_say(finding, "cure", "the copy in %s has this %s, but %s wins", better->origin,
+                        is_field ? "field" : "method", type->origin);
+    cld_trace_clear(&trace);
+    free(resource);
+    return better != NULL;
+}
+
+static void report_missing_member(cld_checker *checker, const cld_site *site,
+                                  const cld_class *holder, const cld_member *key, bool is_field)
+{
+    json_t *finding = cld_fault_at(checker, site, is_field ? CLD_MISSING_FIELD : CLD_MISSING_METHOD,
+                                   holder->name, key);
+    if (!finding)
+        return;
+    const cld_member *namesake = NULL;
+    for (size_t i = 0; i < holder->file.member_count; i++)
+        if ((i < holder->file.field_count) == is_field &&
+            strcmp(holder->file.members[i].name, key->name) == 0)
+            namesake = &holder->file.members[i];
+    cld_finding_say(finding, "message", "%s is missing from %s%s%s",
+                    cld_signature_of(checker, holder, key), holder->origin,
+                    namesake ? ", which has " : "",
+                    namesake ? cld_signature_of(checker, NULL, namesake) : "");
+    for (size_t i = 0; i < holder->supertype_count; i++)
+        if (cure_by_shadowed_copy(checker, finding, holder->supertypes[i], site->from->loader, key,
+                                  is_field))
+            return;
+    cld_cure_by_matching(finding, site, holder);
+}
+
+static void report_member(cld_checker *checker, const cld_site *site, cld_finding_kind kind,
+                          cld_found found, const char *fault)
+{
+    json_t *finding = cld_fault_at(checker, site, kind, found.owner->name, found.member);
+    if (!finding)
+        return;
+    cld_finding_say(finding, "message", "%s in %s %s",
+                    cld_signature_of(checker, found.owner, found.member), found.owner->origin,
+                    fault);
+    (kind == CLD_ACCESS_CHANGE ? explain_access : cld_cure_by_matching)(finding, site, found.owner);
+}
+
+static void check_found_member(cld_checker *checker, const cld_site *site, const cld_use *use,
+                               const cld_class *holder, cld_found found)
+{
+    unsigned access = found.member->access;
+    bool wants_static = use->kind == CLD_USE_GET_STATIC || use->kind == CLD_USE_PUT_STATIC ||
+                        use->kind == CLD_USE_STATIC;
+    bool writes = use->kind == CLD_USE_PUT_FIELD || use->kind == CLD_USE_PUT_STATIC;
+    /* With a supertype missing, a protected member may well be the class's own. */
+    bool may_inherit = access & CLD_ACC_PROTECTED && !site->from->is_complete;
+    if (!may_inherit && !cld_can_access_member(site->from, holder, found))
+        report_member(checker, site, CLD_ACCESS_CHANGE, found,
+                      access & CLD_ACC_PRIVATE ? "is private" : "is not public");
+    else if (wants_static != !!(access & CLD_ACC_STATIC))
+        report_member(checker, site, CLD_STATIC_CHANGE, found,
+                      wants_static ? "is not static" : "is static");
+    else if (writes && access & CLD_ACC_FINAL && found.owner != site->from)
+        report_member(checker, site, CLD_ACCESS_CHANGE, found, "is final");
+    else if (use->kind == CLD_USE_SPECIAL && access & CLD_ACC_ABSTRACT && holder->is_complete)
+        report_member(checker, site, CLD_ABSTRACT_METHOD, found,
+                      "is abstract, but is called as super's");
+    cld_check_loader_constraints(checker, site, found);
+}
+
+static void report_class(cld_checker *checker, const cld_site *site, cld_finding_kind kind,
+                         const cld_class *type, const char *fault)
+{
+    json_t *finding = cld_fault_at(checker, site, kind, type->name, NULL);
+    if (finding) {
+        cld_finding_say(finding, "message", "%s in %s %s", cld_name_of(checker, type->name),
+                        type->origin, fault);
+        cld_cure_by_matching(finding, site, type);
+    }
+}
+
+static void check_member_use(cld_checker *checker, const cld_site *site, const cld_use *use)
+{
+    cld_member_reference reference = cld_constant_member(&site->from->file, use->constant);
+    cld_class *holder = check_class_constant(checker, site, reference.class_constant);
+    bool is_field = use->kind <= CLD_USE_PUT_STATIC;
+    if (cld_constant_text(&site->from->file, reference.class_constant)[0] == '[')
+        holder = strcmp(reference.name, "clone") == 0
+                     ? NULL
+                     : cld_holder_of(&checker->world, site->from, &reference);
+    if (!holder)
+        return;
+    if (!is_field && reference.is_in_interface != cld_is_interface(holder)) {
+        report_class(checker, site, CLD_INTERFACE_CHANGE, holder,
+                     cld_is_interface(holder) ? "is an interface, not a class"
+                                              : "is a class, not an interface");
+        return;
+    }
+    cld_member key = cld_member_key(reference.name, reference.descriptor);
+    cld_found found = resolve_member(holder, &key, is_field);
+    if (found.member)
+        check_found_member(checker, site, use, holder, found);
+    else if (holder->is_complete || key.name[0] == '<')
+        report_missing_member(checker, site, holder, &key, is_field);
+}
+
+static void check_use(cld_checker *checker, const cld_site *site, const cld_use *use)
+{
+    if (use->kind <= CLD_USE_INTERFACE) {
+        check_member_use(checker, site, use);
+    } else if (use->kind == CLD_USE_DESCRIPTOR || use->kind == CLD_USE_CALL_SITE) {
+        const char *rest = cld_constant_text(&site->from->file, use->constant);
+        for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
+            cld_check_class_reference(checker, site, name,
+                                      cld_world_find(&checker->world, site->from->loader, name));
+    } else {
+        const cld_class *type = check_class_constant(checker, site, use->constant);
+        if (type && use->kind == CLD_USE_NEW &&
+            type->file.access & (CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE))
+            report_class(checker, site, CLD_ABSTRACT_CLASS, type,
+                         "is abstract, and cannot be instantiated");
+    }
+}
+
+void cld_check_references(cld_checker *checker, cld_class *type)
+{
+    const cld_class_file *file = &type->file;
+    /* By constant: the kind and the reach of its last use, since code repeats itself. */
+    uint8_t *checked = cld_alloc_zeroed(file->constant_count, 1);
+    for (size_t i = file->field_count; i < file->member_count; i++) {
+        const cld_member *method = &file->members[i];
+        for (size_t j = 0; j < method->use_count; j++) {
+            const cld_use *use = &file->uses[method->first_use + j];
+            const cld_site site = {type, method, cld_reach_of_use(type, method, use)};
+            uint8_t manner = (uint8_t)(use->kind << 2 | site.reach);
+            if (use->kind == CLD_USE_BOOTSTRAP || checked[use->constant] == manner)
+                continue;
+            checked[use->constant] = manner;
+            check_use(checker, &site, use);
+        }
+    }
+    free(checked);
+}

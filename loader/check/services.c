@@ -1,0 +1,132 @@
+/* The files under META-INF/services, as ServiceLoader reads them. */
+#include <string.h>
+
+#include "loader/archive/entry.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/check/checker.h"
+#include "loader/format/descriptor.h"
+
+#define SERVICES "META-INF/services/"
+
+struct listing {
+    const cld_source *source;
+    const cld_class *service;
+    const char *provider_name; /* As written. */
+    cld_class *provider;       /* NULL if it is missing. */
+    cld_reach reach;
+};
+
+typedef void visitor(cld_checker *checker, const struct listing *listing, void *context);
+
+/* ServiceLoader asks the context class loader, which may be any below the file's own. */
+static cld_class *find_from_below(cld_checker *checker, const cld_loader *loader,
+                                  const char *binary_name)
+{
+    char *name = cld_internal_name(binary_name);
+    const cld_snapshot *snapshot = loader->snapshot;
+    cld_class *found = NULL;
+    for (const cld_loader *other = loader;
+         !found && other < snapshot->loaders + snapshot->loader_count; other++) {
+        const cld_loader *above = other;
+        while (above && above != loader)
+            above = above->parent;
+        if (above && cld_role_of(checker, other)->is_in_scope)
+            found = cld_world_find(&checker->world, other, name);
+    }
+    free(name);
+    return found;
+}
+
+static cld_reach reach_of(const cld_checker *checker, const cld_source *source,
+                          const cld_class *service)
+{
+    /* The JDK's own code, which is not followed, may ask for a service of the JDK. */
+    bool is_wanted = !cld_role_of(checker, source->loader)->is_governed ||
+                     (service->is_jdk && cld_is_main_source(checker, source));
+    return is_wanted ? CLD_REACHED : service->named_by_literal;
+}
+
+static void read_file(cld_checker *checker, const cld_source *source, const cld_entry *entry,
+                      visitor *visit, void *context)
+{
+    /* Other tools keep files of other formats here; no class has their names. */
+    const cld_class *service =
+        find_from_below(checker, source->loader, entry->name + strlen(SERVICES));
+    cld_bytes *text = NULL;
+    cld_error ignored;
+    if (!service || cld_entry_inflate(&text, source->jar, entry, CLD_MAX_DOCUMENT_BYTES, &ignored))
+        return;
+    struct listing listing = {
+        .source = source, .service = service, .reach = reach_of(checker, source, service)};
+    for (char *rest = text->data, *line; (line = strsep(&rest, "\r\n"));) {
+        line += strspn(line, " \t");
+        size_t length = strcspn(line, "#");
+        while (length > 0 && strchr(" \t", line[length - 1]))
+            length--;
+        line[length] = '\0';
+        listing.provider_name = line;
+        listing.provider = length ? find_from_below(checker, source->loader, line) : NULL;
+        if (length)
+            visit(checker, &listing, context);
+    }
+    cld_bytes_release(&text);
+}
+
+static void each_listing(cld_checker *checker, const cld_loader *loader, visitor *visit,
+                         void *context)
+{
+    for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
+        const cld_jar *jar = loader->sources[i].jar;
+        for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count;
+             entry++)
+            if (cld_starts_with(entry->name, SERVICES) && !cld_entry_is_directory(entry))
+                read_file(checker, &loader->sources[i], entry, visit, context);
+    }
+}
+
+static void reach_provider(cld_checker *checker, const struct listing *listing, void *reacher)
+{
+    (void)checker;
+    if (listing->provider && listing->reach > CLD_UNREACHED)
+        cld_reach_provider(reacher, listing->provider, listing->reach);
+}
+
+void cld_reach_services(cld_checker *checker, cld_reacher *reacher, const cld_loader *loader)
+{
+    each_listing(checker, loader, reach_provider, reacher);
+}
+
+static bool has_supertype_named(const cld_class *type, const char *name)
+{
+    for (size_t i = 0; i < type->supertype_count; i++)
+        if (strcmp(type->supertypes[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void check_provider(cld_checker *checker, const struct listing *listing, void *context)
+{
+    (void)context;
+    const cld_class *provider = listing->provider, *service = listing->service;
+    if (provider && (!provider->is_complete || !service->is_complete ||
+                     has_supertype_named(provider, service->name)))
+        return;
+    json_t *finding = cld_findings_add(
+        &checker->findings, (cld_fault){CLD_MISSING_PROVIDER, listing->reach,
+                                        listing->provider_name, .source = listing->source});
+    if (!finding)
+        return;
+    cld_finding_say(finding, "message", "the providers of %s list %s, which %s",
+                    *service->name ? cld_name_of(checker, service->name) : "a service of the JDK",
+                    listing->provider_name, provider ? "is not of that type" : "is missing");
+    cld_finding_say(finding, "cure",
+                    "correct the file in " SERVICES " of %s, or add the jar that has the class",
+                    listing->source->spec->name);
+}
+
+void cld_check_services(cld_checker *checker, const cld_loader *loader)
+{
+    each_listing(checker, loader, check_provider, NULL);
+}

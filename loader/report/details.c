@@ -1,0 +1,149 @@
+#include "loader/report/details.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/check/class_table.h"
+#include "loader/format/descriptor.h"
+
+enum subject {
+    CLASS = 1,
+    FIELD = 2,
+    METHOD = 4
+};
+
+static json_t *modifiers_of(unsigned access, enum subject subject)
+{
+    static const struct {
+        unsigned flag, subjects;
+        const char *word;
+    } modifiers[] = {
+        {CLD_ACC_PUBLIC, CLASS | FIELD | METHOD, "public"},
+        {CLD_ACC_PROTECTED, FIELD | METHOD, "protected"},
+        {CLD_ACC_PRIVATE, FIELD | METHOD, "private"},
+        {CLD_ACC_ABSTRACT, CLASS | METHOD, "abstract"},
+        {CLD_ACC_STATIC, FIELD | METHOD, "static"},
+        {CLD_ACC_FINAL, CLASS | FIELD | METHOD, "final"},
+        {0x80, FIELD, "transient"},
+        {0x40, FIELD, "volatile"},
+        {0x20, METHOD, "synchronized"},
+        {CLD_ACC_NATIVE, METHOD, "native"},
+        {CLD_ACC_SYNTHETIC, CLASS | FIELD | METHOD, "synthetic"},
+        {CLD_ACC_INTERFACE, CLASS, "interface"},
+        {CLD_ACC_ANNOTATION, CLASS, "annotation"},
+        {CLD_ACC_ENUM, CLASS, "enum"},
+    };
+    json_t *words = json_array();
+    for (size_t i = 0; i < CLD_COUNT_OF(modifiers); i++)
+        if (access & modifiers[i].flag && modifiers[i].subjects & subject)
+            json_array_append_new(words, json_string(modifiers[i].word));
+    return words;
+}
+
+static json_t *take_text(char *text)
+{
+    json_t *json = cld_json_from_text(text);
+    free(text);
+    return json;
+}
+
+static json_t *members_to_json(const cld_class_file *file, size_t first, size_t count,
+                               enum subject subject)
+{
+    json_t *members = json_array();
+    for (size_t i = first; i < first + count; i++) {
+        const cld_member *member = &file->members[i];
+        json_array_append_new(
+            members,
+            json_pack("{s:o, s:o, s:o, s:o}", "name", cld_json_from_text(member->name),
+                      "descriptor", cld_json_from_text(member->descriptor), "signature",
+                      take_text(cld_describe_member(NULL, member->name, member->descriptor)),
+                      "modifiers", modifiers_of(member->access, subject)));
+    }
+    return members;
+}
+
+static void add_classes_of(cld_list *names, const char *descriptor)
+{
+    for (char *name; (name = cld_descriptor_next_class(&descriptor));)
+        cld_list_adopt(names, name);
+}
+
+static void gather_references(cld_list *names, const cld_class_file *file)
+{
+    for (size_t i = 1; i < file->constant_count; i++) {
+        char *name = file->constants[i].tag == CLD_TAG_CLASS
+                         ? cld_element_class(cld_constant_text(file, i))
+                         : NULL;
+        if (name)
+            cld_list_adopt(names, name);
+        if (file->constants[i].tag == CLD_TAG_NAME_AND_TYPE)
+            add_classes_of(names, cld_constant_text(file, file->constants[i].second));
+    }
+    for (size_t i = 0; i < file->member_count; i++)
+        add_classes_of(names, file->members[i].descriptor);
+    cld_list_sort_unique(names);
+}
+
+static json_t *place_to_json(const char *name, const cld_class *type)
+{
+    return json_pack("{s:o, s:b, s:s?, s:o, s:b}", "name", take_text(cld_dotted(name)), "found",
+                     type != NULL, "loader", type && type->loader ? type->loader->spec->name : NULL,
+                     "source", cld_json_from_text(type ? type->origin : NULL), "jdk",
+                     type && type->is_jdk);
+}
+
+static json_t *class_to_json(cld_world *world, const cld_class *type)
+{
+    const cld_class_file *file = &type->file;
+    json_t *interfaces = json_array(), *references = json_array();
+    for (size_t i = 0; i < file->interface_count; i++)
+        json_array_append_new(interfaces, take_text(cld_dotted(file->interfaces[i])));
+    cld_list names = {0};
+    gather_references(&names, file);
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(names.items[i], file->name) != 0)
+            json_array_append_new(
+                references,
+                place_to_json(names.items[i], cld_world_find(world, type->loader, names.items[i])));
+    cld_list_clear(&names);
+
+    json_t *report = place_to_json(file->name, type);
+    json_object_update_new(
+        report,
+        json_pack("{s:{s:i, s:i, s:i}, s:o, s:o, s:o, s:o, s:o, s:o}", "version", "major",
+                  file->major, "minor", file->minor, "java", file->major - CLD_MAJOR_OFFSET,
+                  "modifiers", modifiers_of(file->access, CLASS), "super",
+                  file->super ? take_text(cld_dotted(file->super)) : json_null(), "interfaces",
+                  interfaces, "fields", members_to_json(file, 0, file->field_count, FIELD),
+                  "methods", members_to_json(file, file->field_count, file->method_count, METHOD),
+                  "references", references));
+    return report;
+}
+
+static cld_status describe(json_t **report, cld_world *world, const cld_loader *loader,
+                           const char *binary_name, cld_error *err)
+{
+    char *name = cld_internal_name(binary_name);
+    const cld_class *type = cld_world_find(world, loader, name);
+    free(name);
+    if (!type || (!type->source && !world->has_jdk))
+        return cld_fail(err, CLD_NOT_FOUND, "%s cannot find %s; explain says why",
+                        loader->spec->name, binary_name);
+    if (type->fault)
+        return cld_fail(err, CLD_CONFLICT, "%s in %s cannot be read: %s", binary_name, type->origin,
+                        type->fault);
+    *report = class_to_json(world, type);
+    return CLD_OK;
+}
+
+cld_status cld_class_details(json_t **report, const cld_loader *loader, const char *binary_name,
+                             unsigned java, const char *jdk_home, cld_error *err)
+{
+    cld_world world;
+    cld_status status = cld_world_open(&world, loader->snapshot, jdk_home, java, err);
+    if (status == CLD_OK)
+        status = describe(report, &world, loader, binary_name, err);
+    cld_world_close(&world);
+    return status;
+}

@@ -1,0 +1,283 @@
+#include "loader/report/diff.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/model/compare.h"
+
+enum {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+/* Two loaders that are compared. In a comparison by name, one may be NULL. */
+struct pair {
+    const cld_loader *loaders[SIDES];
+    bool with_ancestors;
+    unsigned java;
+    json_t *sources[SIDES]; /* By name: the sources in question, in order. */
+    json_t *report;
+};
+
+static const char *label_of(const struct pair *pair)
+{
+    return pair->loaders[pair->loaders[AFTER] ? AFTER : BEFORE]->spec->name;
+}
+
+static void note(const struct pair *pair, const char *section, const char *change, json_t *item)
+{
+    json_t *lists = json_object_get(pair->report, section);
+    json_array_append_new(change ? json_object_get(lists, change) : lists, cld_must(item));
+}
+
+static const cld_loader *next_level(const struct pair *pair, const cld_loader *level)
+{
+    return pair->with_ancestors ? level->parent : NULL;
+}
+
+static void list_sources(json_t *sources, const struct pair *pair, const cld_loader *level)
+{
+    if (!level)
+        return;
+    list_sources(sources, pair, next_level(pair, level));
+    for (size_t i = 0; i < level->source_count; i++) {
+        const cld_source_spec *spec = level->sources[i].spec;
+        if (!json_object_get(sources, spec->name))
+            json_object_set_new(sources, spec->name,
+                                json_pack("{s:s, s:s, s:s}", "loader", level->spec->name, "name",
+                                          spec->name, "sha256", spec->blob.digest.hex));
+    }
+}
+
+static void compare_sources(struct pair *pair)
+{
+    const char *name;
+    json_t *source;
+    for (size_t side = 0; side < SIDES; side++)
+        list_sources(pair->sources[side] = json_object(), pair, pair->loaders[side]);
+    json_object_foreach (pair->sources[AFTER], name, source) {
+        const json_t *old = json_object_get(pair->sources[BEFORE], name);
+        if (!old || !json_equal(json_object_get(old, "sha256"), json_object_get(source, "sha256")))
+            note(pair, "sources", old ? "changed" : "added", json_incref(source));
+    }
+    json_object_foreach (pair->sources[BEFORE], name, source)
+        if (!json_object_get(pair->sources[AFTER], name))
+            note(pair, "sources", "removed", json_incref(source));
+}
+
+static bool is_still_there(const struct pair *pair, size_t side, const cld_source *source)
+{
+    for (const cld_loader *level = pair->loaders[side]; level; level = level->parent)
+        for (size_t i = 0; i < level->source_count; i++)
+            if (strcmp(level->sources[i].spec->name, source->spec->name) == 0)
+                return true;
+    return false;
+}
+
+/* guava-31.jar taking over from guava-30.jar is an upgrade, and not a move. */
+static bool has_moved(const struct pair *pair, const cld_source *from, const cld_source *to)
+{
+    if (strcmp(from->spec->name, to->spec->name) == 0)
+        return !pair->with_ancestors &&
+               strcmp(from->loader->spec->name, to->loader->spec->name) != 0;
+    return is_still_there(pair, AFTER, from) || is_still_there(pair, BEFORE, to);
+}
+
+static json_t *place_of(const cld_source *source)
+{
+    return json_pack("{s:s, s:s}", "loader", source->loader->spec->name, "source",
+                     source->spec->name);
+}
+
+static void compare_name(const struct pair *pair, const char *name)
+{
+    cld_hit hits[SIDES] = {0};
+    for (size_t side = 0; side < SIDES; side++)
+        if (pair->loaders[side])
+            cld_resolve(&hits[side], pair->loaders[side],
+                        &(cld_query){.name = name, .java = pair->java, .peek = true}, NULL);
+    const cld_source *from = hits[BEFORE].winner.source, *to = hits[AFTER].winner.source;
+    const char *change = NULL;
+    if (from && to)
+        change = cld_copies_identical(&hits[BEFORE].winner, &hits[AFTER].winner) ? NULL : "changed";
+    else if (from || to)
+        change = to ? "added" : "removed";
+    if (change)
+        note(pair, cld_ends_with(name, ".class") ? "classes" : "resources", change,
+             json_pack("{s:s, s:s, s:s}", "name", name, "loader", label_of(pair), "source",
+                       (to ? to : from)->spec->name));
+    if (from && to && strcmp(name, CLD_MANIFEST_NAME) != 0 && has_moved(pair, from, to))
+        note(pair, "moved", NULL,
+             json_pack("{s:s, s:s, s:o, s:o, s:b}", "name", name, "loader", label_of(pair), "from",
+                       place_of(from), "to", place_of(to), "identical", !change));
+}
+
+static void compare_names(const struct pair *pair)
+{
+    cld_list names = {0};
+    for (size_t side = 0; side < SIDES; side++) {
+        for (const cld_loader *level = pair->loaders[side]; level;
+             level = next_level(pair, level)) {
+            for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
+                const cld_candidate *candidate = &level->index.candidates[i];
+                /* Another JDK shows among the sources; its 30,000 classes would bury the rest. */
+                if (candidate->source >= level->jdk_count &&
+                    !cld_entry_is_directory(candidate->entry))
+                    cld_list_add(&names, cld_candidate_name(candidate));
+            }
+        }
+    }
+    cld_list_sort_unique(&names);
+    for (size_t i = 0; i < names.count; i++)
+        compare_name(pair, names.items[i]);
+    cld_list_clear(&names);
+}
+
+static json_t *settings_of(const cld_loader *loader)
+{
+    json_t *settings = cld_loader_spec_to_json(loader->spec);
+    json_object_del(settings, "sources");
+    /* A pack's index follows from the jars. */
+    json_object_del(json_object_get(settings, "startup"), "index");
+    return settings;
+}
+
+static void compare_settings(const struct pair *pair)
+{
+    json_t *settings[SIDES];
+    for (size_t side = 0; side < SIDES; side++)
+        settings[side] = pair->loaders[side] ? settings_of(pair->loaders[side]) : NULL;
+    if (!settings[BEFORE] || !settings[AFTER])
+        note(pair, "loaders", settings[AFTER] ? "added" : "removed",
+             json_pack("{s:s}", "name", label_of(pair)));
+    else if (!json_equal(settings[BEFORE], settings[AFTER]))
+        note(pair, "loaders", "changed",
+             json_pack("{s:s, s:O, s:O}", "name", label_of(pair), "from", settings[BEFORE], "to",
+                       settings[AFTER]));
+    json_decref(settings[BEFORE]);
+    json_decref(settings[AFTER]);
+}
+
+static void compare(struct pair pair, const cld_loader *before, const cld_loader *after)
+{
+    pair.loaders[BEFORE] = before;
+    pair.loaders[AFTER] = after;
+    if (!pair.with_ancestors)
+        compare_settings(&pair);
+    compare_sources(&pair);
+    compare_names(&pair);
+    json_decref(pair.sources[BEFORE]);
+    json_decref(pair.sources[AFTER]);
+}
+
+/* Only the message tells overloads apart. What follows ", which" in it is a remark. */
+static char *identity_of(const json_t *finding, bool exactly)
+{
+    const char *source = exactly ? cld_json_text_at(finding, "source") : NULL;
+    const char *message = exactly ? cld_json_text_at(finding, "message") : "";
+    const char *remark = strstr(message, ", which");
+    return cld_format("%s %s %s %s %.*s", cld_json_text_at(finding, "severity"),
+                      cld_json_text_at(finding, "kind"), cld_json_text_at(finding, "target"),
+                      source ? source : "",
+                      (int)(remark ? (size_t)(remark - message) : strlen(message)), message);
+}
+
+/* Takes out of `findings` one for each of `others` that is like it. */
+static json_t *without_like(const json_t *findings, const json_t *others, bool exactly)
+{
+    json_t *counts = json_object(), *rest = json_array(), *finding;
+    size_t i;
+    json_array_foreach (others, i, finding) {
+        char *identity = identity_of(finding, exactly);
+        json_int_t count = json_integer_value(json_object_get(counts, identity));
+        json_object_set_new(counts, identity, json_integer(count + 1));
+        free(identity);
+    }
+    json_array_foreach (findings, i, finding) {
+        char *identity = identity_of(finding, exactly);
+        json_t *count = json_object_get(counts, identity);
+        if (json_integer_value(count) > 0)
+            json_integer_set(count, json_integer_value(count) - 1);
+        else
+            json_array_append(rest, finding);
+        free(identity);
+    }
+    json_decref(counts);
+    return rest;
+}
+
+/* What is left after pairing equal findings is paired without jars' names, which hold versions. */
+static json_t *new_findings(json_t *const checks[SIDES])
+{
+    const json_t *before = json_object_get(checks[BEFORE], "findings");
+    const json_t *after = json_object_get(checks[AFTER], "findings");
+    json_t *gone = without_like(before, after, true), *come = without_like(after, before, true);
+    json_t *fresh = without_like(come, gone, false);
+    json_decref(gone);
+    json_decref(come);
+    return fresh;
+}
+
+static json_t *empty_section(void)
+{
+    return json_pack("{s:[], s:[], s:[]}", "added", "removed", "changed");
+}
+
+static bool is_empty(json_t *report)
+{
+    const char *key, *change;
+    json_t *section, *list;
+    size_t items = 0;
+    json_object_foreach (report, key, section) {
+        items += json_array_size(section);
+        json_object_foreach (section, change, list)
+            items += json_array_size(list);
+    }
+    return items == 0;
+}
+
+static json_t *make_report(cld_side before, cld_side after, json_t *const checks[SIDES])
+{
+    struct pair pair = {
+        .with_ancestors = after.loader != NULL,
+        .java = (unsigned)json_integer_value(json_object_get(checks[AFTER], "java")),
+        .report =
+            json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:[], s:o}", "from", before.snapshot->id.hex,
+                      "to", after.snapshot->id.hex, "loaders", empty_section(), "sources",
+                      empty_section(), "classes", empty_section(), "resources", empty_section(),
+                      "moved", "new_findings", new_findings(checks)),
+    };
+    if (after.loader)
+        compare(pair, before.loader, after.loader);
+    for (size_t i = 0; !after.loader && i < after.snapshot->loader_count; i++) {
+        const cld_loader *loader = &after.snapshot->loaders[i];
+        compare(pair, cld_snapshot_loader(before.snapshot, loader->spec->name), loader);
+    }
+    for (size_t i = 0; !after.loader && i < before.snapshot->loader_count; i++) {
+        const cld_loader *loader = &before.snapshot->loaders[i];
+        if (!cld_snapshot_loader(after.snapshot, loader->spec->name))
+            compare(pair, loader, NULL);
+    }
+    json_object_set_new(pair.report, "same", json_boolean(is_empty(pair.report)));
+    return pair.report;
+}
+
+cld_status cld_diff(json_t **report, cld_side before, cld_side after,
+                    const cld_check_options *options, cld_error *err)
+{
+    const cld_side sides[SIDES] = {before, after};
+    json_t *checks[SIDES] = {0};
+    cld_status status = CLD_OK;
+    for (size_t side = 0; status == CLD_OK && side < SIDES; side++) {
+        cld_check_options own = *options;
+        own.loader = sides[side].loader;
+        status = cld_check(&checks[side], sides[side].snapshot, &own, err);
+    }
+    if (status == CLD_OK)
+        *report = make_report(before, after, checks);
+    json_decref(checks[BEFORE]);
+    json_decref(checks[AFTER]);
+    return status;
+}

@@ -1,0 +1,103 @@
+#include "loader/report/explain.h"
+
+#include "loader/base/memory.h"
+#include "loader/model/compare.h"
+#include "loader/model/joined.h"
+#include "loader/report/suggestions.h"
+
+static char *detail_of_sources(const cld_step *step)
+{
+    if (step->count == 0)
+        return cld_copy_text("has no sources");
+    const char *first = step->source[0].spec->name;
+    const char *last = step->source[step->count - 1].spec->name;
+    if (step->count == 1)
+        return cld_format("not in %s", first);
+    if (step->count == 2)
+        return cld_format("not in %s or %s", first, last);
+    return cld_format("not in the %zu sources from %s to %s", step->count, first, last);
+}
+
+static char *detail_of(const cld_step *step)
+{
+    const char *parent = step->loader->spec->parent;
+    switch (step->kind) {
+    case CLD_STEP_TABLE:
+        return cld_copy_text(step->hit ? "resolved before, by the steps that follow"
+                                       : "not resolved before");
+    case CLD_STEP_PARENT:
+        return cld_format("asks its parent, %s", parent);
+    case CLD_STEP_PARENT_FIRST:
+        return cld_format("asks its parent, %s, since parent_first has %s", parent, step->reason);
+    case CLD_STEP_PARENT_LAST:
+        return cld_format("now asks its parent, %s", parent);
+    case CLD_STEP_PLATFORM:
+        return cld_copy_text("is child-first, but bootstrap and the JDK come before it");
+    case CLD_STEP_SOURCES:
+        return detail_of_sources(step);
+    case CLD_STEP_SOURCE:
+        return cld_format("found in %s", step->source->spec->name);
+    case CLD_STEP_PROHIBITED:
+        break;
+    }
+    return cld_copy_text("may not define a class in java.*");
+}
+
+static json_t *step_to_json(const cld_step *step)
+{
+    static const struct {
+        const char *action;
+        bool asks;
+    } kinds[] = {
+        [CLD_STEP_TABLE] = {"cache", false},        [CLD_STEP_PARENT] = {"parent", true},
+        [CLD_STEP_PARENT_FIRST] = {"parent", true}, [CLD_STEP_PARENT_LAST] = {"parent", true},
+        [CLD_STEP_PLATFORM] = {"platform", true},   [CLD_STEP_SOURCES] = {"sources", false},
+        [CLD_STEP_SOURCE] = {"source", false},      [CLD_STEP_PROHIBITED] = {"prohibited", false},
+    };
+    const char *outcome = step->hit ? "hit" : "miss";
+    char *detail = detail_of(step);
+    json_t *json = json_pack(
+        "{s:s, s:s, s:s, s:s*, s:s}", "loader", step->loader->spec->name, "action",
+        kinds[step->kind].action, "result", kinds[step->kind].asks ? "asked" : outcome, "source",
+        step->kind == CLD_STEP_SOURCE ? step->source->spec->name : NULL, "detail", detail);
+    free(detail);
+    return json;
+}
+
+static json_t *shadowed_to_json(const cld_trace *trace)
+{
+    json_t *shadowed = json_array();
+    for (size_t i = 1; i < trace->copy_count; i++) {
+        const cld_copy *copy = &trace->copies[i];
+        json_array_append_new(
+            shadowed, json_pack("{s:s, s:s, s:s, s:b}", "loader", copy->source->loader->spec->name,
+                                "source", copy->source->spec->name, "entry", copy->entry->name,
+                                "identical", cld_copies_identical(&trace->copies[0], copy)));
+    }
+    return shadowed;
+}
+
+json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name)
+{
+    cld_hit hit;
+    cld_trace trace = {0};
+    bool found = cld_resolve(&hit, loader, query, &trace);
+    const cld_source *source = hit.winner.source;
+
+    json_t *steps = json_array();
+    for (size_t i = 0; i < trace.step_count; i++)
+        json_array_append_new(steps, step_to_json(&trace.steps[i]));
+    json_t *report =
+        json_pack("{s:o, s:o, s:s, s:s, s:o, s:b, s:s?, s:s?, s:s?, s:o, s:b, s:b, s:o, s:o, s:o}",
+                  "name", cld_json_from_text(class_name ? class_name : query->name), "resource",
+                  cld_json_from_text(query->name), "snapshot", loader->snapshot->id.hex, "asked",
+                  loader->spec->name, "java", query->java ? json_integer(query->java) : json_null(),
+                  "found", found, "loader", found ? source->loader->spec->name : NULL, "source",
+                  found ? source->spec->name : NULL, "entry", found ? hit.winner.entry->name : NULL,
+                  "size", found ? json_integer(hit.winner.entry->size) : json_null(), "versioned",
+                  hit.varies, "joined", trace.copy_count > 1 && cld_is_joined(loader, query->name),
+                  "steps", steps, "shadowed", shadowed_to_json(&trace), "near",
+                  found ? json_array() : cld_near_matches(loader, query, class_name));
+    cld_trace_clear(&trace);
+    return cld_must(report);
+}

@@ -1,0 +1,196 @@
+/*
+ * A description as JSON. Optional settings are left out when they have their default, so that a
+ * setting added later leaves every existing id as it is.
+ */
+#include "loader/store/description.h"
+
+#include "loader/base/memory.h"
+#include "loader/format/names.h"
+
+static json_t *source_to_json(const cld_source_spec *source)
+{
+    return json_pack("{s:s, s:s, s:I, s:s*, s:o*, s:o*}", "name", source->name, "sha256",
+                     source->blob.digest.hex, "size", (json_int_t)source->blob.size, "via",
+                     source->via, "nested", source->nested ? json_true() : NULL, "jdk",
+                     source->jdk ? json_true() : NULL);
+}
+
+static json_t *list_or_nothing(const cld_list *list)
+{
+    return list->count ? cld_json_from_list(list) : NULL;
+}
+
+static json_t *startup_or_nothing(const cld_loader_spec *loader)
+{
+    const cld_blob *list = &loader->startup.list;
+    const char *index = loader->startup.index.hex;
+    if (!list->size)
+        return NULL;
+    return json_pack("{s:s, s:I, s:s*}", "sha256", list->digest.hex, "size", (json_int_t)list->size,
+                     "index", *index ? index : NULL);
+}
+
+json_t *cld_loader_spec_to_json(const cld_loader_spec *loader)
+{
+    json_t *sources = json_array();
+    for (size_t i = 0; i < loader->source_count; i++)
+        json_array_append_new(sources, cld_must(source_to_json(&loader->sources[i])));
+    return json_pack("{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:o*, s:o}", "name", loader->name,
+                     "parent", loader->parent, "delegation", cld_loader_spec_delegation(loader),
+                     "parent_first", list_or_nothing(&loader->parent_first), "merge",
+                     list_or_nothing(&loader->merge), "main", loader->main, "startup",
+                     startup_or_nothing(loader), "sources", sources);
+}
+
+json_t *cld_description_to_json(const cld_description *description)
+{
+    json_t *loaders = json_array();
+    for (size_t i = 0; i < description->loader_count; i++)
+        json_array_append_new(loaders, cld_must(cld_loader_spec_to_json(&description->loaders[i])));
+    return json_pack("{s:i, s:o}", "format", CLD_DESCRIPTION_FORMAT, "loaders", loaders);
+}
+
+static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
+{
+    json_int_t size = json_integer_value(json_object_get(object, "size"));
+    if (!cld_digest_parse(&out->digest, cld_json_text_at(object, "sha256")) || size <= 0)
+        return cld_fail(err, CLD_INVALID,
+                        "%s needs \"sha256\", in lowercase hex, and \"size\", in bytes", name);
+    out->size = (uint64_t)size;
+    return CLD_OK;
+}
+
+static cld_status read_startup(cld_loader_spec *loader, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"sha256", "size", "index", NULL};
+    if (!object || json_is_null(object))
+        return CLD_OK;
+    if (cld_json_expect_keys(object, keys, err) != CLD_OK)
+        return cld_fail_in(err, "startup");
+    cld_digest_parse(&loader->startup.index, cld_json_text_at(object, "index"));
+    return read_blob(&loader->startup.list, object, "startup", err);
+}
+
+static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"name", "sha256", "size", "via", "nested", "jdk", NULL};
+    const char *name = "", *via = NULL;
+    CLD_TRY(cld_json_expect_keys(object, keys, err));
+    CLD_TRY(cld_json_read_text(&name, object, "name", err));
+    CLD_TRY(cld_json_read_text(&via, object, "via", err));
+    CLD_TRY(cld_check_source_name(name, err));
+    if (via)
+        CLD_TRY(cld_check_source_name(via, err));
+
+    cld_blob blob;
+    CLD_TRY(read_blob(&blob, object, name, err));
+    cld_loader_spec_add_source(loader, name, blob, via);
+    cld_source_spec *source = &loader->sources[loader->source_count - 1];
+    CLD_TRY(cld_json_read_flag(&source->nested, object, "nested", err));
+    return cld_json_read_flag(&source->jdk, object, "jdk", err);
+}
+
+static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
+{
+    static const char *const keys[] = {"name", "sources", "startup", CLD_LOADER_SETTING_KEYS, NULL};
+    const char *name = "";
+    CLD_TRY(cld_json_expect_keys(object, keys, err));
+    CLD_TRY(cld_json_read_text(&name, object, "name", err));
+    if (cld_description_find(description, name))
+        return cld_fail(err, CLD_INVALID, "loader %s appears twice", name);
+
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    CLD_TRY(cld_loader_spec_read_settings(loader, object, err));
+    CLD_TRY(read_startup(loader, json_object_get(object, "startup"), err));
+    json_t *sources = json_object_get(object, "sources"), *source;
+    if (sources && !json_is_array(sources))
+        return cld_fail(err, CLD_INVALID, "\"sources\" must be a list");
+    size_t i;
+    json_array_foreach (sources, i, source)
+        CLD_TRY(read_source(loader, source, err));
+    return CLD_OK;
+}
+
+static cld_status read_description(cld_description *description, json_t *root, cld_error *err)
+{
+    static const char *const keys[] = {"format", "loaders", NULL};
+    if (json_integer_value(json_object_get(root, "format")) != CLD_DESCRIPTION_FORMAT)
+        return cld_fail(err, CLD_INVALID, "this classd reads descriptions with \"format\": %d",
+                        CLD_DESCRIPTION_FORMAT);
+    CLD_TRY(cld_json_expect_keys(root, keys, err));
+    json_t *loaders = json_object_get(root, "loaders"), *loader;
+    if (!json_is_array(loaders))
+        return cld_fail(err, CLD_INVALID, "\"loaders\" must be a list");
+    size_t i;
+    json_array_foreach (loaders, i, loader)
+        if (read_loader(description, loader, err) != CLD_OK)
+            return cld_fail_in(err, "loaders[%zu]", i);
+    return cld_description_settle(description, err);
+}
+
+cld_status cld_description_parse(cld_description *out, const char *text, size_t size,
+                                 cld_error *err)
+{
+    json_t *root = NULL;
+    CLD_TRY(cld_json_parse(&root, text, size, "description", err));
+    cld_description description = {0};
+    cld_status status = read_description(&description, root, err);
+    json_decref(root);
+    if (status == CLD_OK)
+        *out = description;
+    else
+        cld_description_clear(&description);
+    return status;
+}
+
+cld_status cld_description_load(cld_description *out, cld_store *store, const cld_digest *id,
+                                cld_error *err)
+{
+    cld_bytes *text = NULL;
+    cld_status status = cld_store_read(&text, store, id, err);
+    if (status == CLD_OK)
+        status = cld_description_parse(out, text->data, text->size, err);
+    cld_bytes_release(&text);
+    if (status == CLD_OK)
+        return CLD_OK;
+    /* The record promised it, so its absence is damage too. */
+    err->status = CLD_CORRUPT;
+    return cld_fail_in(err, "the description of snapshot %.12s", id->hex);
+}
+
+static void keep_jdk_sources(json_t *merged, const cld_loader_spec *old)
+{
+    json_t *given = json_object_get(merged, "sources");
+    if ((given && !json_is_array(given)) ||
+        json_is_true(json_object_get(json_array_get(given, 0), "jdk")))
+        return;
+    json_t *sources = json_array();
+    for (size_t i = 0, count = cld_loader_spec_jdk_count(old); i < count; i++)
+        json_array_append_new(sources, source_to_json(&old->sources[i]));
+    json_array_extend(sources, given);
+    json_object_set_new(merged, "sources", sources);
+}
+
+cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
+                                 cld_error *err)
+{
+    if (!json_is_object(patch))
+        return cld_fail(err, CLD_INVALID, "a loader is an object, like { \"sources\": [...] }");
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    json_t *merged = cld_loader_spec_to_json(loader), *value;
+    const char *key;
+    json_object_foreach (patch, key, value) {
+        if (json_is_null(value))
+            json_object_del(merged, key);
+        else
+            json_object_set(merged, key, value);
+    }
+    json_object_set_new(merged, "name", json_string(name));
+    keep_jdk_sources(merged, loader);
+    cld_description_remove(description, loader);
+    cld_status status = read_loader(description, merged, err);
+    json_decref(merged);
+    return status;
+}
