@@ -67,13 +67,13 @@ add_custom_command(OUTPUT ${embedded_table}
   DEPENDS launcher ${launcher_jar} ${console_files} cmake/embed.cmake
   VERBATIM)
 
-file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.c)
-list(FILTER server_sources EXCLUDE REGEX "/cli/main\\.c$")
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS server/*.c client/*.c)
 add_library(server STATIC ${server_sources} ${embedded_table})
 target_compile_definitions(server PUBLIC CLASSD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 
-add_executable(classd server/cli/main.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(classd ${cli_sources})
 target_link_libraries(classd PRIVATE server)
 # A request passes through many small functions in many files. The objects also hold ordinary code,
 # so that the tests link quickly.

@@ -6,7 +6,7 @@
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/core/log.h"
+#include "server/runtime/log.h"
 
 /* A mistyped URL may have its token elsewhere than at the start. Queries are never logged. */
 static json_t *path_without_secrets(const struct request *request, const char *path)

@@ -6,8 +6,8 @@
 
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
-#include "server/http/connection.h"
 #include "server/http/reply.h"
+#include "server/net/connection.h"
 
 /*
  * Closing on a client that is still sending resets the connection, and it may never see our reply.

@@ -6,8 +6,8 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/core/log.h"
 #include "server/http/conditions.h"
+#include "server/runtime/log.h"
 
 void reply_with(struct request *request, unsigned status, struct MHD_Response *response,
                 uint64_t size)

@@ -6,8 +6,8 @@
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/core/replica.h"
 #include "server/http/reply.h"
+#include "server/replica/replica.h"
 
 struct request *request_new(struct service *service, struct MHD_Connection *connection,
                             const char *path)

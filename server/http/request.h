@@ -10,8 +10,8 @@
 #include <netinet/in.h>
 
 #include "loader/model/resolve.h"
-#include "server/core/service.h"
 #include "server/http/target.h"
+#include "server/service/service.h"
 
 struct request;
 

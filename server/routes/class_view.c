@@ -7,9 +7,9 @@
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/joined.h"
-#include "server/core/log.h"
 #include "server/http/prebuilt.h"
 #include "server/routes/routes.h"
+#include "server/runtime/log.h"
 
 enum {
     STREAM_BLOCK_BYTES = 64 * 1024,

@@ -1,7 +1,7 @@
 /* Looking after the store. */
 #include <string.h>
 
-#include "server/core/collection.h"
+#include "server/namespace/collection.h"
 #include "server/routes/writing.h"
 
 void post_gc(struct request *request)

@@ -3,9 +3,9 @@
 #include <sys/statvfs.h>
 
 #include "loader/base/memory.h"
-#include "server/core/exposition.h"
-#include "server/core/replica.h"
 #include "server/http/guard.h"
+#include "server/metrics/prometheus.h"
+#include "server/replica/replica.h"
 #include "server/routes/routes.h"
 
 /* One namespace's value for each family below. */

@@ -6,8 +6,8 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/core/retained.h"
 #include "server/http/conditions.h"
+#include "server/namespace/retained.h"
 #include "server/routes/routes.h"
 
 /* A JVM would take a damaged jar for a missing class, and wait for the rest of a short one. */

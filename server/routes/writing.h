@@ -2,7 +2,7 @@
 #ifndef SERVER_ROUTES_WRITING_H
 #define SERVER_ROUTES_WRITING_H
 
-#include "server/core/publication.h"
+#include "server/namespace/publication.h"
 #include "server/routes/routes.h"
 
 /* Who asks, on what conditions, and for which namespace. On false the handler returns. */

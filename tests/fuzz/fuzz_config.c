@@ -2,7 +2,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
-#include "server/core/config.h"
+#include "server/config/config.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct invocation invocation = {.file = "conf/classd.json"};

@@ -1,7 +1,7 @@
 /* Only the text of URLs: nothing here makes a connection. */
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "server/bucket/endpoint.h"
+#include "server/s3/endpoint.h"
 #include "tests/fuzz/fuzz.h"
 
 static cld_status read_in(struct endpoint *out, const char *url, const char *region,

@@ -1,5 +1,5 @@
 #include "loader/base/memory.h"
-#include "server/bucket/answer.h"
+#include "server/s3/answer.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

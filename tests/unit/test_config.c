@@ -1,5 +1,5 @@
 #include "loader/base/limits.h"
-#include "server/core/config.h"
+#include "server/config/config.h"
 #include "tests/unit/support/fixture.h"
 
 #define FILE_NAME "conf/classd.json"

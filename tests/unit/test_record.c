@@ -1,5 +1,5 @@
 #include "loader/store/record.h"
-#include "server/core/leases.h"
+#include "server/namespace/leases.h"
 #include "tests/unit/support/fixture.h"
 
 /* A snapshot whose id is one digit, 64 times. */

@@ -1,0 +1,27 @@
+/* The frame of a command that takes a namespace's URL and a few words, and makes API calls. */
+#ifndef CLI_API_COMMAND_H
+#define CLI_API_COMMAND_H
+
+#include "cli/command.h"
+#include "client/remote.h"
+
+struct one_call {
+    size_t min_words; /* After the URL. */
+    size_t max_words;
+    bool writes; /* And so takes --if-match. */
+
+    /* `call` comes with its `if_match` set. */
+    cld_status (*make)(json_t **report, struct remote *remote, struct call *call,
+                       const cld_list *words, cld_error *err);
+    void (*print)(const json_t *report); /* May be NULL. */
+};
+
+int run_one_call(const struct command *command, const struct one_call *form, int argc, char **argv);
+
+/* Makes the call with a snapshot as its body: `word`, else the URL's "@selector", else none. */
+cld_status call_with_snapshot(json_t **report, struct remote *remote, struct call *call,
+                              const char *word, cld_error *err);
+
+void print_snapshot_id(const json_t *report);
+
+#endif

@@ -1,0 +1,130 @@
+#include "cli/command.h"
+#include "cli/findings.h"
+#include "cli/local.h"
+#include "client/remote.h"
+#include "loader/base/text.h"
+#include "server/runtime/log.h"
+
+struct arguments {
+    struct bare_loader bare;
+    const char *file;
+    const char *ns;
+    struct check_arguments check;
+    bool all;
+    bool as_json;
+};
+
+static cld_status check_remote(json_t **report, const struct arguments *arguments, cld_error *err)
+{
+    struct remote remote = {0};
+    CLD_TRY(remote_open_namespace(&remote, arguments->bare.sources.items[0], err));
+    const char *loader = arguments->bare.name ? arguments->bare.name : remote.loader;
+    cld_buffer path = {0};
+    if (loader) {
+        cld_buffer_append_text(&path, "/loaders/");
+        cld_percent_encode(&path, loader, ";=%");
+    }
+    cld_buffer_append_text(&path, "/check?");
+    append_check_query(&path, &arguments->check);
+    cld_status status = remote_call(report, &remote, &(struct call){.path = path.data}, err);
+    cld_buffer_clear(&path);
+    remote_close(&remote);
+    return status;
+}
+
+static cld_status check_local(json_t **report, const struct arguments *arguments,
+                              cld_check_options *options, cld_error *err)
+{
+    struct local local = {0};
+    cld_status status = local_open(&local, &arguments->bare, arguments->file, arguments->ns, err);
+    if (status == CLD_OK && arguments->bare.name)
+        status = cld_snapshot_require_loader(&options->loader, local.snapshot, arguments->bare.name,
+                                             err);
+    if (status == CLD_OK && cld_check(report, local.snapshot, options, err) != CLD_OK)
+        status = cld_fail_in(err, "JAVA_HOME");
+    local_close(&local);
+    return status;
+}
+
+static void print_summary(const json_t *report)
+{
+    cld_buffer line = {0};
+    cld_buffer_printf(&line, "%lld errors and %lld warnings in %lld classes",
+                      number_at(report, "errors"), number_at(report, "warnings"),
+                      number_at(report, "classes"));
+    if (number_at(report, "java"))
+        cld_buffer_printf(&line, ", for Java %lld", number_at(report, "java"));
+    const json_t *jdk = json_object_get(report, "jdk");
+    if (*text_at(jdk, "home"))
+        cld_buffer_printf(&line, ", against %s", text_at(jdk, "home"));
+    const char *loader;
+    json_t *mains = json_object_get(report, "mains"), *main_class;
+    json_object_foreach (mains, loader, main_class)
+        cld_buffer_printf(&line, ", from %s", text_at(mains, loader));
+    print_line(stdout, "%s", line.data);
+    cld_buffer_clear(&line);
+}
+
+static int check(const struct command *command, const struct arguments *arguments)
+{
+    const cld_list *sources = &arguments->bare.sources;
+    cld_check_options options;
+    cld_error err;
+    if (!sources->count == !arguments->file)
+        return command_wrong_use(command, "give sources, a URL or --config FILE");
+    if (arguments->ns && !arguments->file)
+        return command_wrong_use(command, "--namespace goes with --config");
+    if (check_options_read(&options, &arguments->check, &err) != CLD_OK)
+        return command_wrong_use(command, "%s", err.message);
+
+    json_t *report = NULL;
+    cld_status status = sources->count == 1 && is_url(sources->items[0])
+                            ? check_remote(&report, arguments, &err)
+                            : check_local(&report, arguments, &options, &err);
+    check_options_clear(&options);
+    if (status != CLD_OK)
+        return command_failed(&err);
+    if (json_is_null(json_object_get(report, "jdk")))
+        log_line("warning", "there is no JDK, so references to one are not checked; set JAVA_HOME "
+                            "where the check runs, or \"jdk\" in the namespace");
+    if (arguments->as_json) {
+        print_json(report);
+    } else {
+        print_findings(stdout, json_object_get(report, "findings"), arguments->all);
+        print_summary(report);
+    }
+    int exit_status = number_at(report, "errors") ? EXIT_FAILED : EXIT_FINE;
+    json_decref(report);
+    return exit_status;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct arguments arguments = {0};
+    const struct command_option options[] = {
+        {"main", "CLASS", "only what it can reach is an error; '' for none",
+         .value = &arguments.check.main_class},
+        {"java", "N", "the Java to check for; default the JDK's", .value = &arguments.check.java},
+        {"ignore", "PATTERN", "a kind, class, member or jar; may be repeated",
+         .values = &arguments.check.ignore},
+        {"all", NULL, "show every warning in full", .is_set = &arguments.all},
+        {"config", "FILE", "take the hierarchy from this file", .value = &arguments.file},
+        {"namespace", "NAME", "if the file has several", .value = &arguments.ns},
+        {"loader", "NAME", "only this loader and its parents", .value = &arguments.bare.name},
+        {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
+        {0},
+    };
+    command_parse(&arguments.bare.sources, command, options, argc, argv);
+    int status = check(command, &arguments);
+    cld_list_clear(&arguments.bare.sources);
+    cld_list_clear(&arguments.check.ignore);
+    return status;
+}
+
+const struct command check_command = {
+    "check",
+    "[OPTION]... (SOURCE... | URL | --config FILE)",
+    "Find the linkage errors that a JVM would throw, and duplicates.\n"
+    "The exit status is 1 if there is an error.",
+    run,
+};

@@ -1,0 +1,51 @@
+/* What the commands share: their options, their help and their exit statuses. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "loader/base/json.h"
+
+enum exit_status {
+    EXIT_FINE = 0,
+    EXIT_FAILED = 1, /* A finding, or a failure. */
+    EXIT_WRONG_USE = 2,
+};
+
+struct command {
+    const char *name;
+    const char *synopsis;
+    const char *summary;
+    int (*run)(const struct command *command, int argc, char **argv);
+};
+
+/* An option has `argument` and `value` or `values`, or else `is_set`. A list ends with a zeroed
+ * one. */
+struct command_option {
+    const char *name;
+    const char *argument;
+    const char *help;
+    const char **value;
+    cld_list *values; /* For one that may be repeated. */
+    bool *is_set;
+};
+
+extern const struct command serve_command, explain_command, check_command, diff_command,
+    publish_command, history_command, rollback_command, pin_command, unpin_command, delete_command,
+    token_command, gc_command, verify_command;
+
+/* Adds the words that are not options. Exits on --help, and on wrong use. */
+void command_parse(cld_list *words, const struct command *command,
+                   const struct command_option *options, int argc, char **argv);
+
+/* Each prints the message and returns the exit status. */
+int command_wrong_use(const struct command *command, const char *format, ...) CLD_PRINTF(2, 3);
+int command_failed(const cld_error *err);
+
+void print_json(const json_t *json);
+
+/* The string at `key`, or "" if there is none: a report is printed whatever a server sent. */
+const char *text_at(const json_t *object, const char *key);
+
+/* The number at `key`, or 0. */
+long long number_at(const json_t *object, const char *key);
+
+#endif

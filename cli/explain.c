@@ -1,0 +1,200 @@
+#include "loader/report/explain.h"
+
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/local.h"
+#include "client/remote.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/format/names.h"
+#include "server/runtime/log.h"
+
+/* Whom to ask: a server, or a snapshot built here. */
+struct oracle {
+    struct remote remote;
+    struct local local;
+    const char *loader;
+    uint64_t java;
+};
+
+static cld_status ask_server(json_t **out, struct oracle *oracle, const char *name, bool is_class,
+                             cld_error *err)
+{
+    cld_buffer path = {0};
+    cld_buffer_append_text(&path, "/loaders/");
+    cld_percent_encode(&path, oracle->loader, ";=%");
+    if (oracle->java)
+        cld_buffer_printf(&path, ";java=%u", (unsigned)oracle->java);
+    cld_buffer_printf(&path, "/explain?%s=", is_class ? "name" : "resource");
+    cld_percent_encode(&path, name, "/");
+    cld_status status = remote_call(out, &oracle->remote, &(struct call){.path = path.data}, err);
+    cld_buffer_clear(&path);
+    return status;
+}
+
+static cld_status ask(json_t **out, struct oracle *oracle, const char *name, bool is_class,
+                      cld_error *err)
+{
+    if (!oracle->local.snapshot)
+        return ask_server(out, oracle, name, is_class, err);
+    const cld_loader *loader;
+    CLD_TRY(cld_snapshot_require_loader(&loader, oracle->local.snapshot, oracle->loader, err));
+    char *resource = is_class ? cld_class_resource(name) : cld_copy_text(name);
+    cld_query query = {.name = resource, .java = (unsigned)oracle->java};
+    *out = cld_explain(loader, &query, is_class ? name : NULL);
+    free(resource);
+    return CLD_OK;
+}
+
+static bool is_set(const json_t *report, const char *key)
+{
+    return json_is_true(json_object_get(report, key));
+}
+
+static bool has_clues(const json_t *report)
+{
+    return is_set(report, "found") || json_array_size(json_object_get(report, "near")) > 0;
+}
+
+/* "log4j2.xml" could be a class and "com/acme/Cart" a resource, so both readings are tried. */
+static cld_status ask_either(json_t **out, struct oracle *oracle, const char *name, cld_error *err)
+{
+    bool looks_like_class = !strchr(name, '/') && !cld_ends_with(name, ".class");
+    json_t *likely = NULL, *other = NULL;
+    CLD_TRY(ask(&likely, oracle, name, looks_like_class, err));
+    cld_status status = CLD_OK;
+    if (!is_set(likely, "found")) {
+        size_t suffix = cld_ends_with(name, ".class") ? strlen(".class") : 0;
+        char *bare = cld_must(strndup(name, strlen(name) - suffix));
+        status = *bare ? ask(&other, oracle, bare, !looks_like_class, err) : CLD_OK;
+        free(bare);
+    }
+    bool other_is_better = is_set(other, "found") || (has_clues(other) && !has_clues(likely));
+    if (status == CLD_OK)
+        *out = json_incref(other_is_better ? other : likely);
+    json_decref(likely);
+    json_decref(other);
+    return status;
+}
+
+static void print_steps(const json_t *report)
+{
+    size_t i, width = 0;
+    const json_t *steps = json_object_get(report, "steps"), *step;
+    json_array_foreach (steps, i, step)
+        width = CLD_MAX(width, strlen(text_at(step, "loader")));
+    print_line(stdout, "%s", "");
+    json_array_foreach (steps, i, step)
+        print_line(stdout, "  %-*s  %s", (int)width, text_at(step, "loader"),
+                   text_at(step, "detail"));
+}
+
+static void print_report(const json_t *report)
+{
+    if (is_set(report, "found"))
+        print_line(stdout, "%s comes from %s in %s, as %s", text_at(report, "name"),
+                   text_at(report, "source"), text_at(report, "loader"), text_at(report, "entry"));
+    else
+        print_line(stdout, "%s is not found by %s, which looked for %s", text_at(report, "name"),
+                   text_at(report, "asked"), text_at(report, "resource"));
+    print_steps(report);
+
+    size_t i;
+    const json_t *item;
+    json_array_foreach (json_object_get(report, "shadowed"), i, item) {
+        if (i == 0)
+            puts(is_set(report, "joined") ? "\nJoined to it in the class view:" : "\nShadowed:");
+        print_line(stdout, "  %s in %s: %s", text_at(item, "source"), text_at(item, "loader"),
+                   is_set(item, "identical") ? "identical bytes" : "different bytes");
+    }
+    json_array_foreach (json_object_get(report, "near"), i, item) {
+        if (i == 0)
+            puts("\nNear matches:");
+        print_line(stdout, "  %s from %s in %s: %s", text_at(item, "resource"),
+                   text_at(item, "source"), text_at(item, "loader"), text_at(item, "detail"));
+    }
+    if (is_set(report, "versioned") && !json_is_integer(json_object_get(report, "java")))
+        puts("\nThe answer depends on the Java version; choose one with --java N.");
+}
+
+struct arguments {
+    const char *name;
+    cld_list target;
+    const char *file;
+    const char *ns;
+    const char *loader;
+    const char *java;
+    bool as_json;
+};
+
+static cld_status consult(struct oracle *oracle, const struct arguments *arguments, cld_error *err)
+{
+    const cld_list *target = &arguments->target;
+    if (target->count == 1 && is_url(target->items[0]))
+        CLD_TRY(remote_open_namespace(&oracle->remote, target->items[0], err));
+    else
+        CLD_TRY(local_open(&oracle->local,
+                           &(struct bare_loader){.name = arguments->loader, .sources = *target},
+                           arguments->file, arguments->ns, err));
+    oracle->loader = arguments->loader ? arguments->loader : oracle->remote.loader;
+    if (!oracle->loader)
+        oracle->loader = "app";
+    return CLD_OK;
+}
+
+static int explain(const struct command *command, const struct arguments *arguments)
+{
+    struct oracle oracle = {0};
+    if (!*arguments->name || !arguments->target.count == !arguments->file)
+        return command_wrong_use(command, "give a name, and then sources, a URL or --config FILE");
+    if (arguments->ns && !arguments->file)
+        return command_wrong_use(command, "--namespace goes with --config");
+    if (arguments->java && !cld_parse_number(&oracle.java, arguments->java, CLD_MAX_JAVA))
+        return command_wrong_use(command, "--java takes a major version, like 17");
+
+    json_t *report = NULL;
+    cld_error err;
+    int status;
+    if (consult(&oracle, arguments, &err) != CLD_OK ||
+        ask_either(&report, &oracle, arguments->name, &err) != CLD_OK) {
+        status = command_failed(&err);
+    } else {
+        (arguments->as_json ? print_json : print_report)(report);
+        status = is_set(report, "found") ? EXIT_FINE : EXIT_FAILED;
+    }
+    json_decref(report);
+    remote_close(&oracle.remote);
+    local_close(&oracle.local);
+    return status;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct arguments arguments = {.name = ""};
+    const struct command_option options[] = {
+        {"config", "FILE", "take the hierarchy from this file", .value = &arguments.file},
+        {"namespace", "NAME", "if the file has several", .value = &arguments.ns},
+        {"loader", "NAME", "the loader to ask; default app", .value = &arguments.loader},
+        {"java", "N", "pick multi-release entries for Java N", .value = &arguments.java},
+        {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
+        {0},
+    };
+    cld_list words = {0};
+    command_parse(&words, command, options, argc, argv);
+    if (words.count > 0) {
+        arguments.name = words.items[0];
+        arguments.target = (cld_list){words.items + 1, words.count - 1};
+    }
+    int status = explain(command, &arguments);
+    cld_list_clear(&words);
+    return status;
+}
+
+const struct command explain_command = {
+    "explain",
+    "[OPTION]... NAME (SOURCE... | URL | --config FILE)",
+    "Show how a class or resource resolves, or why it does not.\n"
+    "NAME is like com.acme.Cart or META-INF/LICENSE. URL is like http://host:8083/ns/shop/app.",
+    run,
+};

@@ -1,0 +1,45 @@
+#include "cli/api_command.h"
+#include "loader/base/buffer.h"
+#include "loader/format/names.h"
+#include "server/runtime/log.h"
+
+static cld_status make(json_t **report, struct remote *remote, struct call *call,
+                       const cld_list *words, cld_error *err)
+{
+    (void)words;
+    call->path = "/history";
+    return remote_call(report, remote, call, err);
+}
+
+static void print(const json_t *report)
+{
+    size_t i;
+    const char *pin;
+    json_t *change, *pinned;
+    json_array_foreach (json_object_get(report, "history"), i, change) {
+        const char *id = text_at(change, "snapshot");
+        cld_buffer line = {0};
+        cld_buffer_printf(&line, "%.*s  %s  %-8s  %s", CLD_MIN_ID_PREFIX_LENGTH, id,
+                          text_at(change, "time"), text_at(change, "action"),
+                          text_at(change, "actor"));
+        if (json_is_true(json_object_get(change, "current")))
+            cld_buffer_append_text(&line, "  (current)");
+        json_object_foreach (json_object_get(report, "pins"), pin, pinned)
+            if (json_equal(pinned, json_object_get(change, "snapshot")))
+                cld_buffer_printf(&line, "  @%s", pin);
+        print_line(stdout, "%s", line.data);
+        cld_buffer_clear(&line);
+    }
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    return run_one_call(command, &(struct one_call){.make = make, .print = print}, argc, argv);
+}
+
+const struct command history_command = {
+    "history",
+    "[OPTION]... URL",
+    "List a namespace's retained snapshots, newest first, with their pins.",
+    run,
+};

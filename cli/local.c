@@ -1,0 +1,74 @@
+#include "cli/local.h"
+
+#include "loader/base/limits.h"
+#include "server/runtime/log.h"
+#include "server/service/service.h"
+
+#define CACHE_BYTES (32 * CLD_MIB)
+
+static cld_status choose_recipe(const struct recipe **out, const struct config *config,
+                                const char *file, const char *ns, cld_error *err)
+{
+    if (!ns && config->recipe_count == 1)
+        ns = config->recipes[0].name;
+    if (ns && (*out = config_recipe(config, ns)))
+        return CLD_OK;
+    cld_buffer names = {0};
+    for (size_t i = 0; i < config->recipe_count; i++)
+        cld_buffer_printf(&names, "%s%s", i ? ", " : "", config->recipes[i].name);
+    if (!names.data)
+        cld_fail(err, CLD_NOT_FOUND, "%s has no namespaces", file);
+    else if (ns)
+        cld_fail(err, CLD_NOT_FOUND, "%s has no namespace %s; choose with --namespace from %s",
+                 file, ns, names.data);
+    else
+        cld_fail(err, CLD_INVALID, "%s has several namespaces; choose with --namespace from %s",
+                 file, names.data);
+    cld_buffer_clear(&names);
+    return cld_failed(err->status);
+}
+
+cld_status local_open_store(struct local *local, cld_error *err)
+{
+    CLD_TRY(temporary_folder_open(&local->folder, CACHE_BYTES, err));
+    local->store = cld_store_new(local->folder, "local");
+    return CLD_OK;
+}
+
+cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+                       cld_error *err)
+{
+    cld_import import = {.store = local->store};
+    cld_status status = recipe_build(out, recipe, &import, err);
+    for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
+        log_line("warning", "%s", import.warnings.items[i]);
+    cld_list_add_all(&local->warnings, &import.warnings);
+    cld_import_clear(&import);
+    return status;
+}
+
+cld_status local_open(struct local *local, const struct bare_loader *bare, const char *file,
+                      const char *ns, cld_error *err)
+{
+    struct config config;
+    CLD_TRY(config_load(&config, &(struct invocation){.file = file, .bare = *bare}, err));
+    if (!ns && config.recipe_count > 1)
+        ns = local->usual_namespace;
+    const struct recipe *recipe = NULL;
+    cld_status status = choose_recipe(&recipe, &config, file, file ? ns : NULL, err);
+    if (status == CLD_OK)
+        status = local_open_store(local, err);
+    if (status == CLD_OK)
+        status = local_build(&local->snapshot, local, recipe, err);
+    config_clear(&config);
+    return status;
+}
+
+void local_close(struct local *local)
+{
+    cld_snapshot_release(&local->snapshot);
+    cld_list_clear(&local->warnings);
+    cld_store_free(local->store);
+    cld_folder_close(local->folder);
+    *local = (struct local){0};
+}

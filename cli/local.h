@@ -1,0 +1,29 @@
+/* A snapshot that a command builds for itself, in a temporary store. */
+#ifndef CLI_LOCAL_H
+#define CLI_LOCAL_H
+
+#include "server/config/definition.h"
+
+/* Starts zeroed, but for the first, which may be NULL. */
+struct local {
+    const char *usual_namespace; /* The one to take from a file with several. */
+    cld_list warnings;
+    cld_folder *folder;
+    cld_store *store;
+    cld_snapshot *snapshot;
+};
+
+/*
+ * From `bare`, or else from namespace `ns` of `file`; `ns` may be NULL if the file has only one.
+ * Warnings go to stderr. The caller closes `local` in any case.
+ */
+cld_status local_open(struct local *local, const struct bare_loader *bare, const char *file,
+                      const char *ns, cld_error *err);
+/* Its two steps, for a command with several snapshots. */
+cld_status local_open_store(struct local *local, cld_error *err);
+cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+                       cld_error *err);
+
+void local_close(struct local *local);
+
+#endif

@@ -1,0 +1,150 @@
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/findings.h"
+#include "cli/local.h"
+#include "client/transfer.h"
+#include "loader/base/memory.h"
+#include "server/runtime/log.h"
+
+struct arguments {
+    struct bare_loader bare;
+    const char *file;
+    const char *ns;
+    const char *if_match;
+    bool checks;
+    struct check_arguments check;
+    bool as_json;
+};
+
+/* From a file the loader is set whole. From bare sources it keeps the settings that it has. */
+static json_t *patch_for(const cld_loader *loader, const struct arguments *arguments)
+{
+    static const char *const settings[] = {"startup", CLD_LOADER_SETTING_KEYS};
+    json_t *patch = cld_loader_spec_to_json(loader->spec);
+    json_object_del(patch, "name");
+    if (!arguments->file) {
+        json_object_del(patch, "parent");
+        json_object_del(patch, "delegation");
+    }
+    for (size_t i = 0; arguments->file && i < CLD_COUNT_OF(settings); i++)
+        if (!json_object_get(patch, settings[i]))
+            json_object_set_new(patch, settings[i], json_null());
+    return patch;
+}
+
+static cld_status send_snapshot(json_t **report, struct remote *remote,
+                                const cld_snapshot *snapshot, const struct arguments *arguments,
+                                cld_error *err)
+{
+    const char *name = remote->loader ? remote->loader : "app";
+    bool is_whole = arguments->file && !remote->loader;
+    const cld_loader *loader;
+    CLD_TRY(cld_snapshot_require_loader(&loader, snapshot, name, err));
+
+    if ((is_whole ? snapshot->source_count : loader->source_count + !!arguments->file) == 0)
+        return cld_fail(err, CLD_INVALID,
+                        "there is no jar to publish; to empty a loader, use classd delete");
+
+    cld_buffer path = {0};
+    if (!is_whole)
+        cld_buffer_printf(&path, "/loaders/%s", name);
+    if (arguments->checks) {
+        cld_buffer_append_text(&path, "?check=true");
+        append_check_query(&path, &arguments->check);
+    }
+    json_t *body =
+        is_whole ? cld_description_to_json(&snapshot->description) : patch_for(loader, arguments);
+    struct call commit = {.method = is_whole ? "PUT" : "PATCH",
+                          .path = path.data,
+                          .if_match = arguments->if_match,
+                          .body = body};
+    cld_status status = transfer(report, remote, &commit, snapshot, err);
+    json_decref(body);
+    print_findings(stderr, json_object_get(commit.problem, "findings"), false);
+    json_decref(commit.problem);
+    cld_buffer_clear(&path);
+    return status;
+}
+
+static void print_report(const json_t *report)
+{
+    const json_t *uploaded = json_object_get(report, "uploaded");
+    long long files = number_at(uploaded, "blobs");
+    fprintf(stderr, "%s; %lld file%s uploaded, %.1f MB\n",
+            json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
+            files, files == 1 ? "" : "s", (double)number_at(uploaded, "bytes") / 1e6);
+    print_line(stdout, "%s", text_at(report, "snapshot"));
+}
+
+static int publish(const struct command *command, const char *url,
+                   const struct arguments *arguments)
+{
+    if (!url || !arguments->bare.sources.count == !arguments->file)
+        return command_wrong_use(command, "give a URL, and then sources or --config FILE");
+    if (arguments->file ? arguments->bare.main_class || arguments->bare.startup : !!arguments->ns)
+        return command_wrong_use(
+            command, "--namespace goes with --config; --main and --startup go with sources");
+    if (!arguments->checks && (arguments->check.ignore.count || arguments->check.java))
+        return command_wrong_use(command, "--ignore and --java go with --check");
+    struct remote remote = {0};
+    cld_error err;
+    if (remote_open_namespace(&remote, url, &err) != CLD_OK)
+        return command_wrong_use(command, "%s", err.message);
+
+    struct local local = {.usual_namespace = remote.ns};
+    struct bare_loader bare = arguments->bare;
+    bare.name = remote.loader;
+    json_t *report = NULL, *warning;
+    int status = EXIT_FINE;
+    if (local_open(&local, &bare, arguments->file, arguments->ns, &err) != CLD_OK ||
+        send_snapshot(&report, &remote, local.snapshot, arguments, &err) != CLD_OK)
+        status = command_failed(&err);
+    size_t i;
+    json_array_foreach (json_object_get(report, "warnings"), i, warning)
+        if (json_is_string(warning) &&
+            !cld_list_contains(&local.warnings, json_string_value(warning)))
+            log_line("warning", "%s", json_string_value(warning));
+    if (report)
+        (arguments->as_json ? print_json : print_report)(report);
+    json_decref(report);
+    local_close(&local);
+    remote_close(&remote);
+    return status;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct arguments arguments = {0};
+    const struct command_option options[] = {
+        {"config", "FILE", "publish from this file", .value = &arguments.file},
+        {"namespace", "NAME", "in that file; default the URL's, or the only one",
+         .value = &arguments.ns},
+        {"main", "CLASS", "set the loader's main class", .value = &arguments.bare.main_class},
+        {"startup", "FILE", "set its start-up list, from the launcher's --record",
+         .value = &arguments.bare.startup},
+        {"check", NULL, "refuse if classd check finds an error", .is_set = &arguments.checks},
+        {"ignore", "PATTERN", "for that check; may be repeated", .values = &arguments.check.ignore},
+        {"java", "N", "the Java that it checks for", .value = &arguments.check.java},
+        {"if-match", "ID", "only if this snapshot is current", .value = &arguments.if_match},
+        {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
+        {0},
+    };
+    cld_list words = {0};
+    command_parse(&words, command, options, argc, argv);
+    if (words.count > 0)
+        arguments.bare.sources = (cld_list){words.items + 1, words.count - 1};
+    int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
+    cld_list_clear(&words);
+    cld_list_clear(&arguments.check.ignore);
+    return status;
+}
+
+const struct command publish_command = {
+    "publish",
+    "[OPTION]... URL (SOURCE... | --config FILE)",
+    "Publish a new snapshot, and print its id.\n"
+    "Sources replace those of the URL's loader, or of app. A file replaces the whole\n"
+    "hierarchy, or just the URL's loader. The token comes from CLASSD_TOKEN.",
+    run,
+};

@@ -1,0 +1,46 @@
+#include "loader/store/verify.h"
+
+#include "cli/maintenance.h"
+#include "server/runtime/log.h"
+
+static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
+                          const struct settings *settings, cld_error *err)
+{
+    (void)upkeep, (void)settings, (void)err;
+    *report = cld_verify(ns->store);
+    return CLD_OK;
+}
+
+static void print(const json_t *report)
+{
+    print_line(stdout, "%s: %s; %lld snapshots, %lld blobs, %.1f MB", text_at(report, "name"),
+               json_is_true(json_object_get(report, "ok")) ? "ok" : "DAMAGED",
+               number_at(report, "snapshots"), number_at(report, "blobs"),
+               (double)number_at(report, "bytes") / 1e6);
+    size_t i;
+    const json_t *problem;
+    json_array_foreach (json_object_get(report, "problems"), i, problem)
+        if (json_is_string(problem))
+            print_line(stdout, "  %s", json_string_value(problem));
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct upkeep upkeep = {.remote_path = "/verify", .at_rest = at_rest, .print = print};
+    const struct command_option options[] = {
+        {"data", "DIR", "a data folder that no server is using",
+         .value = &upkeep.invocation.flags[SETTING_DATA]},
+        {"config", "FILE", "take the folder from this file", .value = &upkeep.invocation.file},
+        {"json", NULL, "report as JSON", .is_set = &upkeep.as_json},
+        {0},
+    };
+    return run_upkeep(command, &upkeep, options, argc, argv);
+}
+
+const struct command verify_command = {
+    "verify",
+    "[OPTION]... (URL | --data DIR | --config FILE)",
+    "Check that every retained snapshot is whole, by hashing every blob.\n"
+    "URL names a namespace or a whole server.",
+    run,
+};

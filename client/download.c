@@ -1,0 +1,75 @@
+#include "client/download.h"
+
+#include "loader/base/memory.h"
+
+static cld_status download_jar(struct remote *remote, cld_store *store,
+                               const cld_source_spec *source, cld_error *err)
+{
+    cld_draft draft = {0};
+    CLD_TRY(cld_draft_open(&draft, cld_store_folder(store), err));
+    char *start = cld_format("/_jars/%s/", source->blob.digest.hex),
+         *path = path_with(start, source->name);
+    cld_status status = remote_call(
+        NULL, remote, &(struct call){.path = path, .is_view = true, .download = &draft}, err);
+    if (status == CLD_OK)
+        status = cld_draft_finish(&draft, err);
+    if (status == CLD_OK && !cld_digest_equal(&draft.digest, &source->blob.digest))
+        status = cld_fail(err, CLD_CORRUPT, "it arrived with other bytes than its digest says");
+    cld_blob blob;
+    if (status == CLD_OK)
+        status = cld_store_keep(&blob, store, &draft, err);
+    cld_draft_discard(&draft);
+    free(path);
+    free(start);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", source->name);
+}
+
+static cld_status download_jars(struct remote *remote, cld_store *store,
+                                const cld_description *description, cld_error *err)
+{
+    for (size_t i = 0; i < description->loader_count; i++) {
+        const cld_loader_spec *loader = &description->loaders[i];
+        for (size_t j = 0; j < loader->source_count; j++)
+            if (!cld_store_has(store, &loader->sources[j].blob))
+                CLD_TRY(download_jar(remote, store, &loader->sources[j], err));
+    }
+    return CLD_OK;
+}
+
+/* No route serves a start-up list, so it is left out of the build. A diff needs only its digest. */
+static cld_status build_without_lists(cld_snapshot **out, cld_description *description,
+                                      cld_store *store, cld_error *err)
+{
+    size_t count = description->loader_count;
+    cld_blob *lists = cld_alloc_zeroed(count, sizeof *lists);
+    for (size_t i = 0; i < count; i++) {
+        lists[i] = description->loaders[i].startup.list;
+        description->loaders[i].startup.list.size = 0;
+    }
+    cld_status status = cld_snapshot_build(out, description, store, err);
+    for (size_t i = 0; status == CLD_OK && i < count; i++)
+        (*out)->description.loaders[i].startup.list = lists[i];
+    free(lists);
+    return status;
+}
+
+cld_status download_snapshot(cld_snapshot **out, struct remote *remote, cld_store *store,
+                             cld_error *err)
+{
+    json_t *json = NULL;
+    CLD_TRY(remote_call(&json, remote, &(struct call){.path = "/_snapshot", .is_view = true}, err));
+    cld_bytes *text = cld_json_canonical(json);
+    cld_description description = {0};
+    cld_status status = cld_description_parse(&description, text->data, text->size, err);
+    if (status == CLD_OK)
+        status = download_jars(remote, store, &description, err);
+    if (status == CLD_OK)
+        status = build_without_lists(out, &description, store, err);
+    /* Reports should name it as the server does. */
+    if (status == CLD_OK)
+        (*out)->id = cld_digest_of(text->data, text->size);
+    cld_description_clear(&description);
+    cld_bytes_release(&text);
+    json_decref(json);
+    return status;
+}

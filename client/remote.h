@@ -1,0 +1,56 @@
+/* A running server, as the commands reach it: through the public API, with CLASSD_TOKEN. */
+#ifndef CLIENT_REMOTE_H
+#define CLIENT_REMOTE_H
+
+#include <curl/curl.h>
+#include <stdint.h>
+
+#include "loader/base/json.h"
+#include "loader/store/draft.h"
+
+/* A zeroed remote may be closed. */
+struct remote {
+    char *server;          /* Up to "/ns/", without any secret, so fit for messages. */
+    char *ns;              /* NULL when the URL names the whole server. */
+    char *selector;        /* What follows "@", or NULL. */
+    char *loader;          /* As in the URL, with its ";options"; NULL when the URL names none. */
+    bool has_empty_loader; /* The URL goes on after the namespace, but names nothing. */
+    char *token;
+    CURL *curl;
+};
+
+struct call {
+    const char *method; /* NULL for GET. */
+    const char *path;   /* Follows /api/v1/namespaces/{ns}. May be NULL. */
+    bool is_view;       /* It follows /ns/{ns} instead. */
+    const char *if_match;
+    const json_t *body;
+
+    cld_draft *download; /* Takes the answer, which is then not JSON. */
+
+    FILE *upload;
+    uint64_t upload_size;
+    const char *upload_type;
+    void (*progress)(void *context, uint64_t sent);
+    void *context;
+
+    json_t *problem; /* Set when the server refuses; the caller's to release. Only if wanted: */
+    bool wants_problem;
+};
+
+bool is_url(const char *word);
+
+/* Takes a server's URL, http://host/ns/shop, and the URL of either view of a loader. */
+cld_status remote_open(struct remote *out, const char *url, cld_error *err);
+
+/* The same, but the URL must name a namespace. */
+cld_status remote_open_namespace(struct remote *out, const char *url, cld_error *err);
+void remote_close(struct remote *remote);
+
+/* `out` may be NULL. An error from the server becomes `err`. */
+cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err);
+
+/* `prefix`, and then `word` percent-encoded. The caller frees it. */
+char *path_with(const char *prefix, const char *word);
+
+#endif

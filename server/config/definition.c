@@ -1,0 +1,177 @@
+#include "server/config/definition.h"
+
+#include <string.h>
+
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/format/names.h"
+#include "loader/import/advice.h"
+
+enum {
+    MAX_ATTEMPTS = 3
+};
+
+/* The message begins with a place inside the namespace, such as "loaders.app". */
+static cld_status fail_in_namespace(const struct recipe *recipe, cld_error *err)
+{
+    cld_error inner = *err;
+    return recipe->place ? cld_fail(err, inner.status, "%s.%s", recipe->place, inner.message)
+                         : inner.status;
+}
+
+static cld_status read_loader(cld_description *description, const char *name, json_t *json,
+                              cld_error *err)
+{
+    static const char *const keys[] = {"path", "startup", CLD_LOADER_SETTING_KEYS, NULL};
+    cld_loader_spec *loader;
+    CLD_TRY(cld_description_loader(&loader, description, name, err));
+    CLD_TRY(cld_json_expect_keys(json, keys, err));
+    CLD_TRY(cld_loader_spec_read_settings(loader, json, err));
+    const char *startup;
+    CLD_TRY(cld_json_read_text(&startup, json, "startup", err));
+    cld_list path = {0};
+    cld_status status = cld_json_read_list(&path, json, "path", err);
+    cld_list_clear(&path);
+    return status;
+}
+
+/* Everything but the sources. */
+static cld_status read_shape(cld_description *description, const struct recipe *recipe,
+                             cld_error *err)
+{
+    const char *name;
+    json_t *json;
+    json_object_foreach (json_object_get(recipe->json, "loaders"), name, json)
+        if (read_loader(description, name, json, err) != CLD_OK)
+            return cld_fail_in(err, "loaders.%.80s", name);
+    return cld_description_settle(description, err);
+}
+
+static cld_status check_outline(const char *name, json_t *json, cld_error *err)
+{
+    static const char *const keys[] = {"loaders", "jdk", NULL};
+    CLD_TRY(cld_check_label(name, "namespace", err));
+    CLD_TRY(cld_json_expect_keys(json, keys, err));
+    const char *jdk;
+    CLD_TRY(cld_json_read_text(&jdk, json, "jdk", err));
+    const json_t *loaders = json_object_get(json, "loaders");
+    if (loaders && !json_is_object(loaders))
+        return cld_fail(err, CLD_INVALID,
+                        "\"loaders\" must be an object, like { \"app\": { \"path\": [...] } }");
+    return CLD_OK;
+}
+
+cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
+                       cld_error *err)
+{
+    struct recipe recipe = {
+        .name = cld_copy_text(name),
+        .json = json_incref(json),
+        .directory = cld_path_directory(file),
+        .place = cld_format("%s: namespaces.%.80s", file, name),
+    };
+    cld_description shape = {0};
+    cld_status status = CLD_OK;
+    if (check_outline(name, json, err) != CLD_OK)
+        status = cld_fail_in(err, "%s", recipe.place);
+    else if (read_shape(&shape, &recipe, err) != CLD_OK)
+        status = fail_in_namespace(&recipe, err);
+    cld_description_clear(&shape);
+    if (status == CLD_OK)
+        *out = recipe;
+    else
+        recipe_clear(&recipe);
+    return status;
+}
+
+cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err)
+{
+    const char *name = loader->name ? loader->name : "app";
+    CLD_TRY(cld_check_label(name, "loader", err));
+    if (cld_list_contains(&loader->sources, ""))
+        return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
+    /* A path need not be UTF-8. */
+    json_t *path = json_array();
+    for (size_t i = 0; i < loader->sources.count; i++)
+        json_array_append_new(path, json_string_nocheck(loader->sources.items[i]));
+    *out = (struct recipe){
+        .name = cld_copy_text("default"),
+        .json = json_pack("{s:{s:{s:o, s:o, s:o*}}}", "loaders", name, "path", path, "main",
+                          cld_json_from_text(loader->main_class), "startup",
+                          json_string_nocheck(loader->startup)),
+    };
+    return CLD_OK;
+}
+
+static cld_status import_sources(cld_description *description, const struct recipe *recipe,
+                                 cld_import *import, cld_error *err)
+{
+    const char *jdk = cld_json_text_at(recipe->json, "jdk");
+    if (jdk && cld_import_jdk(import, description, jdk, err) != CLD_OK)
+        return cld_fail_in(err, "jdk");
+    const json_t *loaders = json_object_get(recipe->json, "loaders");
+    for (size_t i = 0; i < description->loader_count; i++) {
+        cld_loader_spec *loader = &description->loaders[i];
+        cld_list path = {0};
+        cld_status status =
+            cld_json_read_list(&path, json_object_get(loaders, loader->name), "path", err);
+        if (status == CLD_OK)
+            status = cld_import_path(import, loader, &path, err);
+        cld_list_clear(&path);
+        if (status != CLD_OK)
+            return recipe->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
+        const char *startup = cld_json_text_at(json_object_get(loaders, loader->name), "startup");
+        if (startup && cld_import_startup(import, loader, startup, err) != CLD_OK)
+            return recipe->place ? cld_fail_in(err, "loaders.%s.startup", loader->name)
+                                 : err->status;
+    }
+    return cld_description_settle(description, err);
+}
+
+static cld_status build_once(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                             cld_error *err)
+{
+    cld_description description = {0};
+    import->directory = recipe->directory;
+    cld_status status = read_shape(&description, recipe, err);
+    if (status == CLD_OK)
+        status = import_sources(&description, recipe, import, err);
+    if (status == CLD_OK)
+        status = cld_snapshot_build(out, &description, import->store, err);
+    cld_description_clear(&description);
+    if (status != CLD_OK)
+        return fail_in_namespace(recipe, err);
+    cld_advise(import, *out);
+    return CLD_OK;
+}
+
+cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                        cld_error *err)
+{
+    /* A deploy during the import would give a mixture of two versions. */
+    for (int attempt = 1;; attempt++) {
+        cld_status status = build_once(out, recipe, import, err);
+        uint64_t state;
+        const char *changed = cld_inputs_changed(&import->inputs, &state);
+        if (!changed)
+            return status;
+        if (status == CLD_OK)
+            cld_snapshot_release(out);
+        if (attempt == MAX_ATTEMPTS)
+            return cld_fail(err, CLD_CONFLICT,
+                            "%s keeps changing while it is read; try again when it is written",
+                            changed);
+        cld_store *store = import->store;
+        cld_import_clear(import);
+        import->store = store;
+    }
+}
+
+void recipe_clear(struct recipe *recipe)
+{
+    free(recipe->name);
+    free(recipe->directory);
+    free(recipe->place);
+    json_decref(recipe->json);
+    *recipe = (struct recipe){0};
+}

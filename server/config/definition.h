@@ -1,0 +1,35 @@
+/* A namespace as the configuration describes it: checked, but with no jar read yet. */
+#ifndef SERVER_CONFIG_DEFINITION_H
+#define SERVER_CONFIG_DEFINITION_H
+
+#include "loader/import/import.h"
+#include "loader/model/snapshot.h"
+
+struct recipe {
+    char *name;
+    json_t *json;
+    char *directory; /* What its paths are relative to; NULL for the working directory. */
+    char *place;     /* "FILE: namespaces.NAME", for errors; NULL for a command line's sources. */
+};
+
+cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
+                       cld_error *err);
+
+/* What a command line can say of one loader. The strings are borrowed. */
+struct bare_loader {
+    const char *name; /* NULL for app. */
+    cld_list sources;
+    const char *main_class; /* These two may be NULL. */
+    const char *startup;
+};
+
+/* Bare sources mean namespace "default", with one loader. */
+cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err);
+
+/* Copies the sources into `import->store`. The warnings and the inputs are left in `import`. */
+cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
+                        cld_error *err);
+
+void recipe_clear(struct recipe *recipe);
+
+#endif

@@ -1,8 +1,0 @@
-/* The JDK that checks use for a snapshot that has none of its own. */
-#ifndef SERVER_CORE_INSTALLED_JDK_H
-#define SERVER_CORE_INSTALLED_JDK_H
-
-/* JAVA_HOME, else the home of the java on PATH, else NULL. The caller frees it. */
-char *installed_jdk_home(void);
-
-#endif

@@ -1,0 +1,52 @@
+/*
+ * What JVMs ask of one namespace. Counting never waits, and memory is bounded: under 200 KiB, and
+ * none of that until there is traffic. Thread-safe.
+ */
+#ifndef SERVER_METRICS_TRAFFIC_H
+#define SERVER_METRICS_TRAFFIC_H
+
+#include <jansson.h>
+#include <pthread.h>
+#include <stdint.h>
+
+#include "server/metrics/counter.h"
+
+enum traffic_counter {
+    TRAFFIC_REQUESTS,
+    TRAFFIC_MISSES,
+    TRAFFIC_ERRORS,
+    TRAFFIC_BYTES,
+    TRAFFIC_CACHE_HITS,
+    TRAFFIC_CACHE_MISSES,
+    TRAFFIC_COUNTERS,
+};
+
+#define TRAFFIC_SAMPLE_SECONDS 2
+
+/* Zeroed, it is ready once its lock is initialized. */
+struct traffic {
+    /* Each stripe is padded to two cache lines. */
+    _Atomic uint64_t stripes[STRIPES][16];
+
+    pthread_mutex_t lock; /* Guards the rest. Requests only try it. */
+    struct frequent_miss *misses;
+    struct traffic_sample *samples;
+    size_t sample_count; /* Ever taken; the ring holds the latest. */
+};
+
+void traffic_count(struct traffic *traffic, enum traffic_counter counter, uint64_t amount);
+uint64_t traffic_total(struct traffic *traffic, enum traffic_counter counter);
+
+/* Keeps the names that are missed most often. The counts are lower bounds. */
+void traffic_note_miss(struct traffic *traffic, const char *loader, const char *name);
+
+/* To be called every TRAFFIC_SAMPLE_SECONDS. */
+void traffic_take_sample(struct traffic *traffic);
+
+/* "now" and "samples"; and one loader's list of misses. */
+json_t *traffic_to_json(struct traffic *traffic);
+json_t *traffic_misses_to_json(struct traffic *traffic, const char *loader);
+
+void traffic_clear(struct traffic *traffic);
+
+#endif

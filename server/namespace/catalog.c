@@ -1,0 +1,79 @@
+#include "server/namespace/catalog.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/format/names.h"
+
+enum {
+    BUCKETS = 1024
+};
+
+struct catalog {
+    const cld_folder *folder;
+    struct s3 *s3;
+    pthread_mutex_t lock; /* Held to add an entry. Guards count. */
+    size_t count;
+    struct namespace *_Atomic buckets[BUCKETS];
+};
+
+struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3)
+{
+    struct catalog *catalog = cld_alloc_zeroed(1, sizeof *catalog);
+    catalog->folder = folder;
+    catalog->s3 = s3;
+    pthread_mutex_init(&catalog->lock, NULL);
+    return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (size_t i = 0; catalog && i < BUCKETS; i++) {
+        for (struct namespace *ns = catalog->buckets[i], *next; ns; ns = next) {
+            next = ns->next;
+            namespace_free(ns);
+        }
+    }
+    free(catalog);
+}
+
+static size_t bucket_of(const char *name)
+{
+    return cld_hash(name, strlen(name)) % BUCKETS;
+}
+
+struct namespace *catalog_find(struct catalog *catalog, const char *name)
+{
+    struct namespace *ns = catalog->buckets[bucket_of(name)];
+    while (ns && strcmp(ns->name, name) != 0)
+        ns = ns->next;
+    return ns;
+}
+
+cld_status catalog_enter(struct namespace **out, struct catalog *catalog, const char *name,
+                         cld_error *err)
+{
+    CLD_TRY(cld_check_label(name, "namespace", err));
+    pthread_mutex_lock(&catalog->lock);
+    struct namespace *ns = catalog_find(catalog, name);
+    if (!ns && catalog->count < MAX_NAMESPACES) {
+        ns = namespace_new(catalog->folder, catalog->s3, name);
+        ns->next = catalog->buckets[bucket_of(name)];
+        catalog->buckets[bucket_of(name)] = ns;
+        catalog->count++;
+    }
+    pthread_mutex_unlock(&catalog->lock);
+    if (!ns)
+        return cld_fail(err, CLD_TOO_LARGE, "more namespaces than the limit of %d", MAX_NAMESPACES);
+    *out = ns;
+    return CLD_OK;
+}
+
+void catalog_names(cld_list *out, struct catalog *catalog)
+{
+    for (size_t i = 0; i < BUCKETS; i++)
+        for (const struct namespace *ns = catalog->buckets[i]; ns; ns = ns->next)
+            cld_list_add(out, ns->name);
+    cld_list_sort_unique(out);
+}

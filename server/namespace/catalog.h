@@ -1,0 +1,24 @@
+/*
+ * Every namespace, by name. Entries are only ever added, and live as long as the catalog, so
+ * finding one takes no lock and no reference. Thread-safe.
+ */
+#ifndef SERVER_NAMESPACE_CATALOG_H
+#define SERVER_NAMESPACE_CATALOG_H
+
+#include "server/namespace/namespace.h"
+
+#define MAX_NAMESPACES 10000
+
+struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3);
+void catalog_free(struct catalog *catalog);
+
+struct namespace *catalog_find(struct catalog *catalog, const char *name);
+
+/* Adds an entry if need be. The namespace exists only once it has a snapshot. */
+cld_status catalog_enter(struct namespace **out, struct catalog *catalog, const char *name,
+                         cld_error *err);
+
+/* Adds the name of each entry, sorted. */
+void catalog_names(cld_list *out, struct catalog *catalog);
+
+#endif

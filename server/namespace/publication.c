@@ -1,0 +1,137 @@
+#include "server/namespace/publication.h"
+
+#include "loader/base/memory.h"
+#include "loader/import/advice.h"
+#include "server/namespace/leases.h"
+
+static void clear_attempt(struct publication *publication)
+{
+    cld_description_clear(&publication->description);
+    cld_import_clear(&publication->import);
+    cld_list_clear(&publication->missing);
+    json_decref(publication->errors);
+    cld_snapshot_release(&publication->snapshot);
+    *publication = (struct publication){.change = publication->change,
+                                        .import.store = publication->change.ns->store};
+}
+
+bool publication_attempt(struct publication *publication, cld_status *status, cld_error *err)
+{
+    if (!change_attempt(&publication->change, status, err))
+        return false;
+    clear_attempt(publication);
+    *status = change_check_publishable(&publication->change, err);
+    return *status == CLD_OK;
+}
+
+void publication_end(struct publication *publication)
+{
+    clear_attempt(publication);
+    change_end(&publication->change);
+}
+
+cld_status publication_start_from_current(struct publication *publication, cld_error *err)
+{
+    const struct change *change = &publication->change;
+    if (!*change->previous.hex)
+        return CLD_OK;
+    return cld_description_load(&publication->description, change->ns->store, &change->previous,
+                                err);
+}
+
+static void find_missing(cld_list *missing, const cld_description *description, cld_store *store)
+{
+    size_t count;
+    cld_blob_use *uses = cld_description_uses(&count, description);
+    for (size_t i = 0; i < count; i++)
+        if (!cld_store_has(store, &uses[i].blob))
+            cld_list_add(missing, uses[i].blob.digest.hex);
+    free(uses);
+    cld_list_sort_unique(missing);
+}
+
+static cld_status pass_check(struct publication *publication, cld_error *err)
+{
+    json_t *report = NULL;
+    if (cld_check(&report, publication->snapshot, publication->check, err) != CLD_OK) {
+        err->status = CLD_IO;
+        return cld_fail_in(err, "JAVA_HOME");
+    }
+    if (json_is_null(json_object_get(report, "jdk")))
+        cld_list_add(&publication->import.warnings,
+                     "the server has no JDK, so references to one were not checked");
+    json_t *findings = json_object_get(report, "findings");
+    size_t errors = (size_t)json_integer_value(json_object_get(report, "errors"));
+    while (json_array_size(findings) > errors)
+        json_array_remove(findings, json_array_size(findings) - 1);
+    publication->errors = errors ? json_incref(findings) : NULL;
+    json_decref(report);
+    return errors
+               ? cld_fail(err, CLD_CONFLICT, "the check found %zu error%s, so nothing is published",
+                          errors, errors == 1 ? "" : "s")
+               : CLD_OK;
+}
+
+static cld_status build_and_advance(struct publication *publication, cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
+    CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
+    if (publication->check)
+        CLD_TRY(pass_check(publication, err));
+    CLD_TRY(change_advance(&publication->change, publication->snapshot, EVENT_PUBLISH, NULL, err));
+    cld_advise(&publication->import, publication->snapshot);
+    namespace_note_import(ns, &publication->import.warnings, NULL);
+    return CLD_OK;
+}
+
+cld_status publication_commit(struct publication *publication, const cld_digest *request,
+                              cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
+    CLD_TRY(cld_description_settle(&publication->description, err));
+    cld_list blobs = {0};
+    cld_description_blobs(&blobs, &publication->description);
+    cld_list_sort_unique(&blobs);
+    cld_status status = fetch_blobs(&ns->shelf, &blobs, err);
+    if (status == CLD_OK)
+        find_missing(&publication->missing, &publication->description, ns->store);
+    if (publication->missing.count > 0) {
+        leases_take(&ns->leases, request, &blobs, publication->change.now);
+        status = cld_fail(err, CLD_CONFLICT,
+                          "the server lacks %zu of the blobs, or has them in another size; upload "
+                          "those in \"missing\", and repeat this request",
+                          publication->missing.count);
+    } else if (status == CLD_OK && (status = build_and_advance(publication, err)) == CLD_OK) {
+        leases_end(&ns->leases, request, &blobs);
+    }
+    cld_list_clear(&blobs);
+    return status;
+}
+
+static cld_status keep_blob(struct change *change, cld_draft *draft, cld_error *err)
+{
+    struct namespace *ns = change->ns;
+    CLD_TRY(change_check_publishable(change, err));
+    /* In a bucket, collection finds a namespace by its record, even if no publish ever comes. */
+    if (ns->shelf.s3 && ns->record.revision == 0)
+        CLD_TRY(change_commit(change, NULL, err));
+    cld_blob blob;
+    CLD_TRY(cld_store_keep(&blob, ns->store, draft, err));
+    cld_store_settle(ns->store, false);
+    leases_note_upload(&ns->leases, &blob.digest, change->now);
+    return CLD_OK;
+}
+
+cld_status receive_blob(struct change *change, cld_draft *draft, cld_error *err)
+{
+    cld_status status;
+    change_begin(change);
+    while (change_attempt(change, &status, err))
+        status = keep_blob(change, draft, err);
+    uint64_t generation = change->ns->record.generation;
+    change_end(change);
+    /* The publish may come through another replica. */
+    if (status == CLD_OK && change->ns->shelf.s3)
+        status = shelf_upload(&change->ns->shelf, &draft->digest, generation, generation, err);
+    return status;
+}

@@ -1,0 +1,190 @@
+#include "server/net/clients.h"
+
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <utlist.h>
+
+#include "loader/base/memory.h"
+#include "server/net/connection.h"
+
+enum {
+    /* Less than this is not progress, or a byte a second would hold a connection for ever. */
+    PROGRESS_BYTES = 16 * 1024,
+
+    /* By then every connection that is useless has used up its patience. */
+    TAKE_TURNS_MILLISECONDS = 6000,
+
+    /* The listener repeats a call for room far more often than this, while the need lasts. */
+    NEED_ENDED_MILLISECONDS = 1000,
+};
+
+/*
+ * How long a connection is safe while others need its place. A JVM repeats a request that finds
+ * its kept-alive connection closed, but not a TLS handshake, nor a reply that was cut short.
+ */
+static const uint64_t patience[] = {
+    [PHASE_IDLE] = 1000, [PHASE_NEW] = 3000, [PHASE_TRANSFER] = 5000};
+
+void clients_read_clock(struct clients *clients)
+{
+    struct timespec now; /* The coarse clock never takes a system call. */
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    clients->now = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+uint64_t clients_timeout(const struct clients *clients)
+{
+    return clients->service->timeout * 1000;
+}
+
+static void enter(struct clients *clients, struct client *client, enum phase phase)
+{
+    client->phase = phase;
+    client->since = clients->now;
+    DL_APPEND(clients->in[phase], client);
+}
+
+static void leave(struct clients *clients, struct client *client)
+{
+    DL_DELETE(clients->in[client->phase], client);
+}
+
+struct client *clients_add(struct clients *clients, struct MHD_Connection *connection)
+{
+    struct client *client = cld_alloc_zeroed(1, sizeof *client);
+    client->connection = connection;
+    enter(clients, client, PHASE_NEW);
+    clients->service->connections++;
+    return client;
+}
+
+void clients_remove(struct clients *clients, struct client *client)
+{
+    clients->service->connections--;
+    leave(clients, client);
+    free(client);
+}
+
+void clients_move(struct clients *clients, struct client *client, enum phase phase)
+{
+    leave(clients, client);
+    enter(clients, client, phase);
+}
+
+void clients_resume(struct clients *clients, struct client *client)
+{
+    clients_move(clients, client, PHASE_TRANSFER);
+    MHD_resume_connection(client->connection);
+}
+
+bool clients_take_slot(struct clients *clients, struct client *client)
+{
+    if (!client->has_slot && clients->free_slots > 0) {
+        clients->free_slots--;
+        client->has_slot = true;
+    }
+    return client->has_slot;
+}
+
+void clients_end_request(struct clients *clients, struct client *client)
+{
+    clients->free_slots += client->has_slot;
+    client->has_slot = false;
+    clients_move(clients, client, PHASE_IDLE);
+}
+
+/*
+ * Nothing tells a client that will read from one that will not, until it has a slot. Taking from
+ * both ends in turn lets a newcomer past a crowd of the latter, and still leaves nobody behind.
+ */
+bool clients_admit(struct clients *clients)
+{
+    bool admitted = false;
+    for (struct client *oldest; clients->free_slots > 0 && (oldest = clients->in[PHASE_QUEUED]);) {
+        clients->admits_newest = !clients->admits_newest;
+        struct client *client = clients->admits_newest ? oldest->prev : oldest;
+        admitted = clients_take_slot(clients, client);
+        clients_resume(clients, client);
+    }
+    return admitted;
+}
+
+/* libmicrohttpd has no call that closes a connection, but it closes one whose socket hangs up. */
+static void cut(struct clients *clients, struct client *client)
+{
+    /*
+     * A reset frees what the kernel holds for a stalled reader, and cannot pass for the end of the
+     * reply. An idle connection may still have the end of its last reply on the way.
+     */
+    const struct linger reset = {.l_onoff = 1};
+    if (client->phase == PHASE_TRANSFER)
+        setsockopt(connection_socket(client->connection), SOL_SOCKET, SO_LINGER, &reset,
+                   sizeof reset);
+    shutdown(connection_socket(client->connection), SHUT_RDWR);
+    clients_move(clients, client, PHASE_CUT);
+    clients->service->connections_shed++;
+}
+
+/* The kernel counts for us, so a reply costs nothing until it has lasted from sweep to sweep. */
+static void note_progress(struct clients *clients, struct client *client)
+{
+    struct tcp_info info = {0};
+    getsockopt(connection_socket(client->connection), IPPROTO_TCP, TCP_INFO, &info,
+               &(socklen_t){sizeof info});
+    uint64_t moved = info.tcpi_bytes_acked + info.tcpi_bytes_received;
+    if (moved >= client->moved + PROGRESS_BYTES) {
+        client->moved = moved;
+        clients_move(clients, client, PHASE_TRANSFER);
+    }
+}
+
+static bool has_waited(const struct clients *clients, const struct client *client, uint64_t time)
+{
+    return client && clients->now - client->since >= time;
+}
+
+static void free_slots_for_the_queued(struct clients *clients)
+{
+    size_t wanted;
+    struct client *client, *next;
+    DL_COUNT(clients->in[PHASE_QUEUED], client, wanted);
+    DL_FOREACH_SAFE (clients->in[PHASE_TRANSFER], client, next) {
+        if (wanted == 0 || !has_waited(clients, client, patience[PHASE_TRANSFER]))
+            break;
+        if (client->has_slot) {
+            cut(clients, client);
+            wanted--;
+        }
+    }
+}
+
+void clients_sweep(struct clients *clients)
+{
+    struct client *client, *next;
+    DL_FOREACH_SAFE (clients->in[PHASE_TRANSFER], client, next) {
+        if (client->since == clients->now)
+            break;
+        note_progress(clients, client);
+    }
+    for (enum phase phase = 0; phase <= PHASE_TRANSFER; phase++)
+        while (has_waited(clients, clients->in[phase], clients_timeout(clients)))
+            cut(clients, clients->in[phase]);
+    free_slots_for_the_queued(clients);
+}
+
+void clients_make_room(struct clients *clients, size_t wanted)
+{
+    size_t made = 0;
+    for (enum phase phase = 0; phase <= PHASE_TRANSFER; phase++)
+        for (; made < wanted && has_waited(clients, clients->in[phase], patience[phase]); made++)
+            cut(clients, clients->in[phase]);
+
+    /* When every connection is in steady use, some end behind a reply, so that all take turns. */
+    if (made > 0 || clients->now - clients->room_last_wanted >= NEED_ENDED_MILLISECONDS) {
+        clients->no_room_since = clients->now;
+    } else if (clients->now - clients->no_room_since >= TAKE_TURNS_MILLISECONDS) {
+        clients->no_room_since = clients->now;
+        clients->turns_owed = wanted;
+    }
+    clients->room_last_wanted = clients->now;
+}

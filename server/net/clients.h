@@ -1,0 +1,76 @@
+/*
+ * What each connection of one event loop is doing, and since when; and so which have missed their
+ * deadline, and which go first when room is short. For the loop's thread only.
+ */
+#ifndef SERVER_NET_CLIENTS_H
+#define SERVER_NET_CLIENTS_H
+
+#include <microhttpd.h>
+
+#include "server/net/handshakes.h"
+#include "server/service/service.h"
+
+enum phase {
+    /* We wait for the client. The order is that in which they are closed to make room. */
+    PHASE_IDLE,     /* Answered, and its next request's head is not complete. */
+    PHASE_NEW,      /* Its first head is not complete. */
+    PHASE_TRANSFER, /* It is sending a body, or reading a reply. */
+
+    /* The client waits for us. Its connection is suspended, and has no deadline. */
+    PHASE_WORKING, /* For another thread. */
+    PHASE_QUEUED,  /* For a slot. */
+    PHASE_STARVED, /* For a descriptor. */
+
+    PHASE_CUT, /* Shut down; libmicrohttpd has yet to notice. */
+    PHASE_COUNT,
+};
+
+struct client {
+    struct client *prev, *next;
+    enum phase phase;
+    bool has_slot;
+    uint64_t since; /* When the phase began, or the transfer last made progress. */
+    uint64_t moved; /* The socket's bytes, both ways, at its last progress. */
+    struct MHD_Connection *connection;
+    struct certificate *certificate;
+    struct handshake handshake;
+};
+
+/* Starts zeroed, but for the first two fields. Times are in milliseconds. */
+struct clients {
+    struct service *service;
+    size_t free_slots; /* A large reply needs one, since it holds memory or a file until read. */
+    uint64_t now;
+    struct client *in[PHASE_COUNT]; /* Each in order of `since`. */
+
+    bool admits_newest;
+    uint64_t room_last_wanted;
+    uint64_t no_room_since;
+    size_t turns_owed; /* So many of the next replies should close their connections. */
+};
+
+/* Sets `now`. */
+void clients_read_clock(struct clients *clients);
+uint64_t clients_timeout(const struct clients *clients);
+
+struct client *clients_add(struct clients *clients, struct MHD_Connection *connection);
+void clients_remove(struct clients *clients, struct client *client);
+void clients_move(struct clients *clients, struct client *client, enum phase phase);
+
+/* Resumes a suspended connection. */
+void clients_resume(struct clients *clients, struct client *client);
+
+/* False if none is free. The client keeps it until clients_end_request. */
+bool clients_take_slot(struct clients *clients, struct client *client);
+void clients_end_request(struct clients *clients, struct client *client);
+
+/* Hands the free slots to those that are queued, and resumes them. False if there were none. */
+bool clients_admit(struct clients *clients);
+
+/* Notes progress; closes what is overdue, and the stalled holders of slots that others need. */
+void clients_sweep(struct clients *clients);
+
+/* Closes up to `wanted` connections that are doing nothing useful. */
+void clients_make_room(struct clients *clients, size_t wanted);
+
+#endif

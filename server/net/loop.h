@@ -1,0 +1,27 @@
+/* One event thread, with a libmicrohttpd daemon of its own. The functions are thread-safe. */
+#ifndef SERVER_NET_LOOP_H
+#define SERVER_NET_LOOP_H
+
+#include <sys/socket.h>
+
+#include "server/http/request.h"
+
+/* The loop sends up to `slots` large replies at once. */
+cld_status loop_start(struct loop **out, struct service *service, const struct route *routes,
+                      size_t slots, cld_error *err);
+
+/* Takes over an accepted socket. */
+void loop_adopt(struct loop *loop, int fd, const struct sockaddr_storage *peer, socklen_t size);
+size_t loop_connections(const struct loop *loop);
+
+/* Asks the loop to close up to `count` useless connections. Repeat it while the need lasts. */
+void loop_make_room(struct loop *loop, size_t count);
+
+/* After this the loop closes each connection behind its reply, and ends with the last request. */
+void loop_drain(struct loop *loop);
+bool loop_has_ended(const struct loop *loop);
+
+/* Waits for a draining loop to end. */
+void loop_free(struct loop *loop);
+
+#endif

@@ -1,0 +1,283 @@
+#include "server/replica/follower.h"
+
+#include "loader/base/clock.h"
+#include "loader/base/memory.h"
+#include "loader/base/parallel.h"
+#include "loader/format/names.h"
+#include "server/replica/records.h"
+#include "server/replica/replica.h"
+#include "server/runtime/jobs.h"
+#include "server/runtime/log.h"
+
+enum {
+    POLL_SECONDS = 2,
+    LOOKS_AT_A_TIME = 4,
+    MENDING_SECONDS = 30, /* Between tries at a snapshot that is damaged, or has no room. */
+};
+
+struct follower {
+    struct catalog *catalog;
+    struct s3 *s3;
+    pthread_t poller, completer;
+    struct jobs *lookers;
+    bool is_claimed; /* These two are the poller's. */
+    bool is_cut_off;
+
+    pthread_mutex_t lock; /* Guards the rest. */
+    pthread_cond_t changed;
+    uint64_t polls;
+    cld_error failed_look; /* Since the last poll, unless its status is CLD_OK. */
+    bool stopping;
+};
+
+struct round {
+    struct follower *follower;
+    cld_list names;
+    uint64_t began;
+};
+
+/* Damage to one namespace is reported there, and does not hold up the others. */
+static cld_status look_at_one_of(void *context, size_t index, cld_error *err)
+{
+    const struct round *round = context;
+    struct namespace *ns;
+    CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[index], err));
+    return replica_look(ns, round->began, err) == CLD_UNAVAILABLE ? CLD_UNAVAILABLE : CLD_OK;
+}
+
+struct look {
+    struct job job;
+    struct follower *follower;
+    struct namespace *ns;
+    uint64_t since;
+};
+
+static void look_and_report(void *context)
+{
+    struct look *look = context;
+    cld_error err;
+    if (replica_look(look->ns, look->since, &err) == CLD_UNAVAILABLE) {
+        pthread_mutex_lock(&look->follower->lock);
+        look->follower->failed_look = err;
+        pthread_mutex_unlock(&look->follower->lock);
+    }
+    look->ns->is_being_followed = false;
+    free(look);
+}
+
+/* A look can take a long download, or wait for a change, so the next poll does not wait for it. */
+static cld_status begin_looks(const struct round *round, cld_error *err)
+{
+    for (size_t i = 0; i < round->names.count; i++) {
+        struct namespace *ns;
+        CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[i], err));
+        if (atomic_exchange(&ns->is_being_followed, true))
+            continue;
+        struct look *look = cld_alloc(sizeof *look);
+        *look = (struct look){
+            {.run = look_and_report, .context = look}, round->follower, ns, round->began};
+        jobs_submit(round->follower->lookers, &look->job);
+    }
+    return CLD_OK;
+}
+
+/* Those whose records differ from ours, and those that we have and the bucket does not. */
+static void list_news(cld_list *out, struct catalog *catalog, const struct s3_listing *records)
+{
+    cld_list listed = {0}, known = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        const struct s3_object *record = &records->objects[i];
+        struct namespace *ns = catalog_find(catalog, record->key);
+        cld_list_add(&listed, record->key);
+        if (!ns || !*record->etag.text || !replica_is_at(ns, &record->etag))
+            cld_list_add(out, record->key);
+    }
+    cld_list_sort_unique(&listed);
+    catalog_names(&known, catalog);
+    for (size_t i = 0; i < known.count; i++)
+        if (!cld_sorted_list_contains(&listed, known.items[i]) &&
+            namespace_has_history(catalog_find(catalog, known.items[i])))
+            cld_list_add(out, known.items[i]);
+    cld_list_clear(&known);
+    cld_list_clear(&listed);
+}
+
+/* One listing tells of every namespace, so a quiet replica makes one call a round. */
+static cld_status follow_all(struct follower *follower, cld_error *err)
+{
+    if (!follower->is_claimed)
+        CLD_TRY(bucket_claim(follower->s3, err));
+    follower->is_claimed = true;
+    struct s3_listing records = {0};
+    cld_status status = bucket_list_records(&records, follower->s3, err);
+    struct round round = {follower, {0}, cld_nanoseconds()};
+    if (status == CLD_OK) {
+        list_news(&round.names, follower->catalog, &records);
+        bool is_starting = !follower->lookers;
+        status = is_starting
+                     ? cld_parallel(round.names.count, LOOKS_AT_A_TIME, look_at_one_of, &round, err)
+                     : begin_looks(&round, err);
+    }
+    cld_list_clear(&round.names);
+    s3_listing_clear(&records);
+    return status;
+}
+
+static void report_outage(struct follower *follower, const cld_error *err)
+{
+    if (!follower->is_cut_off)
+        log_line("error", "%s at %s: %s; serving what this replica holds", s3_name(follower->s3),
+                 s3_address(follower->s3), err->message);
+    follower->is_cut_off = true;
+}
+
+static void *poll_bucket(void *context)
+{
+    struct follower *follower = context;
+    pthread_mutex_lock(&follower->lock);
+    for (;;) {
+        struct timespec due;
+        clock_gettime(CLOCK_MONOTONIC, &due);
+        due.tv_sec += POLL_SECONDS;
+        while (!follower->stopping &&
+               pthread_cond_timedwait(&follower->changed, &follower->lock, &due) == 0)
+            continue;
+        if (follower->stopping)
+            break;
+        pthread_mutex_unlock(&follower->lock);
+        cld_error err;
+        cld_status status = follow_all(follower, &err);
+        pthread_mutex_lock(&follower->lock);
+        if (status == CLD_OK) {
+            err = follower->failed_look;
+            status = err.status;
+        }
+        follower->failed_look.status = CLD_OK;
+        if (status != CLD_OK && !follower->stopping)
+            report_outage(follower, &err);
+        if (status == CLD_OK && follower->is_cut_off)
+            log_line("info", "%s: the bucket answers again", s3_name(follower->s3));
+        follower->is_cut_off = status != CLD_OK;
+        follower->polls++;
+        pthread_cond_broadcast(&follower->changed);
+    }
+    pthread_mutex_unlock(&follower->lock);
+    return NULL;
+}
+
+/* False when it is time to stop. */
+static bool await_poll(struct follower *follower)
+{
+    pthread_mutex_lock(&follower->lock);
+    for (uint64_t polls = follower->polls; polls == follower->polls && !follower->stopping;)
+        pthread_cond_wait(&follower->changed, &follower->lock);
+    bool goes_on = !follower->stopping;
+    pthread_mutex_unlock(&follower->lock);
+    return goes_on;
+}
+
+/* `failed` has the time of each namespace's last failure. */
+static void complete(struct namespace *ns, json_t *failed)
+{
+    json_int_t now = (json_int_t)(cld_nanoseconds() / CLD_NANOSECONDS_PER_SECOND);
+    const json_t *last_failure = json_object_get(failed, ns->name);
+    if (replica_is_whole(ns) ||
+        (last_failure && now - json_integer_value(last_failure) < MENDING_SECONDS))
+        return;
+    cld_error err;
+    cld_status status = replica_complete(ns, &err);
+    if (status == CLD_OK)
+        json_object_del(failed, ns->name);
+    if (status == CLD_OK || status == CLD_UNAVAILABLE)
+        return;
+    if (!last_failure)
+        log_line("error", "%s: the copy stays incomplete: %s", ns->name, err.message);
+    json_object_set_new(failed, ns->name, json_integer(now));
+}
+
+static void *complete_copies(void *context)
+{
+    struct follower *follower = context;
+    json_t *failed = json_object();
+    do {
+        cld_list names = {0};
+        catalog_names(&names, follower->catalog);
+        for (size_t i = 0; i < names.count; i++)
+            complete(catalog_find(follower->catalog, names.items[i]), failed);
+        cld_list_clear(&names);
+    } while (await_poll(follower));
+    json_decref(failed);
+    return NULL;
+}
+
+static bool has_a_copy(struct catalog *catalog)
+{
+    cld_list names = {0};
+    catalog_names(&names, catalog);
+    bool has = false;
+    for (size_t i = 0; i < names.count; i++)
+        has |= namespace_exists(catalog_find(catalog, names.items[i]));
+    cld_list_clear(&names);
+    return has;
+}
+
+cld_status follower_start(struct follower **out, struct catalog *catalog, struct s3 *s3,
+                          cld_error *err)
+{
+    struct follower *follower = cld_alloc(sizeof *follower);
+    *follower = (struct follower){.catalog = catalog, .s3 = s3, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool had_a_copy = has_a_copy(catalog);
+    cld_status status = follow_all(follower, err);
+    if (status != CLD_OK && !(status == CLD_UNAVAILABLE && had_a_copy)) {
+        free(follower);
+        return cld_fail_in(err, "%s at %s", s3_name(s3), s3_address(s3));
+    }
+    if (status != CLD_OK)
+        report_outage(follower, err);
+
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&follower->changed, &monotonic);
+    follower->lookers = jobs_start("looker", LOOKS_AT_A_TIME);
+    follower->poller = thread_start("poller", poll_bucket, follower);
+    follower->completer = thread_start("completer", complete_copies, follower);
+    *out = follower;
+    return CLD_OK;
+}
+
+void follower_stop(struct follower *follower)
+{
+    if (!follower)
+        return;
+    pthread_mutex_lock(&follower->lock);
+    follower->stopping = true;
+    pthread_cond_broadcast(&follower->changed);
+    pthread_mutex_unlock(&follower->lock);
+    s3_cancel(follower->s3);
+    pthread_join(follower->poller, NULL);
+    pthread_join(follower->completer, NULL);
+    jobs_stop(follower->lookers);
+    free(follower);
+}
+
+cld_status follower_look(struct follower *follower, const char *name, uint64_t since,
+                         cld_error *err)
+{
+    struct namespace *ns = catalog_find(follower->catalog, name);
+    if (ns)
+        return replica_look(ns, since, err);
+    if (cld_check_label(name, "namespace", err) != CLD_OK)
+        return CLD_OK;
+
+    /* Entries last for ever, so a name that anyone may ask for gets one only if it exists. */
+    cld_record record;
+    s3_etag etag = {""};
+    CLD_TRY(s3_require_up(follower->s3, err));
+    CLD_TRY(bucket_load_record(&record, &etag, follower->s3, name, err));
+    cld_record_clear(&record);
+    if (!*etag.text)
+        return CLD_OK;
+    CLD_TRY(catalog_enter(&ns, follower->catalog, name, err));
+    return replica_look(ns, since, err);
+}

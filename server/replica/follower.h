@@ -1,0 +1,23 @@
+/* Keeps every namespace of a replica in step with its bucket. */
+#ifndef SERVER_REPLICA_FOLLOWER_H
+#define SERVER_REPLICA_FOLLOWER_H
+
+#include "server/namespace/catalog.h"
+
+struct follower;
+
+/*
+ * Returns once every current snapshot is held; or, with the bucket out of reach, at once if there
+ * is a copy to serve. Threads go on from there, to poll, to follow, and to fetch older snapshots.
+ */
+cld_status follower_start(struct follower **out, struct catalog *catalog, struct s3 *s3,
+                          cld_error *err);
+
+/* Cancels every call to the bucket, for good. Accepts NULL. */
+void follower_stop(struct follower *follower);
+
+/* Makes the catalog know what the bucket held of `name` at the time `since`. Thread-safe. */
+cld_status follower_look(struct follower *follower, const char *name, uint64_t since,
+                         cld_error *err);
+
+#endif

@@ -1,0 +1,62 @@
+#include "server/runtime/log.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "loader/base/buffer.h"
+#include "loader/base/memory.h"
+
+static atomic_bool timestamps;
+
+timestamp timestamp_of(time_t time)
+{
+    timestamp stamp = {0};
+    struct tm parts;
+    if (gmtime_r(&time, &parts))
+        strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return stamp;
+}
+
+void log_start_timestamps(void)
+{
+    timestamps = true;
+}
+
+static CLD_PRINTF(3, 0) void finish_line(FILE *stream, cld_buffer *line, const char *format,
+                                         va_list arguments)
+{
+    char *text = NULL;
+    text = cld_must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    for (const char *at = text; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            cld_buffer_printf(line, "\\x%02x", (unsigned)*at);
+        else
+            cld_buffer_append(line, at, 1);
+    }
+    cld_buffer_append_text(line, "\n");
+    fwrite(line->data, 1, line->size, stream);
+    cld_buffer_clear(line);
+    free(text);
+}
+
+void log_line(const char *level, const char *format, ...)
+{
+    cld_buffer line = {0};
+    if (timestamps)
+        cld_buffer_printf(&line, "%s ", timestamp_of(time(NULL)).text);
+    cld_buffer_printf(&line, "%s: ", level);
+    va_list arguments;
+    va_start(arguments, format);
+    finish_line(stderr, &line, format, arguments);
+    va_end(arguments);
+}
+
+void print_line(FILE *stream, const char *format, ...)
+{
+    cld_buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    finish_line(stream, &line, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,352 @@
+#include "server/s3/s3.h"
+
+#include <curl/curl.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "loader/base/clock.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "server/s3/endpoint.h"
+
+enum {
+    MAX_ATTEMPTS = 5,
+    MAX_TIMEOUTS = 2,
+    CONNECT_SECONDS = 3,
+    SILENT_SECONDS = 5,
+    SILENT_UPLOAD_SECONDS = 30, /* The service answers only when it has stored every copy. */
+    MAX_IDLE_HANDLES = 16,
+};
+
+struct s3 {
+    struct endpoint endpoint;
+    char *signing;
+    atomic_bool is_cancelled;
+    atomic_bool is_down;
+    _Atomic time_t last_answer;
+    _Atomic uint64_t requests, failures, sent_bytes, received_bytes;
+
+    pthread_mutex_t lock; /* Guards the idle handles, each of which keeps a connection open. */
+    CURL *idle[MAX_IDLE_HANDLES];
+    size_t idle_count;
+};
+
+struct attempt {
+    struct s3 *s3;
+    struct s3_call *call;
+    CURL *curl;
+    cld_error *err;
+    bool disk_failed;
+    bool timed_out;
+};
+
+cld_status s3_open(struct s3 **out, const char *url, cld_error *err)
+{
+    struct endpoint endpoint;
+    if (endpoint_read(&endpoint, url, err) != CLD_OK) {
+        endpoint_clear(&endpoint);
+        return cld_fail_in(err, "store");
+    }
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    struct s3 *s3 = cld_alloc_zeroed(1, sizeof *s3);
+    s3->endpoint = endpoint;
+    s3->signing = cld_format("aws:amz:%s:s3", endpoint.region);
+    pthread_mutex_init(&s3->lock, NULL);
+    *out = s3;
+    return CLD_OK;
+}
+
+void s3_close(struct s3 *s3)
+{
+    if (!s3)
+        return;
+    while (s3->idle_count > 0)
+        curl_easy_cleanup(s3->idle[--s3->idle_count]);
+    endpoint_clear(&s3->endpoint);
+    free(s3->signing);
+    free(s3);
+    curl_global_cleanup();
+}
+
+const char *s3_name(const struct s3 *s3)
+{
+    return s3->endpoint.name;
+}
+
+const char *s3_address(const struct s3 *s3)
+{
+    return s3->endpoint.root;
+}
+
+void s3_cancel(struct s3 *s3)
+{
+    s3->is_cancelled = true;
+}
+
+static CURL *borrow_handle(struct s3 *s3)
+{
+    pthread_mutex_lock(&s3->lock);
+    CURL *curl = s3->idle_count > 0 ? s3->idle[--s3->idle_count] : NULL;
+    pthread_mutex_unlock(&s3->lock);
+    return curl ? curl : cld_must(curl_easy_init());
+}
+
+static void return_handle(struct s3 *s3, CURL *curl)
+{
+    curl_easy_reset(curl);
+    pthread_mutex_lock(&s3->lock);
+    bool has_room = s3->idle_count < MAX_IDLE_HANDLES;
+    if (has_room)
+        s3->idle[s3->idle_count++] = curl;
+    pthread_mutex_unlock(&s3->lock);
+    if (!has_room)
+        curl_easy_cleanup(curl);
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    struct attempt *attempt = context;
+    struct s3_call *call = attempt->call;
+    curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &call->status);
+    attempt->s3->received_bytes += size * count;
+    if (call->download && call->status == 200) {
+        attempt->disk_failed = cld_draft_write(call->download, data, size * count, attempt->err);
+        return attempt->disk_failed ? 0 : size * count;
+    }
+    cld_buffer_append(&call->body, data, size * count);
+    return call->body.size <= CLD_MAX_RECORD_BYTES ? size * count : 0;
+}
+
+static int check_cancelled(void *s3, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                           curl_off_t sent)
+{
+    (void)to_get, (void)got, (void)to_send, (void)sent;
+    return ((struct s3 *)s3)->is_cancelled;
+}
+
+static void add_header(struct curl_slist **headers, const char *name, const char *quote,
+                       const char *value)
+{
+    if (!value)
+        return;
+    char *line = cld_format("%s: %s%s%s", name, quote, value, quote);
+    *headers = cld_must(curl_slist_append(*headers, line));
+    free(line);
+}
+
+static struct curl_slist *headers_of(const struct s3 *s3, const struct s3_call *call)
+{
+    struct curl_slist *headers = NULL;
+    cld_digest payload = call->upload ? *call->upload_digest : cld_digest_of("", 0);
+    const char *unless = call->if_none_match;
+    add_header(&headers, "x-amz-content-sha256", "", payload.hex);
+    add_header(&headers, "x-amz-security-token", "", s3->endpoint.session_token);
+    add_header(&headers, "If-Match", "\"", call->if_match);
+    add_header(&headers, "If-None-Match", unless && strcmp(unless, "*") == 0 ? "" : "\"", unless);
+    return headers;
+}
+
+static void set_options(struct attempt *attempt)
+{
+    CURL *curl = attempt->curl;
+    const struct endpoint *endpoint = &attempt->s3->endpoint;
+    const struct s3_call *call = attempt->call;
+    char *url = call->query ? cld_format("%s?%s", endpoint->root, call->query)
+                            : cld_format("%s%s%s", endpoint->root, endpoint->prefix, call->key);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    free(url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, attempt->s3->signing);
+    curl_easy_setopt(curl, CURLOPT_USERNAME, endpoint->key_id);
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, endpoint->secret);
+    if (endpoint->ca_bundle)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, endpoint->ca_bundle);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd/" CLASSD_VERSION);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
+                     (long)(call->upload ? SILENT_UPLOAD_SECONDS : SILENT_SECONDS));
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, attempt);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, attempt->s3);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (call->upload) {
+        curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(curl, CURLOPT_READDATA, call->upload);
+        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)call->upload_size);
+    }
+}
+
+/*
+ * When a kept connection turns out to be dead, libcurl sends the request again by itself, which
+ * would hide that the first may have arrived. So it may not rewind, and the retry is ours.
+ */
+static int refuse_to_rewind(void *context, curl_off_t offset, int origin)
+{
+    (void)context, (void)offset, (void)origin;
+    return CURL_SEEKFUNC_FAIL;
+}
+
+static cld_status judge_silence(struct attempt *attempt, CURLcode code)
+{
+    if (attempt->disk_failed)
+        return cld_failed(attempt->err->status);
+    long sent = 0;
+    curl_easy_getinfo(attempt->curl, CURLINFO_REQUEST_SIZE, &sent);
+    attempt->call->status = 0;
+    attempt->call->is_in_doubt |= sent > 0;
+    attempt->timed_out = code == CURLE_OPERATION_TIMEDOUT;
+    bool is_distrusted = code == CURLE_PEER_FAILED_VERIFICATION;
+    attempt->call->is_transient = !is_distrusted;
+    return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket does not answer: %s%s",
+                    curl_easy_strerror(code),
+                    is_distrusted ? "; for a private CA, set AWS_CA_BUNDLE" : "");
+}
+
+static cld_status judge_answer(struct attempt *attempt)
+{
+    struct s3_call *call = attempt->call;
+    struct curl_header *header;
+    curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &call->status);
+    if (curl_easy_header(attempt->curl, "ETag", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
+        s3_etag_parse(&call->etag, header->value);
+    if (call->status / 100 == 2 || call->status == 304)
+        return CLD_OK;
+
+    /* A missing bucket is a 404 too, and so is whatever a misplaced proxy says. */
+    struct s3_fault fault = s3_fault_parse(call->body.data, call->body.size);
+    bool lacks_key = call->status == 404 && strcmp(fault.code, "NoSuchKey") == 0;
+    if (lacks_key && call->query)
+        return cld_fail(
+            attempt->err, CLD_UNAVAILABLE,
+            "the service takes the bucket's name for a key; leave it out of AWS_ENDPOINT_URL");
+    if (lacks_key)
+        return cld_fail(attempt->err, CLD_NOT_FOUND, "the bucket has no %s", call->key);
+    if (call->status == 412)
+        return cld_fail(attempt->err, CLD_STALE, "%s changed meanwhile", call->key);
+
+    /* The listing that found it has worked, so this object is archived, or under another key. */
+    if (call->status == 403 && call->download)
+        return cld_fail(attempt->err, CLD_CORRUPT, "the bucket withholds %s: %s: %s", call->key,
+                        fault.code, fault.message);
+
+    /* 409 is a conditional write that met another. RequestTimeout comes with a 400. */
+    bool is_their_fault = call->status >= 500 && call->status != 501;
+    call->is_in_doubt |= is_their_fault;
+    call->is_transient = is_their_fault || call->status == 408 || call->status == 409 ||
+                         call->status == 429 || strcmp(fault.code, "RequestTimeout") == 0;
+    bool is_elsewhere = curl_easy_header(attempt->curl, "x-amz-bucket-region", 0, CURLH_HEADER, -1,
+                                         &header) == CURLHE_OK &&
+                        strcmp(header->value, attempt->s3->endpoint.region) != 0;
+    return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket answers %ld %s%s%s%s%.40s",
+                    call->status, fault.code, *fault.code ? ": " : "",
+                    *fault.code ? fault.message : "without an S3 error",
+                    is_elsewhere ? "; set AWS_REGION to " : "", is_elsewhere ? header->value : "");
+}
+
+static cld_status make_attempt(struct attempt *attempt)
+{
+    struct s3 *s3 = attempt->s3;
+    struct s3_call *call = attempt->call;
+    cld_buffer_clear(&call->body);
+    call->is_transient = false;
+    if (call->upload && fseek(call->upload, 0, SEEK_SET) != 0)
+        return cld_fail_errno(attempt->err, "cannot read what is to be uploaded");
+    if (call->download)
+        CLD_TRY(cld_draft_rewind(call->download, attempt->err));
+
+    attempt->curl = borrow_handle(s3);
+    struct curl_slist *headers = headers_of(s3, call);
+    set_options(attempt);
+    curl_easy_setopt(attempt->curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(attempt->curl, CURLOPT_SEEKFUNCTION, refuse_to_rewind);
+    CURLcode code = curl_easy_perform(attempt->curl);
+    cld_status status = code == CURLE_OK ? judge_answer(attempt) : judge_silence(attempt, code);
+    return_handle(s3, attempt->curl);
+    curl_slist_free_all(headers);
+
+    s3->requests++;
+    s3->failures += status == CLD_UNAVAILABLE;
+    s3->sent_bytes += status == CLD_OK ? call->upload_size : 0;
+    return status;
+}
+
+cld_status s3_perform(struct s3 *s3, struct s3_call *call, cld_error *err)
+{
+    cld_status status;
+    for (unsigned attempts = 1, timeouts = 0;; attempts++) {
+        struct attempt attempt = {.s3 = s3, .call = call, .err = err};
+        status = make_attempt(&attempt);
+        timeouts += attempt.timed_out;
+        if (!call->is_transient || attempts == MAX_ATTEMPTS || timeouts == MAX_TIMEOUTS ||
+            s3->is_down || s3->is_cancelled)
+            break;
+        cld_back_off(attempts);
+    }
+    /* Reads alone decide, since a replica whose key may not write is still a good one. */
+    if (strcmp(call->method, "GET") == 0)
+        s3->is_down = status == CLD_UNAVAILABLE;
+    if (status != CLD_UNAVAILABLE)
+        s3->last_answer = time(NULL);
+    return status;
+}
+
+static cld_status list_page(struct s3_listing *out, struct s3 *s3, const char *start,
+                            cld_error *err)
+{
+    cld_buffer query = {0};
+    if (out->continuation) {
+        cld_buffer_append_text(&query, "continuation-token=");
+        cld_percent_encode(&query, out->continuation, "");
+        cld_buffer_append_text(&query, "&");
+    }
+    cld_buffer_append_text(&query, "list-type=2&prefix=");
+    cld_percent_encode(&query, s3->endpoint.prefix, "");
+    cld_percent_encode(&query, start, "");
+    struct s3_call call = {.method = "GET", .key = start, .query = query.data};
+    char *asked = cld_copy_text(out->continuation);
+    cld_status status = s3_perform(s3, &call, err);
+    if (status == CLD_OK)
+        status = s3_listing_parse(out, call.body.data, call.body.size, err);
+    if (status == CLD_OK && asked && out->continuation && strcmp(asked, out->continuation) == 0)
+        status = cld_fail(err, CLD_UNAVAILABLE, "the bucket's listing repeats a page");
+    free(asked);
+    cld_buffer_clear(&call.body);
+    cld_buffer_clear(&query);
+    return status;
+}
+
+cld_status s3_list(struct s3_listing *out, struct s3 *s3, const char *start, cld_error *err)
+{
+    do
+        CLD_TRY(list_page(out, s3, start, err));
+    while (out->continuation);
+
+    size_t skipped = strlen(s3->endpoint.prefix);
+    for (size_t i = 0; i < out->count; i++) {
+        char *key = out->objects[i].key;
+        if (!cld_starts_with(key, s3->endpoint.prefix) || !cld_starts_with(key + skipped, start))
+            return cld_fail(err, CLD_UNAVAILABLE, "the bucket lists keys that were not asked for");
+        memmove(key, key + skipped, strlen(key + skipped) + 1);
+    }
+    return CLD_OK;
+}
+
+cld_status s3_require_up(const struct s3 *s3, cld_error *err)
+{
+    return s3->is_down
+               ? cld_fail(
+                     err, CLD_UNAVAILABLE,
+                     "this replica does not hold that, and cannot reach its bucket to look for it")
+               : CLD_OK;
+}
+
+struct s3_figures s3_figures(const struct s3 *s3)
+{
+    return (struct s3_figures){!s3->is_down, s3->last_answer, s3->requests,
+                               s3->failures, s3->sent_bytes,  s3->received_bytes};
+}

@@ -1,0 +1,217 @@
+#include "server/service/reload.h"
+
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "server/namespace/change.h"
+#include "server/runtime/log.h"
+
+#define ACTOR "configuration"
+
+static void watch(struct watched *watched, cld_inputs *inputs)
+{
+    cld_inputs_clear(&watched->inputs);
+    *watched = (struct watched){.inputs = *inputs};
+    *inputs = (cld_inputs){0};
+}
+
+/* Waiting for a quiet moment lets a copy of several jars finish. */
+static bool has_settled_on_a_change(struct watched *watched)
+{
+    uint64_t previous = watched->last_state;
+    return cld_inputs_changed(&watched->inputs, &watched->last_state) &&
+           watched->last_state == previous;
+}
+
+static bool has_sources(struct namespace *ns)
+{
+    cld_snapshot *current = namespace_current(ns);
+    bool has = current && current->source_count > 0;
+    cld_snapshot_release(&current);
+    return has;
+}
+
+static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_error *err)
+{
+    const struct recipe *recipe = &reloader->config.recipes[position];
+    struct change change = {.actor = ACTOR};
+    CLD_TRY(catalog_enter(&change.ns, reloader->service->catalog, recipe->name, err));
+    change_begin(&change);
+    if (*change.previous.hex && !change.next.configured)
+        log_line("warning", "%s: the configuration takes over this published namespace",
+                 recipe->name);
+    change.next.configured = true;
+
+    cld_import import = {.store = change.ns->store};
+    cld_snapshot *snapshot = NULL;
+    cld_status status = recipe_build(&snapshot, recipe, &import, err);
+    if (status == CLD_OK && snapshot->source_count == 0 && has_sources(change.ns) &&
+        import.inputs.count > 0)
+        status = cld_fail(err, CLD_CONFLICT,
+                          "its paths match no jar at all; if that is meant, remove them");
+    if (status == CLD_OK)
+        status = change_advance(&change, snapshot, EVENT_RELOAD, NULL, err);
+    for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
+        log_line("warning", "%s/%s", recipe->name, import.warnings.items[i]);
+    namespace_note_import(change.ns, status == CLD_OK ? &import.warnings : NULL,
+                          status == CLD_OK ? NULL : err->message);
+    change.ns->events[EVENT_FAILED_RELOAD] += status != CLD_OK;
+    watch(&reloader->sources[position], &import.inputs);
+    cld_snapshot_release(&snapshot);
+    cld_import_clear(&import);
+    change_end(&change);
+    return status;
+}
+
+static void reload_recipe(struct reloader *reloader, size_t position)
+{
+    cld_error err;
+    if (follow_recipe(reloader, position, &err) != CLD_OK)
+        log_line("error", "%s keeps its last good snapshot: %s",
+                 reloader->config.recipes[position].name, err.message);
+}
+
+/* Retires those that left the configuration, and opens those that were published. */
+static void settle_other_namespace(struct namespace *ns, bool has_file)
+{
+    struct change change = {.ns = ns, .actor = ACTOR};
+    cld_snapshot *current = NULL;
+    cld_error err;
+    change_begin(&change);
+    /* A forgotten --config is no decision to remove anything. */
+    if (change.next.configured && !has_file)
+        log_line("warning",
+                 "%s comes from a configuration, but none is given; serving it as it was",
+                 ns->name);
+    cld_status status = has_file ? change_retire(&change, &err) : CLD_OK;
+    change_end(&change);
+    if (status == CLD_OK && namespace_exists(ns))
+        status = namespace_acquire(&current, ns, NULL, true, &err);
+    if (status != CLD_OK)
+        log_line("error", "%s: %s", ns->name, err.message);
+    cld_snapshot_release(&current);
+}
+
+static void settle_other_namespaces(struct reloader *reloader)
+{
+    cld_list names = {0};
+    catalog_names(&names, reloader->service->catalog);
+    for (size_t i = 0; i < names.count; i++)
+        if (!config_recipe(&reloader->config, names.items[i]))
+            settle_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
+                                   reloader->invocation->file != NULL);
+    cld_list_clear(&names);
+}
+
+static cld_status read_config(struct config *out, struct reloader *reloader, cld_error *err)
+{
+    cld_inputs inputs = {0};
+    if (reloader->invocation->file)
+        cld_inputs_note(&inputs, CLD_INPUT_FILE, reloader->invocation->file);
+    cld_status status = config_load(out, reloader->invocation, err);
+    if (status == CLD_OK && out->settings.tls_cert) {
+        cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_cert);
+        cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_key);
+    }
+    if (status == CLD_OK && out->recipe_count > 0 &&
+        (out->settings.store || reloader->service->s3)) {
+        status = cld_fail(err, CLD_INVALID,
+                          "a replica takes no sources and no \"namespaces\", since replicas whose "
+                          "files differ would undo "
+                          "each other; use classd publish, which also takes --config");
+        config_clear(out);
+    }
+    watch(&reloader->files, &inputs);
+    return status;
+}
+
+static void drop_config(struct reloader *reloader)
+{
+    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+        cld_inputs_clear(&reloader->sources[i].inputs);
+    free(reloader->sources);
+    reloader->sources = NULL;
+    config_clear(&reloader->config);
+}
+
+static void take_config(struct reloader *reloader, struct config *config)
+{
+    drop_config(reloader);
+    reloader->config = *config;
+    reloader->sources = cld_alloc_zeroed(config->recipe_count, sizeof *reloader->sources);
+    *config = (struct config){0};
+}
+
+cld_status reloader_load(struct reloader *reloader, cld_error *err)
+{
+    struct config config;
+    CLD_TRY(read_config(&config, reloader, err));
+    take_config(reloader, &config);
+    return CLD_OK;
+}
+
+cld_status reloader_start(struct reloader *reloader, cld_error *err)
+{
+    reloader->was_decided = reloader->config.rules.is_decided;
+    access_set(&reloader->service->access, &reloader->config.rules);
+    CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
+    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+        CLD_TRY(follow_recipe(reloader, i, err));
+    settle_other_namespaces(reloader);
+    return CLD_OK;
+}
+
+static void report_refusal(struct reloader *reloader, const cld_error *err)
+{
+    log_line("error", "reload: %s", err->message);
+    service_set_config_error(reloader->service, err->message);
+}
+
+void reload_everything(struct reloader *reloader)
+{
+    struct config config = {0};
+    cld_error err;
+    if (read_config(&config, reloader, &err) != CLD_OK) {
+        report_refusal(reloader, &err);
+        config_clear(&config);
+        log_line("info", "reload is over; the last good configuration stays");
+        return;
+    }
+    /* Removing the last token must close the door, and not open it. */
+    if (!config.rules.is_decided && reloader->was_decided)
+        log_line("warning", "the configuration no longer says who may read, so nobody may without "
+                            "a token; add \"tokens\" or \"anonymous_read\" before the next start");
+    else
+        rules_decide(&config.rules, true, &err);
+    reloader->was_decided |= config.rules.is_decided;
+    const char *fixed = settings_needing_restart(&reloader->config.settings, &config.settings);
+    if (fixed)
+        log_line("warning", "the change to \"%s\" takes effect at the next start", fixed);
+    take_config(reloader, &config);
+
+    /* First, so that a revoked token goes even if a jar or the certificate is broken. */
+    access_set(&reloader->service->access, &reloader->config.rules);
+    if (service_apply(reloader->service, &reloader->config.settings, &err) != CLD_OK)
+        report_refusal(reloader, &err);
+    else
+        service_set_config_error(reloader->service, NULL);
+    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+        reload_recipe(reloader, i);
+    settle_other_namespaces(reloader);
+    log_line("info", "reload is over");
+}
+
+void reload_what_changed(struct reloader *reloader)
+{
+    if (has_settled_on_a_change(&reloader->files))
+        reload_everything(reloader);
+    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+        if (has_settled_on_a_change(&reloader->sources[i]))
+            reload_recipe(reloader, i);
+}
+
+void reloader_clear(struct reloader *reloader)
+{
+    drop_config(reloader);
+    cld_inputs_clear(&reloader->files.inputs);
+}

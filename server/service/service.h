@@ -1,0 +1,66 @@
+/* All that a running server has, apart from HTTP. */
+#ifndef SERVER_SERVICE_SERVICE_H
+#define SERVER_SERVICE_SERVICE_H
+
+#include "server/config/certificate.h"
+#include "server/config/config.h"
+#include "server/metrics/meters.h"
+#include "server/namespace/catalog.h"
+#include "server/replica/follower.h"
+#include "server/runtime/jobs.h"
+
+/* Starts zeroed. */
+struct service {
+    cld_folder *folder;
+    struct catalog *catalog;
+    struct s3 *s3; /* NULL except on a replica, as is the next. */
+    struct follower *follower;
+    struct access access;
+    struct certificate_holder certificate;
+    bool uses_tls;
+    char *jdk_home; /* For checks; may be NULL. */
+    _Atomic uint64_t retention_days;
+    _Atomic uint64_t timeout; /* Seconds. */
+
+    atomic_size_t connections;         /* Open now. */
+    _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
+    atomic_size_t starved_requests;    /* Waiting for a descriptor. */
+
+    pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
+    atomic_int access_log_fd;         /* 0 for none. */
+
+    time_t started;
+    struct meters meters;
+
+    pthread_mutex_t lock; /* Guards config_error. */
+    char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
+
+    /* Separate queues, so that no report or import stands between a JVM and its class. */
+    struct jobs *readers;
+    struct jobs *workers;
+    struct jobs *reporter;
+    struct jobs *fetchers; /* On a replica, for reads that wait on the bucket. */
+};
+
+/* A folder for a process without "data". This forks, so call it before starting any thread. */
+cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err);
+
+/* Opens the store and reads its records. The caller closes `service` in any case. */
+cld_status service_open(struct service *service, const struct settings *settings, cld_error *err);
+
+/* Puts in force the settings that can change while serving, and reopens the files that they name.
+ */
+cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err);
+
+/* NULL clears it. The getter's result is the caller's. */
+void service_set_config_error(struct service *service, const char *error);
+char *service_config_error(struct service *service);
+
+/* Whether a change would outlast the process. */
+bool service_is_writable(const struct service *service);
+
+/* Starts its threads. */
+void service_start(struct service *service);
+void service_close(struct service *service);
+
+#endif
