@@ -2,7 +2,7 @@
 
 #include "server/runtime/log.h"
 
-static int call_and_print(const struct command *command, const struct one_call *form,
+static int call_and_print(const struct command *command, const struct api_command *form,
                           const cld_list *words, struct call *call, bool as_json)
 {
     if (words->count <= form->min_words || words->count - 1 > form->max_words)
@@ -26,7 +26,8 @@ static int call_and_print(const struct command *command, const struct one_call *
     return status == CLD_OK ? EXIT_FINE : command_failed(&err);
 }
 
-int run_one_call(const struct command *command, const struct one_call *form, int argc, char **argv)
+int run_api_command(const struct command *command, const struct api_command *form, int argc,
+                    char **argv)
 {
     struct call call = {0};
     bool as_json = false;

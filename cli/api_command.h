@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "client/remote.h"
 
-struct one_call {
+struct api_command {
     size_t min_words; /* After the URL. */
     size_t max_words;
     bool writes; /* And so takes --if-match. */
@@ -16,7 +16,8 @@ struct one_call {
     void (*print)(const json_t *report); /* May be NULL. */
 };
 
-int run_one_call(const struct command *command, const struct one_call *form, int argc, char **argv);
+int run_api_command(const struct command *command, const struct api_command *form, int argc,
+                    char **argv);
 
 /* Makes the call with a snapshot as its body: `word`, else the URL's "@selector", else none. */
 cld_status call_with_snapshot(json_t **report, struct remote *remote, struct call *call,

@@ -32,8 +32,8 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    const struct one_call form = {0, 1, true, make, print};
-    return run_one_call(command, &form, argc, argv);
+    const struct api_command form = {0, 1, true, make, print};
+    return run_api_command(command, &form, argc, argv);
 }
 
 const struct command delete_command = {

@@ -56,11 +56,11 @@ static cld_status open_side(cld_snapshot **out, struct local *local, struct argu
 {
     if (arguments->remotes[side].ns)
         return download_snapshot(out, &arguments->remotes[side], local->store, err);
-    struct recipe recipe;
-    CLD_TRY(recipe_of_sources(
-        &recipe, &(struct bare_loader){.sources = {&arguments->words.items[side], 1}}, err));
-    cld_status status = local_build(out, local, &recipe, err);
-    recipe_clear(&recipe);
+    struct definition definition;
+    CLD_TRY(definition_of_sources(
+        &definition, &(struct bare_loader){.sources = {&arguments->words.items[side], 1}}, err));
+    cld_status status = local_build(out, local, &definition, err);
+    definition_clear(&definition);
     return status;
 }
 

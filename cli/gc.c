@@ -2,11 +2,12 @@
 #include "server/namespace/collection.h"
 #include "server/runtime/log.h"
 
-static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
-                          const struct settings *settings, cld_error *err)
+static cld_status at_rest(json_t **report, struct namespace *ns,
+                          const struct maintenance *maintenance, const struct settings *settings,
+                          cld_error *err)
 {
     struct change change = {.ns = ns, .actor = "command"};
-    return collect_garbage(report, &change, settings->retention_days, upkeep->dry_run, err);
+    return collect_garbage(report, &change, settings->retention_days, maintenance->dry_run, err);
 }
 
 static void print(const json_t *report)
@@ -19,18 +20,18 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct upkeep upkeep = {
+    struct maintenance maintenance = {
         .needs_retention = true, .remote_path = "/gc", .at_rest = at_rest, .print = print};
-    const char **flags = upkeep.invocation.flags;
+    const char **flags = maintenance.invocation.flags;
     const struct command_option options[] = {
-        {"dry-run", NULL, "only say what would go", .is_set = &upkeep.dry_run},
+        {"dry-run", NULL, "only say what would go", .is_set = &maintenance.dry_run},
         {"data", "DIR", "a data folder that no server is using", .value = &flags[SETTING_DATA]},
         {"retention-days", "N", "needed with --data", .value = &flags[SETTING_RETENTION_DAYS]},
-        {"config", "FILE", "take both from this file", .value = &upkeep.invocation.file},
-        {"json", NULL, "report as JSON", .is_set = &upkeep.as_json},
+        {"config", "FILE", "take both from this file", .value = &maintenance.invocation.file},
+        {"json", NULL, "report as JSON", .is_set = &maintenance.as_json},
         {0},
     };
-    return run_upkeep(command, &upkeep, options, argc, argv);
+    return run_maintenance(command, &maintenance, options, argc, argv);
 }
 
 const struct command gc_command = {

@@ -34,7 +34,8 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    return run_one_call(command, &(struct one_call){.make = make, .print = print}, argc, argv);
+    return run_api_command(command, &(struct api_command){.make = make, .print = print}, argc,
+                           argv);
 }
 
 const struct command history_command = {

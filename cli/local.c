@@ -6,16 +6,16 @@
 
 #define CACHE_BYTES (32 * CLD_MIB)
 
-static cld_status choose_recipe(const struct recipe **out, const struct config *config,
-                                const char *file, const char *ns, cld_error *err)
+static cld_status choose_definition(const struct definition **out, const struct config *config,
+                                    const char *file, const char *ns, cld_error *err)
 {
-    if (!ns && config->recipe_count == 1)
-        ns = config->recipes[0].name;
-    if (ns && (*out = config_recipe(config, ns)))
+    if (!ns && config->definition_count == 1)
+        ns = config->definitions[0].name;
+    if (ns && (*out = config_definition(config, ns)))
         return CLD_OK;
     cld_buffer names = {0};
-    for (size_t i = 0; i < config->recipe_count; i++)
-        cld_buffer_printf(&names, "%s%s", i ? ", " : "", config->recipes[i].name);
+    for (size_t i = 0; i < config->definition_count; i++)
+        cld_buffer_printf(&names, "%s%s", i ? ", " : "", config->definitions[i].name);
     if (!names.data)
         cld_fail(err, CLD_NOT_FOUND, "%s has no namespaces", file);
     else if (ns)
@@ -35,11 +35,11 @@ cld_status local_open_store(struct local *local, cld_error *err)
     return CLD_OK;
 }
 
-cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+cld_status local_build(cld_snapshot **out, struct local *local, const struct definition *definition,
                        cld_error *err)
 {
     cld_import import = {.store = local->store};
-    cld_status status = recipe_build(out, recipe, &import, err);
+    cld_status status = definition_build(out, definition, &import, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
         log_line("warning", "%s", import.warnings.items[i]);
     cld_list_add_all(&local->warnings, &import.warnings);
@@ -52,14 +52,14 @@ cld_status local_open(struct local *local, const struct bare_loader *bare, const
 {
     struct config config;
     CLD_TRY(config_load(&config, &(struct invocation){.file = file, .bare = *bare}, err));
-    if (!ns && config.recipe_count > 1)
+    if (!ns && config.definition_count > 1)
         ns = local->usual_namespace;
-    const struct recipe *recipe = NULL;
-    cld_status status = choose_recipe(&recipe, &config, file, file ? ns : NULL, err);
+    const struct definition *definition = NULL;
+    cld_status status = choose_definition(&definition, &config, file, file ? ns : NULL, err);
     if (status == CLD_OK)
         status = local_open_store(local, err);
     if (status == CLD_OK)
-        status = local_build(&local->snapshot, local, recipe, err);
+        status = local_build(&local->snapshot, local, definition, err);
     config_clear(&config);
     return status;
 }

@@ -21,7 +21,7 @@ cld_status local_open(struct local *local, const struct bare_loader *bare, const
                       const char *ns, cld_error *err);
 /* Its two steps, for a command with several snapshots. */
 cld_status local_open_store(struct local *local, cld_error *err);
-cld_status local_build(cld_snapshot **out, struct local *local, const struct recipe *recipe,
+cld_status local_build(cld_snapshot **out, struct local *local, const struct definition *definition,
                        cld_error *err);
 
 void local_close(struct local *local);

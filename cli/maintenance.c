@@ -29,14 +29,15 @@ static cld_status list_remote(cld_list *names, struct remote *remote, cld_error 
     return status;
 }
 
-static cld_status do_remote(json_t *reports, const char *url, const struct upkeep *upkeep,
+static cld_status do_remote(json_t *reports, const char *url, const struct maintenance *maintenance,
                             cld_error *err)
 {
     struct remote remote = {0};
     CLD_TRY(remote_open(&remote, url, err));
     cld_list names = {0};
     cld_status status = list_remote(&names, &remote, err);
-    char *path = cld_format("%s%s", upkeep->remote_path, upkeep->dry_run ? "?dry_run=true" : "");
+    char *path =
+        cld_format("%s%s", maintenance->remote_path, maintenance->dry_run ? "?dry_run=true" : "");
     for (size_t i = 0; status == CLD_OK && i < names.count; i++) {
         json_t *report = NULL;
         free(remote.ns);
@@ -51,7 +52,7 @@ static cld_status do_remote(json_t *reports, const char *url, const struct upkee
 }
 
 static cld_status do_folder(json_t *reports, const struct settings *settings,
-                            const struct upkeep *upkeep, cld_error *err)
+                            const struct maintenance *maintenance, cld_error *err)
 {
     if (settings->store)
         return cld_fail(err, CLD_INVALID,
@@ -62,7 +63,7 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     if (!cld_is_data_folder(settings->data))
         return cld_fail(err, CLD_NOT_FOUND, "%s is not a data folder of classd", settings->data);
     /* The default could be shorter than what this folder's server keeps. */
-    if (upkeep->needs_retention && !settings->has_retention_days)
+    if (maintenance->needs_retention && !settings->has_retention_days)
         return cld_fail(err, CLD_INVALID,
                         "say how long to keep snapshots: --retention-days N, or retention_days in "
                         "a --config FILE");
@@ -78,7 +79,7 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     for (size_t i = 0; i < names.count; i++) {
         json_t *report = NULL;
         struct namespace *ns = namespace_new(folder, NULL, names.items[i]);
-        upkeep->at_rest(&report, ns, upkeep, settings, err);
+        maintenance->at_rest(&report, ns, maintenance, settings, err);
         add_report(reports, ns->name, report, err);
         namespace_free(ns);
     }
@@ -87,9 +88,9 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     return status;
 }
 
-static cld_status do_all(json_t *reports, const struct upkeep *upkeep, cld_error *err)
+static cld_status do_all(json_t *reports, const struct maintenance *maintenance, cld_error *err)
 {
-    const struct invocation *invocation = &upkeep->invocation;
+    const struct invocation *invocation = &maintenance->invocation;
     bool has_local_options = invocation->file != NULL;
     for (size_t i = 0; i < SETTING_COUNT; i++)
         has_local_options |= invocation->flags[i] != NULL;
@@ -100,16 +101,16 @@ static cld_status do_all(json_t *reports, const struct upkeep *upkeep, cld_error
         return cld_fail(err, CLD_INVALID,
                         "a URL begins with http:// or https://; for a folder, write --data DIR");
     if (invocation->bare.sources.count)
-        return do_remote(reports, invocation->bare.sources.items[0], upkeep, err);
+        return do_remote(reports, invocation->bare.sources.items[0], maintenance, err);
 
     struct config config;
     CLD_TRY(config_load(&config, invocation, err));
-    cld_status status = do_folder(reports, &config.settings, upkeep, err);
+    cld_status status = do_folder(reports, &config.settings, maintenance, err);
     config_clear(&config);
     return status;
 }
 
-static int print_reports(json_t *reports, const struct upkeep *upkeep)
+static int print_reports(json_t *reports, const struct maintenance *maintenance)
 {
     int status = EXIT_FINE;
     size_t i;
@@ -119,11 +120,11 @@ static int print_reports(json_t *reports, const struct upkeep *upkeep)
             status = EXIT_FAILED;
         if (json_object_get(report, "error"))
             log_line("classd", "%s: %s", text_at(report, "name"), text_at(report, "error"));
-        else if (!upkeep->as_json)
-            upkeep->print(report);
+        else if (!maintenance->as_json)
+            maintenance->print(report);
     }
     json_t *whole = json_pack("{s:O}", "namespaces", reports);
-    if (upkeep->as_json)
+    if (maintenance->as_json)
         print_json(whole);
     else if (json_array_size(reports) == 0)
         puts("No namespaces.");
@@ -131,21 +132,21 @@ static int print_reports(json_t *reports, const struct upkeep *upkeep)
     return status;
 }
 
-int run_upkeep(const struct command *command, struct upkeep *upkeep,
-               const struct command_option *options, int argc, char **argv)
+int run_maintenance(const struct command *command, struct maintenance *maintenance,
+                    const struct command_option *options, int argc, char **argv)
 {
-    command_parse(&upkeep->invocation.bare.sources, command, options, argc, argv);
+    command_parse(&maintenance->invocation.bare.sources, command, options, argc, argv);
     json_t *reports = json_array();
     cld_error err;
-    cld_status outcome = do_all(reports, upkeep, &err);
+    cld_status outcome = do_all(reports, maintenance, &err);
     int status;
     if (outcome == CLD_OK)
-        status = print_reports(reports, upkeep);
-    else if (outcome == CLD_INVALID && !upkeep->invocation.file)
+        status = print_reports(reports, maintenance);
+    else if (outcome == CLD_INVALID && !maintenance->invocation.file)
         status = command_wrong_use(command, "%s", err.message);
     else
         status = command_failed(&err);
     json_decref(reports);
-    cld_list_clear(&upkeep->invocation.bare.sources);
+    cld_list_clear(&maintenance->invocation.bare.sources);
     return status;
 }

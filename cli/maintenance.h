@@ -6,20 +6,21 @@
 #include "server/config/config.h"
 #include "server/namespace/namespace.h"
 
-struct upkeep {
+struct maintenance {
     struct invocation invocation; /* --config, --data and the like; its sources are the words. */
     bool as_json;
     bool dry_run;
 
     bool needs_retention;
     const char *remote_path;
-    cld_status (*at_rest)(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
-                          const struct settings *settings, cld_error *err);
+    cld_status (*at_rest)(json_t **report, struct namespace *ns,
+                          const struct maintenance *maintenance, const struct settings *settings,
+                          cld_error *err);
     void (*print)(const json_t *report); /* One namespace's. */
 };
 
 /* Fails if a namespace does, or reports "ok": false; the others are still done. */
-int run_upkeep(const struct command *command, struct upkeep *upkeep,
-               const struct command_option *options, int argc, char **argv);
+int run_maintenance(const struct command *command, struct maintenance *maintenance,
+                    const struct command_option *options, int argc, char **argv);
 
 #endif

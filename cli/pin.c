@@ -15,8 +15,8 @@ static cld_status make_pin(json_t **report, struct remote *remote, struct call *
 
 static int run_pin(const struct command *command, int argc, char **argv)
 {
-    const struct one_call form = {1, 2, true, make_pin, print_snapshot_id};
-    return run_one_call(command, &form, argc, argv);
+    const struct api_command form = {1, 2, true, make_pin, print_snapshot_id};
+    return run_api_command(command, &form, argc, argv);
 }
 
 const struct command pin_command = {
@@ -44,8 +44,8 @@ static cld_status make_unpin(json_t **report, struct remote *remote, struct call
 
 static int run_unpin(const struct command *command, int argc, char **argv)
 {
-    const struct one_call form = {0, 1, true, make_unpin, NULL};
-    return run_one_call(command, &form, argc, argv);
+    const struct api_command form = {0, 1, true, make_unpin, NULL};
+    return run_api_command(command, &form, argc, argv);
 }
 
 const struct command unpin_command = {

@@ -14,8 +14,8 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    const struct one_call form = {0, 1, true, make, print_snapshot_id};
-    return run_one_call(command, &form, argc, argv);
+    const struct api_command form = {0, 1, true, make, print_snapshot_id};
+    return run_api_command(command, &form, argc, argv);
 }
 
 const struct command rollback_command = {

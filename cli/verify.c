@@ -3,10 +3,11 @@
 #include "cli/maintenance.h"
 #include "server/runtime/log.h"
 
-static cld_status at_rest(json_t **report, struct namespace *ns, const struct upkeep *upkeep,
-                          const struct settings *settings, cld_error *err)
+static cld_status at_rest(json_t **report, struct namespace *ns,
+                          const struct maintenance *maintenance, const struct settings *settings,
+                          cld_error *err)
 {
-    (void)upkeep, (void)settings, (void)err;
+    (void)maintenance, (void)settings, (void)err;
     *report = cld_verify(ns->store);
     return CLD_OK;
 }
@@ -26,15 +27,15 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct upkeep upkeep = {.remote_path = "/verify", .at_rest = at_rest, .print = print};
+    struct maintenance maintenance = {.remote_path = "/verify", .at_rest = at_rest, .print = print};
     const struct command_option options[] = {
         {"data", "DIR", "a data folder that no server is using",
-         .value = &upkeep.invocation.flags[SETTING_DATA]},
-        {"config", "FILE", "take the folder from this file", .value = &upkeep.invocation.file},
-        {"json", NULL, "report as JSON", .is_set = &upkeep.as_json},
+         .value = &maintenance.invocation.flags[SETTING_DATA]},
+        {"config", "FILE", "take the folder from this file", .value = &maintenance.invocation.file},
+        {"json", NULL, "report as JSON", .is_set = &maintenance.as_json},
         {0},
     };
-    return run_upkeep(command, &upkeep, options, argc, argv);
+    return run_maintenance(command, &maintenance, options, argc, argv);
 }
 
 const struct command verify_command = {

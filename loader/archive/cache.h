@@ -1,7 +1,7 @@
 /*
  * Inflated entries, under one byte budget. A jar has a slot for each entry and is opened once per
  * digest, so a slot is the key (source digest, entry) and a hit needs no hashing.
- * Every function is thread-safe. A hit takes one of many striped locks and nothing else.
+ * Every function is thread-safe. A hit takes one of many slot locks and nothing else.
  */
 #ifndef CLD_ARCHIVE_CACHE_H
 #define CLD_ARCHIVE_CACHE_H
@@ -20,14 +20,14 @@ typedef struct {
 
 /*
  * Something made from an entry's bytes, that the cache keeps for as long as it keeps them. It is
- * the first member of its maker's structure, and counts as CLD_ATTACHMENT_BYTES.
+ * the first member of its maker's structure, and counts as CLD_DERIVED_BYTES.
  */
-typedef struct cld_attachment {
+typedef struct cld_derived {
     atomic_size_t references;
-    void (*destroy)(struct cld_attachment *attachment);
-} cld_attachment;
+    void (*destroy)(struct cld_derived *derived);
+} cld_derived;
 
-#define CLD_ATTACHMENT_BYTES 1536
+#define CLD_DERIVED_BYTES 1536
 
 typedef struct {
     uint64_t budget;
@@ -50,14 +50,14 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot);
 void cld_cache_put(cld_cache *cache, cld_cache_slot *slot, cld_bytes *bytes);
 
 /* A new reference if there is one that `suits` accepts, else NULL. The test runs under a lock. */
-typedef bool cld_attachment_test(const cld_attachment *attachment, const void *wanted);
-cld_attachment *cld_cache_get_attachment(cld_cache *cache, cld_cache_slot *slot,
-                                         cld_attachment_test *suits, const void *wanted);
-cld_attachment *cld_attachment_acquire(cld_attachment *attachment);
-void cld_attachment_release(cld_attachment **attachment);
+typedef bool cld_derived_test(const cld_derived *derived, const void *wanted);
+cld_derived *cld_cache_get_derived(cld_cache *cache, cld_cache_slot *slot, cld_derived_test *suits,
+                                   const void *wanted);
+cld_derived *cld_derived_acquire(cld_derived *derived);
+void cld_derived_release(cld_derived **derived);
 
 /* Takes a reference of its own in place of any other, unless the slot is empty or room is short. */
-void cld_cache_attach(cld_cache *cache, cld_cache_slot *slot, cld_attachment *attachment);
+void cld_cache_put_derived(cld_cache *cache, cld_cache_slot *slot, cld_derived *derived);
 
 /* Empties slots whose owner is about to free them. */
 void cld_cache_drop(cld_cache *cache, cld_cache_slot *slots, size_t count);

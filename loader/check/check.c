@@ -49,7 +49,7 @@ static void start_at_main(struct run *run, const cld_loader *loader, const char 
     cld_checker *checker = &run->checker;
     char *name = cld_internal_name(main_class);
     name[strcspn(name, " ")] = '\0'; /* A JVM trims a manifest's. */
-    cld_class *type = cld_world_find(&checker->world, loader, name);
+    cld_class *type = cld_class_table_find(&checker->table, loader, name);
     free(name);
     json_object_set_new(run->mains, loader->spec->name, cld_json_from_text(main_class));
     for (const cld_loader *level = loader; level; level = level->parent)
@@ -76,9 +76,9 @@ static void gather_classes(struct run *run, const cld_loader *loader)
         copies[names.count] = (cld_copy){&loader->sources[candidate->source], candidate->entry};
         cld_list_adopt(&names, cld_must(strndup(resource, strlen(resource) - strlen(".class"))));
     }
-    cld_world_read_ahead(&run->checker.world, copies, &names);
+    cld_class_table_read_ahead(&run->checker.table, copies, &names);
     for (size_t i = 0; i < names.count; i++) {
-        cld_class *type = cld_world_find(&run->checker.world, loader, names.items[i]);
+        cld_class *type = cld_class_table_find(&run->checker.table, loader, names.items[i]);
         if (type && type->loader == loader && !type->is_jdk)
             *CLD_PUSH(run->classes, run->class_count) = type;
     }
@@ -88,7 +88,7 @@ static void gather_classes(struct run *run, const cld_loader *loader)
 
 static void each_in_scope(struct run *run, void (*visit)(struct run *run, const cld_loader *loader))
 {
-    const cld_snapshot *snapshot = run->checker.world.snapshot;
+    const cld_snapshot *snapshot = run->checker.table.snapshot;
     for (size_t i = 0; i < snapshot->loader_count; i++)
         if (run->checker.roles[i].is_in_scope)
             visit(run, &snapshot->loaders[i]);
@@ -137,16 +137,16 @@ static void find_faults(struct run *run)
 
 static json_t *describe_jdk(const struct run *run)
 {
-    const cld_world *world = &run->checker.world;
-    if (!world->has_jdk)
+    const cld_class_table *table = &run->checker.table;
+    if (!table->has_jdk)
         return json_null();
-    return json_pack("{s:i, s:o}", "java", (int)world->jdk_java, "home",
-                     cld_json_from_text(world->platform ? run->options->jdk_home : NULL));
+    return json_pack("{s:i, s:o}", "java", (int)table->jdk_java, "home",
+                     cld_json_from_text(table->platform ? run->options->jdk_home : NULL));
 }
 
 static json_t *make_report(const struct run *run)
 {
-    const cld_world *world = &run->checker.world;
+    const cld_class_table *table = &run->checker.table;
     json_t *findings = cld_findings_sorted(&run->checker.findings), *finding;
     size_t i, errors = 0;
     json_array_foreach (findings, i, finding)
@@ -154,8 +154,8 @@ static json_t *make_report(const struct run *run)
     const cld_loader *asked = run->options->loader;
     return cld_must(
         json_pack("{s:s, s:s?, s:o, s:o, s:O, s:I, s:I, s:I, s:I, s:o}", "snapshot",
-                  world->snapshot->id.hex, "asked", asked ? asked->spec->name : NULL, "java",
-                  world->java ? json_integer(world->java) : json_null(), "jdk", describe_jdk(run),
+                  table->snapshot->id.hex, "asked", asked ? asked->spec->name : NULL, "java",
+                  table->java ? json_integer(table->java) : json_null(), "jdk", describe_jdk(run),
                   "mains", run->mains, "classes", (json_int_t)run->class_count, "errors",
                   (json_int_t)errors, "warnings", (json_int_t)(json_array_size(findings) - errors),
                   "ignored", (json_int_t)run->checker.findings.ignored, "findings", findings));
@@ -166,7 +166,7 @@ cld_status cld_check(json_t **report, const cld_snapshot *snapshot,
 {
     struct run run = {.options = options, .mains = json_object()};
     cld_checker *checker = &run.checker;
-    run.reacher.world = &checker->world;
+    run.reacher.table = &checker->table;
     checker->findings = (cld_findings){.ignore = &options->ignore, .by_key = json_object()};
     checker->roles = cld_alloc_zeroed(snapshot->loader_count, sizeof *checker->roles);
     for (size_t i = 0; i < snapshot->loader_count; i++)
@@ -175,12 +175,12 @@ cld_status cld_check(json_t **report, const cld_snapshot *snapshot,
         checker->roles[level - snapshot->loaders].is_in_scope = true;
 
     cld_status status =
-        cld_world_open(&checker->world, snapshot, options->jdk_home, options->java, err);
+        cld_class_table_open(&checker->table, snapshot, options->jdk_home, options->java, err);
     if (status == CLD_OK) {
         find_faults(&run);
         *report = make_report(&run);
     }
-    cld_world_close(&checker->world);
+    cld_class_table_close(&checker->table);
     cld_list_clear(&checker->scratch);
     json_decref(checker->findings.by_key);
     json_decref(run.mains);

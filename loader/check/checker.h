@@ -13,7 +13,7 @@ typedef struct {
 } cld_loader_role;
 
 typedef struct {
-    cld_world world;
+    cld_class_table table;
     cld_findings findings;
     cld_loader_role *roles; /* By the loader's position. */
     cld_list scratch;       /* Text that lasts until the next class. */

@@ -65,12 +65,12 @@ static void inherit(cld_class *type, const cld_class *parent, bool interfaces, u
     }
 }
 
-static cld_class *find_supertype(cld_world *world, cld_class *type, const char *name)
+static cld_class *find_supertype(cld_class_table *table, cld_class *type, const char *name)
 {
     cld_class *parent = NULL;
-    if (world->depth++ < MAX_INHERITANCE_DEPTH)
-        parent = cld_world_find(world, type->loader, name);
-    world->depth--;
+    if (table->depth++ < MAX_INHERITANCE_DEPTH)
+        parent = cld_class_table_find(table, type->loader, name);
+    table->depth--;
     if (parent && parent->is_linking) {
         type->is_circular = parent->is_circular = true;
         parent = NULL;
@@ -79,7 +79,7 @@ static cld_class *find_supertype(cld_world *world, cld_class *type, const char *
     return parent;
 }
 
-static void link_supertypes(cld_world *world, cld_class *type)
+static void link_supertypes(cld_class_table *table, cld_class *type)
 {
     *CLD_PUSH(type->supertypes, type->supertype_count) = type;
     type->is_complete = type->condition == CLD_SOUND;
@@ -91,12 +91,12 @@ static void link_supertypes(cld_world *world, cld_class *type)
     size_t count = type->file.interface_count;
     cld_class **interfaces = cld_alloc_zeroed(count, sizeof(cld_class *));
     type->is_linking = true;
-    type->super = type->file.super ? find_supertype(world, type, type->file.super) : NULL;
+    type->super = type->file.super ? find_supertype(table, type, type->file.super) : NULL;
     for (size_t i = 0; i < count; i++)
-        interfaces[i] = find_supertype(world, type, type->file.interfaces[i]);
+        interfaces[i] = find_supertype(table, type, type->file.interfaces[i]);
     type->is_linking = false;
 
-    unsigned long mark = type->mark = ++world->marks;
+    unsigned long mark = type->mark = ++table->marks;
     inherit(type, type->super, false, mark);
     for (size_t i = 0; i < count; i++)
         inherit(type, interfaces[i], true, mark);
@@ -117,16 +117,17 @@ static void parse(cld_class *type, const cld_bytes *bytes, cld_error *err)
 }
 
 /* Sets `*is_new` if the caller must now define the class. */
-static cld_class *class_at(bool *is_new, cld_world *world, struct place place, const char *name)
+static cld_class *class_at(bool *is_new, cld_class_table *table, struct place place,
+                           const char *name)
 {
     struct cld_class_slot *slot;
-    HASH_FIND(hh, world->by_place, &place, sizeof place, slot);
+    HASH_FIND(hh, table->by_place, &place, sizeof place, slot);
     *is_new = !slot;
     if (!slot) {
         slot = cld_alloc_zeroed(1, sizeof *slot);
         slot->place = place;
         slot->type.name = cld_copy_text(name);
-        HASH_ADD(hh, world->by_place, place, sizeof place, slot);
+        HASH_ADD(hh, table->by_place, place, sizeof place, slot);
     }
     return &slot->type;
 }
@@ -146,14 +147,14 @@ static void read_copy(cld_class *type, const cld_copy *copy)
     cld_bytes_release(&bytes);
 }
 
-cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char *name)
+cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy, const char *name)
 {
     bool is_new;
-    cld_class *type = class_at(&is_new, world, (struct place){copy->source, copy->entry}, name);
+    cld_class *type = class_at(&is_new, table, (struct place){copy->source, copy->entry}, name);
     if (is_new)
         read_copy(type, copy);
     if (!type->supertypes)
-        link_supertypes(world, type);
+        link_supertypes(table, type);
     return type;
 }
 
@@ -182,7 +183,8 @@ static cld_status read_untaken(void *context, size_t reader, cld_error *err)
     return CLD_OK;
 }
 
-void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_list *names)
+void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
+                                const cld_list *names)
 {
     struct reading *readings = cld_alloc_zeroed(names->count, sizeof *readings);
     size_t count = 0;
@@ -190,7 +192,7 @@ void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_li
         bool is_new;
         readings[count].copy = copies[i];
         readings[count].type = class_at(
-            &is_new, world, (struct place){copies[i].source, copies[i].entry}, names->items[i]);
+            &is_new, table, (struct place){copies[i].source, copies[i].entry}, names->items[i]);
         count += is_new;
     }
     size_t readers =
@@ -201,21 +203,21 @@ void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_li
     free(readings);
 }
 
-static cld_class *platform_class(cld_world *world, const cld_platform_class *found,
+static cld_class *platform_class(cld_class_table *table, const cld_platform_class *found,
                                  const char *name)
 {
     bool is_new;
-    cld_class *type = class_at(&is_new, world, (struct place){NULL, found}, name);
+    cld_class *type = class_at(&is_new, table, (struct place){NULL, found}, name);
     if (!is_new)
         return type;
     type->origin = cld_platform_origin(found);
     type->is_jdk = true;
     cld_bytes *bytes = NULL;
     cld_error err;
-    cld_platform_read(&bytes, world->platform, found, &err);
+    cld_platform_read(&bytes, table->platform, found, &err);
     parse(type, bytes, &err);
     cld_bytes_release(&bytes);
-    link_supertypes(world, type);
+    link_supertypes(table, type);
     return type;
 }
 
@@ -249,7 +251,7 @@ static void describe_object(cld_class_file *file)
 }
 
 /* Without a JDK, whatever may be one's is taken to exist. */
-static cld_class *stand_in(cld_world *world, const char *name)
+static cld_class *stand_in(cld_class_table *table, const char *name)
 {
     static const char *const roots[] = {"java/",    "javax/",   "jdk/",      "sun/",
                                         "com/sun/", "org/w3c/", "org/ietf/", "org/xml/sax/"};
@@ -259,20 +261,20 @@ static cld_class *stand_in(cld_world *world, const char *name)
     if (!may_be_jdk)
         return NULL;
     bool is_object = strcmp(name, "java/lang/Object") == 0, is_new;
-    cld_class **stand_in = &world->stand_ins[is_object ? OBJECT_STAND_IN : OPAQUE_STAND_IN];
-    *stand_in = class_at(&is_new, world, (struct place){NULL, stand_in}, is_object ? name : "");
+    cld_class **stand_in = &table->stand_ins[is_object ? OBJECT_STAND_IN : OPAQUE_STAND_IN];
+    *stand_in = class_at(&is_new, table, (struct place){NULL, stand_in}, is_object ? name : "");
     if (is_new) {
         (*stand_in)->origin = "the JDK";
         (*stand_in)->is_jdk = true;
         (*stand_in)->condition = is_object ? CLD_SOUND : CLD_OPAQUE;
         if (is_object)
             describe_object(&(*stand_in)->file);
-        link_supertypes(world, *stand_in);
+        link_supertypes(table, *stand_in);
     }
     return *stand_in;
 }
 
-static cld_class *find_afresh(cld_world *world, const cld_loader *loader, const char *name)
+static cld_class *find_afresh(cld_class_table *table, const cld_loader *loader, const char *name)
 {
     char resource[CLD_MAX_NAME_BYTES + 1];
     size_t length = strlen(name);
@@ -282,22 +284,22 @@ static cld_class *find_afresh(cld_world *world, const cld_loader *loader, const 
 
     /* A client's loaders all sit below its own JDK. */
     const cld_platform_class *found =
-        world->platform ? cld_platform_find(world->platform, resource) : NULL;
+        table->platform ? cld_platform_find(table->platform, resource) : NULL;
     if (found)
-        return platform_class(world, found, name);
+        return platform_class(table, found, name);
     cld_hit hit;
-    const cld_query query = {.name = resource, .java = world->java, .peek = true};
+    const cld_query query = {.name = resource, .java = table->java, .peek = true};
     if (loader && cld_resolve(&hit, loader, &query, NULL))
-        return cld_world_class_in(world, &hit.winner, name);
-    return world->has_jdk ? NULL : stand_in(world, name);
+        return cld_class_table_class_in(table, &hit.winner, name);
+    return table->has_jdk ? NULL : stand_in(table, name);
 }
 
-cld_class *cld_world_find(cld_world *world, const cld_loader *loader, const char *name)
+cld_class *cld_class_table_find(cld_class_table *table, const cld_loader *loader, const char *name)
 {
-    struct cld_recent_find *recent = &world->recent[cld_hash(name, strlen(name)) % RECENT_FINDS];
+    struct cld_recent_find *recent = &table->recent[cld_hash(name, strlen(name)) % RECENT_FINDS];
     if (recent->found && recent->asked == loader && strcmp(recent->found->name, name) == 0)
         return recent->found;
-    cld_class *found = find_afresh(world, loader, name);
+    cld_class *found = find_afresh(table, loader, name);
     *recent = (struct cld_recent_find){loader, found};
     return found;
 }
@@ -307,7 +309,7 @@ char *cld_element_class(const char *name)
     return name[0] == '[' ? cld_descriptor_next_class(&name) : cld_copy_text(name);
 }
 
-cld_class *cld_world_target(cld_world *world, cld_class *from, uint16_t constant)
+cld_class *cld_class_table_target(cld_class_table *table, cld_class *from, uint16_t constant)
 {
     if (!from->targets)
         from->targets = cld_alloc_zeroed(from->file.constant_count, sizeof(cld_class *));
@@ -315,38 +317,39 @@ cld_class *cld_world_target(cld_world *world, cld_class *from, uint16_t constant
         const char *name = cld_constant_text(&from->file, constant);
         char *element = name[0] == '[' ? cld_element_class(name) : NULL;
         if (element || name[0] != '[')
-            from->targets[constant] = cld_world_find(world, from->loader, element ? element : name);
+            from->targets[constant] =
+                cld_class_table_find(table, from->loader, element ? element : name);
         free(element);
     }
     return from->targets[constant];
 }
 
-cld_status cld_world_open(cld_world *world, const cld_snapshot *snapshot, const char *jdk_home,
-                          unsigned java, cld_error *err)
+cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snapshot,
+                                const char *jdk_home, unsigned java, cld_error *err)
 {
-    *world = (cld_world){
+    *table = (cld_class_table){
         .snapshot = snapshot,
         .has_jdk = snapshot->loaders[CLD_BOOTSTRAP].jdk_count > 0,
         .packages = cld_alloc_zeroed(snapshot->loader_count + 1, sizeof(json_t *)),
         .exports = json_object(),
-        .recent = cld_alloc_zeroed(RECENT_FINDS, sizeof *world->recent),
+        .recent = cld_alloc_zeroed(RECENT_FINDS, sizeof *table->recent),
     };
-    if (!world->has_jdk && jdk_home) {
-        CLD_TRY(cld_platform_open(&world->platform, jdk_home,
+    if (!table->has_jdk && jdk_home) {
+        CLD_TRY(cld_platform_open(&table->platform, jdk_home,
                                   &cld_store_folder(snapshot->store)->pools, err));
-        world->has_jdk = true;
+        table->has_jdk = true;
     }
     const cld_class *object =
-        cld_world_find(world, &snapshot->loaders[CLD_BOOTSTRAP], "java/lang/Object");
+        cld_class_table_find(table, &snapshot->loaders[CLD_BOOTSTRAP], "java/lang/Object");
     if (object && object->file.major > CLD_MAJOR_OFFSET)
-        world->jdk_java = CLD_MIN(object->file.major - CLD_MAJOR_OFFSET, CLD_MAX_JAVA);
-    world->java = java ? java : world->jdk_java;
+        table->jdk_java = CLD_MIN(object->file.major - CLD_MAJOR_OFFSET, CLD_MAX_JAVA);
+    table->java = java ? java : table->jdk_java;
     return CLD_OK;
 }
 
-void cld_world_close(cld_world *world)
+void cld_class_table_close(cld_class_table *table)
 {
-    for (struct cld_class_slot *slot = world->by_place; slot; slot = slot->hh.next) {
+    for (struct cld_class_slot *slot = table->by_place; slot; slot = slot->hh.next) {
         cld_class *type = &slot->type;
         cld_class_file_clear(&type->file);
         free(type->name);
@@ -356,12 +359,12 @@ void cld_world_close(cld_world *world)
         free(type->runs);
         free(type->instances);
     }
-    CLD_TABLE_FREE(world->by_place);
-    for (size_t i = 0; world->packages && i <= world->snapshot->loader_count; i++)
-        json_decref(world->packages[i]);
-    free(world->packages);
-    free(world->recent);
-    json_decref(world->exports);
-    cld_platform_close(world->platform);
-    *world = (cld_world){0};
+    CLD_TABLE_FREE(table->by_place);
+    for (size_t i = 0; table->packages && i <= table->snapshot->loader_count; i++)
+        json_decref(table->packages[i]);
+    free(table->packages);
+    free(table->recent);
+    json_decref(table->exports);
+    cld_platform_close(table->platform);
+    *table = (cld_class_table){0};
 }

@@ -66,28 +66,29 @@ typedef struct {
     json_t *exports;
     unsigned long marks;
     unsigned depth;
-} cld_world;
+} cld_class_table;
 
 /* `jdk_home` may be NULL. `java` may be 0, for the JDK's version. The caller closes it in any case.
  */
-cld_status cld_world_open(cld_world *world, const cld_snapshot *snapshot, const char *jdk_home,
-                          unsigned java, cld_error *err);
-void cld_world_close(cld_world *world);
+cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snapshot,
+                                const char *jdk_home, unsigned java, cld_error *err);
+void cld_class_table_close(cld_class_table *table);
 
 /* What `loader` finds under a name like com/acme/Cart; or NULL. A NULL loader is the installed
  * JDK's. */
-cld_class *cld_world_find(cld_world *world, const cld_loader *loader, const char *name);
+cld_class *cld_class_table_find(cld_class_table *table, const cld_loader *loader, const char *name);
 
 /* Reads these copies, one for each name, on several threads, so that they are there when asked for.
  */
-void cld_world_read_ahead(cld_world *world, const cld_copy *copies, const cld_list *names);
+void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
+                                const cld_list *names);
 
 /* The class in a copy, whether or not it wins. */
-cld_class *cld_world_class_in(cld_world *world, const cld_copy *copy, const char *name);
+cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy, const char *name);
 
 /* The class that a class constant names, or an array's element class; NULL if missing or primitive.
  */
-cld_class *cld_world_target(cld_world *world, cld_class *from, uint16_t constant);
+cld_class *cld_class_table_target(cld_class_table *table, cld_class *from, uint16_t constant);
 
 /* The class that a constant's text names, for the caller to free; NULL for a primitive array. */
 char *cld_element_class(const char *name);
@@ -98,10 +99,11 @@ bool cld_is_interface(const cld_class *type);
 /* packages.c */
 
 /* Whether the loader can see any class in the package of the class `name`. */
-bool cld_world_has_package(cld_world *world, const cld_loader *loader, const char *name);
+bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loader,
+                                 const char *name);
 
 /* False for a class that its JDK module keeps to itself. */
-bool cld_world_is_exported(cld_world *world, const cld_class *type);
+bool cld_class_table_is_exported(cld_class_table *table, const cld_class *type);
 
 bool cld_in_same_runtime_package(const cld_class *a, const cld_class *b);
 

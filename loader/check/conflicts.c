@@ -93,11 +93,11 @@ static void report_prohibited(cld_checker *checker, const char *name, const cld_
 static void check_name(cld_checker *checker, const cld_loader *loader, const char *name,
                        const cld_source *first)
 {
-    const cld_platform *platform = checker->world.platform;
+    const cld_platform *platform = checker->table.platform;
     const cld_platform_class *in_jdk = platform ? cld_platform_find(platform, name) : NULL;
     cld_hit hit;
     cld_trace trace = {0};
-    cld_resolve(&hit, loader, &(cld_query){.name = name, .java = checker->world.java}, &trace);
+    cld_resolve(&hit, loader, &(cld_query){.name = name, .java = checker->table.java}, &trace);
     if (loader->parent && cld_is_prohibited(name))
         report_prohibited(checker, name, first);
     else if (in_jdk)

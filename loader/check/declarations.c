@@ -19,7 +19,7 @@ static json_t *add_for_source(cld_checker *checker, const cld_class *type, cld_f
 
 static bool check_version(cld_checker *checker, const cld_class *type)
 {
-    int java = type->file.major - CLD_MAJOR_OFFSET, target = (int)checker->world.java;
+    int java = type->file.major - CLD_MAJOR_OFFSET, target = (int)checker->table.java;
     bool is_stale_preview = type->file.minor == PREVIEW_MINOR && java >= 12 && java < target;
     if (!target || (java <= target && !is_stale_preview))
         return true;
@@ -73,7 +73,7 @@ static void report_final(cld_checker *checker, const cld_site *site, const cld_c
     json_t *finding =
         report_supertype(checker, site, CLD_FINAL_CHANGE, supertype, method,
                          method ? "overrides the final method" : "extends the final class");
-    if (finding && checker->world.java && checker->world.java < FIRST_JAVA_WITHOUT_VERIFY_ERROR)
+    if (finding && checker->table.java && checker->table.java < FIRST_JAVA_WITHOUT_VERIFY_ERROR)
         cld_finding_say(finding, "error", "VerifyError");
 }
 
@@ -89,7 +89,7 @@ static void check_supertype(cld_checker *checker, const cld_site *site, const ch
                             bool is_interface)
 {
     const cld_class *supertype = cld_check_class_reference(
-        checker, site, name, cld_world_find(&checker->world, site->from->loader, name));
+        checker, site, name, cld_class_table_find(&checker->table, site->from->loader, name));
     if (!supertype)
         return;
     if (cld_is_interface(supertype) != is_interface)

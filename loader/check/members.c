@@ -181,9 +181,10 @@ bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_
             cld_is_subtype(from, through));
 }
 
-cld_class *cld_holder_of(cld_world *world, cld_class *from, const cld_member_reference *reference)
+cld_class *cld_holder_of(cld_class_table *table, cld_class *from,
+                         const cld_member_reference *reference)
 {
     if (cld_constant_text(&from->file, reference->class_constant)[0] == '[')
-        return cld_world_find(world, from->loader, "java/lang/Object");
-    return cld_world_target(world, from, reference->class_constant);
+        return cld_class_table_find(table, from->loader, "java/lang/Object");
+    return cld_class_table_target(table, from, reference->class_constant);
 }

@@ -32,6 +32,7 @@ bool cld_can_access_class(const cld_class *from, const cld_class *type);
 bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_found found);
 
 /* The class in which a use's member is looked up: Object for an array's. NULL if it is missing. */
-cld_class *cld_holder_of(cld_world *world, cld_class *from, const cld_member_reference *reference);
+cld_class *cld_holder_of(cld_class_table *table, cld_class *from,
+                         const cld_member_reference *reference);
 
 #endif

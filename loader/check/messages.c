@@ -5,12 +5,12 @@
 
 cld_loader_role *cld_role_of(const cld_checker *checker, const cld_loader *loader)
 {
-    return &checker->roles[loader - checker->world.snapshot->loaders];
+    return &checker->roles[loader - checker->table.snapshot->loaders];
 }
 
 bool cld_is_main_source(const cld_checker *checker, const cld_source *source)
 {
-    for (size_t i = 0; i < checker->world.snapshot->loader_count; i++)
+    for (size_t i = 0; i < checker->table.snapshot->loader_count; i++)
         if (checker->roles[i].main_source == source)
             return true;
     return false;

@@ -1,4 +1,4 @@
-/* What a world knows of packages and modules. */
+/* What a table knows of packages and modules. */
 #include <string.h>
 
 #include "loader/archive/entry.h"
@@ -32,31 +32,31 @@ static void add_package(void *packages, const char *name)
 }
 
 /* `loader` is NULL for the installed JDK. */
-static bool has_own_package(cld_world *world, const cld_loader *loader, const char *name)
+static bool has_own_package(cld_class_table *table, const cld_loader *loader, const char *name)
 {
-    const cld_snapshot *snapshot = world->snapshot;
+    const cld_snapshot *snapshot = table->snapshot;
     json_t **packages =
-        &world->packages[loader ? (size_t)(loader - snapshot->loaders) : snapshot->loader_count];
+        &table->packages[loader ? (size_t)(loader - snapshot->loaders) : snapshot->loader_count];
     if (!*packages) {
         *packages = json_object();
         if (!loader)
-            cld_platform_each(world->platform, add_package, *packages);
+            cld_platform_each(table->platform, add_package, *packages);
         for (uint32_t i = 1; loader && i <= loader->index.candidate_count; i++)
             add_package(*packages, cld_candidate_name(&loader->index.candidates[i]));
     }
     return json_object_getn(*packages, name, package_length(name)) != NULL;
 }
 
-bool cld_world_has_package(cld_world *world, const cld_loader *loader, const char *name)
+bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loader, const char *name)
 {
     for (; loader; loader = loader->parent)
-        if (has_own_package(world, loader, name))
+        if (has_own_package(table, loader, name))
             return true;
-    return world->platform && has_own_package(world, NULL, name);
+    return table->platform && has_own_package(table, NULL, name);
 }
 
 /* NULL for a jar of Java 8, which has no modules. */
-static cld_bytes *read_module_info(const cld_world *world, const cld_class *type)
+static cld_bytes *read_module_info(const cld_class_table *table, const cld_class *type)
 {
     cld_bytes *bytes = NULL;
     cld_error ignored;
@@ -64,20 +64,20 @@ static cld_bytes *read_module_info(const cld_world *world, const cld_class *type
         const cld_entry *entry = cld_jar_find(type->source->jar, "module-info.class");
         if (entry)
             cld_entry_inflate(&bytes, type->source->jar, entry, CLD_MAX_DOCUMENT_BYTES, &ignored);
-    } else if (world->platform) {
+    } else if (table->platform) {
         char *name = cld_format("%s/module-info.class", type->origin);
-        const cld_platform_class *found = cld_platform_find(world->platform, name);
+        const cld_platform_class *found = cld_platform_find(table->platform, name);
         if (found)
-            cld_platform_read(&bytes, world->platform, found, &ignored);
+            cld_platform_read(&bytes, table->platform, found, &ignored);
         free(name);
     }
     return bytes;
 }
 
 /* A set of packages, or null if all are open. */
-static json_t *read_exports(const cld_world *world, const cld_class *type)
+static json_t *read_exports(const cld_class_table *table, const cld_class *type)
 {
-    cld_bytes *bytes = read_module_info(world, type);
+    cld_bytes *bytes = read_module_info(table, type);
     cld_class_file module = {0};
     cld_error ignored;
     json_t *exports = json_null();
@@ -90,16 +90,16 @@ static json_t *read_exports(const cld_world *world, const cld_class *type)
     return exports;
 }
 
-bool cld_world_is_exported(cld_world *world, const cld_class *type)
+bool cld_class_table_is_exported(cld_class_table *table, const cld_class *type)
 {
     /* Of java.*, only the peers of AWT are kept in. */
     if (!type->is_jdk ||
         (cld_starts_with(type->name, "java/") && !cld_starts_with(type->name, "java/awt/")))
         return true;
-    json_t *exports = json_object_get(world->exports, type->origin);
+    json_t *exports = json_object_get(table->exports, type->origin);
     if (!exports)
-        json_object_set_new_nocheck(world->exports, type->origin,
-                                    exports = read_exports(world, type));
+        json_object_set_new_nocheck(table->exports, type->origin,
+                                    exports = read_exports(table, type));
     return json_is_null(exports) ||
            json_object_getn(exports, type->name, package_length(type->name));
 }

@@ -91,7 +91,7 @@ static void instantiate(cld_reacher *reacher, cld_class *type, cld_reach level)
             cld_found method = {supertype, &methods[j]};
             /* Without a JDK there is no knowing which methods are its callbacks. */
             bool is_callback =
-                supertype->is_jdk || (!type->is_complete && !reacher->world->has_jdk);
+                supertype->is_jdk || (!type->is_complete && !reacher->table->has_jdk);
             cld_reach called =
                 is_callback ? CLD_REACHED : supertype->is_called[position_of(method)];
             if (cld_is_virtual(method.member))
@@ -116,7 +116,7 @@ static void follow_member(cld_reacher *reacher, cld_class *from, const cld_use *
                           cld_reach level)
 {
     cld_member_reference reference = cld_constant_member(&from->file, use->constant);
-    cld_class *holder = cld_holder_of(reacher->world, from, &reference);
+    cld_class *holder = cld_holder_of(reacher->table, from, &reference);
     load(holder, level);
     bool is_virtual = use->kind == CLD_USE_VIRTUAL || use->kind == CLD_USE_INTERFACE;
     if (!holder || use->kind == CLD_USE_GET_FIELD || use->kind == CLD_USE_PUT_FIELD ||
@@ -139,7 +139,7 @@ static void follow_descriptor(cld_reacher *reacher, cld_class *from, const cld_u
     const char *rest = cld_constant_text(&from->file, use->constant);
     const char *result = use->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
     for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
-        cld_class *type = cld_world_find(reacher->world, from->loader, name);
+        cld_class *type = cld_class_table_find(reacher->table, from->loader, name);
         load(type, level);
         if (type && result && rest > result && cld_is_interface(type))
             instantiate(reacher, type, level);
@@ -157,7 +157,7 @@ static void follow(cld_reacher *reacher, cld_class *from, const cld_use *use, cl
     } else if (use->kind >= CLD_USE_DESCRIPTOR) {
         follow_descriptor(reacher, from, use, level);
     } else {
-        cld_class *target = cld_world_target(reacher->world, from, use->constant);
+        cld_class *target = cld_class_table_target(reacher->table, from, use->constant);
         load(target, level);
         if (target && use->kind == CLD_USE_NEW)
             instantiate(reacher, target, level);

@@ -8,9 +8,9 @@
 
 #include "loader/check/members.h"
 
-/* Set `world`, and zero the rest. The results are left in the classes. */
+/* Set `table`, and zero the rest. The results are left in the classes. */
 typedef struct {
-    cld_world *world;
+    cld_class_table *table;
     cld_found *pending;
     size_t pending_count;
 } cld_reacher;

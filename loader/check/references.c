@@ -13,10 +13,10 @@ enum {
 /* A loader that has the class, although the referrer cannot see it; or NULL. */
 static const cld_source *find_elsewhere(cld_checker *checker, const char *name)
 {
-    const cld_snapshot *snapshot = checker->world.snapshot;
+    const cld_snapshot *snapshot = checker->table.snapshot;
     char *resource = cld_format("%s.class", name);
     cld_hit hit = {0};
-    const cld_query query = {.name = resource, .java = checker->world.java, .own = true};
+    const cld_query query = {.name = resource, .java = checker->table.java, .own = true};
     for (size_t i = 0; i < snapshot->loader_count && !hit.winner.source; i++)
         cld_resolve(&hit, &snapshot->loaders[i], &query, NULL);
     free(resource);
@@ -44,7 +44,7 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
 {
     const cld_loader *loader = site->from->loader;
     const cld_source *elsewhere = find_elsewhere(checker, name);
-    bool has_package = cld_world_has_package(&checker->world, loader, name);
+    bool has_package = cld_class_table_has_package(&checker->table, loader, name);
     bool main_needs_it =
         site->reach == CLD_REACHED && cld_is_main_source(checker, site->from->source);
     if (!elsewhere && !has_package && !main_needs_it) {
@@ -103,8 +103,8 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
     /* A class that is unsound has a finding of its own. */
     if (!found || found->condition != CLD_SOUND)
         return NULL;
-    if (checker->world.java >= FIRST_ENCAPSULATING_JAVA &&
-        !cld_world_is_exported(&checker->world, found))
+    if (checker->table.java >= FIRST_ENCAPSULATING_JAVA &&
+        !cld_class_table_is_exported(&checker->table, found))
         report_jdk_internal(checker, site, found);
     if (cld_can_access_class(site->from, found))
         return found;
@@ -120,7 +120,7 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
 static cld_class *check_class_constant(cld_checker *checker, const cld_site *site,
                                        uint16_t constant)
 {
-    cld_class *found = cld_world_target(&checker->world, site->from, constant);
+    cld_class *found = cld_class_table_target(&checker->table, site->from, constant);
     if (found)
         return cld_check_class_reference(checker, site, found->name, found);
     char *name = cld_element_class(cld_constant_text(&site->from->file, constant));
@@ -136,8 +136,8 @@ void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cl
         return;
     const char *rest = found.member->descriptor;
     for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
-        const cld_class *mine = cld_world_find(&checker->world, site->from->loader, name);
-        const cld_class *theirs = cld_world_find(&checker->world, found.owner->loader, name);
+        const cld_class *mine = cld_class_table_find(&checker->table, site->from->loader, name);
+        const cld_class *theirs = cld_class_table_find(&checker->table, found.owner->loader, name);
         if (!mine || !theirs || mine == theirs || !mine->loader || !theirs->loader)
             continue;
         json_t *finding = cld_fault_at(checker, site, CLD_LOADER_CONSTRAINT, name, NULL);
@@ -166,10 +166,10 @@ static bool cure_by_shadowed_copy(cld_checker *checker, json_t *finding, const c
     char *resource = cld_format("%s.class", type->name);
     cld_hit hit;
     cld_trace trace = {0};
-    cld_resolve(&hit, loader, &(cld_query){.name = resource, .java = checker->world.java}, &trace);
+    cld_resolve(&hit, loader, &(cld_query){.name = resource, .java = checker->table.java}, &trace);
     const cld_class *better = NULL;
     for (size_t i = 0; i < trace.copy_count && !better; i++) {
-        cld_class *copy = cld_world_class_in(&checker->world, &trace.copies[i], type->name);
+        cld_class *copy = cld_class_table_class_in(&checker->table, &trace.copies[i], type->name);
         better = copy != type && resolve_member(copy, key, is_field).member ? copy : NULL;
     }
     if (better)
@@ -257,7 +257,7 @@ static void check_member_use(cld_checker *checker, const cld_site *site, const c
     if (cld_constant_text(&site->from->file, reference.class_constant)[0] == '[')
         holder = strcmp(reference.name, "clone") == 0
                      ? NULL
-                     : cld_holder_of(&checker->world, site->from, &reference);
+                     : cld_holder_of(&checker->table, site->from, &reference);
     if (!holder)
         return;
     if (!is_field && reference.is_in_interface != cld_is_interface(holder)) {
@@ -281,8 +281,9 @@ static void check_use(cld_checker *checker, const cld_site *site, const cld_use 
     } else if (use->kind == CLD_USE_DESCRIPTOR || use->kind == CLD_USE_CALL_SITE) {
         const char *rest = cld_constant_text(&site->from->file, use->constant);
         for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
-            cld_check_class_reference(checker, site, name,
-                                      cld_world_find(&checker->world, site->from->loader, name));
+            cld_check_class_reference(
+                checker, site, name,
+                cld_class_table_find(&checker->table, site->from->loader, name));
     } else {
         const cld_class *type = check_class_constant(checker, site, use->constant);
         if (type && use->kind == CLD_USE_NEW &&

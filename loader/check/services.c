@@ -33,7 +33,7 @@ static cld_class *find_from_below(cld_checker *checker, const cld_loader *loader
         while (above && above != loader)
             above = above->parent;
         if (above && cld_role_of(checker, other)->is_in_scope)
-            found = cld_world_find(&checker->world, other, name);
+            found = cld_class_table_find(&checker->table, other, name);
     }
     free(name);
     return found;

@@ -93,7 +93,7 @@ static json_t *place_to_json(const char *name, const cld_class *type)
                      type && type->is_jdk);
 }
 
-static json_t *class_to_json(cld_world *world, const cld_class *type)
+static json_t *class_to_json(cld_class_table *table, const cld_class *type)
 {
     const cld_class_file *file = &type->file;
     json_t *interfaces = json_array(), *references = json_array();
@@ -104,8 +104,8 @@ static json_t *class_to_json(cld_world *world, const cld_class *type)
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], file->name) != 0)
             json_array_append_new(
-                references,
-                place_to_json(names.items[i], cld_world_find(world, type->loader, names.items[i])));
+                references, place_to_json(names.items[i], cld_class_table_find(table, type->loader,
+                                                                               names.items[i])));
     cld_list_clear(&names);
 
     json_t *report = place_to_json(file->name, type);
@@ -121,29 +121,29 @@ static json_t *class_to_json(cld_world *world, const cld_class *type)
     return report;
 }
 
-static cld_status describe(json_t **report, cld_world *world, const cld_loader *loader,
+static cld_status describe(json_t **report, cld_class_table *table, const cld_loader *loader,
                            const char *binary_name, cld_error *err)
 {
     char *name = cld_internal_name(binary_name);
-    const cld_class *type = cld_world_find(world, loader, name);
+    const cld_class *type = cld_class_table_find(table, loader, name);
     free(name);
-    if (!type || (!type->source && !world->has_jdk))
+    if (!type || (!type->source && !table->has_jdk))
         return cld_fail(err, CLD_NOT_FOUND, "%s cannot find %s; explain says why",
                         loader->spec->name, binary_name);
     if (type->fault)
         return cld_fail(err, CLD_CONFLICT, "%s in %s cannot be read: %s", binary_name, type->origin,
                         type->fault);
-    *report = class_to_json(world, type);
+    *report = class_to_json(table, type);
     return CLD_OK;
 }
 
 cld_status cld_class_details(json_t **report, const cld_loader *loader, const char *binary_name,
                              unsigned java, const char *jdk_home, cld_error *err)
 {
-    cld_world world;
-    cld_status status = cld_world_open(&world, loader->snapshot, jdk_home, java, err);
+    cld_class_table table;
+    cld_status status = cld_class_table_open(&table, loader->snapshot, jdk_home, java, err);
     if (status == CLD_OK)
-        status = describe(report, &world, loader, binary_name, err);
-    cld_world_close(&world);
+        status = describe(report, &table, loader, binary_name, err);
+    cld_class_table_close(&table);
     return status;
 }

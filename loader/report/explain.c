@@ -97,7 +97,7 @@ json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char
                   "size", found ? json_integer(hit.winner.entry->size) : json_null(), "versioned",
                   hit.varies, "joined", trace.copy_count > 1 && cld_is_joined(loader, query->name),
                   "steps", steps, "shadowed", shadowed_to_json(&trace), "near",
-                  found ? json_array() : cld_near_matches(loader, query, class_name));
+                  found ? json_array() : cld_suggest_names(loader, query, class_name));
     cld_trace_clear(&trace);
     return cld_must(report);
 }

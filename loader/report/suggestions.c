@@ -109,7 +109,7 @@ static void collect(json_t *by_reason[], const struct miss *miss, const cld_load
     }
 }
 
-json_t *cld_near_matches(const cld_loader *loader, const cld_query *query, const char *class_name)
+json_t *cld_suggest_names(const cld_loader *loader, const cld_query *query, const char *class_name)
 {
     const struct miss miss = {loader, query, class_name, cld_last_segment(query->name)};
     json_t *by_reason[UNRELATED], *matches = json_array();

@@ -5,6 +5,6 @@
 #include "loader/model/resolve.h"
 
 /* A short JSON list, the likeliest first. The arguments are those of cld_explain. */
-json_t *cld_near_matches(const cld_loader *loader, const cld_query *query, const char *class_name);
+json_t *cld_suggest_names(const cld_loader *loader, const cld_query *query, const char *class_name);
 
 #endif

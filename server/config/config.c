@@ -18,9 +18,9 @@ static cld_status read_namespaces(struct config *config, json_t *root, const cha
                         MAX_NAMESPACES);
     const char *name;
     json_object_foreach (namespaces, name, json) {
-        struct recipe recipe;
-        CLD_TRY(recipe_read(&recipe, name, json, file, err));
-        *CLD_PUSH(config->recipes, config->recipe_count) = recipe;
+        struct definition definition;
+        CLD_TRY(definition_read(&definition, name, json, file, err));
+        *CLD_PUSH(config->definitions, config->definition_count) = definition;
     }
     return CLD_OK;
 }
@@ -30,14 +30,14 @@ static cld_status add_bare_sources(struct config *config, const struct invocatio
 {
     if (invocation->bare.sources.count == 0)
         return CLD_OK;
-    if (config_recipe(config, "default"))
+    if (config_definition(config, "default"))
         return cld_fail(err, CLD_INVALID,
                         "%s: namespaces.default: sources on the command line would replace it; "
                         "move them into the file",
                         invocation->file);
-    struct recipe recipe;
-    CLD_TRY(recipe_of_sources(&recipe, &invocation->bare, err));
-    *CLD_PUSH(config->recipes, config->recipe_count) = recipe;
+    struct definition definition;
+    CLD_TRY(definition_of_sources(&definition, &invocation->bare, err));
+    *CLD_PUSH(config->definitions, config->definition_count) = definition;
     return CLD_OK;
 }
 
@@ -89,19 +89,19 @@ cld_status config_load(struct config *out, const struct invocation *invocation, 
     return status;
 }
 
-const struct recipe *config_recipe(const struct config *config, const char *name)
+const struct definition *config_definition(const struct config *config, const char *name)
 {
-    for (size_t i = 0; i < config->recipe_count; i++)
-        if (strcmp(config->recipes[i].name, name) == 0)
-            return &config->recipes[i];
+    for (size_t i = 0; i < config->definition_count; i++)
+        if (strcmp(config->definitions[i].name, name) == 0)
+            return &config->definitions[i];
     return NULL;
 }
 
 void config_clear(struct config *config)
 {
-    for (size_t i = 0; i < config->recipe_count; i++)
-        recipe_clear(&config->recipes[i]);
-    free(config->recipes);
+    for (size_t i = 0; i < config->definition_count; i++)
+        definition_clear(&config->definitions[i]);
+    free(config->definitions);
     settings_clear(&config->settings);
     rules_clear(&config->rules);
     *config = (struct config){0};

@@ -16,8 +16,8 @@ struct invocation {
 
 struct config {
     struct settings settings;
-    struct recipe *recipes;
-    size_t recipe_count;
+    struct definition *definitions;
+    size_t definition_count;
     struct rules rules;
 };
 
@@ -27,7 +27,7 @@ cld_status config_load(struct config *out, const struct invocation *invocation, 
 cld_status config_parse(struct config *out, const struct invocation *invocation, const char *text,
                         size_t size, cld_error *err);
 
-const struct recipe *config_recipe(const struct config *config, const char *name);
+const struct definition *config_definition(const struct config *config, const char *name);
 void config_clear(struct config *config);
 
 #endif

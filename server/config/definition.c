@@ -12,11 +12,12 @@ enum {
 };
 
 /* The message begins with a place inside the namespace, such as "loaders.app". */
-static cld_status fail_in_namespace(const struct recipe *recipe, cld_error *err)
+static cld_status fail_in_namespace(const struct definition *definition, cld_error *err)
 {
     cld_error inner = *err;
-    return recipe->place ? cld_fail(err, inner.status, "%s.%s", recipe->place, inner.message)
-                         : inner.status;
+    return definition->place
+               ? cld_fail(err, inner.status, "%s.%s", definition->place, inner.message)
+               : inner.status;
 }
 
 static cld_status read_loader(cld_description *description, const char *name, json_t *json,
@@ -36,12 +37,12 @@ static cld_status read_loader(cld_description *description, const char *name, js
 }
 
 /* Everything but the sources. */
-static cld_status read_shape(cld_description *description, const struct recipe *recipe,
+static cld_status read_shape(cld_description *description, const struct definition *definition,
                              cld_error *err)
 {
     const char *name;
     json_t *json;
-    json_object_foreach (json_object_get(recipe->json, "loaders"), name, json)
+    json_object_foreach (json_object_get(definition->json, "loaders"), name, json)
         if (read_loader(description, name, json, err) != CLD_OK)
             return cld_fail_in(err, "loaders.%.80s", name);
     return cld_description_settle(description, err);
@@ -61,10 +62,10 @@ static cld_status check_outline(const char *name, json_t *json, cld_error *err)
     return CLD_OK;
 }
 
-cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
-                       cld_error *err)
+cld_status definition_read(struct definition *out, const char *name, json_t *json, const char *file,
+                           cld_error *err)
 {
-    struct recipe recipe = {
+    struct definition definition = {
         .name = cld_copy_text(name),
         .json = json_incref(json),
         .directory = cld_path_directory(file),
@@ -73,18 +74,19 @@ cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const
     cld_description shape = {0};
     cld_status status = CLD_OK;
     if (check_outline(name, json, err) != CLD_OK)
-        status = cld_fail_in(err, "%s", recipe.place);
-    else if (read_shape(&shape, &recipe, err) != CLD_OK)
-        status = fail_in_namespace(&recipe, err);
+        status = cld_fail_in(err, "%s", definition.place);
+    else if (read_shape(&shape, &definition, err) != CLD_OK)
+        status = fail_in_namespace(&definition, err);
     cld_description_clear(&shape);
     if (status == CLD_OK)
-        *out = recipe;
+        *out = definition;
     else
-        recipe_clear(&recipe);
+        definition_clear(&definition);
     return status;
 }
 
-cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err)
+cld_status definition_of_sources(struct definition *out, const struct bare_loader *loader,
+                                 cld_error *err)
 {
     const char *name = loader->name ? loader->name : "app";
     CLD_TRY(cld_check_label(name, "loader", err));
@@ -94,7 +96,7 @@ cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loade
     json_t *path = json_array();
     for (size_t i = 0; i < loader->sources.count; i++)
         json_array_append_new(path, json_string_nocheck(loader->sources.items[i]));
-    *out = (struct recipe){
+    *out = (struct definition){
         .name = cld_copy_text("default"),
         .json = json_pack("{s:{s:{s:o, s:o, s:o*}}}", "loaders", name, "path", path, "main",
                           cld_json_from_text(loader->main_class), "startup",
@@ -103,13 +105,13 @@ cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loade
     return CLD_OK;
 }
 
-static cld_status import_sources(cld_description *description, const struct recipe *recipe,
+static cld_status import_sources(cld_description *description, const struct definition *definition,
                                  cld_import *import, cld_error *err)
 {
-    const char *jdk = cld_json_text_at(recipe->json, "jdk");
+    const char *jdk = cld_json_text_at(definition->json, "jdk");
     if (jdk && cld_import_jdk(import, description, jdk, err) != CLD_OK)
         return cld_fail_in(err, "jdk");
-    const json_t *loaders = json_object_get(recipe->json, "loaders");
+    const json_t *loaders = json_object_get(definition->json, "loaders");
     for (size_t i = 0; i < description->loader_count; i++) {
         cld_loader_spec *loader = &description->loaders[i];
         cld_list path = {0};
@@ -119,38 +121,38 @@ static cld_status import_sources(cld_description *description, const struct reci
             status = cld_import_path(import, loader, &path, err);
         cld_list_clear(&path);
         if (status != CLD_OK)
-            return recipe->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
+            return definition->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
         const char *startup = cld_json_text_at(json_object_get(loaders, loader->name), "startup");
         if (startup && cld_import_startup(import, loader, startup, err) != CLD_OK)
-            return recipe->place ? cld_fail_in(err, "loaders.%s.startup", loader->name)
-                                 : err->status;
+            return definition->place ? cld_fail_in(err, "loaders.%s.startup", loader->name)
+                                     : err->status;
     }
     return cld_description_settle(description, err);
 }
 
-static cld_status build_once(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
-                             cld_error *err)
+static cld_status build_once(cld_snapshot **out, const struct definition *definition,
+                             cld_import *import, cld_error *err)
 {
     cld_description description = {0};
-    import->directory = recipe->directory;
-    cld_status status = read_shape(&description, recipe, err);
+    import->directory = definition->directory;
+    cld_status status = read_shape(&description, definition, err);
     if (status == CLD_OK)
-        status = import_sources(&description, recipe, import, err);
+        status = import_sources(&description, definition, import, err);
     if (status == CLD_OK)
         status = cld_snapshot_build(out, &description, import->store, err);
     cld_description_clear(&description);
     if (status != CLD_OK)
-        return fail_in_namespace(recipe, err);
+        return fail_in_namespace(definition, err);
     cld_advise(import, *out);
     return CLD_OK;
 }
 
-cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
-                        cld_error *err)
+cld_status definition_build(cld_snapshot **out, const struct definition *definition,
+                            cld_import *import, cld_error *err)
 {
     /* A deploy during the import would give a mixture of two versions. */
     for (int attempt = 1;; attempt++) {
-        cld_status status = build_once(out, recipe, import, err);
+        cld_status status = build_once(out, definition, import, err);
         uint64_t state;
         const char *changed = cld_inputs_changed(&import->inputs, &state);
         if (!changed)
@@ -167,11 +169,11 @@ cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_imp
     }
 }
 
-void recipe_clear(struct recipe *recipe)
+void definition_clear(struct definition *definition)
 {
-    free(recipe->name);
-    free(recipe->directory);
-    free(recipe->place);
-    json_decref(recipe->json);
-    *recipe = (struct recipe){0};
+    free(definition->name);
+    free(definition->directory);
+    free(definition->place);
+    json_decref(definition->json);
+    *definition = (struct definition){0};
 }

@@ -5,15 +5,15 @@
 #include "loader/import/import.h"
 #include "loader/model/snapshot.h"
 
-struct recipe {
+struct definition {
     char *name;
     json_t *json;
     char *directory; /* What its paths are relative to; NULL for the working directory. */
     char *place;     /* "FILE: namespaces.NAME", for errors; NULL for a command line's sources. */
 };
 
-cld_status recipe_read(struct recipe *out, const char *name, json_t *json, const char *file,
-                       cld_error *err);
+cld_status definition_read(struct definition *out, const char *name, json_t *json, const char *file,
+                           cld_error *err);
 
 /* What a command line can say of one loader. The strings are borrowed. */
 struct bare_loader {
@@ -24,12 +24,13 @@ struct bare_loader {
 };
 
 /* Bare sources mean namespace "default", with one loader. */
-cld_status recipe_of_sources(struct recipe *out, const struct bare_loader *loader, cld_error *err);
+cld_status definition_of_sources(struct definition *out, const struct bare_loader *loader,
+                                 cld_error *err);
 
 /* Copies the sources into `import->store`. The warnings and the inputs are left in `import`. */
-cld_status recipe_build(cld_snapshot **out, const struct recipe *recipe, cld_import *import,
-                        cld_error *err);
+cld_status definition_build(cld_snapshot **out, const struct definition *definition,
+                            cld_import *import, cld_error *err);
 
-void recipe_clear(struct recipe *recipe);
+void definition_clear(struct definition *definition);
 
 #endif

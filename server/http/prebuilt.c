@@ -15,7 +15,7 @@ struct key {
 };
 
 struct prebuilt {
-    cld_attachment shared;
+    cld_derived shared;
     struct MHD_Response *response;
     struct key key;
 };
@@ -33,22 +33,22 @@ static struct key key_of(const struct request *request, const cld_hit *hit)
     };
 }
 
-static bool has_key(const cld_attachment *attachment, const void *wanted)
+static bool has_key(const cld_derived *derived, const void *wanted)
 {
-    const struct key *a = &((const struct prebuilt *)attachment)->key, *b = wanted;
+    const struct key *a = &((const struct prebuilt *)derived)->key, *b = wanted;
     return a->loader == b->loader && a->source == b->source && a->is_private == b->is_private &&
            a->is_immutable == b->is_immutable && a->varies == b->varies &&
            cld_digest_equal(&a->snapshot, &b->snapshot);
 }
 
-static void destroy(cld_attachment *attachment)
+static void destroy(cld_derived *derived)
 {
-    MHD_destroy_response(((struct prebuilt *)attachment)->response);
-    free(attachment);
+    MHD_destroy_response(((struct prebuilt *)derived)->response);
+    free(derived);
 }
 
 /* The request's reply passes to a new prebuilt one, of which the request has the one reference. */
-static cld_attachment *share(struct request *request, struct key key)
+static cld_derived *share(struct request *request, struct key key)
 {
     struct prebuilt *prebuilt = cld_alloc(sizeof *prebuilt);
     *prebuilt = (struct prebuilt){{1, destroy}, request->response, key};
@@ -56,16 +56,16 @@ static cld_attachment *share(struct request *request, struct key key)
 }
 
 /* Takes over the reference. */
-static void reply_prebuilt(struct request *request, unsigned status, cld_attachment *attachment,
+static void reply_prebuilt(struct request *request, unsigned status, cld_derived *derived,
                            uint64_t size)
 {
-    reply_with(request, status, ((struct prebuilt *)attachment)->response, size);
-    request->prebuilt = attachment;
+    reply_with(request, status, ((struct prebuilt *)derived)->response, size);
+    request->prebuilt = derived;
 }
 
 void prebuilts_clear(struct prebuilts *prebuilts)
 {
-    cld_attachment_release(&prebuilts->miss);
+    cld_derived_release(&prebuilts->miss);
 }
 
 void prebuilt_miss(struct request *request)
@@ -74,7 +74,7 @@ void prebuilt_miss(struct request *request)
     time_t now = time(NULL);
     if (kept && kept->miss_date == now) {
         request->is_miss = true;
-        reply_prebuilt(request, MHD_HTTP_NOT_FOUND, cld_attachment_acquire(kept->miss), 0);
+        reply_prebuilt(request, MHD_HTTP_NOT_FOUND, cld_derived_acquire(kept->miss), 0);
         return;
     }
     reply_miss(request);
@@ -82,7 +82,7 @@ void prebuilt_miss(struct request *request)
         /* Or libmicrohttpd would format the time for each request. */
         reply_time(request, MHD_HTTP_HEADER_DATE, now);
         prebuilts_clear(kept);
-        kept->miss = cld_attachment_acquire(share(request, (struct key){0}));
+        kept->miss = cld_derived_acquire(share(request, (struct key){0}));
         kept->miss_date = now;
     }
 }
@@ -93,8 +93,8 @@ bool prebuilt_send(struct request *request, const cld_hit *hit)
         return false;
     struct key key = key_of(request, hit);
     const cld_jar *jar = hit->winner.source->jar;
-    cld_attachment *found =
-        cld_cache_get_attachment(jar->cache, cld_entry_slot(jar, hit->winner.entry), has_key, &key);
+    cld_derived *found =
+        cld_cache_get_derived(jar->cache, cld_entry_slot(jar, hit->winner.entry), has_key, &key);
     if (found)
         reply_prebuilt(request, MHD_HTTP_OK, found, hit->winner.entry->size);
     return found != NULL;
@@ -108,6 +108,6 @@ void prebuilt_keep(struct request *request, const cld_hit *hit)
      */
     const cld_jar *jar = hit->winner.source->jar;
     if (request->prebuilts && request->prebuilts->offers++ % 8 == 0)
-        cld_cache_attach(jar->cache, cld_entry_slot(jar, hit->winner.entry),
-                         share(request, key_of(request, hit)));
+        cld_cache_put_derived(jar->cache, cld_entry_slot(jar, hit->winner.entry),
+                              share(request, key_of(request, hit)));
 }

@@ -10,7 +10,7 @@
 
 /* What one event loop keeps. Starts zeroed. */
 struct prebuilts {
-    cld_attachment *miss;
+    cld_derived *miss;
     time_t miss_date;
     unsigned offers;
 };

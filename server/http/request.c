@@ -38,7 +38,7 @@ void request_free(struct request *request)
 void request_start_over(struct request *request)
 {
     if (request->prebuilt)
-        cld_attachment_release(&request->prebuilt);
+        cld_derived_release(&request->prebuilt);
     else if (request->response)
         MHD_destroy_response(request->response);
     request->response = NULL;

@@ -74,7 +74,7 @@ struct request {
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
     uint64_t body_bytes;           /* That will be sent: none for HEAD or 304. */
-    cld_attachment *prebuilt;      /* A reference to the response's owner, if others share it. */
+    cld_derived *prebuilt;         /* A reference to the response's owner, if others share it. */
     struct prebuilts *prebuilts;   /* The loop's, while the handler may give such a reply. */
 
     /* For the metrics and the access log. */

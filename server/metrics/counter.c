@@ -1,10 +1,10 @@
 #include "server/metrics/counter.h"
 
-unsigned stripe_of_this_thread(void)
+unsigned counter_copy_of_this_thread(void)
 {
     static atomic_uint threads;
     static _Thread_local unsigned number;
     if (!number)
         number = ++threads;
-    return number % STRIPES;
+    return number % COUNTER_COPIES;
 }

@@ -6,12 +6,12 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define STRIPES 16
+#define COUNTER_COPIES 16
 
 /* Each thread keeps to one. */
-unsigned stripe_of_this_thread(void);
+unsigned counter_copy_of_this_thread(void);
 
-static inline void stripe_add(_Atomic uint64_t *counter, uint64_t amount)
+static inline void counter_add(_Atomic uint64_t *counter, uint64_t amount)
 {
     atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
 }

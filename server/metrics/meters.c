@@ -18,14 +18,14 @@ static const uint64_t bounds_in_microseconds[DURATION_BUCKETS - 1] = {
 void meters_add(struct meters *meters, enum meter meter, enum outcome outcome, uint64_t bytes,
                 uint64_t nanoseconds)
 {
-    struct reading *reading = &meters->stripes[stripe_of_this_thread()][meter];
+    struct reading *reading = &meters->copies[counter_copy_of_this_thread()][meter];
     size_t bucket = 0;
     while (bucket < DURATION_BUCKETS - 1 && nanoseconds > 1000 * bounds_in_microseconds[bucket])
         bucket++;
-    stripe_add(&reading->outcomes[outcome], 1);
-    stripe_add(&reading->bytes, bytes);
-    stripe_add(&reading->nanoseconds, nanoseconds);
-    stripe_add(&reading->durations[bucket], 1);
+    counter_add(&reading->outcomes[outcome], 1);
+    counter_add(&reading->bytes, bytes);
+    counter_add(&reading->nanoseconds, nanoseconds);
+    counter_add(&reading->durations[bucket], 1);
 }
 
 static void add_reading(struct reading *sum, const struct reading *reading)
@@ -58,9 +58,9 @@ static void expose_durations(cld_buffer *out, const char *route, const struct re
 void meters_expose(cld_buffer *out, const struct meters *meters)
 {
     struct reading sums[METER_COUNT] = {0};
-    for (size_t stripe = 0; stripe < STRIPES; stripe++)
+    for (size_t copy = 0; copy < COUNTER_COPIES; copy++)
         for (size_t i = 0; i < METER_COUNT; i++)
-            add_reading(&sums[i], &meters->stripes[stripe][i]);
+            add_reading(&sums[i], &meters->copies[copy][i]);
 
     expose_family(out, REQUESTS, "Requests. A miss is an ordinary answer, and not an error.");
     for (size_t i = 0; i < METER_COUNT; i++)

@@ -37,7 +37,7 @@ struct reading {
 
 /* Starts zeroed. */
 struct meters {
-    struct reading stripes[STRIPES][METER_COUNT];
+    struct reading copies[COUNTER_COPIES][METER_COUNT];
 };
 
 void meters_add(struct meters *meters, enum meter meter, enum outcome outcome, uint64_t bytes,

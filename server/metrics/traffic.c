@@ -33,14 +33,14 @@ struct frequent_miss {
 
 void traffic_count(struct traffic *traffic, enum traffic_counter counter, uint64_t amount)
 {
-    stripe_add(&traffic->stripes[stripe_of_this_thread()][counter], amount);
+    counter_add(&traffic->copies[counter_copy_of_this_thread()][counter], amount);
 }
 
 uint64_t traffic_total(struct traffic *traffic, enum traffic_counter counter)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < STRIPES; i++)
-        total += atomic_load_explicit(&traffic->stripes[i][counter], memory_order_relaxed);
+    for (size_t i = 0; i < COUNTER_COPIES; i++)
+        total += atomic_load_explicit(&traffic->copies[i][counter], memory_order_relaxed);
     return total;
 }
 

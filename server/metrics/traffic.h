@@ -25,8 +25,8 @@ enum traffic_counter {
 
 /* Zeroed, it is ready once its lock is initialized. */
 struct traffic {
-    /* Each stripe is padded to two cache lines. */
-    _Atomic uint64_t stripes[STRIPES][16];
+    /* Each copy is padded to two cache lines. */
+    _Atomic uint64_t copies[COUNTER_COPIES][16];
 
     pthread_mutex_t lock; /* Guards the rest. Requests only try it. */
     struct frequent_miss *misses;

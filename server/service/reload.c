@@ -31,20 +31,20 @@ static bool has_sources(struct namespace *ns)
     return has;
 }
 
-static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_error *err)
+static cld_status follow_definition(struct reloader *reloader, size_t position, cld_error *err)
 {
-    const struct recipe *recipe = &reloader->config.recipes[position];
+    const struct definition *definition = &reloader->config.definitions[position];
     struct change change = {.actor = ACTOR};
-    CLD_TRY(catalog_enter(&change.ns, reloader->service->catalog, recipe->name, err));
+    CLD_TRY(catalog_enter(&change.ns, reloader->service->catalog, definition->name, err));
     change_begin(&change);
     if (*change.previous.hex && !change.next.configured)
         log_line("warning", "%s: the configuration takes over this published namespace",
-                 recipe->name);
+                 definition->name);
     change.next.configured = true;
 
     cld_import import = {.store = change.ns->store};
     cld_snapshot *snapshot = NULL;
-    cld_status status = recipe_build(&snapshot, recipe, &import, err);
+    cld_status status = definition_build(&snapshot, definition, &import, err);
     if (status == CLD_OK && snapshot->source_count == 0 && has_sources(change.ns) &&
         import.inputs.count > 0)
         status = cld_fail(err, CLD_CONFLICT,
@@ -52,7 +52,7 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
     if (status == CLD_OK)
         status = change_advance(&change, snapshot, EVENT_RELOAD, NULL, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
-        log_line("warning", "%s/%s", recipe->name, import.warnings.items[i]);
+        log_line("warning", "%s/%s", definition->name, import.warnings.items[i]);
     namespace_note_import(change.ns, status == CLD_OK ? &import.warnings : NULL,
                           status == CLD_OK ? NULL : err->message);
     change.ns->events[EVENT_FAILED_RELOAD] += status != CLD_OK;
@@ -63,12 +63,12 @@ static cld_status follow_recipe(struct reloader *reloader, size_t position, cld_
     return status;
 }
 
-static void reload_recipe(struct reloader *reloader, size_t position)
+static void reload_definition(struct reloader *reloader, size_t position)
 {
     cld_error err;
-    if (follow_recipe(reloader, position, &err) != CLD_OK)
+    if (follow_definition(reloader, position, &err) != CLD_OK)
         log_line("error", "%s keeps its last good snapshot: %s",
-                 reloader->config.recipes[position].name, err.message);
+                 reloader->config.definitions[position].name, err.message);
 }
 
 /* Retires those that left the configuration, and opens those that were published. */
@@ -97,7 +97,7 @@ static void settle_other_namespaces(struct reloader *reloader)
     cld_list names = {0};
     catalog_names(&names, reloader->service->catalog);
     for (size_t i = 0; i < names.count; i++)
-        if (!config_recipe(&reloader->config, names.items[i]))
+        if (!config_definition(&reloader->config, names.items[i]))
             settle_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
                                    reloader->invocation->file != NULL);
     cld_list_clear(&names);
@@ -113,7 +113,7 @@ static cld_status read_config(struct config *out, struct reloader *reloader, cld
         cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_cert);
         cld_inputs_note(&inputs, CLD_INPUT_FILE, out->settings.tls_key);
     }
-    if (status == CLD_OK && out->recipe_count > 0 &&
+    if (status == CLD_OK && out->definition_count > 0 &&
         (out->settings.store || reloader->service->s3)) {
         status = cld_fail(err, CLD_INVALID,
                           "a replica takes no sources and no \"namespaces\", since replicas whose "
@@ -127,7 +127,7 @@ static cld_status read_config(struct config *out, struct reloader *reloader, cld
 
 static void drop_config(struct reloader *reloader)
 {
-    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+    for (size_t i = 0; i < reloader->config.definition_count; i++)
         cld_inputs_clear(&reloader->sources[i].inputs);
     free(reloader->sources);
     reloader->sources = NULL;
@@ -138,7 +138,7 @@ static void take_config(struct reloader *reloader, struct config *config)
 {
     drop_config(reloader);
     reloader->config = *config;
-    reloader->sources = cld_alloc_zeroed(config->recipe_count, sizeof *reloader->sources);
+    reloader->sources = cld_alloc_zeroed(config->definition_count, sizeof *reloader->sources);
     *config = (struct config){0};
 }
 
@@ -155,8 +155,8 @@ cld_status reloader_start(struct reloader *reloader, cld_error *err)
     reloader->was_decided = reloader->config.rules.is_decided;
     access_set(&reloader->service->access, &reloader->config.rules);
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
-    for (size_t i = 0; i < reloader->config.recipe_count; i++)
-        CLD_TRY(follow_recipe(reloader, i, err));
+    for (size_t i = 0; i < reloader->config.definition_count; i++)
+        CLD_TRY(follow_definition(reloader, i, err));
     settle_other_namespaces(reloader);
     return CLD_OK;
 }
@@ -195,8 +195,8 @@ void reload_everything(struct reloader *reloader)
         report_refusal(reloader, &err);
     else
         service_set_config_error(reloader->service, NULL);
-    for (size_t i = 0; i < reloader->config.recipe_count; i++)
-        reload_recipe(reloader, i);
+    for (size_t i = 0; i < reloader->config.definition_count; i++)
+        reload_definition(reloader, i);
     settle_other_namespaces(reloader);
     log_line("info", "reload is over");
 }
@@ -205,9 +205,9 @@ void reload_what_changed(struct reloader *reloader)
 {
     if (has_settled_on_a_change(&reloader->files))
         reload_everything(reloader);
-    for (size_t i = 0; i < reloader->config.recipe_count; i++)
+    for (size_t i = 0; i < reloader->config.definition_count; i++)
         if (has_settled_on_a_change(&reloader->sources[i]))
-            reload_recipe(reloader, i);
+            reload_definition(reloader, i);
 }
 
 void reloader_clear(struct reloader *reloader)

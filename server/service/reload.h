@@ -18,7 +18,7 @@ struct reloader {
     struct config config; /* The last that was whole. */
     bool was_decided;     /* Some configuration has said who may read, as off loopback it must. */
     struct watched files; /* The configuration, the certificate and the key. */
-    struct watched *sources; /* One for each recipe. */
+    struct watched *sources; /* One for each definition. */
 };
 
 /* Reads the configuration for the first time, so that the caller can open the service. */

@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cld_status status = config_parse(&config, &invocation, (const char *)data, size, &err);
     if (status != CLD_OK) {
         REQUIRE(status == CLD_INVALID || status == CLD_TOO_LARGE);
-        REQUIRE(cld_starts_with(err.message, invocation.file) && !config.recipes);
+        REQUIRE(cld_starts_with(err.message, invocation.file) && !config.definitions);
         return 0;
     }
     const struct settings *settings = &config.settings;
@@ -32,9 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!settings->data || settings->data[0] == '/' ||
             cld_starts_with(settings->data, "conf/"));
     require_address_survives_writing(&settings->listen);
-    for (size_t i = 0; i < config.recipe_count; i++) {
-        REQUIRE(cld_check_label(config.recipes[i].name, "namespace", &err) == CLD_OK);
-        REQUIRE(config_recipe(&config, config.recipes[i].name) == &config.recipes[i]);
+    for (size_t i = 0; i < config.definition_count; i++) {
+        REQUIRE(cld_check_label(config.definitions[i].name, "namespace", &err) == CLD_OK);
+        REQUIRE(config_definition(&config, config.definitions[i].name) == &config.definitions[i]);
     }
     config_clear(&config);
     return 0;
@@ -63,6 +63,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
     cld_error err;
     REQUIRE(config_parse(&config, &invocation, out->data, out->size, &err) == CLD_OK);
     REQUIRE(config.settings.listen.port == port && config.settings.threads == threads);
-    REQUIRE(config.settings.cache_size == mebibytes * CLD_MIB && config.recipe_count == namespaces);
+    REQUIRE(config.settings.cache_size == mebibytes * CLD_MIB &&
+            config.definition_count == namespaces);
     config_clear(&config);
 }

@@ -145,8 +145,8 @@ static void bare_sources_add_the_default_namespace_but_never_replace_it(void **s
     struct config config = {0};
     cld_list_add(&invocation.bare.sources, "a.jar");
     assert_ok(f, parse_into(&config, f, invocation, SHOP("")));
-    assert_non_null(config_recipe(&config, "shop"));
-    assert_non_null(config_recipe(&config, "default"));
+    assert_non_null(config_definition(&config, "shop"));
+    assert_non_null(config_definition(&config, "default"));
     config_clear(&config);
     assert_fails(f, parse_into(&config, f, invocation, "{'namespaces': {'default': {}}}"),
                  CLD_INVALID, "would replace it");
