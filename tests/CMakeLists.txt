@@ -7,22 +7,28 @@ endif()
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-function(add_python_tests folder)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
-  foreach(file ${files})
-    get_filename_component(name ${file} NAME_WE)
-    # These spend their time in JVMs, where a sanitizer in the server has nothing to see.
-    if(CLASSD_SANITIZE AND name MATCHES "^test_launcher_")
-      continue()
-    endif()
-    string(REGEX REPLACE "^test_" "${folder}." label ${name})
-    add_test(NAME ${label} COMMAND Python3::Interpreter -B -m unittest -v ${name}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    set_tests_properties(${label} PROPERTIES ENVIRONMENT CLASSD_BIN=$<TARGET_FILE:classd>)
-  endforeach()
+# FOLDER/test_NAME.py is the test FOLDER.NAME, with the label FOLDER. It runs in the folder "top".
+function(add_python_test top file)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME label)
+  cmake_path(GET file STEM name)
+  string(REGEX REPLACE "^test_(${label}_)?" "${label}." name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${file}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${top})
+  set_tests_properties(${name} PROPERTIES LABELS ${label}
+                       ENVIRONMENT CLASSD_BIN=$<TARGET_FILE:classd>)
 endfunction()
 
-add_python_tests(scenario)
-if(NOT CLASSD_SANITIZE)
-  add_python_tests(browser)
+file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
+file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.py)
+if(CLASSD_SANITIZE)
+  # These spend their time in JVMs, where a sanitizer in the server has nothing to see.
+  list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
+  set(browser_tests "")
 endif()
+foreach(file ${scenarios})
+  add_python_test(scenario ${file})
+endforeach()
+foreach(file ${browser_tests})
+  add_python_test(browser ${file})
+endforeach()

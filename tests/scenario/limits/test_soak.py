@@ -8,7 +8,7 @@ from support.case import Scenario
 from support.proxy import Proxy, flip, status, truncate
 from support.server import TIMEOUT, wait_until
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
 import soak  # noqa: E402
 from benchmark import BenchError  # noqa: E402
 from churn import Churn  # noqa: E402
