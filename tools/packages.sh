@@ -20,11 +20,11 @@ BUILD_PACKAGES=(
     openjdk-17-jdk-headless curl
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
-TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 openssl nginx-light prometheus)
+TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev git python3 openssl nginx-light prometheus)
 BROWSER_PACKAGES=(chromium chromium-driver fonts-inter)
 DEB_PACKAGES=(dpkg-dev file)
 DEPLOY_PACKAGES=(
-    "${DEB_PACKAGES[@]}" debootstrap buildah bubblewrap iproute2 git qemu-system-x86 e2fsprogs
+    "${DEB_PACKAGES[@]}" debootstrap buildah bubblewrap iproute2 qemu-system-x86 e2fsprogs
     lintian groff-base strace systemd python3-yaml
 )
 FUZZ_PACKAGES=(clang libclang-rt-14-dev)

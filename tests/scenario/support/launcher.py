@@ -134,10 +134,10 @@ class LauncherScenario(StoreScenario):
     def java(self, *args, stdin="", **options):
         return self.spawn_java(*args, **options).finish(stdin)
 
-    def spawn(self, *args, cache=None, jvm_options=(), **options):
-        """Starts the launcher. cache=False leaves --cache out."""
+    def spawn(self, *args, cache=None, jvm_options=(), launcher=None, **options):
+        """Starts the launcher. cache=False leaves --cache out. launcher is another jar than the one under test."""
         place = [] if cache is False else ["--cache", cache or self.cache]
-        return self.spawn_java(*jvm_options, "-jar", launcher_jar(), *place, *args, **options)
+        return self.spawn_java(*jvm_options, "-jar", launcher or launcher_jar(), *place, *args, **options)
 
     def launch(self, *args, stdin="", **options):
         return self.spawn(*args, **options).finish(stdin)

@@ -106,8 +106,8 @@ class StoreScenario(Scenario):
     def url(self, path="shop"):
         return f"{self.server.url}/ns/{path}"
 
-    def attempt(self, *args, token=ADMIN, **variables):
-        return self.site.run(*args, env={**({"CLASSD_TOKEN": token} if token else {}), **variables})
+    def attempt(self, *args, token=ADMIN, binary=None, **variables):
+        return self.site.run(*args, env={**({"CLASSD_TOKEN": token} if token else {}), **variables}, binary=binary)
 
     def classd(self, *args, **options):
         """The output of a command that must succeed, without its last newline."""

@@ -35,9 +35,9 @@ def _check_for_sanitizer_report(stderr):
         raise AssertionError(f"classd printed a sanitizer report:\n{stderr}")
 
 
-def run_classd(*args, cwd=None, env=None):
+def run_classd(*args, cwd=None, env=None, binary=None):
     """Runs a command that ends by itself. A crash or a sanitizer report fails the test."""
-    done = subprocess.run([classd_binary(), *map(str, args)], stdin=subprocess.DEVNULL, capture_output=True,
+    done = subprocess.run([binary or classd_binary(), *map(str, args)], stdin=subprocess.DEVNULL, capture_output=True,
                           encoding="utf-8", errors="replace", cwd=cwd, env=_environment(env), timeout=TIMEOUT)
     _check_for_sanitizer_report(done.stderr)
     if done.returncode < 0:
@@ -57,17 +57,18 @@ class DidNotStart(AssertionError):
 class Server:
     """`classd serve ARGS`, ready to answer. listen=None leaves the address to a variable or a file.
 
-    limits holds resource limits by prlimit's names, such as {"nofile": 256}.
+    limits holds resource limits by prlimit's names, such as {"nofile": 256}. binary is another classd than the one
+    under test.
     """
 
-    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None, limits=None):
+    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None, limits=None, binary=None):
         self._tls = tls
         self._logs = scratch_dir()
         self.tmpdir = self._logs / "tmp"
         self.tmpdir.mkdir()
         self._client = None
         self._ended = False
-        command = [classd_binary(), "serve", *(["--listen", listen] if listen else []), *map(str, args)]
+        command = [binary or classd_binary(), "serve", *(["--listen", listen] if listen else []), *map(str, args)]
         if limits:
             command = ["prlimit", *(f"--{name}={value}" for name, value in limits.items()), *command]
         with open(self._logs / "stdout", "wb") as stdout, open(self._logs / "stderr", "wb") as stderr:
