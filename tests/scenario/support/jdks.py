@@ -1,7 +1,7 @@
 """The JDKs on this machine, one per major version.
 
-They come from $TEST_JDKS (separated by colons), $JAVA_HOME, build/jdk-8 and /usr/lib/jvm, the first of each version
-winning. TEST_REQUIRE_JDKS="8 17" turns the absence of those versions into a failure.
+They come from $TEST_JDKS (separated by colons), $JAVA_HOME, build/jdk-* and /usr/lib/jvm, the first of each version
+winning. TEST_REQUIRE_JDKS="8 17 25" turns the absence of those versions into a failure.
 """
 
 import functools
@@ -50,8 +50,8 @@ class Jdk:
 
 
 def _identify(folder):
-    # A conda environment keeps the JDK itself in lib/jvm.
-    for home in (folder, folder / "lib/jvm"):
+    # A conda environment keeps the JDK itself in lib/jvm, and only links to its programs in bin.
+    for home in (folder / "lib/jvm", folder):
         if not (home / "bin/javac").is_file():
             continue
         if (home / "release").is_file():
@@ -70,7 +70,7 @@ def all_jdks():
     """Every JDK from 8 on, oldest first. Never empty."""
     named = [Path(word) for word in os.environ.get("TEST_JDKS", "").split(":") if word]
     usual = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
-    usual += [ROOT / "build/jdk-8", *sorted(Path("/usr/lib/jvm").glob("*"))]
+    usual += [*sorted(ROOT.glob("build/jdk-*")), *sorted(Path("/usr/lib/jvm").glob("*"))]
     found = {}
     for folder in named + usual:
         jdk = _identify(folder)
@@ -82,7 +82,7 @@ def all_jdks():
     if missing:
         raise RuntimeError(f"TEST_REQUIRE_JDKS asks for JDK {', '.join(missing)}; name its folder in TEST_JDKS")
     if not found:
-        raise RuntimeError("no JDK found; install openjdk-17-jdk-headless, or name a JDK in TEST_JDKS")
+        raise RuntimeError("no JDK found; install default-jdk-headless, or name a JDK in TEST_JDKS")
     return tuple(sorted(found.values()))
 
 
