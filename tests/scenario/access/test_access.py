@@ -5,6 +5,7 @@ import json
 import re
 from collections import namedtuple
 
+from support.classfile import classes
 from support.publishing import (ADMIN, API, Publisher, StoreScenario, audit_lines, bearer, description, folder_state,
                                 release, sha256, token_entry)
 from support.server import wait_until
@@ -39,11 +40,30 @@ class RouteTable(Protected):
 
     def send(self, route, token=None, namespace="shop", prefix="", method=None):
         values = {"ns": namespace, "loader": "app", "name": "version.txt", "file": "shop.jar",
-                  "sha256": sha256(release("v1"))}
+                  "sha256": sha256(release("v1")), "class": "shop.Cart"}
+        if route.pattern.startswith("/console/"):
+            values["name"] = "index.html"
         path = re.sub(r"\{(\w+)\.*\}", lambda match: values.get(match[1], "sample"), route.pattern)
         body = release("v1") if route.method == "PUT" and re.search("/(blobs|sources)/", path) else None
+        if route.method == "PATCH":
+            body = json.dumps({"main": "shop.Cart"})
+        elif (route.method, route.pattern) == ("PUT", API + "/{ns}"):
+            body = json.dumps(description({"shop.jar": release("v1")}))
+        query = {"explain": "?name=shop.Cart", "diff": "?from=sample", "search": "?q=cart"}.get(path.split("/")[-1], "")
         with self.server.connect() as client:
-            return client.request(method or route.method, prefix + path, bearer(token), body)
+            return client.request(method or route.method, prefix + path + query, bearer(token), body)
+
+    def furnish(self):
+        """Publishes everything that send() names, so that no route has a reason to refuse but the caller."""
+        self.site.write("shop.jar", release("v1"))
+        self.site.jar("cart.jar", classes("v1", "shop.Cart"))
+        self.site.write("startup.txt", "shop/Cart.class")
+        loaders = {"ext": {"path": "cart.jar"}, "app": {"path": ["shop.jar", "cart.jar"], "startup": "startup.txt"}}
+        self.classd("publish", self.url(), "--config", self.site.config({"shop": loaders}, "shop.json"))
+        self.shop.call("PUT", "/pins/sample")
+
+    def assertAdmits(self, reply):
+        self.assertIn(reply.status, (200, 201, 204), reply.body)
 
     def test_every_write_needs_a_publisher_and_every_route_into_a_namespace_a_reader(self):
         for route in self.routes():
@@ -70,10 +90,10 @@ class RouteTable(Protected):
         for route in self.routes():
             for token in {"anyone": [None], "publisher": [PUBLISHER]}.get(route.role, [READER, PUBLISHER]):
                 with self.subTest(route, token=token):
-                    self.shop.publish(release("v1"))
-                    status = self.send(route, token).status
-                    # The sample arguments need not make sense to the route.
-                    self.assertIn(status, (200, 201, 204, 400, 404, 409))
+                    self.furnish()
+                    if (route.method, route.pattern) == ("DELETE", API + "/{ns}"):
+                        self.shop.call("DELETE", "/pins/sample")  # a pin keeps its namespace
+                    self.assertAdmits(self.send(route, token))
 
     def test_no_route_tells_an_outsider_whether_a_namespace_exists(self):
         for route in self.routes("reader", "publisher"):
@@ -103,9 +123,10 @@ class RouteTable(Protected):
     def test_anonymous_read_opens_reading_of_the_named_namespace_and_no_writing(self):
         self.configure(anonymous_read=["shop"])
         self.server.reload()
+        self.furnish()
         for route in self.routes("reader", "publisher"):
             with self.subTest(route):
-                self.assertEqual(self.send(route).status == 401, route.role == "publisher")
+                self.assertEqual(self.send(route).status, 401 if route.role == "publisher" else 200)
                 self.assertEqual(self.send(route, namespace="bank").status, 401)
 
     def test_a_protected_answer_is_never_for_a_shared_cache(self):

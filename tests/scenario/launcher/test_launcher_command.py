@@ -1,5 +1,6 @@
 """The launcher's command line: which main class runs, what the process does, --record and --argfile."""
 
+import itertools
 import shutil
 
 from support import jdks
@@ -160,9 +161,18 @@ class Argfile(LauncherScenario):
                     log = self.run_argfile("mark=shop.Cart", jdk=jdk, jvm_options=["-Xlog:class+load"]).output.decode()
                     self.assertTrue("shop.Cart source: shared objects file" in log, self.argfile.read_text())
 
-    def test_a_file_still_works_on_another_jdk_and_without_sharing(self):
-        self.write_argfile(jdk=self.jdks[0])
-        self.assertPrints(self.run_argfile("mark=shop.Cart", jdk=self.jdks[-1]), "v1")
+    def test_a_file_still_works_on_another_jdk(self):
+        if len(self.jdks) < 2:
+            self.skipTest("it needs two JDKs later than 8")
+        for writer, reader in itertools.permutations(self.jdks, 2):
+            with self.subTest(writer=writer.major, reader=reader.major):
+                self.write_argfile(jdk=writer)
+                self.assertIn("SharedArchiveFile", self.argfile.read_text())
+                done = self.run_argfile("mark=shop.Cart", "property=java.specification.version", jdk=reader)
+                self.assertPrints(done, "v1", reader.major)
+
+    def test_a_file_still_works_without_sharing(self):
+        self.write_argfile()
         self.assertPrints(self.run_argfile("mark=shop.Cart", jvm_options=["-Xshare:off"]), "v1")
 
     def test_parents_come_first_and_a_child_first_loader_before_its_parent(self):

@@ -12,7 +12,7 @@ NEED_NO_JAR = ("clojure", "h2", "jackson")
 class Workloads(LauncherScenario):
     def check(self, workload, jdk):
         local = workload.run_local(jdk)
-        workloads.require_success(self, local, jdk)
+        workloads.require_success(self, workload, local, jdk)
 
         def run(state, *options):
             done = self.launch(*options, self.address, *workload.args, jdk=jdk, jvm_options=workload.options(),

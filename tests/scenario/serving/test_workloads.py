@@ -23,7 +23,7 @@ class Workloads(Scenario):
         with ThreadPoolExecutor() as pool:
             runs = {view: pool.submit(workload.run_from, jdk, url) for view, url in urls.items()}
             local = workload.run_local(jdk)
-        workloads.require_success(self, local, jdk)
+        workloads.require_success(self, workload, local, jdk)
         for view, run in runs.items():
             with self.subTest(view):
                 served = run.result()

@@ -13,6 +13,9 @@ FOLDER = ROOT / "tests/workloads"
 # One lists a package and the other reads a package version. A directory URL carries neither.
 NEED_JAR_VIEW = ("jackson", "spring-scan")
 
+# Debian compiles these workloads' libraries for a later Java, so they do not run on JDK 8 even from disk.
+TOO_NEW_FOR_JDK_8 = ("h2", "jackson", "jdbc")
+
 
 def names():
     return sorted(path.parent.name for path in FOLDER.glob("*/workload.json"))
@@ -111,9 +114,10 @@ def checked_on_every_jdk(case):
     return case
 
 
-def require_success(test, local, jdk):
+def require_success(test, workload, local, jdk):
     """A run from disk must work before another is compared with it."""
-    if local.returncode != 0 and jdk.major == 8:
-        test.skipTest("Debian's jars for this workload do not run on JDK 8, even from disk")
+    if jdk.major == 8 and workload.name in TOO_NEW_FOR_JDK_8:
+        test.assertNotEqual(local.returncode, 0, f"{workload.name} runs on JDK 8; take it out of TOO_NEW_FOR_JDK_8")
+        test.skipTest("Debian's jars for this workload need a later Java than 8")
     test.assertEqual(local.returncode, 0, local.stderr)
     test.assertNotEqual(local.stdout, "")
