@@ -111,7 +111,8 @@ cld_status cld_entry_inflate(cld_bytes **out, const cld_jar *jar, const cld_entr
                         entry->name, max_size / CLD_MIB);
     cld_bytes *bytes = cld_bytes_new(entry->size);
     cld_status status = CLD_OK;
-    if (entry->compressed_size > 0 || entry->size > 0)
+    /* From 1.10 on, libzip gives no raw bytes for an empty entry, even if it is deflated. */
+    if (entry->size > 0)
         status = entry->deflated ? read_deflated(bytes->data, jar, entry, err)
                                  : read_as_stored(bytes->data, bytes->size, jar, entry, err);
     if (status == CLD_OK && libdeflate_crc32(0, bytes->data, bytes->size) != entry->crc)
