@@ -55,19 +55,12 @@ static cld_status locate(cld_archive_span *span, uint64_t *size, const char *pat
     return status;
 }
 
-static bool is_ascii(const char *text)
-{
-    while (*text && !(*text & 0x80))
-        text++;
-    return !*text;
-}
-
 static cld_status check_entry(const zip_stat_t *info, size_t name_length, cld_error *err)
 {
     if (name_length > CLD_MAX_NAME_BYTES)
         return cld_fail(err, CLD_TOO_LARGE, "the name is longer than the limit of %d bytes",
                         CLD_MAX_NAME_BYTES);
-    if (!is_ascii(info->name) && !cld_is_utf8(info->name, name_length))
+    if (!cld_is_ascii(info->name) && !cld_is_utf8(info->name, name_length))
         return cld_fail(err, CLD_CORRUPT,
                         "the name is not UTF-8, so a JVM would skip the whole jar; rename it");
     if (info->encryption_method != ZIP_EM_NONE)

@@ -1,7 +1,6 @@
 /*
  * Makes a jar whose bytes depend only on its entries' names, contents and times: stored, sorted
- * bytewise, with fixed attributes. libzip converts times through the local zone, so the process
- * must run in UTC.
+ * bytewise, with fixed attributes.
  */
 #ifndef CLD_ARCHIVE_JAR_WRITER_H
 #define CLD_ARCHIVE_JAR_WRITER_H
@@ -33,8 +32,6 @@ cld_status cld_jar_writer_check(const cld_jar_writer *writer, cld_error *err);
 
 /* Writes at the start of an empty file. */
 cld_status cld_jar_writer_to_file(cld_jar_writer *writer, const char *path, cld_error *err);
-
-/* Needs at least one entry. */
 cld_status cld_jar_writer_to_bytes(cld_bytes **out, cld_jar_writer *writer, cld_error *err);
 
 void cld_jar_writer_clear(cld_jar_writer *writer);

@@ -7,6 +7,13 @@
 
 #include "loader/base/memory.h"
 
+bool cld_is_ascii(const char *text)
+{
+    while (*text && !(*text & 0x80))
+        text++;
+    return !*text;
+}
+
 bool cld_is_utf8(const char *text, size_t length)
 {
     /* Names end up in JSON, so jansson's verdict is the one that counts. */

@@ -21,6 +21,7 @@ static inline bool cld_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool cld_is_ascii(const char *text);
 bool cld_is_utf8(const char *text, size_t length);
 
 /* A copy without blanks at its ends, such as the line end that a secret from a file brings. NULL
