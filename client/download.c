@@ -1,6 +1,7 @@
 #include "client/download.h"
 
 #include "loader/base/memory.h"
+#include "loader/pack/build.h"
 
 static cld_status download_jar(struct remote *remote, cld_store *store,
                                const cld_source_spec *source, cld_error *err)

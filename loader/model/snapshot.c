@@ -8,7 +8,6 @@
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/flat_order.h"
-#include "loader/pack/pack.h"
 
 static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_store *store,
                               cld_error *err)
@@ -76,47 +75,40 @@ static int by_digest_and_name(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static cld_status open_loaders(cld_snapshot *snapshot, bool is_new, cld_error *err)
+static cld_status open_loaders(cld_snapshot *snapshot, cld_error *err)
 {
     const cld_description *description = &snapshot->description;
     snapshot->loaders = cld_alloc_zeroed(description->loader_count, sizeof *snapshot->loaders);
-    for (size_t i = 0, entries = 0; i < description->loader_count; i++) {
-        cld_loader_spec *spec = &description->loaders[i];
-        CLD_TRY(add_loader(snapshot, spec, &entries, err));
-        if (is_new && spec->startup.list.size &&
-            cld_pack_index_digest(&spec->startup.index, &snapshot->loaders[i], err) != CLD_OK)
-            return cld_fail_in(err, "loaders.%s.startup", spec->name);
-    }
+    for (size_t i = 0, entries = 0; i < description->loader_count; i++)
+        CLD_TRY(add_loader(snapshot, &description->loaders[i], &entries, err));
     if (snapshot->source_count)
         qsort(snapshot->by_digest, snapshot->source_count, sizeof(const cld_source *),
               by_digest_and_name);
     return CLD_OK;
 }
 
-static cld_status open_snapshot(cld_snapshot **out, cld_description *description, cld_store *store,
-                                bool is_new, cld_error *err)
+cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, cld_store *store,
+                             cld_error *err)
 {
     cld_snapshot *snapshot = cld_alloc_zeroed(1, sizeof *snapshot);
     atomic_init(&snapshot->references, 1);
     snapshot->store = store;
     snapshot->description = *description;
     *description = (cld_description){0};
-    if (open_loaders(snapshot, is_new, err) != CLD_OK) {
+    if (open_loaders(snapshot, err) != CLD_OK) {
         cld_snapshot_release(&snapshot);
         return cld_failed(err->status);
     }
-    json_t *json = cld_description_to_json(&snapshot->description);
-    snapshot->text = cld_json_canonical(json);
-    snapshot->id = cld_digest_of(snapshot->text->data, snapshot->text->size);
-    json_decref(json);
     *out = snapshot;
     return CLD_OK;
 }
 
-cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
-                              cld_error *err)
+void cld_snapshot_freeze(cld_snapshot *snapshot)
 {
-    return open_snapshot(out, description, store, true, err);
+    json_t *json = cld_description_to_json(&snapshot->description);
+    snapshot->text = cld_json_canonical(json);
+    snapshot->id = cld_digest_of(snapshot->text->data, snapshot->text->size);
+    json_decref(json);
 }
 
 cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,
@@ -124,8 +116,10 @@ cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_dig
 {
     cld_description description = {0};
     CLD_TRY(cld_description_load(&description, store, id, err));
-    if (open_snapshot(out, &description, store, false, err) == CLD_OK)
+    if (cld_snapshot_open(out, &description, store, err) == CLD_OK) {
+        cld_snapshot_freeze(*out);
         return CLD_OK;
+    }
     err->status = CLD_CORRUPT;
     return cld_fail_in(err, "snapshot %.12s is damaged in the store, and classd verify says how",
                        id->hex);

@@ -67,11 +67,13 @@ struct cld_snapshot {
 };
 
 /*
- * Takes over the description, which must be settled, whether or not it succeeds. The digests of
- * start-up packs are computed anew, whatever the description says.
+ * The two halves of cld_snapshot_build. Opening takes over the description, whether or not it
+ * succeeds. The snapshot is then the caller's alone, and has no text or id until it is frozen.
  */
-cld_status cld_snapshot_build(cld_snapshot **out, cld_description *description, cld_store *store,
-                              cld_error *err);
+cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, cld_store *store,
+                             cld_error *err);
+void cld_snapshot_freeze(cld_snapshot *snapshot);
+
 /* Opens a snapshot that the store has. Any failure is CLD_CORRUPT. */
 cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,
                              cld_error *err);

@@ -6,6 +6,7 @@
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
 #include "loader/import/advice.h"
+#include "loader/pack/build.h"
 
 enum {
     MAX_ATTEMPTS = 3

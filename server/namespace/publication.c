@@ -2,6 +2,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/import/advice.h"
+#include "loader/pack/build.h"
 #include "server/namespace/leases.h"
 
 static void clear_attempt(struct publication *publication)

@@ -10,6 +10,7 @@
 #include "loader/check/check.h"
 #include "loader/format/class_file.h"
 #include "loader/format/descriptor.h"
+#include "loader/pack/build.h"
 #include "loader/report/details.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/support/zip_builder.h"

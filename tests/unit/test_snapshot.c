@@ -1,6 +1,7 @@
 #include <pthread.h>
 
 #include "loader/archive/entry.h"
+#include "loader/pack/build.h"
 #include "tests/unit/support/fixture.h"
 
 static const cld_jar *first_jar(struct fixture *f, const char *loader)

@@ -5,6 +5,7 @@
 
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
+#include "loader/pack/build.h"
 #include "tests/unit/support/process.h"
 
 int fixture_setup(void **state)
