@@ -1,10 +1,10 @@
-"""Slips in scripts: empty variables, and line ends from Windows."""
+"""Mistakes in scripts: empty variables, and line ends from Windows."""
 
 from support.classfile import marked_class
 from support.publishing import StoreScenario, release
 
 
-class Slips(StoreScenario):
+class ScriptMistakes(StoreScenario):
     def test_a_variable_may_end_in_blanks(self):
         self.start()
         self.shop.publish(release("v1"))

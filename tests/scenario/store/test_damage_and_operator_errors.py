@@ -1,4 +1,4 @@
-"""Slips of an operator, and faults of a disk, that must neither lose data nor look like a missing class."""
+"""Errors of an operator, and faults of a disk, that must neither lose data nor look like a missing class."""
 
 import json
 import shutil
@@ -77,7 +77,7 @@ class DamagedBlobs(StoreScenario):
         self.assertTrue(self.shop.call("POST", "/verify")["ok"])
 
 
-class Slips(StoreScenario):
+class OperatorErrors(StoreScenario):
     def configure(self, **settings):
         return self.site.config({"shop": {"app": {"path": ["lib/*"]}}}, **settings)
 
