@@ -17,7 +17,7 @@ BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config
     libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev
     libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
-    openjdk-17-jdk-headless curl
+    default-jdk-headless curl
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
 TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev git python3 openssl nginx-light prometheus)
@@ -27,7 +27,7 @@ DEPLOY_PACKAGES=(
     "${DEB_PACKAGES[@]}" debootstrap buildah bubblewrap iproute2 qemu-system-x86 e2fsprogs
     lintian groff-base strace systemd python3-yaml
 )
-FUZZ_PACKAGES=(clang libclang-rt-14-dev)
+FUZZ_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clang-tidy shellcheck flake8)
 BENCH_PACKAGES=(
     "${WORKLOAD_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" python3 nginx-light wrk unzip openssl libguava-java
@@ -73,5 +73,5 @@ install_packages() {
     warn_of_services "${missing[@]}"
     "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists at hand."
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
-        die "apt-get failed. The package names are those of Debian 12."
+        die "apt-get failed. The package names are those of Debian 12 and 13."
 }
