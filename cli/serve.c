@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "server/http/dispatch.h"
 #include "server/routes/routes.h"
 #include "server/runtime/log.h"
 #include "server/service/background.h"
@@ -87,8 +88,8 @@ static cld_status serve(struct reloader *reloader, struct listener *listener, cl
 
     struct service *service = reloader->service;
     service_start(service);
-    cld_status status =
-        listener_open(listener, service, routes, reloader->config.settings.threads, err);
+    cld_status status = listener_open(listener, service, dispatch_protocol(routes),
+                                      reloader->config.settings.threads, err);
     if (status == CLD_OK) {
         log_start_timestamps();
         print_banner(service, listener);

@@ -173,7 +173,7 @@ static cld_status open_archive(cld_handle *handle, cld_error *err)
     if (fd < 0) {
         /* Never CLD_NOT_FOUND, which a JVM would take for a missing class. */
         cld_fail_errno(err, "cannot open the jar's stored copy");
-        return err->status = CLD_IO;
+        return cld_fail_as(err, CLD_IO);
     }
     zip_error_t cause;
     zip_error_init(&cause);

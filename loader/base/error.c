@@ -22,6 +22,9 @@ static cld_status status_of_errno(int code)
     case EDQUOT:
     case EFBIG:
         return CLD_NO_SPACE;
+    case EMFILE:
+    case ENFILE:
+        return CLD_STARVED;
     default:
         return CLD_IO;
     }

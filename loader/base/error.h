@@ -17,6 +17,7 @@ typedef enum {
     CLD_STALE,     /* Something changed since the caller last read it. */
     CLD_NO_SPACE,
     CLD_IO,
+    CLD_STARVED,     /* Out of file descriptors, so the same call may succeed later. */
     CLD_UNAVAILABLE, /* The bucket behind a replica does not answer, or refuses. */
 } cld_status;
 
@@ -45,6 +46,17 @@ static inline cld_status cld_failed(cld_status status)
 
 /* Puts "place: " in front of the message that `err` already holds. */
 #define cld_fail_in(err, ...) cld_failed(cld_error_prefix(err, __VA_ARGS__))
+
+/*
+ * Gives the failure in `err` another status. Starvation keeps its own, as it says nothing about
+ * the thing that could not be opened.
+ */
+static inline cld_status cld_fail_as(cld_error *err, cld_status status)
+{
+    if (err->status != CLD_STARVED)
+        err->status = status;
+    return cld_failed(err->status);
+}
 
 /* Returns early on failure; for functions that hold nothing yet. */
 #define CLD_TRY(call)                                                                              \

@@ -120,7 +120,8 @@ cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_dig
         cld_snapshot_freeze(*out);
         return CLD_OK;
     }
-    err->status = CLD_CORRUPT;
+    if (cld_fail_as(err, CLD_CORRUPT) == CLD_STARVED)
+        return CLD_STARVED;
     return cld_fail_in(err, "snapshot %.12s is damaged in the store, and classd verify says how",
                        id->hex);
 }

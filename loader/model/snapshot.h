@@ -74,7 +74,7 @@ cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, c
                              cld_error *err);
 void cld_snapshot_freeze(cld_snapshot *snapshot);
 
-/* Opens a snapshot that the store has. Any failure is CLD_CORRUPT. */
+/* Opens a snapshot that the store has. Any failure but CLD_STARVED is CLD_CORRUPT. */
 cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,
                              cld_error *err);
 

@@ -155,7 +155,7 @@ cld_status cld_description_load(cld_description *out, cld_store *store, const cl
     if (status == CLD_OK)
         return CLD_OK;
     /* The record promised it, so its absence is damage too. */
-    err->status = CLD_CORRUPT;
+    cld_fail_as(err, CLD_CORRUPT);
     return cld_fail_in(err, "the description of snapshot %.12s", id->hex);
 }
 

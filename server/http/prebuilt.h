@@ -1,6 +1,6 @@
 /*
  * Replies that are built once and sent many times, since adding headers is much of what a warm
- * request costs. Nothing can be added to one, so the event loop says which requests may have one.
+ * request costs. Nothing can be added to one, so dispatch.c says which requests may have one.
  */
 #ifndef SERVER_HTTP_PREBUILT_H
 #define SERVER_HTTP_PREBUILT_H

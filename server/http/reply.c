@@ -156,10 +156,19 @@ void reply_error(struct request *request, const cld_error *err)
         [CLD_STALE] = MHD_HTTP_PRECONDITION_FAILED,
         [CLD_NO_SPACE] = MHD_HTTP_INSUFFICIENT_STORAGE,
         [CLD_IO] = MHD_HTTP_INTERNAL_SERVER_ERROR,
+        [CLD_STARVED] = MHD_HTTP_INTERNAL_SERVER_ERROR,
         [CLD_UNAVAILABLE] = MHD_HTTP_BAD_GATEWAY,
     };
     assert(err->status != CLD_OK);
     reply_problem(request, statuses[err->status], "%s", err->message);
+}
+
+enum need reply_failure(struct request *request, const cld_error *err)
+{
+    if (err->status == CLD_STARVED)
+        return NEEDS_DESCRIPTOR;
+    reply_error(request, err);
+    return NEEDS_NOTHING;
 }
 
 void reply_time(struct request *request, const char *name, time_t time)

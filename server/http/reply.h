@@ -26,6 +26,9 @@ void reply_problem(struct request *request, unsigned status, const char *format,
     CLD_PRINTF(3, 4);
 void reply_error(struct request *request, const cld_error *err);
 
+/* For a handler that reads to return: as reply_error, except that starvation is a need. */
+enum need reply_failure(struct request *request, const cld_error *err);
+
 /* Takes over `members`, which may be NULL, and adds them to an API problem. */
 void reply_problem_with(struct request *request, unsigned status, const char *detail,
                         json_t *members);

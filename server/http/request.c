@@ -7,7 +7,6 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/http/reply.h"
-#include "server/replica/replica.h"
 
 struct request *request_new(struct service *service, struct MHD_Connection *connection,
                             const char *path)
@@ -26,7 +25,7 @@ struct request *request_new(struct service *service, struct MHD_Connection *conn
 
 void request_free(struct request *request)
 {
-    request_start_over(request);
+    request_drop_reply(request);
     cld_snapshot_release(&request->snapshot);
     cld_list_clear(&request->arguments);
     cld_buffer_clear(&request->body);
@@ -35,7 +34,7 @@ void request_free(struct request *request)
     free(request);
 }
 
-void request_start_over(struct request *request)
+void request_drop_reply(struct request *request)
 {
     if (request->prebuilt)
         cld_derived_release(&request->prebuilt);
@@ -111,16 +110,6 @@ bool request_argument(const char **out, struct request *request, const char *nam
     return true;
 }
 
-struct jobs *request_queue(const struct request *request)
-{
-    const struct service *service = request->service;
-    if (request->must_consult)
-        return service->fetchers;
-    if (request->route->kind != ROUTE_QUICK)
-        return request->route->kind == ROUTE_REPORT ? service->reporter : service->workers;
-    return request->ns && !replica_is_whole(request->ns) ? service->fetchers : service->readers;
-}
-
 bool request_is_immutable(const struct request *request)
 {
     const char *selector = request->target.selector;
@@ -130,85 +119,4 @@ bool request_is_immutable(const struct request *request)
 bool request_varies(const struct request *request, const cld_hit *hit)
 {
     return hit->varies && !request->target.java;
-}
-
-bool request_defer(const struct request *request)
-{
-    return !request->may_block;
-}
-
-bool request_doubt(struct request *request)
-{
-    if (!request->service->s3 || request->has_consulted)
-        return false;
-    cld_error err;
-    request->must_consult = s3_require_up(request->service->s3, &err) == CLD_OK;
-    if (!request->must_consult)
-        reply_error(request, &err);
-    return true;
-}
-
-void request_fail_lookup(struct request *request, const cld_error *err)
-{
-    if (err->status != CLD_NOT_FOUND || !request_doubt(request))
-        reply_error(request, err);
-}
-
-static cld_status look_in_bucket(struct request *request, cld_error *err)
-{
-    cld_snapshot_release(&request->snapshot);
-    CLD_TRY(follower_look(request->service->follower, request->target.ns, request->began, err));
-    request->has_consulted = true;
-    return CLD_OK;
-}
-
-void request_consult(struct request *request)
-{
-    cld_error err;
-    request->must_consult = false;
-    if (look_in_bucket(request, &err) != CLD_OK)
-        reply_error(request, &err);
-}
-
-void request_catch_up(struct request *request)
-{
-    cld_error ignored;
-    if (request->service->s3)
-        look_in_bucket(request, &ignored);
-}
-
-struct namespace *request_namespace(struct request *request)
-{
-    struct namespace *ns = catalog_find(request->service->catalog, request->target.ns);
-    cld_error err;
-    if (!ns && fail_no_namespace(request->target.ns, &err))
-        request_fail_lookup(request, &err);
-    return request->ns = ns;
-}
-
-const cld_snapshot *request_snapshot(struct request *request)
-{
-    if (request->snapshot)
-        return request->snapshot;
-    struct namespace *ns = request_namespace(request);
-    cld_error err;
-    if (ns && namespace_acquire(&request->snapshot, ns, request->target.selector,
-                                request->may_block, &err) != CLD_OK)
-        request_fail_lookup(request, &err);
-    return request->snapshot;
-}
-
-const cld_loader *request_loader(struct request *request)
-{
-    const cld_snapshot *snapshot = request_snapshot(request);
-    const cld_loader *loader = NULL;
-    cld_error err;
-    if (snapshot && cld_snapshot_require_loader(&loader, snapshot, request->target.loader, &err)) {
-        /* An id says all there is to know, but a name may have moved on. */
-        if (request->target.selector && cld_is_id_prefix(request->target.selector))
-            reply_error(request, &err);
-        else
-            request_fail_lookup(request, &err);
-    }
-    return loader;
 }

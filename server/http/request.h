@@ -1,8 +1,4 @@
-/*
- * One request, as a route's handler sees it. A handler runs on an event thread and must not block
- * there: it calls request_defer and returns, and is then called again, from the start, on a reader
- * thread. A request belongs to one thread at a time.
- */
+/* One request, as a route's handler sees it. It belongs to one thread at a time. */
 #ifndef SERVER_HTTP_REQUEST_H
 #define SERVER_HTTP_REQUEST_H
 
@@ -22,22 +18,43 @@ enum role {
     ROLE_PUBLISHER,
 };
 
-/* The handler of any but a quick route always runs on a worker. */
+/*
+ * What a handler that reads returns: NEEDS_NOTHING if it has replied, and otherwise what it lacks.
+ * It is called again from the start once it can have that; if it cannot, the client gets an error.
+ */
+enum need {
+    NEEDS_NOTHING,
+    NEEDS_THREAD,     /* One on which `may_block` is true. */
+    NEEDS_BUCKET,     /* A fresh look at it; see lookup_is_in_doubt. */
+    NEEDS_DESCRIPTOR, /* Something failed with CLD_STARVED. */
+};
+
+/* Only a quick route's handler starts on the event thread, where it must not block. */
 enum route_kind {
     ROUTE_QUICK,
     ROUTE_SLOW,
+    ROUTE_FRESH,  /* A replica first looks at the bucket, but does answer without it. */
     ROUTE_REPORT, /* It reads every class, so these take turns. */
     ROUTE_JSON,   /* Its body is kept in `body`. */
     ROUTE_UPLOAD, /* Its body is streamed into `upload`. */
+};
+
+/* What must exist, and is in the request, before the handler is called. */
+enum subject {
+    OF_NOTHING,
+    OF_NAMESPACE, /* `ns`. */
+    OF_SNAPSHOT,  /* `ns`, `snapshot` and, if the path names one, `loader`. */
 };
 
 /* A table of routes ends with a zeroed one. GET implies HEAD. */
 struct route {
     const char *method;
     const char *pattern;
-    void (*handle)(struct request *request);
+    enum need (*read)(struct request *request);
+    void (*write)(struct request *request); /* Instead of `read`. Called once, and replies. */
     enum role role;
     enum route_kind kind;
+    enum subject subject;
     enum meter meter;
     const char *arguments; /* The names that its query may have, with spaces between. */
 };
@@ -65,11 +82,11 @@ struct request {
     cld_draft upload;
 
     bool may_block;
-    bool must_consult; /* The bucket, before the handler is called again. */
-    bool has_consulted;
-    struct namespace *ns;   /* Once request_namespace has found it. */
+    bool has_consulted; /* The bucket, since the request began. */
+    struct namespace *ns;
     cld_snapshot *snapshot; /* The one reference that a request holds. */
-    cld_list arguments;     /* Decoded arguments, kept for their borrowers. */
+    const cld_loader *loader;
+    cld_list arguments; /* Decoded arguments, kept for their borrowers. */
 
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
@@ -83,13 +100,10 @@ struct request {
     bool is_miss;
     json_t *log_entry;
 
-    /* For the event loop. */
-    struct loop *loop;
+    /* For dispatch.c. */
     struct client *client;
-    bool lacks_descriptor;  /* That is why the handler last failed. */
+    enum need need;         /* What the handler returned on another thread. */
     uint64_t starved_since; /* 0 unless it counts among the service's starved_requests. */
-    struct job job;
-    struct request *next;
 
     char path[]; /* Cut up by target_bind. */
 };
@@ -98,8 +112,7 @@ struct request *request_new(struct service *service, struct MHD_Connection *conn
                             const char *path);
 void request_free(struct request *request);
 
-/* Drops the reply, so that the handler can be called again on the event thread. */
-void request_start_over(struct request *request);
+void request_drop_reply(struct request *request);
 
 /* Adds an answered request to its namespace's traffic. */
 void request_count(const struct request *request);
@@ -116,37 +129,10 @@ const char *request_client(struct request *request);
 /* Sets `*out`, borrowed, if the query has the argument. Replies and returns false if malformed. */
 bool request_argument(const char **out, struct request *request, const char *name);
 
-/* Where a request that has no reply yet goes on. */
-struct jobs *request_queue(const struct request *request);
-
 /* Whether the path names its snapshot by the full id, and so will never mean anything else. */
 bool request_is_immutable(const struct request *request);
 
 /* Whether another User-Agent could get another answer than `hit`. */
 bool request_varies(const struct request *request, const cld_hit *hit);
-
-/* True if the handler must return now, to be called again where it may block. */
-bool request_defer(const struct request *request);
-
-/*
- * Another replica may have published what this one takes for unknown. True if the handler must
- * return now: to be called again once the bucket has been consulted, or with a 502 as its reply.
- */
-bool request_doubt(struct request *request);
-
-/* Replies with the error, unless it says "not found" and that is in doubt. */
-void request_fail_lookup(struct request *request, const cld_error *err);
-
-/* The consultation, which blocks. It replies if it fails. */
-void request_consult(struct request *request);
-
-/* The same for a slow route that would rather not be stale, but does answer without the bucket. */
-void request_catch_up(struct request *request);
-
-/* What the path names. On NULL the handler returns: there is a reply, or the request is deferred.
- */
-struct namespace *request_namespace(struct request *request);
-const cld_snapshot *request_snapshot(struct request *request);
-const cld_loader *request_loader(struct request *request);
 
 #endif

@@ -65,15 +65,31 @@ void clients_remove(struct clients *clients, struct client *client)
     free(client);
 }
 
-void clients_move(struct clients *clients, struct client *client, enum phase phase)
+static void move(struct clients *clients, struct client *client, enum phase phase)
 {
     leave(clients, client);
     enter(clients, client, phase);
 }
 
+struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection)
+{
+    struct client *client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    move(clients, client, PHASE_TRANSFER);
+    clients->requests++;
+    clients->begun++;
+    return client;
+}
+
+void clients_suspend(struct clients *clients, struct client *client, enum phase phase)
+{
+    MHD_suspend_connection(client->connection);
+    move(clients, client, phase);
+}
+
 void clients_resume(struct clients *clients, struct client *client)
 {
-    clients_move(clients, client, PHASE_TRANSFER);
+    move(clients, client, PHASE_TRANSFER);
     MHD_resume_connection(client->connection);
 }
 
@@ -90,7 +106,13 @@ void clients_end_request(struct clients *clients, struct client *client)
 {
     clients->free_slots += client->has_slot;
     client->has_slot = false;
-    clients_move(clients, client, PHASE_IDLE);
+    move(clients, client, PHASE_IDLE);
+    clients->requests--;
+}
+
+void clients_note_turn(struct clients *clients)
+{
+    clients->turns_owed -= clients->turns_owed > 0;
 }
 
 /*
@@ -121,7 +143,7 @@ static void cut(struct clients *clients, struct client *client)
         setsockopt(connection_socket(client->connection), SOL_SOCKET, SO_LINGER, &reset,
                    sizeof reset);
     shutdown(connection_socket(client->connection), SHUT_RDWR);
-    clients_move(clients, client, PHASE_CUT);
+    move(clients, client, PHASE_CUT);
     clients->service->connections_shed++;
 }
 
@@ -134,7 +156,7 @@ static void note_progress(struct clients *clients, struct client *client)
     uint64_t moved = info.tcpi_bytes_acked + info.tcpi_bytes_received;
     if (moved >= client->moved + PROGRESS_BYTES) {
         client->moved = moved;
-        clients_move(clients, client, PHASE_TRANSFER);
+        move(clients, client, PHASE_TRANSFER);
     }
 }
 

@@ -42,6 +42,8 @@ struct clients {
     size_t free_slots; /* A large reply needs one, since it holds memory or a file until read. */
     uint64_t now;
     struct client *in[PHASE_COUNT]; /* Each in order of `since`. */
+    size_t requests;                /* Begun and not complete. */
+    size_t begun;                   /* Requests, since the loop last waited. */
 
     bool admits_newest;
     uint64_t room_last_wanted;
@@ -55,14 +57,19 @@ uint64_t clients_timeout(const struct clients *clients);
 
 struct client *clients_add(struct clients *clients, struct MHD_Connection *connection);
 void clients_remove(struct clients *clients, struct client *client);
-void clients_move(struct clients *clients, struct client *client, enum phase phase);
 
-/* Resumes a suspended connection. */
+struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection);
+void clients_end_request(struct clients *clients, struct client *client);
+
+/* `phase` says what the client waits for. Once resumed, its request is offered again. */
+void clients_suspend(struct clients *clients, struct client *client, enum phase phase);
 void clients_resume(struct clients *clients, struct client *client);
 
 /* False if none is free. The client keeps it until clients_end_request. */
 bool clients_take_slot(struct clients *clients, struct client *client);
-void clients_end_request(struct clients *clients, struct client *client);
+
+/* A reply closes its connection, which gives a waiting client its turn. */
+void clients_note_turn(struct clients *clients);
 
 /* Hands the free slots to those that are queued, and resumes them. False if there were none. */
 bool clients_admit(struct clients *clients);

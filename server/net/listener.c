@@ -102,7 +102,7 @@ static size_t raise_descriptor_limit(void)
 }
 
 cld_status listener_open(struct listener *listener, struct service *service,
-                         const struct route *routes, size_t threads, cld_error *err)
+                         struct protocol protocol, size_t threads, cld_error *err)
 {
     /* Connections get the descriptors that nothing else can need. Each slot may hold a file. */
     size_t descriptors = raise_descriptor_limit();
@@ -114,8 +114,8 @@ cld_status listener_open(struct listener *listener, struct service *service,
     listener->service = service;
     listener->loops = cld_alloc_zeroed(threads, sizeof(struct loop *));
     for (; listener->loop_count < threads; listener->loop_count++)
-        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, routes, slots_per_loop,
-                           err));
+        CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, protocol,
+                           slots_per_loop, err));
     return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
 }
 

@@ -6,7 +6,8 @@
 #ifndef SERVER_NET_LISTENER_H
 #define SERVER_NET_LISTENER_H
 
-#include "server/http/request.h"
+#include "server/net/protocol.h"
+#include "server/service/service.h"
 
 /* Starts zeroed. */
 struct listener {
@@ -29,7 +30,7 @@ cld_status listener_resolve(struct listener *listener, const struct address *add
 /* Claims the port, which refuses clients until listener_open. */
 cld_status listener_bind(struct listener *listener, cld_error *err);
 cld_status listener_open(struct listener *listener, struct service *service,
-                         const struct route *routes, size_t threads, cld_error *err);
+                         struct protocol protocol, size_t threads, cld_error *err);
 
 /*
  * Accepts the clients that wait. False when some are left for want of room: the loops are then

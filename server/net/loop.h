@@ -1,13 +1,16 @@
-/* One event thread, with a libmicrohttpd daemon of its own. The functions are thread-safe. */
+/* One event thread, with a libmicrohttpd daemon of its own. */
 #ifndef SERVER_NET_LOOP_H
 #define SERVER_NET_LOOP_H
 
 #include <sys/socket.h>
 
-#include "server/http/request.h"
+#include "server/net/clients.h"
+#include "server/net/protocol.h"
+
+/* These are for any thread. */
 
 /* The loop sends up to `slots` large replies at once. */
-cld_status loop_start(struct loop **out, struct service *service, const struct route *routes,
+cld_status loop_start(struct loop **out, struct service *service, struct protocol protocol,
                       size_t slots, cld_error *err);
 
 /* Takes over an accepted socket. */
@@ -23,5 +26,16 @@ bool loop_has_ended(const struct loop *loop);
 
 /* Waits for a draining loop to end. */
 void loop_free(struct loop *loop);
+
+/* These are for the protocol, on the loop's thread. */
+
+struct clients *loop_clients(struct loop *loop);
+
+/* Suspends the client, calls `work` on a thread of `jobs`, and then resumes the client. */
+void loop_hand_over(struct loop *loop, struct client *client, struct jobs *jobs,
+                    void (*work)(void *context), void *context);
+
+/* Whether the next reply should close its connection: to drain, or so that clients take turns. */
+bool loop_wants_to_close(const struct loop *loop);
 
 #endif

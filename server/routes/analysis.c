@@ -6,6 +6,7 @@
 #include "loader/base/text.h"
 #include "loader/report/details.h"
 #include "loader/report/diff.h"
+#include "server/http/lookup.h"
 #include "server/routes/routes.h"
 
 bool read_check_options(cld_check_options *out, struct request *request)
@@ -55,15 +56,15 @@ static void reply_plain_check(struct request *request, const cld_check_options *
     reply_report(request, status, report, &err);
 }
 
-void get_check(struct request *request)
+enum need get_check(struct request *request)
 {
     cld_check_options options;
-    const cld_loader *loader = request->target.loader ? request_loader(request) : NULL;
-    if (request->response || !request_snapshot(request) || !read_check_options(&options, request))
-        return;
+    const cld_loader *loader = request->loader;
+    if (!read_check_options(&options, request))
+        return NEEDS_NOTHING;
     if (!loader && !options.main_class && !options.java && options.ignore.count == 0) {
         reply_plain_check(request, &options);
-        return;
+        return NEEDS_NOTHING;
     }
     options.loader = loader;
     json_t *report = NULL;
@@ -71,16 +72,16 @@ void get_check(struct request *request)
     cld_status status = cld_check(&report, request->snapshot, &options, &err);
     reply_report(request, status, report, &err);
     cld_list_clear(&options.ignore);
+    return NEEDS_NOTHING;
 }
 
 static void diff_against(struct request *request, const cld_snapshot *old,
                          const cld_check_options *options)
 {
-    cld_side before = {old, NULL}, after = {request->snapshot, NULL};
+    cld_side before = {old, NULL}, after = {request->snapshot, request->loader};
     const char *name = request->target.loader;
     cld_error err;
-    if (name && (cld_snapshot_require_loader(&before.loader, before.snapshot, name, &err) ||
-                 cld_snapshot_require_loader(&after.loader, after.snapshot, name, &err))) {
+    if (name && cld_snapshot_require_loader(&before.loader, old, name, &err) != CLD_OK) {
         reply_error(request, &err);
         return;
     }
@@ -89,33 +90,32 @@ static void diff_against(struct request *request, const cld_snapshot *old,
     reply_report(request, status, report, &err);
 }
 
-void get_diff(struct request *request)
+enum need get_diff(struct request *request)
 {
     const char *from = NULL;
     cld_check_options options;
-    if (!request_snapshot(request) || !request_argument(&from, request, "from") ||
-        !read_check_options(&options, request))
-        return;
+    if (!request_argument(&from, request, "from") || !read_check_options(&options, request))
+        return NEEDS_NOTHING;
     cld_snapshot *old = NULL;
     cld_error err;
-    if (namespace_acquire(&old, request_namespace(request), from, true, &err) != CLD_OK)
-        request_fail_lookup(request, &err);
+    enum need need = NEEDS_NOTHING;
+    if (namespace_acquire(&old, request->ns, from, true, &err) != CLD_OK)
+        need = lookup_failed(request, &err);
     else
         diff_against(request, old, &options);
     cld_snapshot_release(&old);
     cld_list_clear(&options.ignore);
+    return need;
 }
 
-void get_class_details(struct request *request)
+enum need get_class_details(struct request *request)
 {
-    const cld_loader *loader = request_loader(request);
-    if (!loader)
-        return;
     json_t *report = NULL;
     cld_error err;
-    if (cld_class_details(&report, loader, request->target.name, request->target.java,
+    if (cld_class_details(&report, request->loader, request->target.name, request->target.java,
                           request->service->jdk_home, &err) != CLD_OK)
         reply_error(request, &err);
     else
         reply_report(request, CLD_OK, report, &err);
+    return NEEDS_NOTHING;
 }

@@ -23,10 +23,9 @@ static bool read_number(size_t *out, struct request *request, const char *name, 
 
 static bool read_page(cld_page *page, struct request *request, size_t usual_limit)
 {
-    *page = (cld_page){.snapshot = request_snapshot(request), .limit = usual_limit};
-    if (page->snapshot && request->target.loader)
-        page->loader = request_loader(request);
-    return !request->response && read_number(&page->offset, request, "offset", INT32_MAX) &&
+    *page =
+        (cld_page){.snapshot = request->snapshot, .loader = request->loader, .limit = usual_limit};
+    return read_number(&page->offset, request, "offset", INT32_MAX) &&
            read_number(&page->limit, request, "limit", MAX_PAGE);
 }
 
@@ -36,37 +35,38 @@ static void reply_page(struct request *request, json_t *report)
     reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
 }
 
-void get_search(struct request *request)
+enum need get_search(struct request *request)
 {
     cld_page page;
     const char *text = "";
     if (read_page(&page, request, MATCHES_PER_PAGE) && request_argument(&text, request, "q"))
         reply_page(request, cld_search(&page, text));
+    return NEEDS_NOTHING;
 }
 
-void get_directory(struct request *request)
+enum need get_directory(struct request *request)
 {
     cld_page page;
     const char *given = "";
     if (!read_page(&page, request, ITEMS_PER_PAGE) || !request_argument(&given, request, "path"))
-        return;
+        return NEEDS_NOTHING;
     char *path = cld_format("%s%s", given, !*given || cld_ends_with(given, "/") ? "" : "/");
     reply_page(request, cld_browse(&page, path));
     free(path);
+    return NEEDS_NOTHING;
 }
 
-void get_loaded(struct request *request)
+enum need get_loaded(struct request *request)
 {
     cld_page page;
     if (read_page(&page, request, ITEMS_PER_PAGE))
         reply_page(request, cld_list_resolved(&page));
+    return NEEDS_NOTHING;
 }
 
-void get_activity(struct request *request)
+enum need get_activity(struct request *request)
 {
-    const cld_snapshot *snapshot = request_snapshot(request);
-    if (!snapshot)
-        return;
+    const cld_snapshot *snapshot = request->snapshot;
     struct traffic *traffic = &request->ns->traffic;
     json_t *report = traffic_to_json(traffic), *loaders = json_array();
     for (size_t i = 0; i < snapshot->loader_count; i++) {
@@ -78,4 +78,5 @@ void get_activity(struct request *request)
     }
     json_object_set_new(report, "loaders", loaders);
     reply_page(request, report);
+    return NEEDS_NOTHING;
 }

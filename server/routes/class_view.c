@@ -114,115 +114,117 @@ static void count_lookup(const struct request *request, bool was_cached)
                       1);
 }
 
-/* Takes over `bytes`, if the cache had them. False when the request was deferred, or failed. */
-static bool send_body(struct request *request, const cld_copy *copy, cld_bytes *bytes)
+/* The name resolved, so whatever went wrong, it must not look like a miss. */
+static enum need fail_to_send(struct request *request, cld_error *err)
 {
-    const cld_jar *jar = copy->source->jar;
-    if (!bytes && !cld_entry_is_quick(jar, copy->entry) && request_defer(request))
-        return false;
-    count_lookup(request, bytes != NULL);
-
-    cld_error err;
-    cld_status status = CLD_OK;
-    if (copy->entry->size > CLD_MAX_CACHED_ENTRY_BYTES)
-        status = send_streamed(request, copy, &err);
-    else if (!bytes)
-        status = cld_entry_read(&bytes, jar, copy->entry, &err);
-    if (bytes)
-        reply_bytes(request, content_type_of(copy->entry), bytes);
-    /* The name resolved, so whatever went wrong, it must not look like a miss. */
-    if (status != CLD_OK)
-        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s: %s", copy->source->spec->name,
-                      err.message);
-    return status == CLD_OK;
+    cld_fail_as(err, CLD_IO);
+    return reply_failure(request, err);
 }
 
-static void send_copy(struct request *request, const cld_hit *hit)
+/* Takes over `bytes`, if the cache had them. */
+static cld_status send_body(struct request *request, const cld_copy *copy, cld_bytes *bytes,
+                            cld_error *err)
 {
-    entity_tag tag = tag_of_copy(&hit->winner);
-    if (reply_if_not_modified(request, tag.text, hit->winner.entry->size)) {
+    count_lookup(request, bytes != NULL);
+    if (copy->entry->size > CLD_MAX_CACHED_ENTRY_BYTES)
+        return send_streamed(request, copy, err);
+    if (!bytes)
+        CLD_TRY(cld_entry_read(&bytes, copy->source->jar, copy->entry, err));
+    reply_bytes(request, content_type_of(copy->entry), bytes);
+    return CLD_OK;
+}
+
+static enum need send_copy(struct request *request, const cld_hit *hit)
+{
+    const cld_copy *copy = &hit->winner;
+    entity_tag tag = tag_of_copy(copy);
+    if (reply_if_not_modified(request, tag.text, copy->entry->size)) {
         add_headers(request, hit, tag.text);
-        return;
+        return NEEDS_NOTHING;
     }
     if (prebuilt_send(request, hit)) {
         count_lookup(request, true);
-        return;
+        return NEEDS_NOTHING;
     }
-    cld_bytes *cached = cld_entry_cached(hit->winner.source->jar, hit->winner.entry);
-    if (!send_body(request, &hit->winner, cached))
-        return;
+    cld_bytes *cached = cld_entry_cached(copy->source->jar, copy->entry);
+    if (!cached && !request->may_block && !cld_entry_is_quick(copy->source->jar, copy->entry))
+        return NEEDS_THREAD;
+    cld_error err;
+    if (send_body(request, copy, cached, &err) != CLD_OK) {
+        cld_fail_in(&err, "%s", copy->source->spec->name);
+        return fail_to_send(request, &err);
+    }
     add_headers(request, hit, tag.text);
     if (cached)
         prebuilt_keep(request, hit);
+    return NEEDS_NOTHING;
 }
 
-static void send_joined(struct request *request, const cld_hit *hit, const cld_trace *trace)
+static enum need send_joined(struct request *request, const cld_hit *hit, const cld_trace *trace)
 {
+    if (!request->may_block)
+        return NEEDS_THREAD;
     cld_bytes *bytes = NULL;
     cld_error err;
-    if (cld_join(&bytes, trace->copies, trace->copy_count, &err) != CLD_OK) {
-        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", err.message);
-        return;
-    }
+    if (cld_join(&bytes, trace->copies, trace->copy_count, &err) != CLD_OK)
+        return fail_to_send(request, &err);
     cld_digest digest = cld_digest_of(bytes->data, bytes->size);
     entity_tag tag = tag_of(&digest, 0);
     if (!reply_if_not_modified(request, tag.text, bytes->size))
         reply_bytes(request, content_type_of(hit->winner.entry), cld_bytes_acquire(bytes));
     add_headers(request, hit, tag.text);
     cld_bytes_release(&bytes);
+    return NEEDS_NOTHING;
 }
 
-/* False if the name is not there. */
-static bool send_resolved(struct request *request, const cld_loader *loader, const char *name)
+static enum need send_miss(struct request *request, const char *name)
 {
+    const char *loader = request->loader->spec->name;
+    if (request->is_api) {
+        reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why", loader,
+                      name);
+    } else {
+        traffic_note_miss(&request->ns->traffic, loader, name);
+        prebuilt_miss(request);
+    }
+    return NEEDS_NOTHING;
+}
+
+static enum need serve(struct request *request, const char *name)
+{
+    const cld_loader *loader = request->loader;
     cld_query query = query_of(request, name);
     cld_hit hit;
     if (!cld_resolve(&hit, loader, &query, NULL))
-        return false;
-    if (!cld_is_joined(loader, name)) {
-        send_copy(request, &hit);
-        return true;
-    }
+        return send_miss(request, name);
+    if (!cld_is_joined(loader, name))
+        return send_copy(request, &hit);
+
     /* The client's own JDK names its own providers. */
     cld_trace trace = {0};
     cld_resolve(&hit, loader, &query, &trace);
     cld_trace_drop_jdk(&trace);
-    size_t count = trace.copy_count;
-    hit.winner = count ? trace.copies[0] : hit.winner;
-    if (count == 1)
-        send_copy(request, &hit);
-    else if (count > 1 && !request_defer(request))
-        send_joined(request, &hit, &trace);
-    cld_trace_clear(&trace);
-    return count > 0;
-}
-
-static void serve(struct request *request, const cld_loader *loader, const char *name)
-{
-    if (send_resolved(request, loader, name))
-        return;
-    if (request->is_api) {
-        reply_problem(request, MHD_HTTP_NOT_FOUND, "%s cannot find %s; explain says why",
-                      loader->spec->name, name);
+    enum need need;
+    if (trace.copy_count == 0) {
+        need = send_miss(request, name);
     } else {
-        traffic_note_miss(&request->ns->traffic, loader->spec->name, name);
-        prebuilt_miss(request);
+        hit.winner = trace.copies[0];
+        need =
+            trace.copy_count == 1 ? send_copy(request, &hit) : send_joined(request, &hit, &trace);
     }
+    cld_trace_clear(&trace);
+    return need;
 }
 
-void get_resource(struct request *request)
+enum need get_resource(struct request *request)
 {
-    const cld_loader *loader = request_loader(request);
-    if (loader)
-        serve(request, loader, request->target.name);
+    return serve(request, request->target.name);
 }
 
-void get_class(struct request *request)
+enum need get_class(struct request *request)
 {
-    const cld_loader *loader = request_loader(request);
-    if (!loader)
-        return;
     char *resource = cld_class_resource(request->target.name);
-    serve(request, loader, resource);
+    enum need need = serve(request, resource);
     free(resource);
+    return need;
 }

@@ -33,26 +33,29 @@ static void send_file(struct request *request, const char *name)
     free(path);
 }
 
-void get_console(struct request *request)
+enum need get_console(struct request *request)
 {
     send_file(request, request->target.name ? request->target.name : "index.html");
+    return NEEDS_NOTHING;
 }
 
-void get_openapi(struct request *request)
+enum need get_openapi(struct request *request)
 {
     send_file(request, "openapi.json");
+    return NEEDS_NOTHING;
 }
 
-void get_session(struct request *request)
+enum need get_session(struct request *request)
 {
     const cld_digest *token = guard_token(request);
     json_t *report = access_describe(&request->service->access, token);
     if (token && json_is_null(json_object_get(report, "token"))) {
         json_decref(report);
         guard_refuse_token(request);
-        return;
+        return NEEDS_NOTHING;
     }
     json_object_set_new(report, "writable", json_boolean(service_is_writable(request->service)));
     json_object_set_new(report, "version", json_string(CLASSD_VERSION));
     reply_json(request, MHD_HTTP_OK, report);
+    return NEEDS_NOTHING;
 }

@@ -5,17 +5,17 @@
 #include "loader/format/names.h"
 #include "server/routes/routes.h"
 
-void get_explanation(struct request *request)
+enum need get_explanation(struct request *request)
 {
     const char *class_name = NULL, *resource = NULL;
-    const cld_loader *loader = request_loader(request);
-    if (!loader || !request_argument(&class_name, request, "name") ||
+    const cld_loader *loader = request->loader;
+    if (!request_argument(&class_name, request, "name") ||
         !request_argument(&resource, request, "resource"))
-        return;
+        return NEEDS_NOTHING;
     if (!class_name == !resource || !*(class_name ? class_name : resource)) {
         reply_problem(request, MHD_HTTP_BAD_REQUEST,
                       "ask for one thing: ?name=com.acme.Cart or ?resource=com/acme/cart.xml");
-        return;
+        return NEEDS_NOTHING;
     }
     char *name = class_name ? cld_class_resource(class_name) : cld_copy_text(resource);
     cld_query query = query_of(request, name);
@@ -24,4 +24,5 @@ void get_explanation(struct request *request)
     if (!request->target.java)
         reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
     free(name);
+    return NEEDS_NOTHING;
 }

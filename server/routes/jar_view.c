@@ -32,23 +32,24 @@ static cld_status make_jar(cld_bytes **out, const cld_loader *loader, bool own, 
     return status;
 }
 
-void get_jar_view(struct request *request)
+enum need get_jar_view(struct request *request)
 {
     enum {
         QUICK_SOURCES = 1000
     };
-    const cld_loader *loader = request_loader(request);
-    if (!loader || (loader->snapshot->source_count > QUICK_SOURCES && request_defer(request)))
-        return;
+    const cld_loader *loader = request->loader;
+    if (loader->snapshot->source_count > QUICK_SOURCES && !request->may_block)
+        return NEEDS_THREAD;
     cld_bytes *jar = NULL;
     cld_error err;
     if (loader->flat.conflict && !request->target.own) {
         reply_problem(request, MHD_HTTP_CONFLICT, "%s; use the class view, or ;own for each level",
                       loader->flat.conflict);
     } else if (make_jar(&jar, loader, request->target.own, &err) != CLD_OK) {
-        reply_error(request, &err);
+        return reply_failure(request, &err);
     } else {
         reply_document(request, "application/java-archive", jar);
         reply_header(request, "Classd-Loader", loader->spec->name);
     }
+    return NEEDS_NOTHING;
 }

@@ -8,7 +8,7 @@ void post_gc(struct request *request)
 {
     struct change change;
     const char *dry_run = "false";
-    if (!request_argument(&dry_run, request, "dry_run") || !prepare_change(&change, request, false))
+    if (!request_argument(&dry_run, request, "dry_run") || !prepare_change(&change, request))
         return;
     json_t *report = NULL;
     cld_error err;
@@ -23,7 +23,7 @@ void post_gc(struct request *request)
 void post_verify(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request, false))
+    if (!prepare_change(&change, request))
         return;
     json_t *report = NULL;
     cld_error err;
@@ -36,7 +36,7 @@ void post_verify(struct request *request)
 void delete_namespace(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request, false))
+    if (!prepare_change(&change, request))
         return;
     cld_error err;
     if (delete_whole_namespace(&change, &err) != CLD_OK)

@@ -121,10 +121,10 @@ static void expose_store(cld_buffer *out, const struct service *service)
         expose_bucket(out, service->s3);
 }
 
-void get_metrics(struct request *request)
+enum need get_metrics(struct request *request)
 {
-    if (request_defer(request))
-        return;
+    if (!request->may_block)
+        return NEEDS_THREAD;
     struct service *service = request->service;
     cld_buffer text = {0};
     expose_family(&text, "classd_build_info", "The version.");
@@ -143,4 +143,5 @@ void get_metrics(struct request *request)
     expose_process(&text, service->started);
     reply_bytes(request, "text/plain; version=0.0.4; charset=utf-8", cld_buffer_take_bytes(&text));
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    return NEEDS_NOTHING;
 }

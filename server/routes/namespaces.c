@@ -13,7 +13,7 @@ static json_t *config_error_for(struct request *request)
     return json;
 }
 
-void list_namespaces(struct request *request)
+enum need list_namespaces(struct request *request)
 {
     struct catalog *catalog = request->service->catalog;
     cld_list names = {0};
@@ -33,6 +33,7 @@ void list_namespaces(struct request *request)
     json_decref(retired);
     json_decref(error);
     reply_json(request, MHD_HTTP_OK, report);
+    return NEEDS_NOTHING;
 }
 
 /* The loader as its snapshot describes it, and what only an open snapshot knows. */
@@ -47,16 +48,13 @@ static json_t *loader_to_json(const cld_loader *loader)
     return json;
 }
 
-void get_namespace(struct request *request)
+enum need get_namespace(struct request *request)
 {
-    request_catch_up(request);
-    const cld_snapshot *snapshot = request_snapshot(request);
-    if (!snapshot)
-        return;
+    const cld_snapshot *snapshot = request->snapshot;
     json_t *loaders = json_array();
     for (size_t i = 0; i < snapshot->loader_count; i++)
         json_array_append_new(loaders, loader_to_json(&snapshot->loaders[i]));
-    json_t *report = namespace_status(request_namespace(request));
+    json_t *report = namespace_status(request->ns);
     json_object_set_new(report, "snapshot", json_string(snapshot->id.hex));
     json_object_set_new(report, "loaders", loaders);
     if (json_is_true(json_object_get(report, "configured")) &&
@@ -64,13 +62,13 @@ void get_namespace(struct request *request)
         json_object_set_new(report, "reload_error", config_error_for(request));
     reply_json(request, MHD_HTTP_OK, report);
     reply_snapshot_tag(request, &snapshot->id);
+    return NEEDS_NOTHING;
 }
 
-void get_loader(struct request *request)
+enum need get_loader(struct request *request)
 {
-    const cld_loader *loader = request_loader(request);
-    if (!loader)
-        return;
+    const cld_loader *loader = request->loader;
     reply_json(request, MHD_HTTP_OK, loader_to_json(loader));
     reply_header(request, "Classd-Snapshot", loader->snapshot->id.hex);
+    return NEEDS_NOTHING;
 }

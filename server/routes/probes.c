@@ -3,8 +3,9 @@
 
 #include "server/routes/routes.h"
 
-void get_probe(struct request *request)
+enum need get_probe(struct request *request)
 {
     reply_bytes(request, "text/plain; charset=utf-8", cld_bytes_copy("ok\n", strlen("ok\n")));
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    return NEEDS_NOTHING;
 }

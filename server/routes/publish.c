@@ -6,10 +6,10 @@
 
 typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);
 
-static void publish(struct request *request, editor *edit, bool may_create)
+static void publish(struct request *request, editor *edit)
 {
     struct publication publication = {0};
-    if (!prepare_change(&publication.change, request, may_create))
+    if (!prepare_change(&publication.change, request))
         return;
     cld_error err;
     cld_status status;
@@ -33,7 +33,7 @@ static cld_status replace_all(struct publication *publication, struct request *r
 
 void put_namespace(struct request *request)
 {
-    publish(request, replace_all, true);
+    publish(request, replace_all);
 }
 
 static cld_status edit_loader(struct publication *publication, struct request *request,
@@ -55,7 +55,7 @@ static cld_status edit_loader(struct publication *publication, struct request *r
 
 void patch_loader(struct request *request)
 {
-    publish(request, edit_loader, true);
+    publish(request, edit_loader);
 }
 
 static cld_status find_loader(cld_loader_spec **out, struct publication *publication,
@@ -87,7 +87,7 @@ static cld_status remove_loader(struct publication *publication, struct request 
 
 void delete_loader(struct request *request)
 {
-    publish(request, remove_loader, false);
+    publish(request, remove_loader);
 }
 
 static cld_status remove_source(struct publication *publication, struct request *request,
@@ -103,5 +103,5 @@ static cld_status remove_source(struct publication *publication, struct request 
 
 void delete_source(struct request *request)
 {
-    publish(request, remove_source, false);
+    publish(request, remove_source);
 }

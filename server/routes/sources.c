@@ -7,6 +7,7 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/http/conditions.h"
+#include "server/http/lookup.h"
 #include "server/namespace/retained.h"
 #include "server/routes/routes.h"
 
@@ -23,9 +24,19 @@ static cld_status open_whole(int *fd, cld_store *store, const cld_blob *blob, cl
     return cld_fail(err, CLD_CORRUPT, "its size has changed");
 }
 
-/* False after an error reply. */
-static bool send_range(struct request *request, cld_store *store, const cld_blob *blob,
-                       const char *etag)
+static enum need add_headers(struct request *request, const char *etag)
+{
+    char *name = cld_escape_source_name(request->target.name);
+    reply_validity(request, etag, true);
+    reply_header(request, "Classd-Source", name);
+    reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
+    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    free(name);
+    return NEEDS_NOTHING;
+}
+
+static enum need send_range(struct request *request, cld_store *store, const cld_blob *blob,
+                            const char *etag)
 {
     const char *if_range = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
     const char *wanted = !if_range || strcmp(if_range, etag) == 0
@@ -38,16 +49,18 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
         reply_problem(request, MHD_HTTP_RANGE_NOT_SATISFIABLE, "the range begins past the end");
         snprintf(content_range, sizeof content_range, "bytes */%" PRIu64, blob->size);
         reply_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, content_range);
-        return false;
+        return NEEDS_NOTHING;
     }
 
     int fd;
     cld_error err;
     if (open_whole(&fd, store, blob, &err) != CLD_OK) {
+        if (err.status == CLD_STARVED)
+            return NEEDS_DESCRIPTOR;
         reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
                       "the stored copy of %s: %s; run classd verify", request->target.name,
                       err.message);
-        return false;
+        return NEEDS_NOTHING;
     }
     reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
                MHD_create_response_from_fd_at_offset64(range.length, fd, range.start),
@@ -58,32 +71,24 @@ static bool send_range(struct request *request, cld_store *store, const cld_blob
                  range.start, range.start + range.length - 1, blob->size);
         reply_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, content_range);
     }
-    return true;
+    return add_headers(request, etag);
 }
 
-static void send_source(struct request *request, struct namespace *ns, const cld_blob *blob)
+static enum need send_source(struct request *request, struct namespace *ns, const cld_blob *blob)
 {
     cld_store *store = ns->store;
     cld_error err;
     if (!cld_store_is_known_sound(store, &blob->digest)) {
-        if (request_defer(request))
-            return;
-        if (fetch_blob(&ns->shelf, &blob->digest, &err) != CLD_OK) {
-            reply_error(request, &err);
-            return;
-        }
+        if (!request->may_block)
+            return NEEDS_THREAD;
+        if (fetch_blob(&ns->shelf, &blob->digest, &err) != CLD_OK)
+            return reply_failure(request, &err);
     }
     char etag[sizeof blob->digest.hex + 2];
     snprintf(etag, sizeof etag, "\"%s\"", blob->digest.hex);
-    if (!reply_if_not_modified(request, etag, blob->size) &&
-        !send_range(request, store, blob, etag))
-        return;
-    char *name = cld_escape_source_name(request->target.name);
-    reply_validity(request, etag, true);
-    reply_header(request, "Classd-Source", name);
-    reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
-    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
-    free(name);
+    if (reply_if_not_modified(request, etag, blob->size))
+        return add_headers(request, etag);
+    return send_range(request, store, blob, etag);
 }
 
 static enum retained_answer find_source(cld_blob *blob, struct request *request,
@@ -104,21 +109,23 @@ static enum retained_answer find_source(cld_blob *blob, struct request *request,
 }
 
 /* The digest says which version is meant, so a pin that has moved or gone since does not matter. */
-void get_source(struct request *request)
+enum need get_source(struct request *request)
 {
-    struct namespace *ns = request_namespace(request);
-    if (!ns)
-        return;
+    struct namespace *ns = request->ns;
     cld_blob blob = {0};
     cld_error err;
     enum retained_answer answer = RETAINED_NO;
     if (cld_digest_parse(&blob.digest, request->target.sha256))
         answer = find_source(&blob, request, ns, &err);
-    if (answer == RETAINED_WOULD_BLOCK || (answer == RETAINED_NO && request_doubt(request)))
-        return;
     if (answer == RETAINED_YES)
-        send_source(request, ns, &blob);
-    else if (answer == RETAINED_UNKNOWN && err.status != CLD_UNAVAILABLE)
+        return send_source(request, ns, &blob);
+    if (answer == RETAINED_WOULD_BLOCK)
+        return NEEDS_THREAD;
+    if (answer == RETAINED_NO && lookup_is_in_doubt(request))
+        return NEEDS_BUCKET;
+    if (answer == RETAINED_UNKNOWN && err.status == CLD_STARVED)
+        return NEEDS_DESCRIPTOR;
+    if (answer == RETAINED_UNKNOWN && err.status != CLD_UNAVAILABLE)
         reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
                       "%s may be in a snapshot whose description cannot be read; run classd verify",
                       request->target.name);
@@ -127,11 +134,11 @@ void get_source(struct request *request)
         reply_error(request, &err);
     else
         reply_miss(request);
+    return NEEDS_NOTHING;
 }
 
-void get_description(struct request *request)
+enum need get_description(struct request *request)
 {
-    const cld_snapshot *snapshot = request_snapshot(request);
-    if (snapshot)
-        reply_document(request, "application/json", cld_bytes_acquire(snapshot->text));
+    reply_document(request, "application/json", cld_bytes_acquire(request->snapshot->text));
+    return NEEDS_NOTHING;
 }

@@ -58,7 +58,7 @@ void put_blob(struct request *request)
     struct change change;
     if (arrived_whole(request, request->target.sha256) && !is_text(request))
         cld_jar_close(open_upload(request, "the upload"));
-    if (request->response || !prepare_change(&change, request, true))
+    if (request->response || !prepare_change(&change, request))
         return;
     cld_error err;
     if (receive_blob(&change, &request->upload, &err) != CLD_OK)
@@ -121,7 +121,7 @@ void put_source(struct request *request)
     struct publication publication = {0};
     cld_jar *jar =
         arrived_whole(request, digest) ? open_upload(request, request->target.name) : NULL;
-    if (jar && prepare_change(&publication.change, request, true))
+    if (jar && prepare_change(&publication.change, request))
         publish_upload(request, &publication, jar, replaces);
     cld_jar_close(jar);
 }

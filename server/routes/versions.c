@@ -2,12 +2,9 @@
 #include "loader/base/memory.h"
 #include "server/routes/writing.h"
 
-void get_history(struct request *request)
+enum need get_history(struct request *request)
 {
-    request_catch_up(request);
-    struct namespace *ns = request_namespace(request);
-    if (!ns)
-        return;
+    struct namespace *ns = request->ns;
     json_t *report = namespace_history(ns);
     cld_error err;
     if (json_array_size(json_object_get(report, "history")) > 0) {
@@ -17,6 +14,7 @@ void get_history(struct request *request)
         fail_no_namespace(ns->name, &err);
         reply_error(request, &err);
     }
+    return NEEDS_NOTHING;
 }
 
 /* The body is empty, or {"snapshot": ID or PIN}. The selector lasts as long as the request. */
@@ -42,7 +40,7 @@ static cld_status read_selector(const char **out, struct request *request, cld_e
 void post_rollback(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request, false))
+    if (!prepare_change(&change, request))
         return;
     const char *selector = NULL;
     cld_digest id;
@@ -62,7 +60,7 @@ void post_rollback(struct request *request)
 void put_pin(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request, false))
+    if (!prepare_change(&change, request))
         return;
     const char *pin = request->target.name, *selector = NULL;
     cld_digest id;
@@ -84,7 +82,7 @@ void put_pin(struct request *request)
 void delete_pin(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request, false))
+    if (!prepare_change(&change, request))
         return;
     cld_error err;
     change_begin(&change);

@@ -4,18 +4,18 @@
 
 #include "loader/base/memory.h"
 
-bool prepare_change(struct change *change, struct request *request, bool may_create)
+bool prepare_change(struct change *change, struct request *request)
 {
     *change = (struct change){
+        .ns = request->ns,
         .actor = request->caller.name,
         .client = request_client(request),
         .if_match = request_header(request, MHD_HTTP_HEADER_IF_MATCH),
         .if_none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH),
     };
     cld_error err;
-    if (!may_create)
-        change->ns = request_namespace(request);
-    else if (catalog_enter(&change->ns, request->service->catalog, request->target.ns, &err))
+    if (!change->ns &&
+        catalog_enter(&change->ns, request->service->catalog, request->target.ns, &err))
         reply_error(request, &err);
     return change->ns != NULL;
 }

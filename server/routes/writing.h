@@ -5,8 +5,11 @@
 #include "server/namespace/publication.h"
 #include "server/routes/routes.h"
 
-/* Who asks, on what conditions, and for which namespace. On false the handler returns. */
-bool prepare_change(struct change *change, struct request *request, bool may_create);
+/*
+ * Who asks, on what conditions, and for which namespace, which is created if the route has not
+ * found one. Replies and returns false if it cannot be.
+ */
+bool prepare_change(struct change *change, struct request *request);
 
 /* The report on a change that made `id` current, or found it so. */
 json_t *change_report(const struct change *change, const cld_digest *id);

@@ -1,0 +1,213 @@
+#include "server/http/dispatch.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "loader/base/memory.h"
+#include "server/http/access_log.h"
+#include "server/http/body.h"
+#include "server/http/lookup.h"
+#include "server/http/prebuilt.h"
+#include "server/http/reply.h"
+#include "server/http/router.h"
+#include "server/net/loop.h"
+#include "server/replica/replica.h"
+#include "server/runtime/log.h"
+
+/* A larger reply needs a slot. Few classes are larger. */
+#define SMALL_REPLY_BYTES (128 * 1024)
+
+/* One for each loop, and for its thread only. */
+struct dispatcher {
+    struct loop *loop;
+    struct clients *clients;
+    const struct route *routes;
+    struct prebuilts prebuilts;
+};
+
+static enum need handle(struct request *request)
+{
+    const struct route *route = request->route;
+    enum need need = lookup_subject(request);
+    if (need == NEEDS_NOTHING && !request->response) {
+        if (route->read)
+            need = route->read(request);
+        else
+            route->write(request);
+    }
+    assert((need == NEEDS_NOTHING) == (request->response != NULL));
+    return need;
+}
+
+static void handle_blocking(void *context)
+{
+    struct request *request = context;
+    cld_error ignored;
+    if (request->route->kind == ROUTE_FRESH && request->service->s3)
+        lookup_consult_bucket(request, &ignored);
+    request->may_block = true;
+    request->need = handle(request);
+    request->may_block = false;
+}
+
+static void consult_bucket(void *context)
+{
+    struct request *request = context;
+    cld_error err;
+    if (lookup_consult_bucket(request, &err) != CLD_OK)
+        reply_error(request, &err);
+}
+
+static struct jobs *queue_for(const struct request *request)
+{
+    const struct service *service = request->service;
+    if (request->route->kind != ROUTE_QUICK)
+        return request->route->kind == ROUTE_REPORT ? service->reporter : service->workers;
+    return request->ns && !replica_is_whole(request->ns) ? service->fetchers : service->readers;
+}
+
+/* A JVM would take the failure for a missing class, so a quick route waits out the timeout. */
+static bool may_starve(struct request *request, const struct clients *clients)
+{
+    if (request->route->kind != ROUTE_QUICK)
+        return false;
+    if (!request->starved_since) {
+        request->starved_since = clients->now;
+        request->service->starved_requests++;
+        log_line("error", "%s: a request waits for a descriptor: %s",
+                 request->target.ns ? request->target.ns : "server", strerror(EMFILE));
+    }
+    return clients->now - request->starved_since < clients_timeout(clients);
+}
+
+static void end_starving(struct request *request)
+{
+    if (request->starved_since)
+        request->service->starved_requests--;
+    request->starved_since = 0;
+}
+
+/* Suspends the request until it can have what it needs. If it cannot, replies and returns false. */
+static bool wait_for(enum need need, struct dispatcher *dispatcher, struct request *request)
+{
+    struct service *service = request->service;
+    cld_error err;
+    switch (need) {
+    case NEEDS_NOTHING:
+        return false;
+    case NEEDS_THREAD:
+        loop_hand_over(dispatcher->loop, request->client, queue_for(request), handle_blocking,
+                       request);
+        return true;
+    case NEEDS_BUCKET:
+        if (s3_require_up(service->s3, &err) != CLD_OK)
+            break;
+        loop_hand_over(dispatcher->loop, request->client, service->fetchers, consult_bucket,
+                       request);
+        return true;
+    case NEEDS_DESCRIPTOR:
+        if (may_starve(request, dispatcher->clients)) {
+            clients_suspend(dispatcher->clients, request->client, PHASE_STARVED);
+            return true;
+        }
+        cld_fail(&err, CLD_STARVED, "%s; raise the server's limit on descriptors",
+                 strerror(EMFILE));
+        break;
+    }
+    reply_error(request, &err);
+    return false;
+}
+
+static enum MHD_Result send_reply(struct dispatcher *dispatcher, struct request *request,
+                                  bool closes)
+{
+    end_starving(request);
+    /* A quick route's reply is cheap to make again, so it goes, and holds nothing in the queue. */
+    if (request->body_bytes > SMALL_REPLY_BYTES &&
+        !clients_take_slot(dispatcher->clients, request->client) &&
+        request->route->kind == ROUTE_QUICK) {
+        request_drop_reply(request);
+        clients_suspend(dispatcher->clients, request->client, PHASE_QUEUED);
+        return MHD_YES;
+    }
+    cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
+    if (closes) {
+        reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+        clients_note_turn(dispatcher->clients);
+    }
+    request_count(request);
+    return MHD_queue_response(request->connection, request->status, request->response);
+}
+
+/* Called when the request has arrived, and again after each wait. */
+static enum MHD_Result advance(struct dispatcher *dispatcher, struct request *request)
+{
+    bool closes = loop_wants_to_close(dispatcher->loop);
+    enum need need = request->need;
+    request->need = NEEDS_NOTHING;
+    if (need == NEEDS_NOTHING && !request->response) {
+        request->prebuilts = closes ? NULL : &dispatcher->prebuilts;
+        need = request->route->kind == ROUTE_QUICK ? handle(request) : NEEDS_THREAD;
+        request->prebuilts = NULL;
+    }
+    return wait_for(need, dispatcher, request) ? MHD_YES : send_reply(dispatcher, request, closes);
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *upload, size_t *upload_size, void **state)
+{
+    (void)version;
+    struct dispatcher *dispatcher = context;
+    struct request *request = *state;
+    if (!request) {
+        *state = request = request_new(dispatcher->clients->service, connection, path);
+        request->client = clients_begin_request(dispatcher->clients, connection);
+        router_route(request, dispatcher->routes, method);
+        access_log_begin(request, method, path);
+        /* A reply queued during this first call closes the connection. */
+        if (!body_begin(request))
+            return MHD_YES;
+    } else if (*upload_size > 0) {
+        bool goes_on = body_receive(request, upload, *upload_size);
+        *upload_size = 0;
+        return goes_on ? MHD_YES : MHD_NO;
+    }
+    return advance(dispatcher, request);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode reason)
+{
+    (void)connection;
+    struct dispatcher *dispatcher = context;
+    struct request *request = *state;
+    if (request) {
+        request_meter(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+        access_log_end(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+        end_starving(request);
+        clients_end_request(dispatcher->clients, request->client);
+        request_free(request);
+        *state = NULL;
+    }
+}
+
+static void *open_dispatcher(struct loop *loop, const void *routes)
+{
+    struct dispatcher *dispatcher = cld_alloc(sizeof *dispatcher);
+    *dispatcher =
+        (struct dispatcher){.loop = loop, .clients = loop_clients(loop), .routes = routes};
+    return dispatcher;
+}
+
+static void close_dispatcher(void *state)
+{
+    struct dispatcher *dispatcher = state;
+    prebuilts_clear(&dispatcher->prebuilts);
+    free(dispatcher);
+}
+
+struct protocol dispatch_protocol(const struct route *routes)
+{
+    return (struct protocol){open_dispatcher, routes, on_request, on_completed, close_dispatcher};
+}

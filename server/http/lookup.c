@@ -1,0 +1,57 @@
+#include "server/http/lookup.h"
+
+#include "loader/base/text.h"
+#include "server/http/reply.h"
+
+bool lookup_is_in_doubt(const struct request *request)
+{
+    return request->service->s3 && !request->has_consulted;
+}
+
+enum need lookup_failed(struct request *request, const cld_error *err)
+{
+    if (err->status == CLD_NOT_FOUND && lookup_is_in_doubt(request))
+        return NEEDS_BUCKET;
+    return reply_failure(request, err);
+}
+
+cld_status lookup_consult_bucket(struct request *request, cld_error *err)
+{
+    request->loader = NULL;
+    cld_snapshot_release(&request->snapshot);
+    CLD_TRY(follower_look(request->service->follower, request->target.ns, request->began, err));
+    request->has_consulted = true;
+    return CLD_OK;
+}
+
+enum need lookup_subject(struct request *request)
+{
+    const struct target *target = &request->target;
+    enum subject subject = request->route->subject;
+    if (subject == OF_NOTHING)
+        return NEEDS_NOTHING;
+
+    cld_error err;
+    request->ns = catalog_find(request->service->catalog, target->ns);
+    if (!request->ns) {
+        fail_no_namespace(target->ns, &err);
+        return lookup_failed(request, &err);
+    }
+    if (subject == OF_NAMESPACE)
+        return NEEDS_NOTHING;
+
+    /* A request that has waited stays with the snapshot that it found first. */
+    if (!request->snapshot && namespace_acquire(&request->snapshot, request->ns, target->selector,
+                                                request->may_block, &err) != CLD_OK)
+        return lookup_failed(request, &err);
+    if (!request->snapshot)
+        return NEEDS_THREAD;
+
+    if (!target->loader || cld_snapshot_require_loader(&request->loader, request->snapshot,
+                                                       target->loader, &err) == CLD_OK)
+        return NEEDS_NOTHING;
+    /* An id says all there is to know, but a name may have moved on. */
+    if (target->selector && cld_is_id_prefix(target->selector))
+        return reply_failure(request, &err);
+    return lookup_failed(request, &err);
+}

@@ -1,0 +1,19 @@
+/* Finding what a request's path names. On a replica, the bucket has the last word on a miss. */
+#ifndef SERVER_HTTP_LOOKUP_H
+#define SERVER_HTTP_LOOKUP_H
+
+#include "server/http/request.h"
+
+/* Sets `ns`, `snapshot` and `loader`, as far as the route asks; or replies; or needs something. */
+enum need lookup_subject(struct request *request);
+
+/* Whether another replica may have published what this one takes for unknown. */
+bool lookup_is_in_doubt(const struct request *request);
+
+/* As reply_failure, unless the error says "not found" and that is in doubt. */
+enum need lookup_failed(struct request *request, const cld_error *err);
+
+/* Only on a replica. It blocks, and forgets what the request had found. */
+cld_status lookup_consult_bucket(struct request *request, cld_error *err);
+
+#endif

@@ -1,0 +1,21 @@
+/* What an event loop speaks on its connections. */
+#ifndef SERVER_NET_PROTOCOL_H
+#define SERVER_NET_PROTOCOL_H
+
+#include <microhttpd.h>
+
+struct loop;
+
+/*
+ * Each loop has a state of its own, which it opens before its first request and closes after its
+ * last. The two callbacks get that state as their context, and run on the loop's thread.
+ */
+struct protocol {
+    void *(*open)(struct loop *loop, const void *argument);
+    const void *argument;
+    MHD_AccessHandlerCallback on_request;
+    MHD_RequestCompletedCallback on_completed;
+    void (*close)(void *state);
+};
+
+#endif
