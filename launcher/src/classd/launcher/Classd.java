@@ -1,5 +1,8 @@
 package classd.launcher;
 
+import classd.launcher.internal.cache.Settings;
+import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.http.Address;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package classd.launcher;
 
+import classd.launcher.internal.base.Log;
 import java.io.IOException;
 
 /**
@@ -19,7 +20,7 @@ public final class FetchError extends Error {
     }
 
     /** Says what failed, and returns the error to throw. */
-    static FetchError report(IOException cause) {
+    public static FetchError report(IOException cause) {
         Log.say(Log.reason(cause));
         lastMessage = Log.reason(cause);
         return new FetchError(cause);

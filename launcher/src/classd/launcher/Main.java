@@ -1,5 +1,11 @@
 package classd.launcher;
 
+import classd.launcher.internal.base.Log;
+import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.lazy.Recorder;
+import classd.launcher.internal.start.ArgFile;
+import classd.launcher.internal.start.MainMethod;
+import classd.launcher.internal.start.Options;
 import java.io.IOException;
 
 /** The command line. */

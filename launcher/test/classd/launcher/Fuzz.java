@@ -1,5 +1,10 @@
 package classd.launcher;
 
+import classd.launcher.internal.base.JsonProperty;
+import classd.launcher.internal.cache.DescriptionProperty;
+import classd.launcher.internal.http.AddressProperty;
+import classd.launcher.internal.http.ResponseProperty;
+import classd.launcher.internal.lazy.PackIndexProperty;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;

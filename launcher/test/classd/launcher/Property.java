@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.Random;
 
 /** What must hold for one parser. */
-interface Property {
+public interface Property {
     /** Makes a valid input, checks that it parses to what it was made from, and returns it. */
     byte[] roundTrip(Random random) throws IOException;
 

@@ -1,0 +1,48 @@
+package classd.launcher.internal.cache;
+
+import classd.launcher.internal.base.Log;
+import classd.launcher.internal.http.Remote;
+import classd.launcher.internal.snapshot.Description;
+import java.io.File;
+import java.io.IOException;
+
+/** A jar's place in the cache, whether or not the jar is there yet. Thread-safe. */
+public final class CachedJar {
+    public final Description.Jar description;
+    public final File file;
+    private volatile boolean checked; // Changed under this, which is held across a download.
+
+    CachedJar(Description.Jar description, File file) {
+        this.description = description;
+        this.file = file;
+    }
+
+    /** A quick look, which does not see all damage. */
+    public boolean isPresent() {
+        return file.length() == description.size && file.isFile();
+    }
+
+    /** Whether {@link #ensure} has nothing to do. Another process may evict a jar at any time. */
+    public boolean isReady() {
+        return checked && isPresent();
+    }
+
+    /** Returns when the file is there and intact. */
+    public synchronized void ensure(Remote remote) throws IOException {
+        if (isReady()) {
+            return;
+        }
+        if (!CheckedFile.isIntact(file)) {
+            if (file.exists() && !CheckedFile.isIntact(file)) { // It may have only just arrived.
+                Log.say("the cached " + description.name + " is damaged; fetching it again");
+            }
+            JarDownload.run(remote, description, file);
+        }
+        checked = true;
+    }
+
+    /** Makes {@link #ensure} check the file again. */
+    public synchronized void suspect() {
+        checked = false;
+    }
+}

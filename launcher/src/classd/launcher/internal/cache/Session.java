@@ -1,0 +1,156 @@
+package classd.launcher.internal.cache;
+
+import classd.launcher.internal.base.Log;
+import classd.launcher.internal.base.Sha256;
+import classd.launcher.internal.base.Task;
+import classd.launcher.internal.http.Refusal;
+import classd.launcher.internal.http.Remote;
+import classd.launcher.internal.lazy.HeadStart;
+import classd.launcher.internal.snapshot.Description;
+import classd.launcher.internal.snapshot.DescriptionRequest;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** One start's dealings with the server and the cache, from asking for the snapshot to the exit. */
+final class Session implements Closeable {
+    final Cache cache;
+    final Remote remote;
+    final Description known; // From the last good start, or null.
+    private final Remote background;
+    private final LastStart lastStart;
+    private final DescriptionRequest request;
+    private final Task asking;
+    private volatile boolean offline;
+    private HeadStart headStart; // Only the opening thread uses it.
+    private Thread exitHook; // Guarded by this.
+    private Description cached; // One that the cache can start. Guarded by this.
+    private boolean approved; // Guarded by this.
+    private boolean remembered; // Guarded by this.
+
+    /** Starts to ask the server. */
+    Session(Settings settings) throws IOException {
+        cache = Cache.open(settings);
+        remote = new Remote(settings);
+        background = new Remote(settings);
+        lastStart = new LastStart(cache, settings.address);
+        known = lastStart.read();
+        request = new DescriptionRequest(settings.address, known);
+        asking = new Task("snapshot") {
+            @Override
+            public void work() throws IOException {
+                remote.fetch(request);
+            }
+        };
+        asking.start();
+        if (known == null) {
+            headStart = new HeadStart(background(), settings.address);
+            headStart.start();
+            Sha256.warmUp();
+        }
+        if (cache.isTemporary()) {
+            hookExit();
+        }
+    }
+
+    /** The snapshot to start: the server's, or during an outage the last good one. */
+    Description current() throws IOException {
+        try {
+            asking.await();
+        } catch (IOException e) {
+            if (known == null || e instanceof Refusal) {
+                throw e;
+            }
+            Log.say(Log.reason(e) + "; starting offline from the cache, with snapshot "
+                    + known.id.substring(0, 12));
+            offline = true;
+            return known;
+        }
+        if (background.follow(remote)) {
+            dropHeadStart();
+        }
+        return request.result();
+    }
+
+    boolean isOffline() {
+        return offline;
+    }
+
+    /** Null if there is none. */
+    HeadStart takeHeadStart() {
+        HeadStart taken = headStart;
+        headStart = null;
+        return taken;
+    }
+
+    void dropHeadStart() {
+        if (headStart != null) {
+            takeHeadStart().abandon();
+        }
+    }
+
+    synchronized void remember(Description description) {
+        cached = description;
+        writeLastStart();
+    }
+
+    synchronized void approve() {
+        approved = true;
+        writeLastStart();
+    }
+
+    private void writeLastStart() {
+        if (approved && cached != null && cached != known && !remembered) {
+            remembered = true;
+            lastStart.write(cached);
+        }
+    }
+
+    Remote background() {
+        hookExit();
+        return background;
+    }
+
+    /** Even a daemon thread delays the JVM's exit by 300 ms, if it is blocked in a read. */
+    private synchronized void hookExit() {
+        if (exitHook == null) {
+            exitHook = new ExitHook(background, cache);
+            try {
+                Runtime.getRuntime().addShutdownHook(exitHook);
+            } catch (IllegalStateException exiting) {
+                // Then the delay is all that is lost.
+            }
+        }
+    }
+
+    /** Static, so that the JVM's list of hooks keeps no loader alive. */
+    private static final class ExitHook extends Task {
+        private final Remote background;
+        private final Cache cache;
+
+        ExitHook(Remote background, Cache cache) {
+            super("exit");
+            this.background = background;
+            this.cache = cache;
+        }
+
+        @Override
+        public void work() {
+            background.close();
+            cache.deleteOnExitIfTemporary();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        remote.close();
+        background.close();
+        cache.close();
+        try {
+            if (exitHook != null) {
+                Runtime.getRuntime().removeShutdownHook(exitHook);
+            }
+        } catch (IllegalStateException exiting) {
+            // The hook is running, and does no harm.
+        }
+    }
+}

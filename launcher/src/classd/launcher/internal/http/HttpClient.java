@@ -1,0 +1,110 @@
+package classd.launcher.internal.http;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** GET with redirects, over connections that are kept for reuse. Thread-safe. */
+final class HttpClient implements Closeable {
+    private static final int MAX_REDIRECTS = 5;
+
+    // All guarded by this.
+    private final List<Connection> busy = new ArrayList<>();
+    private final List<Connection> idle = new ArrayList<>();
+    private boolean closed;
+
+    /** Returns a connection that has its response, and that the caller must release. */
+    Connection get(Location start, String token, String headers, int timeoutMillis)
+            throws IOException {
+        Location location = start;
+        for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+            boolean authorize = token != null && location.origin().equals(start.origin());
+            String authorization = authorize ? "Authorization: Bearer " + token + "\r\n" : "";
+            Connection connection = send(location, authorization + headers, timeoutMillis);
+            String next = connection.response().header("location");
+            if (next == null || connection.response().status / 100 != 3) {
+                return connection;
+            }
+            release(connection);
+            location = redirect(location, next);
+        }
+        throw new ProtocolException("more than " + MAX_REDIRECTS + " redirects");
+    }
+
+    private static Location redirect(Location from, String reference) throws IOException {
+        Location to;
+        try {
+            to = from.resolve(reference);
+        } catch (IllegalArgumentException e) {
+            throw new ProtocolException("a redirect is malformed: " + e.getMessage());
+        }
+        if (from.secure && !to.secure) {
+            throw new ProtocolException("a redirect leads from https to http");
+        }
+        return to;
+    }
+
+    private Connection send(Location location, String headers, int timeoutMillis)
+            throws IOException {
+        while (true) {
+            Connection connection = acquire(location.origin());
+            boolean reused = connection.isReusable();
+            try {
+                connection.get(location, headers, timeoutMillis);
+                return connection;
+            } catch (IOException e) {
+                release(connection);
+                // A server may close an idle connection at any time, and that is no failure.
+                if (!reused || e instanceof SocketTimeoutException) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private synchronized Connection acquire(String origin) throws IOException {
+        if (closed) {
+            throw new IOException("the loader is closed");
+        }
+        int i = idle.size() - 1;
+        while (i >= 0 && !idle.get(i).origin.equals(origin)) {
+            i--;
+        }
+        Connection connection = i >= 0 ? idle.remove(i) : new Connection(origin);
+        busy.add(connection);
+        return connection;
+    }
+
+    synchronized void release(Connection connection) {
+        busy.remove(connection);
+        if (connection.isReusable()) {
+            idle.add(connection);
+        } else {
+            connection.close();
+        }
+    }
+
+    synchronized void closeIdle() {
+        for (Connection connection : idle) {
+            connection.close();
+        }
+        idle.clear();
+    }
+
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
+    /** Fails the requests that are under way, and all later ones. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        closeIdle();
+        for (Connection connection : busy) {
+            connection.close();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package classd.launcher.internal.lazy;
+
+import classd.launcher.internal.base.Log;
+import classd.launcher.internal.base.Task;
+import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.embed.Source;
+import classd.launcher.internal.http.Remote;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Fetches the jars behind a start-up pack, one at a time, while the application runs. */
+public final class Fill extends Task {
+    private static final long FIRST_PAUSE_MILLIS = 100;
+
+    /** A first start needs the link and the processors for itself. */
+    private static final long FIRST_START_MILLIS = 1500;
+
+    private final Snapshot snapshot;
+    private final Remote remote;
+
+    public Fill(Snapshot snapshot, Remote remote) {
+        super("fill");
+        this.snapshot = snapshot;
+        this.remote = remote;
+    }
+
+    @Override
+    public void work() {
+        Pack pack = snapshot.pack;
+        try {
+            sleep(FIRST_PAUSE_MILLIS);
+            pack.awaitDownload();
+            snapshot.makeRoom();
+            fetch(withResources(pack.index()));
+            if (pack.wasDownloaded()) {
+                sleep(FIRST_START_MILLIS);
+            }
+            fetch(snapshot.sources);
+            snapshot.remember();
+        } catch (IOException | InterruptedException e) {
+            if (!remote.isClosed()) {
+                Log.say("the cache stays incomplete: " + Log.reason(e));
+            }
+        } finally {
+            remote.closeIdle();
+        }
+    }
+
+    private void fetch(Collection<Source> sources) throws IOException {
+        for (Source source : sources) {
+            if (remote.isClosed()) {
+                throw new IOException("the loader is closed");
+            } else if (!source.jar.isPresent()) {
+                source.jar.ensure(remote);
+            }
+        }
+    }
+
+    /** These may be needed soon: the text of a resource's URL waits for the jar. */
+    private Set<Source> withResources(PackIndex index) {
+        Set<Source> sources = new LinkedHashSet<>();
+        if (index != null) {
+            for (PackIndex.Item item : index.items) {
+                if (!item.name.endsWith(".class") && !item.name.startsWith("META-INF/")) {
+                    sources.add(snapshot.sources.get(item.source));
+                }
+            }
+        }
+        return sources;
+    }
+}
