@@ -1,7 +1,7 @@
 package classd.launcher;
 
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Settings;
-import classd.launcher.internal.cache.Snapshot;
 import classd.launcher.internal.http.Address;
 import java.io.IOException;
 import java.net.URLClassLoader;
@@ -82,9 +82,9 @@ public final class Classd {
      * @throws IOException if the server refuses, or neither it nor the cache has the snapshot
      */
     public URLClassLoader open() throws IOException {
-        Snapshot snapshot = Snapshot.open(settings);
+        CachedSnapshot snapshot = CachedSnapshot.open(settings);
         snapshot.approve();
-        snapshot.fillInBackground();
+        snapshot.fetchRestInBackground();
         return snapshot.loader();
     }
 }

@@ -1,7 +1,7 @@
 package classd.launcher;
 
 import classd.launcher.internal.base.Log;
-import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.lazy.Recorder;
 import classd.launcher.internal.start.ArgFile;
 import classd.launcher.internal.start.MainMethod;
@@ -32,7 +32,7 @@ public final class Main {
 
         MainMethod main;
         try {
-            Snapshot snapshot = Snapshot.open(options.settings);
+            CachedSnapshot snapshot = CachedSnapshot.open(options.settings);
             String className = MainMethod.className(options.mainClass, snapshot);
             if (options.argFile != null) {
                 ArgFile.write(options.argFile, snapshot, className, options.arguments);
@@ -45,7 +45,7 @@ public final class Main {
             main = new MainMethod(className, snapshot.loader());
             snapshot.approve();
             Thread.currentThread().setContextClassLoader(snapshot.loader());
-            snapshot.fillInBackground();
+            snapshot.fetchRestInBackground();
         } catch (IOException e) {
             Log.say(Log.reason(e));
             System.exit(FAILURE);

@@ -5,7 +5,7 @@ import classd.launcher.internal.base.Sha256;
 import classd.launcher.internal.base.Task;
 import classd.launcher.internal.http.Refusal;
 import classd.launcher.internal.http.Remote;
-import classd.launcher.internal.lazy.HeadStart;
+import classd.launcher.internal.lazy.EarlyPackRequest;
 import classd.launcher.internal.snapshot.Description;
 import classd.launcher.internal.snapshot.DescriptionRequest;
 import java.io.Closeable;
@@ -21,7 +21,7 @@ final class Session implements Closeable {
     private final DescriptionRequest request;
     private final Task asking;
     private volatile boolean offline;
-    private HeadStart headStart; // Only the opening thread uses it.
+    private EarlyPackRequest earlyRequest; // Only the opening thread uses it.
     private Thread exitHook; // Guarded by this.
     private Description cached; // One that the cache can start. Guarded by this.
     private boolean approved; // Guarded by this.
@@ -43,8 +43,8 @@ final class Session implements Closeable {
         };
         asking.start();
         if (known == null) {
-            headStart = new HeadStart(background(), settings.address);
-            headStart.start();
+            earlyRequest = new EarlyPackRequest(background(), settings.address);
+            earlyRequest.start();
             Sha256.warmUp();
         }
         if (cache.isTemporary()) {
@@ -66,7 +66,7 @@ final class Session implements Closeable {
             return known;
         }
         if (background.follow(remote)) {
-            dropHeadStart();
+            dropEarlyRequest();
         }
         return request.result();
     }
@@ -76,19 +76,19 @@ final class Session implements Closeable {
     }
 
     /** Null if there is none. */
-    HeadStart takeHeadStart() {
-        HeadStart taken = headStart;
-        headStart = null;
+    EarlyPackRequest takeEarlyRequest() {
+        EarlyPackRequest taken = earlyRequest;
+        earlyRequest = null;
         return taken;
     }
 
-    void dropHeadStart() {
-        if (headStart != null) {
-            takeHeadStart().abandon();
+    void dropEarlyRequest() {
+        if (earlyRequest != null) {
+            takeEarlyRequest().abandon();
         }
     }
 
-    synchronized void remember(Description description) {
+    synchronized void noteCached(Description description) {
         cached = description;
         writeLastStart();
     }

@@ -5,8 +5,8 @@ import classd.launcher.internal.base.Io;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.cache.CachedJar;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.CheckedFile;
-import classd.launcher.internal.cache.Snapshot;
 import classd.launcher.internal.lazy.PackIndex;
 import classd.launcher.internal.lazy.PackedEntry;
 import java.io.ByteArrayInputStream;
@@ -21,7 +21,7 @@ import java.util.jar.Manifest;
  * jar for the rest; if that fails, it throws {@link FetchError}. Thread-safe.
  */
 public final class Source implements Closeable {
-    public final Snapshot snapshot;
+    public final CachedSnapshot snapshot;
     public final int number; // In the pack's index.
     public final CachedJar jar;
     public final SourceUrls urls;
@@ -29,7 +29,7 @@ public final class Source implements Closeable {
     private volatile WholeJar whole; // Changed under opened.
     private final List<WholeJar> opened = new ArrayList<>(); // Other threads may use older ones.
 
-    public Source(Snapshot snapshot, int number, CachedJar jar) {
+    public Source(CachedSnapshot snapshot, int number, CachedJar jar) {
         this.snapshot = snapshot;
         this.number = number;
         this.jar = jar;

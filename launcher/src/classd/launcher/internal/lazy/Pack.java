@@ -3,7 +3,7 @@ package classd.launcher.internal.lazy;
 import classd.launcher.internal.base.Io;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Task;
-import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.http.Remote;
 import java.io.Closeable;
 import java.io.File;
@@ -14,14 +14,14 @@ import java.io.IOException;
  * fails to give, the jars give. Thread-safe.
  */
 public final class Pack implements Closeable {
-    private final Snapshot snapshot;
+    private final CachedSnapshot snapshot;
     private final File path;
     private final int sourceCount;
     private volatile PackFile file; // Changed under this.
     private Task download; // Guarded by this, like the rest. Null unless one is under way.
     private boolean downloaded;
 
-    public Pack(Snapshot snapshot, File path, int sourceCount) {
+    public Pack(CachedSnapshot snapshot, File path, int sourceCount) {
         this.snapshot = snapshot;
         this.path = path;
         this.sourceCount = sourceCount;
@@ -34,10 +34,10 @@ public final class Pack implements Closeable {
         return file != null;
     }
 
-    /** Returns when the index is here, or false if it will not come. The head start may be null. */
-    public synchronized boolean openRemote(Remote remote, HeadStart headStart) {
+    /** Returns when the index is here, or false if it will not come. The early request may be null. */
+    public synchronized boolean openRemote(Remote remote, EarlyPackRequest earlyRequest) {
         downloaded = true;
-        download = new Download(remote, headStart);
+        download = new Download(remote, earlyRequest);
         download.start();
         boolean interrupted = false;
         while (file == null && download != null) {
@@ -111,18 +111,18 @@ public final class Pack implements Closeable {
 
     private final class Download extends Task {
         private final Remote remote;
-        private final HeadStart headStart;
+        private final EarlyPackRequest earlyRequest;
 
-        Download(Remote remote, HeadStart headStart) {
+        Download(Remote remote, EarlyPackRequest earlyRequest) {
             super("pack");
             this.remote = remote;
-            this.headStart = headStart;
+            this.earlyRequest = earlyRequest;
         }
 
         @Override
         public void work() {
             try (PackDownload request =
-                    new PackDownload(snapshot.description.id, snapshot.level, sourceCount, path) {
+                    new PackDownload(snapshot.description.id, snapshot.spec, sourceCount, path) {
                         @Override
                         void opened(PackFile growing) {
                             publish(growing);
@@ -130,10 +130,10 @@ public final class Pack implements Closeable {
 
                         @Override
                         void cached() {
-                            snapshot.remember();
+                            snapshot.noteCached();
                         }
                     }) {
-                if (headStart == null || !headStart.serve(request)) {
+                if (earlyRequest == null || !earlyRequest.serve(request)) {
                     remote.fetch(request);
                 }
             } catch (IOException e) {

@@ -32,10 +32,10 @@ abstract class PackDownload extends Request implements Closeable {
     private PackFile pack;
     private int blocksDone;
 
-    PackDownload(String snapshotId, Description.Level level, int sourceCount, File target) {
+    PackDownload(String snapshotId, Description.Loader spec, int sourceCount, File target) {
         super("the start-up pack",
-                "@" + snapshotId + "/_packs/" + Percent.encodeSegment(level.name));
-        indexDigest = level.packIndex;
+                "@" + snapshotId + "/_packs/" + Percent.encodeSegment(spec.name));
+        indexDigest = spec.startupIndex;
         this.sourceCount = sourceCount;
         this.target = target;
     }

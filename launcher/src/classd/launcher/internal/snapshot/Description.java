@@ -33,16 +33,16 @@ public final class Description {
     }
 
     /** One loader. */
-    public static final class Level {
+    public static final class Loader {
         public final String name;
-        final Level parent; // Null for bootstrap.
+        final Loader parent; // Null for bootstrap.
         final boolean childFirst;
         public final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
         public final String main; // Or null.
-        public final String packIndex; // The digest of its start-up pack's index, or null.
+        public final String startupIndex; // The digest of its start-up pack's index, or null.
         public final List<Jar> jars = new ArrayList<>();
 
-        private Level(Map<?, ?> json, Map<String, Level> earlier) throws IOException {
+        private Loader(Map<?, ?> json, Map<String, Loader> earlier) throws IOException {
             name = required(json, "name", String.class);
             String parentName = optional(json, "parent", String.class);
             parent = earlier.get(parentName);
@@ -59,7 +59,7 @@ public final class Description {
             }
             main = optional(json, "main", String.class);
             Map<?, ?> startup = optional(json, "startup", Map.class);
-            packIndex = startup == null ? null : digest(startup, "index");
+            startupIndex = startup == null ? null : digest(startup, "index");
             for (Map<?, ?> source : items(json, "sources", Map.class)) {
                 if (!Boolean.TRUE.equals(source.get("jdk"))) {
                     jars.add(new Jar(source));
@@ -78,19 +78,19 @@ public final class Description {
         }
 
         /** The ancestors, bootstrap first, and then this loader. */
-        public List<Level> lineage() {
-            List<Level> levels = new ArrayList<>();
-            for (Level level = this; level != null; level = level.parent) {
-                levels.add(level);
+        public List<Loader> lineage() {
+            List<Loader> loaders = new ArrayList<>();
+            for (Loader spec = this; spec != null; spec = spec.parent) {
+                loaders.add(spec);
             }
-            Collections.reverse(levels);
-            return levels;
+            Collections.reverse(loaders);
+            return loaders;
         }
     }
 
     public final String id;
     public final byte[] bytes;
-    private final Map<String, Level> levels = new HashMap<>();
+    private final Map<String, Loader> loaders = new HashMap<>();
 
     /** The caller has checked the bytes against the id. */
     public Description(String id, byte[] bytes) throws IOException {
@@ -104,19 +104,19 @@ public final class Description {
                     + FORMAT + "; download a newer one from the server's /launcher.jar");
         }
         for (Map<?, ?> loader : items(json, "loaders", Map.class)) {
-            Level level = new Level(loader, levels);
-            levels.put(level.name, level);
+            Loader spec = new Loader(loader, loaders);
+            loaders.put(spec.name, spec);
         }
     }
 
-    public Level level(String name) throws IOException {
-        Level level = levels.get(name);
-        if (level == null) {
-            List<String> names = new ArrayList<>(levels.keySet());
+    public Loader loader(String name) throws IOException {
+        Loader spec = loaders.get(name);
+        if (spec == null) {
+            List<String> names = new ArrayList<>(loaders.keySet());
             Collections.sort(names);
             throw new IOException("the snapshot has no loader \"" + name + "\", only " + names);
         }
-        return level;
+        return spec;
     }
 
     private static <T> T optional(Map<?, ?> json, String key, Class<T> type) throws IOException {

@@ -2,8 +2,8 @@ package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.MultiRelease;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.cache.Snapshot;
 import classd.launcher.internal.embed.Source;
 import java.io.File;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import java.util.StringJoiner;
 public final class ArgFile {
     private ArgFile() {}
 
-    public static void write(File file, Snapshot snapshot, String mainClass, String[] arguments)
+    public static void write(File file, CachedSnapshot snapshot, String mainClass, String[] arguments)
             throws IOException {
         if (snapshot.cache.isTemporary()) {
             throw new IOException("--argfile needs a cache that lasts; name one with --cache");

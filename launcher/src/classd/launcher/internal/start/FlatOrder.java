@@ -1,8 +1,8 @@
 package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.MultiRelease;
-import classd.launcher.internal.cache.Snapshot;
-import classd.launcher.internal.embed.LevelLoader;
+import classd.launcher.internal.cache.CachedSnapshot;
+import classd.launcher.internal.embed.SnapshotLoader;
 import classd.launcher.internal.embed.Source;
 import classd.launcher.internal.snapshot.Description;
 import java.io.IOException;
@@ -21,26 +21,26 @@ final class FlatOrder {
     private FlatOrder() {}
 
     /** @throws IOException if parent_first packages allow no such order */
-    static List<Source> of(Snapshot snapshot) throws IOException {
+    static List<Source> of(CachedSnapshot snapshot) throws IOException {
         List<Source> usual = searchOrder(snapshot, "");
-        for (Description.Level level : snapshot.level.lineage()) {
-            if (!level.parentFirst.isEmpty()) {
+        for (Description.Loader spec : snapshot.spec.lineage()) {
+            if (!spec.parentFirst.isEmpty()) {
                 return sort(usual, predecessors(snapshot));
             }
         }
         return usual;
     }
 
-    private static List<Source> searchOrder(Snapshot snapshot, String name) {
+    private static List<Source> searchOrder(CachedSnapshot snapshot, String name) {
         List<Source> order = new ArrayList<>();
-        for (LevelLoader loader : snapshot.loader().searchOrder(name)) {
+        for (SnapshotLoader loader : snapshot.loader().searchOrder(name)) {
             order.addAll(loader.sources);
         }
         return order;
     }
 
     /** For each source, those that win a name that it has too. */
-    private static Map<Source, Set<Source>> predecessors(Snapshot snapshot) {
+    private static Map<Source, Set<Source>> predecessors(CachedSnapshot snapshot) {
         Map<String, List<Source>> holders = new HashMap<>();
         Map<Source, Set<Source>> predecessors = new HashMap<>();
         for (Source source : snapshot.sources) {

@@ -1,7 +1,7 @@
 package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.MultiRelease;
-import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.embed.Source;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -39,8 +39,8 @@ public final class MainMethod {
     }
 
     /** The class that the user names, or else the loader, or else its first source's manifest. */
-    public static String className(String named, Snapshot snapshot) throws IOException {
-        String name = named != null ? named : snapshot.level.main;
+    public static String className(String named, CachedSnapshot snapshot) throws IOException {
+        String name = named != null ? named : snapshot.spec.main;
         List<Source> sources = snapshot.loader().sources;
         Manifest manifest = name == null && !sources.isEmpty() ? sources.get(0).manifest() : null;
         if (manifest != null) {
@@ -49,7 +49,7 @@ public final class MainMethod {
             name = name != null ? name : attributes.getValue(Attributes.Name.MAIN_CLASS);
         }
         if (name == null) {
-            throw new IOException("loader " + snapshot.level.name
+            throw new IOException("loader " + snapshot.spec.name
                     + " has no main class in its settings or its first manifest; use --main");
         }
         return name.trim();

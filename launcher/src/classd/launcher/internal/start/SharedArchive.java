@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.base.Sha256;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.CheckedFile;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.cache.Snapshot;
 import classd.launcher.internal.embed.Source;
 import classd.launcher.internal.lazy.PackIndex;
 import java.io.File;
@@ -35,7 +35,7 @@ final class SharedArchive {
     private SharedArchive() {}
 
     /** Returns null if this JDK cannot make one. */
-    static File of(Snapshot snapshot, List<File> jars) {
+    static File of(CachedSnapshot snapshot, List<File> jars) {
         if (MultiRelease.JAVA < POSSIBLE_SINCE) {
             return null;
         }
@@ -55,7 +55,7 @@ final class SharedArchive {
     }
 
     /** All that the JVM checks before it accepts an archive. */
-    private static String key(Snapshot snapshot, List<File> jars) {
+    private static String key(CachedSnapshot snapshot, List<File> jars) {
         StringBuilder key = new StringBuilder(snapshot.description.id);
         key.append('\n').append(JAVA_HOME);
         key.append('\n').append(System.getProperty("java.vm.version"));
@@ -65,7 +65,7 @@ final class SharedArchive {
         return Sha256.of(key.toString().getBytes(UTF_8));
     }
 
-    private static void dump(Snapshot snapshot, List<File> jars, File target) throws IOException {
+    private static void dump(CachedSnapshot snapshot, List<File> jars, File target) throws IOException {
         try (Draft archive = new Draft(target);
                 Draft classList = new Draft(target);
                 Draft arguments = new Draft(target);
@@ -103,7 +103,7 @@ final class SharedArchive {
     }
 
     /** The JDK's own list, whose archive this one replaces, and then the application's classes. */
-    private static List<String> classNames(Snapshot snapshot) throws IOException {
+    private static List<String> classNames(CachedSnapshot snapshot) throws IOException {
         File jdkList = new File(JAVA_HOME, "lib/classlist");
         List<String> lines = new ArrayList<>();
         if (jdkList.isFile()) {
@@ -121,7 +121,7 @@ final class SharedArchive {
     }
 
     /** The start-up list or, for want of one, what the jars hold. */
-    private static List<String> entryNames(Snapshot snapshot) {
+    private static List<String> entryNames(CachedSnapshot snapshot) {
         List<String> names = new ArrayList<>();
         PackIndex index = snapshot.packIndex();
         if (index != null) {

@@ -29,15 +29,15 @@ public final class DescriptionProperty implements Property {
         }
         byte[] bytes = loaders.toString().replace('\'', '"').getBytes(UTF_8);
 
-        List<Description.Level> lineage = new Description(ID, bytes).level("l0").lineage();
+        List<Description.Loader> lineage = new Description(ID, bytes).loader("l0").lineage();
         expect(depth, lineage.size());
-        for (Description.Level level : lineage) {
-            expect(1, level.jars.size());
-            expect(jarName, level.jars.get(0).name);
-            expect(size, level.jars.get(0).size);
-            expect(ID, level.packIndex);
-            expect(false, level.prefersOwn("a/b/c/D.class"));
-            expect(true, level.prefersOwn("a/bc/D.class"));
+        for (Description.Loader spec : lineage) {
+            expect(1, spec.jars.size());
+            expect(jarName, spec.jars.get(0).name);
+            expect(size, spec.jars.get(0).size);
+            expect(ID, spec.startupIndex);
+            expect(false, spec.prefersOwn("a/b/c/D.class"));
+            expect(true, spec.prefersOwn("a/bc/D.class"));
         }
         survive(bytes);
         return bytes;
@@ -45,8 +45,8 @@ public final class DescriptionProperty implements Property {
 
     @Override
     public void survive(byte[] input) throws IOException {
-        for (Description.Level level : new Description(ID, input).level("l0").lineage()) {
-            for (Description.Jar jar : level.jars) {
+        for (Description.Loader spec : new Description(ID, input).loader("l0").lineage()) {
+            for (Description.Jar jar : spec.jars) {
                 expect(true, jar.sha256.matches("[0-9a-f]{64}"));
                 expect(true, Cache.fileName(jar.name).matches("\\w[\\w.+-]{0,119}"));
             }

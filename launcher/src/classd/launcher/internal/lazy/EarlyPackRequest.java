@@ -12,14 +12,14 @@ import java.io.IOException;
  * Asks for the start-up pack while the description is still on its way, which saves a first start
  * a round trip. The answer is a guess until the description confirms it.
  */
-public final class HeadStart extends Task {
+public final class EarlyPackRequest extends Task {
     private final Remote remote;
     private final String path;
     private Connection connection; // Guarded by this.
     private boolean abandoned; // Guarded by this.
 
-    public HeadStart(Remote remote, Address address) {
-        super("head-start");
+    public EarlyPackRequest(Remote remote, Address address) {
+        super("early-pack");
         this.remote = remote;
         path = address.suffix() + "/_packs/" + address.loader;
     }

@@ -2,7 +2,7 @@ package classd.launcher.internal.lazy;
 
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Task;
-import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.embed.Source;
 import classd.launcher.internal.http.Remote;
 import java.io.IOException;
@@ -11,17 +11,17 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Fetches the jars behind a start-up pack, one at a time, while the application runs. */
-public final class Fill extends Task {
+public final class BackgroundFetch extends Task {
     private static final long FIRST_PAUSE_MILLIS = 100;
 
     /** A first start needs the link and the processors for itself. */
     private static final long FIRST_START_MILLIS = 1500;
 
-    private final Snapshot snapshot;
+    private final CachedSnapshot snapshot;
     private final Remote remote;
 
-    public Fill(Snapshot snapshot, Remote remote) {
-        super("fill");
+    public BackgroundFetch(CachedSnapshot snapshot, Remote remote) {
+        super("background");
         this.snapshot = snapshot;
         this.remote = remote;
     }
@@ -38,7 +38,7 @@ public final class Fill extends Task {
                 sleep(FIRST_START_MILLIS);
             }
             fetch(snapshot.sources);
-            snapshot.remember();
+            snapshot.noteCached();
         } catch (IOException | InterruptedException e) {
             if (!remote.isClosed()) {
                 Log.say("the cache stays incomplete: " + Log.reason(e));

@@ -1,7 +1,7 @@
 package classd.launcher.internal.embed;
 
 import classd.launcher.FetchError;
-import classd.launcher.internal.cache.Snapshot;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.snapshot.Description;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +21,7 @@ import java.util.jar.Manifest;
  * One loader of a snapshot, resolving as docs/resolution.md says. The superclass gets none of the
  * snapshot's jars, because it would follow their Class-Path and take a failure for a miss.
  */
-public final class LevelLoader extends URLClassLoader {
+public final class SnapshotLoader extends URLClassLoader {
     /** The platform loader, or on Java 8 the extension loader. */
     private static final ClassLoader JDK = platformLoader();
 
@@ -30,17 +30,17 @@ public final class LevelLoader extends URLClassLoader {
     }
 
     public final List<Source> sources;
-    private final Snapshot snapshot;
-    private final Description.Level level;
-    private final LevelLoader parent; // Null for bootstrap.
+    private final CachedSnapshot snapshot;
+    private final Description.Loader spec;
+    private final SnapshotLoader parent; // Null for bootstrap.
     private final Map<String, Package> packages = new ConcurrentHashMap<>();
     private volatile boolean hasAddedUrls;
 
-    public LevelLoader(Snapshot snapshot, Description.Level level, LevelLoader parent,
+    public SnapshotLoader(CachedSnapshot snapshot, Description.Loader spec, SnapshotLoader parent,
             List<Source> sources) {
         super(new URL[0], parent != null ? parent : JDK);
         this.snapshot = snapshot;
-        this.level = level;
+        this.spec = spec;
         this.parent = parent;
         this.sources = sources;
     }
@@ -54,10 +54,10 @@ public final class LevelLoader extends URLClassLoader {
     }
 
     /** This loader and its ancestors, in the order in which they are searched after the JDK. */
-    public List<LevelLoader> searchOrder(String entryName) {
-        List<LevelLoader> order =
+    public List<SnapshotLoader> searchOrder(String entryName) {
+        List<SnapshotLoader> order =
                 parent != null ? parent.searchOrder(entryName) : new ArrayList<>();
-        boolean behindBootstrap = parent != null && level.prefersOwn(entryName);
+        boolean behindBootstrap = parent != null && spec.prefersOwn(entryName);
         order.add(behindBootstrap ? 1 : order.size(), this);
         return order;
     }
@@ -81,7 +81,7 @@ public final class LevelLoader extends URLClassLoader {
             return JDK.loadClass(name);
         } catch (ClassNotFoundException notInJdk) {
             String entryName = entryName(name);
-            for (LevelLoader loader : searchOrder(entryName)) {
+            for (SnapshotLoader loader : searchOrder(entryName)) {
                 Class<?> found = loader.ownClass(name, entryName);
                 if (found != null) {
                     return found;
@@ -186,7 +186,7 @@ public final class LevelLoader extends URLClassLoader {
     @Override
     public URL getResource(String name) {
         URL url = JDK.getResource(name);
-        for (LevelLoader loader : searchOrder(name)) {
+        for (SnapshotLoader loader : searchOrder(name)) {
             if (url == null) {
                 url = loader.findResource(name);
             }
@@ -204,7 +204,7 @@ public final class LevelLoader extends URLClassLoader {
     public InputStream getResourceAsStream(String name) {
         try {
             URL url = JDK.getResource(name);
-            for (LevelLoader loader : searchOrder(name)) {
+            for (SnapshotLoader loader : searchOrder(name)) {
                 if (url == null) {
                     Entry entry = loader.ownEntry(name);
                     if (entry != null) {
@@ -222,7 +222,7 @@ public final class LevelLoader extends URLClassLoader {
     @Override
     public Enumeration<URL> getResources(String name) throws IOException {
         List<URL> urls = Collections.list(JDK.getResources(name));
-        for (LevelLoader loader : searchOrder(name)) {
+        for (SnapshotLoader loader : searchOrder(name)) {
             urls.addAll(Collections.list(loader.findResources(name)));
         }
         return Collections.enumeration(urls);
@@ -282,6 +282,6 @@ public final class LevelLoader extends URLClassLoader {
 
     @Override
     public String toString() {
-        return "classd loader " + level.name + "@" + snapshot.description.id.substring(0, 12);
+        return "classd loader " + spec.name + "@" + snapshot.description.id.substring(0, 12);
     }
 }

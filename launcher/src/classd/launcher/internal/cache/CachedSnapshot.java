@@ -3,10 +3,10 @@ package classd.launcher.internal.cache;
 import classd.launcher.FetchError;
 import classd.launcher.internal.base.Io;
 import classd.launcher.internal.embed.Entry;
-import classd.launcher.internal.embed.LevelLoader;
+import classd.launcher.internal.embed.SnapshotLoader;
 import classd.launcher.internal.embed.Source;
 import classd.launcher.internal.http.Remote;
-import classd.launcher.internal.lazy.Fill;
+import classd.launcher.internal.lazy.BackgroundFetch;
 import classd.launcher.internal.lazy.Pack;
 import classd.launcher.internal.lazy.PackIndex;
 import classd.launcher.internal.lazy.PathReaders;
@@ -19,51 +19,51 @@ import java.util.Collections;
 import java.util.List;
 
 /** One snapshot, opened for one loader and its ancestors. Thread-safe once it is open. */
-public final class Snapshot implements Closeable {
+public final class CachedSnapshot implements Closeable {
     public final Cache cache;
     public final Remote remote; // For what somebody is waiting for.
     public final Description description;
-    public final Description.Level level;
+    public final Description.Loader spec;
     public final List<Source> sources = new ArrayList<>(); // Numbered as in the pack's index.
     public final Pack pack; // Null if the loader has no start-up list.
     public final PathReaders pathReaders = new PathReaders();
     private final Session session;
-    private final LevelLoader loader;
+    private final SnapshotLoader loader;
     private volatile Recorder recorder;
     private volatile boolean closed;
     private volatile boolean hasEveryJar; // Or no pack that stands in for one.
 
-    private Snapshot(Session session, Description description, String loaderName)
+    private CachedSnapshot(Session session, Description description, String loaderName)
             throws IOException {
         this.session = session;
         this.description = description;
         cache = session.cache;
         remote = session.remote;
-        level = description.level(loaderName);
-        LevelLoader last = null;
-        for (Description.Level each : level.lineage()) {
+        spec = description.loader(loaderName);
+        SnapshotLoader last = null;
+        for (Description.Loader each : spec.lineage()) {
             List<Source> own = new ArrayList<>();
             for (Description.Jar jar : each.jars) {
                 int number = sources.size() + own.size();
                 own.add(new Source(this, number, new CachedJar(jar, cache.jar(jar))));
             }
             sources.addAll(own);
-            last = new LevelLoader(this, each, last, own);
+            last = new SnapshotLoader(this, each, last, own);
         }
         loader = last;
-        pack = level.packIndex == null
-                ? null : new Pack(this, cache.pack(level.packIndex), sources.size());
+        pack = spec.startupIndex == null
+                ? null : new Pack(this, cache.pack(spec.startupIndex), sources.size());
     }
 
     /** Returns once classes can be loaded: from a pack that is arriving, or from whole jars. */
-    public static Snapshot open(Settings settings) throws IOException {
+    public static CachedSnapshot open(Settings settings) throws IOException {
         Session session = new Session(settings);
-        Snapshot snapshot = null;
+        CachedSnapshot snapshot = null;
         try {
             Description known = session.known;
             // The usual answer is "unchanged", so get ready for that while the server is asked.
             if (known != null) {
-                snapshot = new Snapshot(session, known, settings.address.loader);
+                snapshot = new CachedSnapshot(session, known, settings.address.loader);
                 snapshot.openCachedPack();
             }
             Description current = session.current();
@@ -72,7 +72,7 @@ public final class Snapshot implements Closeable {
                     Io.closeQuietly(snapshot.pack);
                     session.cache.forgetUse();
                 }
-                snapshot = new Snapshot(session, current, settings.address.loader);
+                snapshot = new CachedSnapshot(session, current, settings.address.loader);
             }
             snapshot.prepare();
             snapshot.hasEveryJar = snapshot.pack == null || missingJars(snapshot.sources).isEmpty();
@@ -99,15 +99,15 @@ public final class Snapshot implements Closeable {
         // After an update most jars are here, and the rest cost less than a new pack.
         if (!packed && pack != null && missing > total / 2 && !isOffline()) {
             makeRoom();
-            if (pack.openRemote(background(), session.takeHeadStart())) {
+            if (pack.openRemote(background(), session.takeEarlyRequest())) {
                 return;
             }
         }
-        session.dropHeadStart();
+        session.dropEarlyRequest();
         if (!packed) {
             fetch(sources);
         }
-        remember();
+        noteCached();
         remote.closeIdle();
     }
 
@@ -142,7 +142,7 @@ public final class Snapshot implements Closeable {
             }
         }
         fetch(sources);
-        remember();
+        noteCached();
     }
 
     private static List<CachedJar> missingJars(List<Source> sources) {
@@ -165,9 +165,9 @@ public final class Snapshot implements Closeable {
     }
 
     /** Starts to fetch the jars that the pack has so far stood in for. */
-    public void fillInBackground() {
+    public void fetchRestInBackground() {
         if (pack != null && !isOffline() && !missingJars(sources).isEmpty()) {
-            new Fill(this, background()).start();
+            new BackgroundFetch(this, background()).start();
         }
     }
 
@@ -181,8 +181,8 @@ public final class Snapshot implements Closeable {
     }
 
     /** Notes that the cache can now start this snapshot without the server. */
-    public void remember() {
-        session.remember(description);
+    public void noteCached() {
+        session.noteCached(description);
     }
 
     /** Notes that it is fit to start: only then may it replace the last good one. */
@@ -190,7 +190,7 @@ public final class Snapshot implements Closeable {
         session.approve();
     }
 
-    public LevelLoader loader() {
+    public SnapshotLoader loader() {
         return loader;
     }
 
