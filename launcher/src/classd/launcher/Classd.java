@@ -1,8 +1,8 @@
 package classd.launcher;
 
-import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Settings;
 import classd.launcher.internal.http.Address;
+import classd.launcher.internal.lazy.LazySnapshot;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -82,9 +82,9 @@ public final class Classd {
      * @throws IOException if the server refuses, or neither it nor the cache has the snapshot
      */
     public URLClassLoader open() throws IOException {
-        CachedSnapshot snapshot = CachedSnapshot.open(settings);
-        snapshot.approve();
+        LazySnapshot snapshot = LazySnapshot.open(settings, FetchError.REPORTER);
+        snapshot.cached.session.approve();
         snapshot.fetchRestInBackground();
-        return snapshot.loader();
+        return snapshot.loader;
     }
 }

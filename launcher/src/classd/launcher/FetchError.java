@@ -2,6 +2,7 @@ package classd.launcher;
 
 import classd.launcher.internal.base.Log;
 import java.io.IOException;
+import java.util.function.Function;
 
 /**
  * A jar that a lookup needs could not be fetched, so the loader cannot say whether the name exists.
@@ -13,6 +14,14 @@ import java.io.IOException;
 public final class FetchError extends Error {
     private static final long serialVersionUID = 1L;
 
+    /** How the loaders make one, since nothing internal uses this package. */
+    static final Function<IOException, Error> REPORTER = new Function<IOException, Error>() {
+        @Override
+        public Error apply(IOException cause) {
+            return report(cause);
+        }
+    };
+
     private static volatile String lastMessage;
 
     private FetchError(IOException cause) {
@@ -20,7 +29,7 @@ public final class FetchError extends Error {
     }
 
     /** Says what failed, and returns the error to throw. */
-    public static FetchError report(IOException cause) {
+    static FetchError report(IOException cause) {
         Log.say(Log.reason(cause));
         lastMessage = Log.reason(cause);
         return new FetchError(cause);

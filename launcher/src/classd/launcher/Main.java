@@ -1,8 +1,8 @@
 package classd.launcher;
 
 import classd.launcher.internal.base.Log;
-import classd.launcher.internal.cache.CachedSnapshot;
-import classd.launcher.internal.lazy.Recorder;
+import classd.launcher.internal.lazy.LazySnapshot;
+import classd.launcher.internal.snapshot.Description;
 import classd.launcher.internal.start.ArgFile;
 import classd.launcher.internal.start.MainMethod;
 import classd.launcher.internal.start.Options;
@@ -32,19 +32,20 @@ public final class Main {
 
         MainMethod main;
         try {
-            CachedSnapshot snapshot = CachedSnapshot.open(options.settings);
-            String className = MainMethod.className(options.mainClass, snapshot);
+            LazySnapshot snapshot = LazySnapshot.open(options.settings, FetchError.REPORTER);
+            String className = mainClass(options.mainClass, snapshot);
             if (options.argFile != null) {
-                ArgFile.write(options.argFile, snapshot, className, options.arguments);
-                snapshot.approve();
+                ArgFile argFile = new ArgFile(options.argFile, snapshot.cached, className);
+                argFile.write(options.arguments, snapshot.startupList());
+                snapshot.cached.session.approve();
                 return;
             }
             if (options.record != null) {
-                snapshot.recordTo(new Recorder(options.record));
+                snapshot.recordTo(options.record);
             }
-            main = new MainMethod(className, snapshot.loader());
-            snapshot.approve();
-            Thread.currentThread().setContextClassLoader(snapshot.loader());
+            main = new MainMethod(className, snapshot.loader);
+            snapshot.cached.session.approve();
+            Thread.currentThread().setContextClassLoader(snapshot.loader);
             snapshot.fetchRestInBackground();
         } catch (IOException e) {
             Log.say(Log.reason(e));
@@ -56,6 +57,14 @@ public final class Main {
         }
         main.invoke(options.arguments);
         failIfSwallowed();
+    }
+
+    /** The class that the user names, or else the loader, or else its first source's manifest. */
+    private static String mainClass(String named, LazySnapshot snapshot) throws IOException {
+        Description.Loader loader = snapshot.cached.loader;
+        String name = named != null ? named : loader.main;
+        return name != null
+                ? name.trim() : MainMethod.classIn(snapshot.sources.firstManifest(), loader.name);
     }
 
     /** DriverManager, for one, swallows every error. The result may be wrong, and is no success. */

@@ -15,7 +15,7 @@ public abstract class Task extends Thread {
         setContextClassLoader(Task.class.getClassLoader());
     }
 
-    public abstract void work() throws IOException;
+    protected abstract void work() throws IOException;
 
     @Override
     public final void run() {

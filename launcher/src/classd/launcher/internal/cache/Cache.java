@@ -22,7 +22,10 @@ import java.util.Set;
  */
 public final class Cache implements Closeable {
     private static final String FORMAT = "v1";
+
+    /** The folders of items. They share the limit, whichever of them this process uses. */
     private static final String[] KINDS = {"jars", "packs", "standalone", "archives"};
+
     private static final int MAX_FILE_NAME = 120;
 
     private final File root;
@@ -80,30 +83,24 @@ public final class Cache implements Closeable {
         return item("jars", jar.sha256, fileName(jar.name));
     }
 
-    public File standaloneJar(Description.Jar jar) {
-        return item("standalone", jar.sha256, fileName(jar.name));
-    }
-
-    File pack(String indexDigest) {
-        return item("packs", indexDigest, "pack");
-    }
-
-    public File archive(String key) {
-        return item("archives", key, "classes.jsa");
-    }
-
     File lastStart(Address address) {
         String url = address.toString();
         String name = Integer.toHexString(url.hashCode()) + "-" + fileName(url);
         return new File(new File(root, "starts"), name);
     }
 
-    public File emptyJar() {
-        return new File(root, "empty.jar");
+    /** A small file that is never evicted. */
+    public File permanent(String name) {
+        return new File(root, name);
     }
 
-    /** Also marks the item as used now, and as one that this process will not evict. */
-    private synchronized File item(String kind, String key, String name) {
+    /**
+     * An item's file. This also marks the item as used now, and as one that this process will not
+     * evict.
+     *
+     * @param kind one of {@link #KINDS}
+     */
+    public synchronized File item(String kind, String key, String name) {
         File folder = new File(new File(root, kind), key);
         inUse.add(folder);
         folder.setLastModified(System.currentTimeMillis());
@@ -111,7 +108,7 @@ public final class Cache implements Closeable {
     }
 
     /** Lets the items that were asked for so far be evicted. */
-    synchronized void forgetUse() {
+    public synchronized void forgetUse() {
         inUse.clear();
     }
 

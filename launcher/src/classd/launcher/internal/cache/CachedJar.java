@@ -5,6 +5,7 @@ import classd.launcher.internal.http.Remote;
 import classd.launcher.internal.snapshot.Description;
 import java.io.File;
 import java.io.IOException;
+import java.util.jar.JarFile;
 
 /** A jar's place in the cache, whether or not the jar is there yet. Thread-safe. */
 public final class CachedJar {
@@ -39,6 +40,15 @@ public final class CachedJar {
             JarDownload.run(remote, description, file);
         }
         checked = true;
+    }
+
+    /** Call {@link #ensure} first. */
+    public JarFile open() throws IOException {
+        try {
+            return new JarFile(file);
+        } catch (IOException e) {
+            throw new IOException("cannot open " + description.name + ": " + Log.reason(e), e);
+        }
     }
 
     /** Makes {@link #ensure} check the file again. */

@@ -92,7 +92,7 @@ final class JarDownload extends Request {
     }
 
     @Override
-    public String headers() {
+    protected String headers() {
         return length > 0 ? "Range: bytes=" + length + "-\r\n" : "";
     }
 

@@ -35,7 +35,7 @@ final class ParallelFetch extends Task {
     }
 
     @Override
-    public void work() throws IOException {
+    protected void work() throws IOException {
         try {
             for (CachedJar jar; (jar = next()) != null; ) {
                 jar.ensure(remote);

@@ -5,55 +5,51 @@ import classd.launcher.internal.base.Sha256;
 import classd.launcher.internal.base.Task;
 import classd.launcher.internal.http.Refusal;
 import classd.launcher.internal.http.Remote;
-import classd.launcher.internal.lazy.EarlyPackRequest;
 import classd.launcher.internal.snapshot.Description;
 import classd.launcher.internal.snapshot.DescriptionRequest;
 import java.io.Closeable;
 import java.io.IOException;
 
 /** One start's dealings with the server and the cache, from asking for the snapshot to the exit. */
-final class Session implements Closeable {
-    final Cache cache;
-    final Remote remote;
-    final Description known; // From the last good start, or null.
+public final class Session implements Closeable {
+    public final Cache cache;
+    public final Remote remote; // For what somebody is waiting for.
+    public final Description known; // From the last good start, or null.
     private final Remote background;
     private final LastStart lastStart;
     private final DescriptionRequest request;
     private final Task asking;
     private volatile boolean offline;
-    private EarlyPackRequest earlyRequest; // Only the opening thread uses it.
     private Thread exitHook; // Guarded by this.
     private Description cached; // One that the cache can start. Guarded by this.
     private boolean approved; // Guarded by this.
     private boolean remembered; // Guarded by this.
 
     /** Starts to ask the server. */
-    Session(Settings settings) throws IOException {
+    public Session(Settings settings) throws IOException {
         cache = Cache.open(settings);
-        remote = new Remote(settings);
-        background = new Remote(settings);
+        remote = settings.newRemote();
+        background = settings.newRemote();
         lastStart = new LastStart(cache, settings.address);
         known = lastStart.read();
         request = new DescriptionRequest(settings.address, known);
         asking = new Task("snapshot") {
             @Override
-            public void work() throws IOException {
+            protected void work() throws IOException {
                 remote.fetch(request);
             }
         };
         asking.start();
-        if (known == null) {
-            earlyRequest = new EarlyPackRequest(background(), settings.address);
-            earlyRequest.start();
-            Sha256.warmUp();
-        }
         if (cache.isTemporary()) {
             hookExit();
         }
     }
 
     /** The snapshot to start: the server's, or during an outage the last good one. */
-    Description current() throws IOException {
+    public Description current() throws IOException {
+        if (known == null) {
+            Sha256.warmUp();
+        }
         try {
             asking.await();
         } catch (IOException e) {
@@ -65,27 +61,12 @@ final class Session implements Closeable {
             offline = true;
             return known;
         }
-        if (background.follow(remote)) {
-            dropEarlyRequest();
-        }
+        background.follow(remote);
         return request.result();
     }
 
-    boolean isOffline() {
+    public boolean isOffline() {
         return offline;
-    }
-
-    /** Null if there is none. */
-    EarlyPackRequest takeEarlyRequest() {
-        EarlyPackRequest taken = earlyRequest;
-        earlyRequest = null;
-        return taken;
-    }
-
-    void dropEarlyRequest() {
-        if (earlyRequest != null) {
-            takeEarlyRequest().abandon();
-        }
     }
 
     synchronized void noteCached(Description description) {
@@ -93,7 +74,8 @@ final class Session implements Closeable {
         writeLastStart();
     }
 
-    synchronized void approve() {
+    /** Notes that the snapshot is fit to start: only then may it replace the last good one. */
+    public synchronized void approve() {
         approved = true;
         writeLastStart();
     }
@@ -105,7 +87,8 @@ final class Session implements Closeable {
         }
     }
 
-    Remote background() {
+    /** For what nobody need wait for, and what the JVM's exit may cut short. */
+    public Remote background() {
         hookExit();
         return background;
     }
@@ -134,7 +117,7 @@ final class Session implements Closeable {
         }
 
         @Override
-        public void work() {
+        protected void work() {
             background.close();
             cache.deleteOnExitIfTemporary();
         }

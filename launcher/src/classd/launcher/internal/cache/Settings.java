@@ -1,11 +1,12 @@
 package classd.launcher.internal.cache;
 
 import classd.launcher.internal.http.Address;
+import classd.launcher.internal.http.Remote;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a user chooses, by flags or through {@link Classd}. A snapshot copies what it keeps. */
+/** What a user chooses, by flags or from a program. A session copies what it keeps. */
 public final class Settings {
     public Address address;
     public final List<Address> mirrors = new ArrayList<>();
@@ -23,6 +24,10 @@ public final class Settings {
                     "the URL must name a namespace, like http://host:8083/ns/shop");
         }
         token = token != null ? Address.checkToken(token) : null;
+    }
+
+    Remote newRemote() {
+        return new Remote(address, mirrors, token, timeoutMillis, retries);
     }
 
     /** An environment variable, or null if it is unset or blank. */

@@ -7,21 +7,15 @@ import java.security.CodeSigner;
 
 /**
  * A class or a resource that a source has. An IOException here is a flaw of the jar as published;
- * a failure to fetch it is a {@link FetchError}.
+ * a failure to fetch it is an Error.
  */
-public abstract class Entry {
-    public final Source source;
+public interface Entry {
+    byte[] read() throws IOException;
 
-    public Entry(Source source) {
-        this.source = source;
-    }
-
-    public abstract byte[] read() throws IOException;
-
-    public abstract InputStream open() throws IOException;
+    InputStream open() throws IOException;
 
     /** Known once the entry has been read. Null if it is unsigned. */
-    public abstract CodeSigner[] signers();
+    CodeSigner[] signers();
 
-    public abstract URL url();
+    URL url();
 }

@@ -1,7 +1,5 @@
 package classd.launcher.internal.embed;
 
-import classd.launcher.FetchError;
-import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.snapshot.Description;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,20 +27,34 @@ public final class SnapshotLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
-    public final List<Source> sources;
-    private final CachedSnapshot snapshot;
     private final Description.Loader spec;
-    private final SnapshotLoader parent; // Null for bootstrap.
+    private final List<SnapshotLoader> chain; // Bootstrap first. Shared by all that are in it.
+    private final Sources sources; // Those of the whole chain.
+    private final List<Source> own;
     private final Map<String, Package> packages = new ConcurrentHashMap<>();
     private volatile boolean hasAddedUrls;
 
-    public SnapshotLoader(CachedSnapshot snapshot, Description.Loader spec, SnapshotLoader parent,
-            List<Source> sources) {
-        super(new URL[0], parent != null ? parent : JDK);
-        this.snapshot = snapshot;
+    private SnapshotLoader(Description.Loader spec, List<SnapshotLoader> chain, Sources sources,
+            List<Source> own) {
+        super(new URL[0], spec.depth > 0 ? chain.get(spec.depth - 1) : JDK);
         this.spec = spec;
-        this.parent = parent;
+        this.chain = chain;
         this.sources = sources;
+        this.own = own;
+    }
+
+    /** Builds the snapshot's loader under its ancestors. Closing it closes the sources. */
+    public static URLClassLoader chain(Sources sources) {
+        List<SnapshotLoader> chain = new ArrayList<>();
+        int number = 0;
+        for (Description.Loader spec : sources.snapshot.loader.lineage()) {
+            List<Source> own = new ArrayList<>();
+            while (own.size() < spec.jars.size()) {
+                own.add(sources.all.get(number++));
+            }
+            chain.add(new SnapshotLoader(spec, chain, sources, own));
+        }
+        return chain.get(chain.size() - 1);
     }
 
     private static ClassLoader platformLoader() {
@@ -54,11 +66,11 @@ public final class SnapshotLoader extends URLClassLoader {
     }
 
     /** This loader and its ancestors, in the order in which they are searched after the JDK. */
-    public List<SnapshotLoader> searchOrder(String entryName) {
-        List<SnapshotLoader> order =
-                parent != null ? parent.searchOrder(entryName) : new ArrayList<>();
-        boolean behindBootstrap = parent != null && spec.prefersOwn(entryName);
-        order.add(behindBootstrap ? 1 : order.size(), this);
+    private List<SnapshotLoader> searchOrder(String entryName) {
+        List<SnapshotLoader> order = new ArrayList<>();
+        for (Description.Loader each : spec.searchOrder(entryName)) {
+            order.add(chain.get(each.depth));
+        }
         return order;
     }
 
@@ -106,7 +118,7 @@ public final class SnapshotLoader extends URLClassLoader {
 
     /** Returns null on a miss. */
     private Class<?> ownClass(String name, String entryName) throws ClassNotFoundException {
-        if (sources.isEmpty() && !hasAddedUrls) {
+        if (own.isEmpty() && !hasAddedUrls) {
             return null;
         }
         synchronized (getClassLoadingLock(name)) {
@@ -114,26 +126,28 @@ public final class SnapshotLoader extends URLClassLoader {
             if (loaded != null) {
                 return loaded;
             }
-            Entry entry = ownEntry(entryName);
-            if (entry == null) {
-                return addedResource(entryName) != null ? super.findClass(name) : null;
+            for (Source source : sources.toSearch(own, entryName)) {
+                Entry entry = sources.search(source, entryName);
+                try {
+                    if (entry != null) {
+                        return define(name, source, entry);
+                    }
+                } catch (IOException e) {
+                    throw new ClassNotFoundException(name, e); // The JDK's answer to a flawed jar.
+                }
             }
-            try {
-                return define(name, entry);
-            } catch (IOException e) {
-                throw new ClassNotFoundException(name, e); // The JDK's answer to a flawed jar.
-            }
+            return addedResource(entryName) != null ? super.findClass(name) : null;
         }
     }
 
-    private Class<?> define(String name, Entry entry) throws IOException {
-        URL location = entry.source.urls.location();
+    private Class<?> define(String name, Source source, Entry entry) throws IOException {
+        URL location = source.urls.location();
         int dot = name.lastIndexOf('.');
         if (dot >= 0) {
-            joinPackage(name.substring(0, dot), entry.source.manifest(), location);
+            joinPackage(name.substring(0, dot), sources.manifest(source), location);
         }
         byte[] bytes = entry.read();
-        snapshot.beforeDefining(name, bytes);
+        sources.beforeDefining(name, bytes);
         CodeSource codeSource = new CodeSource(location, entry.signers());
         boolean previous = SourceUrls.setDefining(true);
         try {
@@ -173,9 +187,9 @@ public final class SnapshotLoader extends URLClassLoader {
     }
 
     /** The first of this loader's own entries with the name, or null. */
-    Entry ownEntry(String name) {
-        for (Source source : snapshot.candidates(sources, name)) {
-            Entry entry = snapshot.find(source, name);
+    private Entry ownEntry(String name) {
+        for (Source source : sources.toSearch(own, name)) {
+            Entry entry = sources.search(source, name);
             if (entry != null) {
                 return entry;
             }
@@ -231,8 +245,8 @@ public final class SnapshotLoader extends URLClassLoader {
     @Override
     public Enumeration<URL> findResources(String name) throws IOException {
         List<URL> urls = new ArrayList<>();
-        for (Source source : snapshot.candidates(sources, name)) {
-            Entry entry = snapshot.find(source, name);
+        for (Source source : sources.toSearch(own, name)) {
+            Entry entry = sources.search(source, name);
             if (entry != null) {
                 urls.add(entry.url());
             }
@@ -246,13 +260,9 @@ public final class SnapshotLoader extends URLClassLoader {
     /** Whoever asks means to read the jars, so this waits for them. */
     @Override
     public URL[] getURLs() {
-        try {
-            snapshot.fetch(sources);
-        } catch (IOException e) {
-            throw FetchError.report(e);
-        }
+        sources.fetch(own);
         List<URL> urls = new ArrayList<>();
-        for (Source source : sources) {
+        for (Source source : own) {
             source.fetch();
             urls.add(source.urls.location());
         }
@@ -274,14 +284,15 @@ public final class SnapshotLoader extends URLClassLoader {
     /** Closing the loader that was opened closes its ancestors too. */
     @Override
     public void close() throws IOException {
-        if (this == snapshot.loader()) {
-            snapshot.close();
+        if (spec == sources.snapshot.loader) {
+            sources.close();
         }
         super.close();
     }
 
     @Override
     public String toString() {
-        return "classd loader " + spec.name + "@" + snapshot.description.id.substring(0, 12);
+        return "classd loader " + spec.name + "@"
+                + sources.snapshot.description.id.substring(0, 12);
     }
 }

@@ -1,161 +1,165 @@
 package classd.launcher.internal.embed;
 
-import classd.launcher.FetchError;
 import classd.launcher.internal.base.Io;
-import classd.launcher.internal.base.Log;
-import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.cache.CachedJar;
-import classd.launcher.internal.cache.CachedSnapshot;
-import classd.launcher.internal.cache.CheckedFile;
-import classd.launcher.internal.lazy.PackIndex;
-import classd.launcher.internal.lazy.PackedEntry;
 import java.io.ByteArrayInputStream;
-import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.security.CodeSigner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 
 /**
- * One jar of a loader. It answers from the start-up pack what the pack knows, and fetches the whole
- * jar for the rest; if that fails, it throws {@link FetchError}. Thread-safe.
+ * One jar of a loader. It is fetched when it is first needed, and again if it is damaged; a failure
+ * of that is an Error. Thread-safe.
  */
-public final class Source implements Closeable {
-    public final CachedSnapshot snapshot;
-    public final int number; // In the pack's index.
-    public final CachedJar jar;
-    public final SourceUrls urls;
-    private volatile Manifest manifest;
-    private volatile WholeJar whole; // Changed under opened.
-    private final List<WholeJar> opened = new ArrayList<>(); // Other threads may use older ones.
+public final class Source {
+    private static final int MAX_BUFFERED_BYTES = 4 << 20;
 
-    public Source(CachedSnapshot snapshot, int number, CachedJar jar) {
-        this.snapshot = snapshot;
+    public final int number; // Its place among the snapshot's jars.
+    public final SourceUrls urls;
+    final CachedJar jar;
+    private final JarFetcher fetcher;
+    private volatile Manifest manifest;
+    private volatile OpenJar current; // Changed under opened.
+    private final List<OpenJar> opened = new ArrayList<>(); // Other threads may use older ones.
+
+    Source(int number, CachedJar jar, JarFetcher fetcher) {
         this.number = number;
         this.jar = jar;
-        urls = new SourceUrls(this);
-    }
-
-    public String name() {
-        return jar.description.name;
+        this.fetcher = fetcher;
+        urls = new SourceUrls(jar, fetcher);
     }
 
     /** Returns null if this source lacks the name. */
-    public Entry find(String name) {
-        PackIndex index = snapshot.packIndex();
-        PackIndex.Item best = null;
-        boolean packed = false;
-        boolean directory = false;
-        for (PackIndex.Item item = index != null ? index.named(name) : null;
-                item != null; item = item.next) {
-            if (item.source == number) {
-                packed = true;
-                directory |= item.isDirectory();
-                if (isVisible(index, item, name) && (best == null || item.version > best.version)) {
-                    best = item;
-                }
-            }
-        }
-        if (best != null) {
-            return new PackedEntry(this, snapshot.pack, best);
-        }
-        // A directory is the start of a scan, which needs the jar.
-        return packed && !directory ? null : wholeJar().find(name);
+    Entry find(String name) {
+        OpenJar open = open();
+        JarEntry entry = open.find(name);
+        return entry == null
+                ? null : new Found(open, entry, open.multiRelease ? entry.getName() : name);
     }
 
-    private boolean isVisible(PackIndex index, PackIndex.Item item, String name) {
-        if (item.isDirectory() || !item.name.equals(name)) {
-            return false;
-        }
-        return item.version == 0
-                || index.isMultiRelease(number) && MultiRelease.appliesTo(name)
-                        && item.version >= MultiRelease.OLDEST
-                        && item.version <= MultiRelease.NEWEST;
-    }
-
-    /** The file that has exactly this name in the jar, or null unless the pack has it. */
-    public PackedEntry packed(String realName) {
-        PackIndex index = snapshot.packIndex();
-        String name = MultiRelease.baseName(realName);
-        for (PackIndex.Item item = index != null ? index.named(name) : null;
-                item != null; item = item.next) {
-            if (item.source == number && !item.isDirectory()
-                    && MultiRelease.realName(item.name, item.version).equals(realName)) {
-                return new PackedEntry(this, snapshot.pack, item);
-            }
-        }
-        return null;
+    /** Reads an entry by its name in the jar. */
+    public byte[] read(String realName) throws IOException {
+        OpenJar open = open();
+        return new Found(open, open.exactly(realName), realName).read();
     }
 
     /** Null if the jar has none. Shared, and so not to be changed. */
     public Manifest manifest() throws IOException {
         if (manifest == null) {
-            manifest = readManifest();
+            manifest = file().getManifest();
         }
         return manifest;
     }
 
-    private Manifest readManifest() throws IOException {
-        PackIndex index = snapshot.packIndex();
-        if (index != null && !index.hasManifest(number)) {
-            return null;
-        }
-        PackIndex.Item item = index != null ? index.manifest(number) : null;
-        byte[] bytes = item != null ? snapshot.pack.read(item) : null;
-        return bytes != null
-                ? new Manifest(new ByteArrayInputStream(bytes)) : wholeJar().file.getManifest();
+    /** Borrowed until the source is closed. */
+    public JarFile file() {
+        return open().file;
     }
 
     /** Returns when the jar is in the cache. */
     public void fetch() {
-        try {
-            if (!jar.isReady()) {
-                jar.ensure(snapshot.remote);
-            }
-        } catch (IOException e) {
-            throw FetchError.report(e);
-        }
+        fetcher.ensure(jar);
     }
 
-    public WholeJar wholeJar() {
-        WholeJar current = whole;
-        return current != null ? current : open(null);
+    private OpenJar open() {
+        OpenJar open = current;
+        return open != null ? open : replace(null);
     }
 
     /** Checks the cached file again after a bad read, and mends it if need be. */
-    WholeJar reopen(WholeJar suspect) {
-        if (whole != suspect) {
-            return whole;
+    private OpenJar reopen(OpenJar suspect) {
+        if (current != suspect) {
+            return current;
         }
-        if (CheckedFile.isIntact(jar.file) && suspect.isSameFile()) {
+        if (suspect.isIntact()) {
             return suspect;
         }
         jar.suspect();
-        return open(suspect);
+        return replace(suspect);
     }
 
-    private WholeJar open(WholeJar previous) {
+    private OpenJar replace(OpenJar previous) {
         fetch();
         synchronized (opened) {
             try {
-                if (whole == previous) {
-                    opened.add(new WholeJar(this));
-                    whole = opened.get(opened.size() - 1);
+                if (current == previous) {
+                    opened.add(new OpenJar(jar));
+                    current = opened.get(opened.size() - 1);
                 }
-                return whole;
+                return current;
             } catch (IOException e) {
-                throw FetchError.report(
-                        new IOException("cannot open " + name() + ": " + Log.reason(e), e));
+                throw fetcher.error(e);
             }
         }
     }
 
-    @Override
-    public void close() {
+    void close() {
         synchronized (opened) {
-            for (WholeJar each : opened) {
+            for (OpenJar each : opened) {
                 Io.closeQuietly(each);
             }
+        }
+    }
+
+    private final class Found implements Entry {
+        private final String nameInUrl;
+        private OpenJar open;
+        private JarEntry entry;
+
+        Found(OpenJar open, JarEntry entry, String nameInUrl) {
+            this.open = open;
+            this.entry = entry;
+            this.nameInUrl = nameInUrl;
+        }
+
+        /** A second failure is the published jar's own, and a JVM lets a wrong CRC pass. */
+        @Override
+        public byte[] read() throws IOException {
+            try {
+                byte[] bytes = inflate();
+                if (Io.crc(bytes) == (int) entry.getCrc()) {
+                    return bytes;
+                }
+            } catch (IOException | SecurityException e) {
+                // The file may have been damaged since it was opened.
+            }
+            open = reopen(open);
+            entry = open.exactly(entry.getName());
+            return inflate();
+        }
+
+        private byte[] inflate() throws IOException {
+            try (InputStream in = open.file.getInputStream(entry)) {
+                long size = entry.getSize();
+                if (size < 0 || size > MAX_BUFFERED_BYTES) {
+                    return Io.readAll(in, Integer.MAX_VALUE - 8);
+                }
+                byte[] bytes = new byte[(int) size];
+                Io.readFully(in, bytes, bytes.length);
+                return bytes;
+            }
+        }
+
+        @Override
+        public InputStream open() throws IOException {
+            return entry.getSize() > MAX_BUFFERED_BYTES
+                    ? open.file.getInputStream(entry) : new ByteArrayInputStream(read());
+        }
+
+        @Override
+        public CodeSigner[] signers() {
+            return entry.getCodeSigners();
+        }
+
+        @Override
+        public URL url() {
+            return urls.whenFetched(nameInUrl);
         }
     }
 }

@@ -1,8 +1,7 @@
 package classd.launcher.internal.embed;
 
 import classd.launcher.internal.base.Percent;
-import classd.launcher.internal.lazy.PackedConnection;
-import classd.launcher.internal.lazy.PackedEntry;
+import classd.launcher.internal.cache.CachedJar;
 import java.io.File;
 import java.io.IOException;
 import java.net.MalformedURLException;
@@ -13,19 +12,27 @@ import java.net.URLStreamHandler;
 /**
  * A source's URLs: the usual file: and jar:file: ones, into the cache.
  *
- * <p>While the jar may not be there, they carry this handler. It reads from the start-up pack, and
- * fetches the jar before it lets a URL become text. So text always names a real file, whoever
- * parses it, and no global handler is needed that an application could displace.
+ * <p>While the jar may not be there, they carry this handler, which fetches the jar before it lets
+ * a URL become text. So text always names a real file, whoever parses it, and no global handler is
+ * needed that an application could displace.
  */
-public final class SourceUrls extends URLStreamHandler {
+public class SourceUrls extends URLStreamHandler {
     /** Set while the JDK defines a class: it spells out the code source, but does not read it. */
     private static final ThreadLocal<Boolean> DEFINING = new ThreadLocal<>();
 
-    private final Source source;
+    private final CachedJar jar;
+    private final JarFetcher fetcher;
     private volatile String path;
 
-    SourceUrls(Source source) {
-        this.source = source;
+    SourceUrls(CachedJar jar, JarFetcher fetcher) {
+        this.jar = jar;
+        this.fetcher = fetcher;
+    }
+
+    /** Another handler for the same jar. */
+    protected SourceUrls(SourceUrls other) {
+        this(other.jar, other.fetcher);
+        path = other.path();
     }
 
     /** Returns the previous setting, for the caller to restore. */
@@ -41,22 +48,30 @@ public final class SourceUrls extends URLStreamHandler {
 
     /** The jar's own URL. */
     URL location() {
-        return create("file", path(), source.jar.isReady() ? null : this);
+        return create("file", path(), jar.isReady() ? null : this);
     }
 
-    public URL lazy(String entryName) {
+    /** An entry's URL with this handler, which does not wait for the jar. */
+    protected final URL atOnce(String entryName) {
         return create("jar", entryPrefix() + Percent.encodePath(entryName), this);
     }
 
-    /** An ordinary URL, for which the jar is fetched first. */
-    public URL whenFetched(String entryName) {
-        source.fetch();
+    /** An entry's ordinary URL, for which the jar is fetched first. */
+    public final URL whenFetched(String entryName) {
+        fetcher.ensure(jar);
         return create("jar", entryPrefix() + Percent.encodePath(entryName), null);
+    }
+
+    /** The entry that a URL names, or null if it leads out of this jar. */
+    protected final String entryName(URL url) {
+        String file = url.getFile();
+        String prefix = entryPrefix();
+        return file.startsWith(prefix) ? Percent.decode(file.substring(prefix.length())) : null;
     }
 
     private String path() {
         if (path == null) {
-            String slashed = source.jar.file.getPath().replace(File.separatorChar, '/');
+            String slashed = jar.file.getPath().replace(File.separatorChar, '/');
             // In a jar: URL, the first "!/" ends the path.
             path = Percent.encodePath(slashed.startsWith("/") ? slashed : "/" + slashed)
                     .replace("!", "%21");
@@ -89,20 +104,12 @@ public final class SourceUrls extends URLStreamHandler {
     /** A URL that is resolved against one of ours inherits the handler, wherever it leads. */
     private void fetchIfOurs(URL url) {
         if (!isDefining() && url.getFile().contains(path())) {
-            source.fetch();
+            fetcher.ensure(jar);
         }
     }
 
     @Override
     protected URLConnection openConnection(URL url) throws IOException {
-        String file = url.getFile();
-        if (file.startsWith(entryPrefix())) {
-            String name = Percent.decode(file.substring(entryPrefix().length()));
-            PackedEntry entry = source.packed(name);
-            if (entry != null) {
-                return new PackedConnection(url, entry);
-            }
-        }
         fetchIfOurs(url);
         return plain(url).openConnection();
     }

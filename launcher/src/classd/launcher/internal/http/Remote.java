@@ -1,7 +1,6 @@
 package classd.launcher.internal.http;
 
 import classd.launcher.internal.base.Log;
-import classd.launcher.internal.cache.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -23,10 +22,10 @@ public final class Remote implements Closeable {
         final String url; // Up to the namespace.
         final String token;
 
-        Host(Address address, Settings settings) {
-            Address named = address.namespace != null ? address : settings.address;
-            url = address.server + "/ns/" + named.namespace;
-            token = address.token != null ? address.token : settings.token;
+        Host(Address address, String usualNamespace, String usualToken) {
+            url = address.server + "/ns/"
+                    + (address.namespace != null ? address.namespace : usualNamespace);
+            token = address.token != null ? address.token : usualToken;
         }
     }
 
@@ -36,18 +35,24 @@ public final class Remote implements Closeable {
     private final int retries;
     private volatile int lastGood; // The host to try first.
 
-    public Remote(Settings settings) {
-        hosts.add(new Host(settings.address, settings));
-        for (Address mirror : settings.mirrors) {
-            hosts.add(new Host(mirror, settings));
+    /** The token, which may be null, goes to each host whose address has none. */
+    public Remote(Address server, List<Address> mirrors, String token, int timeoutMillis,
+            int retries) {
+        hosts.add(new Host(server, server.namespace, token));
+        for (Address mirror : mirrors) {
+            hosts.add(new Host(mirror, server.namespace, token));
         }
-        timeoutMillis = settings.timeoutMillis;
-        retries = settings.retries;
+        this.timeoutMillis = timeoutMillis;
+        this.retries = retries;
     }
 
-    /** Starts with the host that last answered the other, and returns whether that is a mirror. */
-    public boolean follow(Remote other) {
+    /** Starts with the host that last answered the other. */
+    public void follow(Remote other) {
         lastGood = other.lastGood;
+    }
+
+    /** Whether the last answer came from a mirror. */
+    public boolean usesMirror() {
         return lastGood != 0;
     }
 

@@ -13,17 +13,17 @@ public abstract class Request {
     }
 
     /** Extra headers for the next attempt, each ending with CRLF. */
-    public String headers() {
+    protected String headers() {
         return "";
     }
 
     /** Whether a digest names the answer, so that a mirror may give what the server refuses. */
-    public boolean isImmutable() {
+    protected boolean isImmutable() {
         return true;
     }
 
     /** Whether the caller has something to fall back on, and would rather not wait for long. */
-    public boolean isImpatient() {
+    protected boolean isImpatient() {
         return false;
     }
 

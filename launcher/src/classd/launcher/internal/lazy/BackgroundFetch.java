@@ -2,8 +2,8 @@ package classd.launcher.internal.lazy;
 
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Task;
+import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CachedSnapshot;
-import classd.launcher.internal.embed.Source;
 import classd.launcher.internal.http.Remote;
 import java.io.IOException;
 import java.util.Collection;
@@ -11,24 +11,25 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Fetches the jars behind a start-up pack, one at a time, while the application runs. */
-public final class BackgroundFetch extends Task {
+final class BackgroundFetch extends Task {
     private static final long FIRST_PAUSE_MILLIS = 100;
 
     /** A first start needs the link and the processors for itself. */
     private static final long FIRST_START_MILLIS = 1500;
 
     private final CachedSnapshot snapshot;
+    private final Pack pack;
     private final Remote remote;
 
-    public BackgroundFetch(CachedSnapshot snapshot, Remote remote) {
+    BackgroundFetch(CachedSnapshot snapshot, Pack pack) {
         super("background");
         this.snapshot = snapshot;
-        this.remote = remote;
+        this.pack = pack;
+        remote = snapshot.session.background();
     }
 
     @Override
-    public void work() {
-        Pack pack = snapshot.pack;
+    protected void work() {
         try {
             sleep(FIRST_PAUSE_MILLIS);
             pack.awaitDownload();
@@ -37,7 +38,7 @@ public final class BackgroundFetch extends Task {
             if (pack.wasDownloaded()) {
                 sleep(FIRST_START_MILLIS);
             }
-            fetch(snapshot.sources);
+            fetch(snapshot.jars);
             snapshot.noteCached();
         } catch (IOException | InterruptedException e) {
             if (!remote.isClosed()) {
@@ -48,26 +49,26 @@ public final class BackgroundFetch extends Task {
         }
     }
 
-    private void fetch(Collection<Source> sources) throws IOException {
-        for (Source source : sources) {
+    private void fetch(Collection<CachedJar> jars) throws IOException {
+        for (CachedJar jar : jars) {
             if (remote.isClosed()) {
                 throw new IOException("the loader is closed");
-            } else if (!source.jar.isPresent()) {
-                source.jar.ensure(remote);
+            } else if (!jar.isPresent()) {
+                jar.ensure(remote);
             }
         }
     }
 
     /** These may be needed soon: the text of a resource's URL waits for the jar. */
-    private Set<Source> withResources(PackIndex index) {
-        Set<Source> sources = new LinkedHashSet<>();
+    private Set<CachedJar> withResources(PackIndex index) {
+        Set<CachedJar> jars = new LinkedHashSet<>();
         if (index != null) {
             for (PackIndex.Item item : index.items) {
                 if (!item.name.endsWith(".class") && !item.name.startsWith("META-INF/")) {
-                    sources.add(snapshot.sources.get(item.source));
+                    jars.add(snapshot.jars.get(item.source));
                 }
             }
         }
-        return sources;
+        return jars;
     }
 }

@@ -12,20 +12,20 @@ import java.io.IOException;
  * Asks for the start-up pack while the description is still on its way, which saves a first start
  * a round trip. The answer is a guess until the description confirms it.
  */
-public final class EarlyPackRequest extends Task {
+final class EarlyPackRequest extends Task {
     private final Remote remote;
     private final String path;
     private Connection connection; // Guarded by this.
     private boolean abandoned; // Guarded by this.
 
-    public EarlyPackRequest(Remote remote, Address address) {
+    EarlyPackRequest(Remote remote, Address address) {
         super("early-pack");
         this.remote = remote;
         path = address.suffix() + "/_packs/" + address.loader;
     }
 
     @Override
-    public void work() throws IOException {
+    protected void work() throws IOException {
         Connection answered = remote.peek(path);
         synchronized (this) {
             connection = answered;
@@ -55,7 +55,7 @@ public final class EarlyPackRequest extends Task {
         }
     }
 
-    public synchronized void abandon() {
+    synchronized void abandon() {
         abandoned = true;
         if (connection != null) {
             remote.release(connection);

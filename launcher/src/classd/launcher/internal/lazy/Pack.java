@@ -13,29 +13,27 @@ import java.io.IOException;
  * A loader's start-up pack, from the cache or arriving. It is only ever a short cut: whatever it
  * fails to give, the jars give. Thread-safe.
  */
-public final class Pack implements Closeable {
+final class Pack implements Closeable {
     private final CachedSnapshot snapshot;
     private final File path;
-    private final int sourceCount;
     private volatile PackFile file; // Changed under this.
     private Task download; // Guarded by this, like the rest. Null unless one is under way.
     private boolean downloaded;
 
-    public Pack(CachedSnapshot snapshot, File path, int sourceCount) {
+    Pack(CachedSnapshot snapshot) {
         this.snapshot = snapshot;
-        this.path = path;
-        this.sourceCount = sourceCount;
+        path = snapshot.session.cache.item("packs", snapshot.loader.startupIndex, "pack");
     }
 
-    public synchronized boolean openCached() {
+    synchronized boolean openCached() {
         if (file == null) {
-            file = PackFile.open(path, sourceCount);
+            file = PackFile.open(path, snapshot.jars.size());
         }
         return file != null;
     }
 
-    /** Returns when the index is here, or false if it will not come. The early request may be null. */
-    public synchronized boolean openRemote(Remote remote, EarlyPackRequest earlyRequest) {
+    /** Returns when the index is here, or false if it will not come. The request may be null. */
+    synchronized boolean openRemote(Remote remote, EarlyPackRequest earlyRequest) {
         downloaded = true;
         download = new Download(remote, earlyRequest);
         download.start();
@@ -59,13 +57,13 @@ public final class Pack implements Closeable {
     }
 
     /** Null if the pack is not open. */
-    public PackIndex index() {
+    PackIndex index() {
         PackFile current = file;
         return current != null ? current.index : null;
     }
 
     /** Waits for an item's bytes. Returns null if they must come from the jar after all. */
-    public byte[] read(PackIndex.Item item) {
+    byte[] read(PackIndex.Item item) {
         for (PackFile current = file; ; ) {
             try {
                 return current != null ? current.read(item) : null;
@@ -81,15 +79,15 @@ public final class Pack implements Closeable {
             file = null;
             damaged.close();
             path.delete();
-            if (!downloaded && !snapshot.isOffline()) {
-                openRemote(snapshot.background(), null);
+            if (!downloaded && !snapshot.session.isOffline()) {
+                openRemote(snapshot.session.background(), null);
             }
         }
         return file;
     }
 
     /** Waits until no download is under way. */
-    public void awaitDownload() throws IOException {
+    void awaitDownload() throws IOException {
         Task running;
         synchronized (this) {
             running = download;
@@ -120,19 +118,18 @@ public final class Pack implements Closeable {
         }
 
         @Override
-        public void work() {
-            try (PackDownload request =
-                    new PackDownload(snapshot.description.id, snapshot.spec, sourceCount, path) {
-                        @Override
-                        void opened(PackFile growing) {
-                            publish(growing);
-                        }
+        protected void work() {
+            try (PackDownload request = new PackDownload(snapshot, path) {
+                @Override
+                void opened(PackFile growing) {
+                    publish(growing);
+                }
 
-                        @Override
-                        void cached() {
-                            snapshot.noteCached();
-                        }
-                    }) {
+                @Override
+                void cached() {
+                    snapshot.noteCached();
+                }
+            }) {
                 if (earlyRequest == null || !earlyRequest.serve(request)) {
                     remote.fetch(request);
                 }

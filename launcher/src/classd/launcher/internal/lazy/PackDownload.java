@@ -6,10 +6,10 @@ import classd.launcher.internal.base.Io;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Percent;
 import classd.launcher.internal.base.Sha256;
+import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Draft;
 import classd.launcher.internal.http.Request;
 import classd.launcher.internal.http.Response;
-import classd.launcher.internal.snapshot.Description;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -32,11 +32,11 @@ abstract class PackDownload extends Request implements Closeable {
     private PackFile pack;
     private int blocksDone;
 
-    PackDownload(String snapshotId, Description.Loader spec, int sourceCount, File target) {
-        super("the start-up pack",
-                "@" + snapshotId + "/_packs/" + Percent.encodeSegment(spec.name));
-        indexDigest = spec.startupIndex;
-        this.sourceCount = sourceCount;
+    PackDownload(CachedSnapshot snapshot, File target) {
+        super("the start-up pack", "@" + snapshot.description.id + "/_packs/"
+                + Percent.encodeSegment(snapshot.loader.name));
+        indexDigest = snapshot.loader.startupIndex;
+        sourceCount = snapshot.jars.size();
         this.target = target;
     }
 

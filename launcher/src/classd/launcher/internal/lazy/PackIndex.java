@@ -2,6 +2,7 @@ package classd.launcher.internal.lazy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.base.Sha256;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The index of a start-up pack, as docs/packs.md lays it out. Immutable. */
-public final class PackIndex {
+final class PackIndex {
     static final int MAX_BYTES = 128 << 20;
     private static final int MAX_BLOCK_SIZE = 16 << 20;
     private static final int COUNTS_SIZE = 20;
@@ -21,19 +22,19 @@ public final class PackIndex {
     private static final int[] NO_SOURCES = {};
 
     /** A packed entry. */
-    public static final class Item {
+    static final class Item {
         private static final int DIRECTORY = 1;
         private static final int MANIFEST = 2;
 
-        public final String name; // Without a version's prefix or a final slash.
-        public final int source;
-        public final int version;
+        final String name; // Without a version's prefix or a final slash.
+        final int source;
+        final int version;
         final int flags;
         final int size;
         final int crc;
         final long seconds;
         final long offset; // In the content.
-        public final Item next; // Another with this name, or null.
+        final Item next; // Another with this name, or null.
 
         private Item(byte[] bytes, int at, String name, long offset, Item next) {
             source = u16(bytes, at);
@@ -47,15 +48,20 @@ public final class PackIndex {
             this.next = next;
         }
 
-        public boolean isDirectory() {
+        boolean isDirectory() {
             return (flags & DIRECTORY) != 0;
+        }
+
+        /** Its name in the jar. */
+        String realName() {
+            return MultiRelease.realName(name, version);
         }
     }
 
     final byte[] bytes;
     final int contentSize;
     final int blockSize;
-    public final List<Item> items = new ArrayList<>(); // In order of use.
+    final List<Item> items = new ArrayList<>(); // In order of use.
     private final Map<String, Item> byName = new HashMap<>();
     private final Item[] manifests;
     private final int rowsStart;
@@ -103,7 +109,7 @@ public final class PackIndex {
     }
 
     /** The sources that may have the name, in ascending order. No other source has it. */
-    public int[] sourcesWith(String name) {
+    int[] sourcesWith(String name) {
         int hash = withoutSlash(name).hashCode();
         int low = 0;
         for (int high = rowCount; low < high; ) {
@@ -126,20 +132,20 @@ public final class PackIndex {
     }
 
     /** The first of the items with this name, in any source, or null. */
-    public Item named(String name) {
+    Item named(String name) {
         return byName.get(withoutSlash(name));
     }
 
-    public boolean isMultiRelease(int source) {
+    boolean isMultiRelease(int source) {
         return (bytes[COUNTS_SIZE + source] & MULTI_RELEASE) != 0;
     }
 
-    public boolean hasManifest(int source) {
+    boolean hasManifest(int source) {
         return (bytes[COUNTS_SIZE + source] & HAS_MANIFEST) != 0;
     }
 
     /** Null unless the manifest is packed. */
-    public Item manifest(int source) {
+    Item manifest(int source) {
         return manifests[source];
     }
 

@@ -11,13 +11,15 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
 /** A connection to an entry of the start-up pack, which passes for one into its jar. */
-public final class PackedConnection extends JarURLConnection {
-    private final PackedEntry entry;
-    private JarFile jar;
+final class PackedConnection extends JarURLConnection {
+    private final PackedJar jar;
+    private final PackIndex.Item item;
+    private JarFile file;
 
-    public PackedConnection(URL url, PackedEntry entry) throws MalformedURLException {
+    PackedConnection(URL url, PackedJar jar, PackIndex.Item item) throws MalformedURLException {
         super(url);
-        this.entry = entry;
+        this.jar = jar;
+        this.item = item;
     }
 
     @Override
@@ -28,26 +30,26 @@ public final class PackedConnection extends JarURLConnection {
     @Override
     public InputStream getInputStream() throws IOException {
         connect();
-        return entry.open();
+        return jar.open(item);
     }
 
     @Override
     public JarFile getJarFile() throws IOException {
         connect();
-        if (jar == null) {
-            jar = PackedJarFile.of(entry.source);
+        if (file == null) {
+            file = PackedJarFile.of(jar);
         }
-        return jar;
+        return file;
     }
 
     @Override
     public JarEntry getJarEntry() {
-        return entry.toJarEntry();
+        return PackedJar.toJarEntry(item);
     }
 
     @Override
     public URL getJarFileURL() {
-        entry.source.fetch();
+        jar.source.fetch();
         return super.getJarFileURL();
     }
 
@@ -59,7 +61,7 @@ public final class PackedConnection extends JarURLConnection {
     @Override
     public String getContentType() {
         String type;
-        try (InputStream in = new BufferedInputStream(entry.open())) {
+        try (InputStream in = new BufferedInputStream(jar.open(item))) {
             type = guessContentTypeFromStream(in);
         } catch (IOException e) {
             type = null;

@@ -1,36 +1,32 @@
 package classd.launcher.internal.lazy;
 
-import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.embed.Entry;
-import classd.launcher.internal.embed.Source;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.security.CodeSigner;
-import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
 /** A file in the start-up pack, whose jar may not be here. */
-public final class PackedEntry extends Entry {
-    private final Pack pack;
+final class PackedEntry implements Entry {
+    private final PackedJar jar;
     private final PackIndex.Item item;
+    private final PathReaders pathReaders;
 
-    public PackedEntry(Source source, Pack pack, PackIndex.Item item) {
-        super(source);
-        this.pack = pack;
+    PackedEntry(PackedJar jar, PackIndex.Item item, PathReaders pathReaders) {
+        this.jar = jar;
         this.item = item;
+        this.pathReaders = pathReaders;
     }
 
     @Override
     public byte[] read() throws IOException {
-        byte[] bytes = pack.read(item);
-        return bytes != null ? bytes : source.wholeJar().read(realName());
+        return jar.read(item);
     }
 
     @Override
     public InputStream open() throws IOException {
-        return new ByteArrayInputStream(read());
+        return jar.open(item);
     }
 
     @Override
@@ -40,8 +36,8 @@ public final class PackedEntry extends Entry {
 
     @Override
     public URL url() {
-        return marksJar() || source.snapshot.pathReaders.isOneAsking()
-                ? source.urls.whenFetched(realName()) : source.urls.lazy(realName());
+        return marksJar() || pathReaders.isOneAsking()
+                ? jar.source.urls.whenFetched(item.realName()) : PackedUrls.of(jar, item);
     }
 
     /**
@@ -51,17 +47,5 @@ public final class PackedEntry extends Entry {
     private boolean marksJar() {
         return item.name.equals(JarFile.MANIFEST_NAME)
                 || item.name.startsWith("META-INF/") && item.name.endsWith(".xml");
-    }
-
-    String realName() {
-        return MultiRelease.realName(item.name, item.version);
-    }
-
-    JarEntry toJarEntry() {
-        JarEntry entry = new JarEntry(realName());
-        entry.setSize(item.size);
-        entry.setCrc(item.crc & 0xffffffffL);
-        entry.setTime(item.seconds * 1000);
-        return entry;
     }
 }

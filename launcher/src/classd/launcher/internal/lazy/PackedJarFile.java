@@ -1,7 +1,6 @@
 package classd.launcher.internal.lazy;
 
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.embed.Source;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,43 +20,43 @@ final class PackedJarFile extends JarFile {
     /** An archive of no entries, since a JarFile cannot be made without opening one. */
     private static final byte[] EMPTY_ZIP = Arrays.copyOf(new byte[] {'P', 'K', 5, 6}, 22);
 
-    private final Source source;
+    private final PackedJar jar;
 
-    private PackedJarFile(File empty, Source source) throws IOException {
+    private PackedJarFile(File empty, PackedJar jar) throws IOException {
         super(empty, false);
-        this.source = source;
+        this.jar = jar;
         super.close();
     }
 
-    static JarFile of(Source source) throws IOException {
-        File empty = source.snapshot.cache.emptyJar();
+    static JarFile of(PackedJar jar) throws IOException {
+        File empty = jar.cache.permanent("empty.jar");
         try {
-            return new PackedJarFile(empty, source);
+            return new PackedJarFile(empty, jar);
         } catch (IOException missingOrDamaged) {
             Draft.write(empty, EMPTY_ZIP);
-            return new PackedJarFile(empty, source);
+            return new PackedJarFile(empty, jar);
         }
     }
 
     private JarFile whole() {
-        return source.wholeJar().file;
+        return jar.source.file();
     }
 
     @Override
     public ZipEntry getEntry(String name) {
-        PackedEntry packed = source.packed(name);
-        return packed != null ? packed.toJarEntry() : whole().getEntry(name);
+        PackIndex.Item item = jar.exactly(name);
+        return item != null ? PackedJar.toJarEntry(item) : whole().getEntry(name);
     }
 
     @Override
     public InputStream getInputStream(ZipEntry entry) throws IOException {
-        PackedEntry packed = source.packed(entry.getName());
-        return packed != null ? packed.open() : whole().getInputStream(entry);
+        PackIndex.Item item = jar.exactly(entry.getName());
+        return item != null ? jar.open(item) : whole().getInputStream(entry);
     }
 
     @Override
     public Manifest getManifest() throws IOException {
-        Manifest manifest = source.manifest();
+        Manifest manifest = jar.manifest();
         return manifest != null ? new Manifest(manifest) : null;
     }
 
@@ -83,7 +82,7 @@ final class PackedJarFile extends JarFile {
 
     @Override
     public String getName() {
-        return source != null ? whole().getName() : super.getName(); // Null in the constructor.
+        return jar != null ? whole().getName() : super.getName(); // Null in the constructor.
     }
 
     /** The whole jar is the source's to close. */

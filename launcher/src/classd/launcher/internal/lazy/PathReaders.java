@@ -10,11 +10,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * a pack stands in for jars, such classes are recognized by their constants before they can run.
  * Thread-safe.
  */
-public final class PathReaders {
+final class PathReaders {
     private final Set<String> resourceReaders = ConcurrentHashMap.newKeySet();
 
     /** Returns true if the class can learn the code source of any other, and so needs every jar. */
-    public boolean inspect(String className, byte[] classFile) {
+    boolean inspect(String className, byte[] classFile) {
         String bytes = new String(classFile, ISO_8859_1);
         if (!bytes.contains("java/net/URL")) {
             return false;
@@ -30,7 +30,7 @@ public final class PathReaders {
         return bytes.contains("\0" + (char) constant.length() + constant);
     }
 
-    /** Whether a resource's URL is being asked for by, or on behalf of, a class that reads paths. */
+    /** Whether a resource's URL is asked for by, or on behalf of, a class that reads paths. */
     boolean isOneAsking() {
         if (resourceReaders.isEmpty()) {
             return false;

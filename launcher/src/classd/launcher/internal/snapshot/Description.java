@@ -36,10 +36,11 @@ public final class Description {
     public static final class Loader {
         public final String name;
         final Loader parent; // Null for bootstrap.
-        final boolean childFirst;
-        public final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
+        public final int depth; // Its place in its lineage.
+        private final boolean childFirst;
+        final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
         public final String main; // Or null.
-        public final String startupIndex; // The digest of its start-up pack's index, or null.
+        public final String startupIndex; // Its startup.index, a digest; or null.
         public final List<Jar> jars = new ArrayList<>();
 
         private Loader(Map<?, ?> json, Map<String, Loader> earlier) throws IOException {
@@ -49,6 +50,7 @@ public final class Description {
             if (parentName != null && parent == null) {
                 throw malformed("parent");
             }
+            depth = parent != null ? parent.depth + 1 : 0;
             String delegation = required(json, "delegation", String.class);
             childFirst = delegation.equals("child-first");
             if (!childFirst && !delegation.equals("parent-first")) {
@@ -68,7 +70,7 @@ public final class Description {
         }
 
         /** Whether this loader searches itself for the entry before it asks its parent. */
-        public boolean prefersOwn(String entryName) {
+        private boolean prefersOwn(String entryName) {
             for (String prefix : parentFirst) {
                 if (entryName.startsWith(prefix)) {
                     return false;
@@ -77,14 +79,22 @@ public final class Description {
             return childFirst;
         }
 
+        /** This loader and its ancestors, in the order in which they are searched for the entry. */
+        public List<Loader> searchOrder(String entryName) {
+            List<Loader> order = parent != null ? parent.searchOrder(entryName) : new ArrayList<>();
+            boolean behindBootstrap = parent != null && prefersOwn(entryName);
+            order.add(behindBootstrap ? 1 : order.size(), this);
+            return order;
+        }
+
         /** The ancestors, bootstrap first, and then this loader. */
         public List<Loader> lineage() {
-            List<Loader> loaders = new ArrayList<>();
-            for (Loader spec = this; spec != null; spec = spec.parent) {
-                loaders.add(spec);
+            List<Loader> lineage = new ArrayList<>();
+            for (Loader loader = this; loader != null; loader = loader.parent) {
+                lineage.add(loader);
             }
-            Collections.reverse(loaders);
-            return loaders;
+            Collections.reverse(lineage);
+            return lineage;
         }
     }
 
@@ -103,20 +113,20 @@ public final class Description {
             throw new IOException("the snapshot has format " + format + " and this launcher reads "
                     + FORMAT + "; download a newer one from the server's /launcher.jar");
         }
-        for (Map<?, ?> loader : items(json, "loaders", Map.class)) {
-            Loader spec = new Loader(loader, loaders);
-            loaders.put(spec.name, spec);
+        for (Map<?, ?> item : items(json, "loaders", Map.class)) {
+            Loader loader = new Loader(item, loaders);
+            loaders.put(loader.name, loader);
         }
     }
 
     public Loader loader(String name) throws IOException {
-        Loader spec = loaders.get(name);
-        if (spec == null) {
+        Loader loader = loaders.get(name);
+        if (loader == null) {
             List<String> names = new ArrayList<>(loaders.keySet());
             Collections.sort(names);
             throw new IOException("the snapshot has no loader \"" + name + "\", only " + names);
         }
-        return spec;
+        return loader;
     }
 
     private static <T> T optional(Map<?, ?> json, String key, Class<T> type) throws IOException {

@@ -26,17 +26,17 @@ public final class DescriptionRequest extends Request {
     }
 
     @Override
-    public String headers() {
+    protected String headers() {
         return known != null ? "If-None-Match: \"" + known.id + "\"\r\n" : "";
     }
 
     @Override
-    public boolean isImmutable() {
+    protected boolean isImmutable() {
         return false;
     }
 
     @Override
-    public boolean isImpatient() {
+    protected boolean isImpatient() {
         return known != null;
     }
 

@@ -2,51 +2,75 @@ package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.MultiRelease;
+import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.embed.Source;
+import classd.launcher.internal.snapshot.Description;
+import classd.launcher.internal.snapshot.FlatOrder;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.Map;
 
 /** Writes a file for {@code java @FILE}, which starts the application from the cache alone. */
 public final class ArgFile {
-    private ArgFile() {}
+    private final File file;
+    private final CachedSnapshot snapshot;
+    private final String mainClass;
 
-    public static void write(File file, CachedSnapshot snapshot, String mainClass, String[] arguments)
-            throws IOException {
-        if (snapshot.cache.isTemporary()) {
+    /** @throws IOException if no such file could work */
+    public ArgFile(File file, CachedSnapshot snapshot, String mainClass) throws IOException {
+        if (snapshot.session.cache.isTemporary()) {
             throw new IOException("--argfile needs a cache that lasts; name one with --cache");
         }
         if (mainClass.startsWith("-") || mainClass.startsWith("@")) {
             throw new IOException("the main class " + mainClass + " would pass for an option");
         }
-        snapshot.fetchEverything();
-        List<File> jars = new ArrayList<>();
-        for (Source source : FlatOrder.of(snapshot)) {
-            jars.add(StandaloneJar.of(source));
-        }
+        this.file = file;
+        this.snapshot = snapshot;
+        this.mainClass = mainClass;
+    }
+
+    /** @param startupList the names of the entries that a start uses, or null if nobody knows */
+    public void write(String[] arguments, List<String> startupList) throws IOException {
+        snapshot.fetch(snapshot.jars);
+        snapshot.noteCached();
+        List<File> jars = classPath();
 
         List<String> words = new ArrayList<>();
-        File archive = SharedArchive.of(snapshot, jars);
+        File archive = SharedArchive.of(snapshot, jars, startupList);
         if (archive != null) {
             // A JVM that cannot use the archive starts without it, but would say so on stdout.
             Collections.addAll(words, "-XX:SharedArchiveFile=" + archive, "-Xshare:auto",
                     "-Xlog:cds*=off");
         }
-        Collections.addAll(words, "-cp", classPath(jars), mainClass);
+        Collections.addAll(words, "-cp", JavaArguments.classPath(jars), mainClass);
         Collections.addAll(words, arguments);
-        replace(file, format(words.toArray(new String[0])));
+        replace(file, JavaArguments.format(words.toArray(new String[0])));
         snapshot.makeRoom();
         if (MultiRelease.JAVA < 9) {
             Log.say("Java 8 does not read @FILE; use a newer one, or: xargs java < " + file);
         }
+    }
+
+    private List<File> classPath() throws IOException {
+        Map<Description.Jar, CachedJar> cached = new HashMap<>();
+        Map<Description.Jar, File> files = new HashMap<>();
+        for (CachedJar jar : snapshot.jars) {
+            jar.ensure(snapshot.session.remote);
+            cached.put(jar.description, jar);
+            files.put(jar.description, jar.file);
+        }
+        List<File> classPath = new ArrayList<>();
+        for (Description.Jar jar : FlatOrder.of(snapshot.loader, files)) {
+            classPath.add(StandaloneJar.of(cached.get(jar), snapshot.session.cache));
+        }
+        return classPath;
     }
 
     /** Readers see the old file or the new one. A link or a device is written through. */
@@ -59,29 +83,5 @@ public final class ArgFile {
         } else {
             Draft.write(file, content);
         }
-    }
-
-    static String classPath(List<File> jars) throws IOException {
-        StringJoiner path = new StringJoiner(File.pathSeparator);
-        for (File jar : jars) {
-            if (jar.getPath().contains(File.pathSeparator)) {
-                throw new IOException("a class path cannot hold " + jar + "; name another --cache");
-            }
-            path.add(jar.getPath());
-        }
-        return path.toString();
-    }
-
-    /** One word to a line, in the encoding of a command line. */
-    static byte[] format(String... words) {
-        StringBuilder text = new StringBuilder();
-        for (String word : words) {
-            String escaped = word.replace("\\", "\\\\").replace("\"", "\\\"")
-                    .replace("\n", "\\n").replace("\r", "\\r");
-            text.append(word.matches("[\\w./:=+-]+") ? word : '"' + escaped + '"').append('\n');
-        }
-        String encoding = System.getProperty("sun.jnu.encoding");
-        return text.toString()
-                .getBytes(encoding != null ? Charset.forName(encoding) : Charset.defaultCharset());
     }
 }

@@ -1,15 +1,12 @@
 package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.MultiRelease;
-import classd.launcher.internal.cache.CachedSnapshot;
-import classd.launcher.internal.embed.Source;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
-import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.Manifest;
 
@@ -38,18 +35,13 @@ public final class MainMethod {
         }
     }
 
-    /** The class that the user names, or else the loader, or else its first source's manifest. */
-    public static String className(String named, CachedSnapshot snapshot) throws IOException {
-        String name = named != null ? named : snapshot.spec.main;
-        List<Source> sources = snapshot.loader().sources;
-        Manifest manifest = name == null && !sources.isEmpty() ? sources.get(0).manifest() : null;
-        if (manifest != null) {
-            Attributes attributes = manifest.getMainAttributes();
-            name = attributes.getValue("Start-Class");
-            name = name != null ? name : attributes.getValue(Attributes.Name.MAIN_CLASS);
-        }
+    /** The class that a loader's first manifest names. The manifest may be null. */
+    public static String classIn(Manifest manifest, String loaderName) throws IOException {
+        Attributes attributes = manifest != null ? manifest.getMainAttributes() : new Attributes();
+        String name = attributes.getValue("Start-Class");
+        name = name != null ? name : attributes.getValue(Attributes.Name.MAIN_CLASS);
         if (name == null) {
-            throw new IOException("loader " + snapshot.spec.name
+            throw new IOException("loader " + loaderName
                     + " has no main class in its settings or its first manifest; use --main");
         }
         return name.trim();

@@ -5,11 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.MultiRelease;
 import classd.launcher.internal.base.Sha256;
+import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.CheckedFile;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.embed.Source;
-import classd.launcher.internal.lazy.PackIndex;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 
 /**
  * A class-data-sharing archive of a class path, for this JDK. It is dumped from a list of classes,
@@ -34,15 +34,15 @@ final class SharedArchive {
 
     private SharedArchive() {}
 
-    /** Returns null if this JDK cannot make one. */
-    static File of(CachedSnapshot snapshot, List<File> jars) {
+    /** Returns null if this JDK cannot make one. The start-up list may be null. */
+    static File of(CachedSnapshot snapshot, List<File> jars, List<String> startupList) {
         if (MultiRelease.JAVA < POSSIBLE_SINCE) {
             return null;
         }
-        File target = snapshot.cache.archive(key(snapshot, jars));
+        File target = snapshot.session.cache.item("archives", key(snapshot, jars), "classes.jsa");
         try {
             if (!CheckedFile.isIntact(target)) {
-                dump(snapshot, jars, target);
+                dump(jars, startupList != null ? startupList : classEntries(snapshot), target);
             }
             return target;
         } catch (IOException e) {
@@ -65,15 +65,17 @@ final class SharedArchive {
         return Sha256.of(key.toString().getBytes(UTF_8));
     }
 
-    private static void dump(CachedSnapshot snapshot, List<File> jars, File target) throws IOException {
+    private static void dump(List<File> jars, List<String> entryNames, File target)
+            throws IOException {
         try (Draft archive = new Draft(target);
                 Draft classList = new Draft(target);
                 Draft arguments = new Draft(target);
                 Draft log = new Draft(target)) {
-            Files.write(classList.file.toPath(), classNames(snapshot), UTF_8);
-            Files.write(arguments.file.toPath(), ArgFile.format("-Xshare:dump",
+            Files.write(classList.file.toPath(), classNames(entryNames), UTF_8);
+            Files.write(arguments.file.toPath(), JavaArguments.format("-Xshare:dump",
                     "-XX:SharedClassListFile=" + classList.file,
-                    "-XX:SharedArchiveFile=" + archive.file, "-cp", ArgFile.classPath(jars)));
+                    "-XX:SharedArchiveFile=" + archive.file,
+                    "-cp", JavaArguments.classPath(jars)));
             int status = await(new ProcessBuilder(
                     new File(JAVA_HOME, "bin/java").getPath(), "@" + arguments.file)
                     .redirectErrorStream(true).redirectOutput(log.file).start());
@@ -103,14 +105,14 @@ final class SharedArchive {
     }
 
     /** The JDK's own list, whose archive this one replaces, and then the application's classes. */
-    private static List<String> classNames(CachedSnapshot snapshot) throws IOException {
+    private static List<String> classNames(List<String> entryNames) throws IOException {
         File jdkList = new File(JAVA_HOME, "lib/classlist");
         List<String> lines = new ArrayList<>();
         if (jdkList.isFile()) {
             lines.addAll(Files.readAllLines(jdkList.toPath(), UTF_8));
         }
         Set<String> names = new LinkedHashSet<>();
-        for (String entryName : entryNames(snapshot)) {
+        for (String entryName : entryNames) {
             // The list's syntax has no way to quote, and an error in it fails the dump.
             if (entryName.matches("[\\w$/]{1,1000}\\.class")) {
                 names.add(entryName.substring(0, entryName.length() - ".class".length()));
@@ -120,18 +122,15 @@ final class SharedArchive {
         return lines;
     }
 
-    /** The start-up list or, for want of one, what the jars hold. */
-    private static List<String> entryNames(CachedSnapshot snapshot) {
+    /** Stands in for a start-up list. */
+    private static List<String> classEntries(CachedSnapshot snapshot) throws IOException {
         List<String> names = new ArrayList<>();
-        PackIndex index = snapshot.packIndex();
-        if (index != null) {
-            index.items.forEach(item -> names.add(item.name));
-            return names;
-        }
-        for (Source source : snapshot.sources) {
-            for (JarEntry entry : Collections.list(source.wholeJar().file.entries())) {
-                if (names.size() < MAX_UNLISTED_CLASSES && entry.getName().endsWith(".class")) {
-                    names.add(entry.getName());
+        for (CachedJar jar : snapshot.jars) {
+            try (JarFile file = jar.open()) {
+                for (JarEntry entry : Collections.list(file.entries())) {
+                    if (names.size() < MAX_UNLISTED_CLASSES && entry.getName().endsWith(".class")) {
+                        names.add(entry.getName());
+                    }
                 }
             }
         }

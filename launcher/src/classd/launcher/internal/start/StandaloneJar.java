@@ -2,9 +2,10 @@ package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.Io;
 import classd.launcher.internal.base.Log;
+import classd.launcher.internal.cache.Cache;
+import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CheckedFile;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.embed.Source;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -33,27 +34,30 @@ final class StandaloneJar {
     private StandaloneJar() {}
 
     /** The cached jar itself if it leads nowhere, or else a copy that does not. */
-    static File of(Source source) throws IOException {
-        JarFile jar = source.wholeJar().file;
-        Manifest manifest = jar.getManifest();
-        if (!reachesOut(manifest) && jar.getEntry(JAR_INDEX) == null) {
-            return source.jar.file;
-        }
-        if (reachesOut(manifest) && isSigned(jar)) {
-            Log.say(source.name() + " is signed and so keeps its Class-Path, which the JVM will"
-                    + " follow on this machine");
-            return source.jar.file;
-        }
-        File target = source.snapshot.cache.standaloneJar(source.jar.description);
-        if (!CheckedFile.isIntact(target)) {
-            try (Draft draft = new Draft(target)) {
-                copy(jar, draft.file, reachesOut(manifest));
-                if (!CheckedFile.commit(draft, target)) {
-                    throw new IOException("another process evicted the copy of " + source.name());
+    static File of(CachedJar cached, Cache cache) throws IOException {
+        String name = cached.description.name;
+        try (JarFile jar = cached.open()) {
+            boolean reachesOut = reachesOut(jar.getManifest());
+            if (!reachesOut && jar.getEntry(JAR_INDEX) == null) {
+                return cached.file;
+            }
+            if (reachesOut && isSigned(jar)) {
+                Log.say(name + " is signed and so keeps its Class-Path, which the JVM will follow"
+                        + " on this machine");
+                return cached.file;
+            }
+            File target =
+                    cache.item("standalone", cached.description.sha256, cached.file.getName());
+            if (!CheckedFile.isIntact(target)) {
+                try (Draft draft = new Draft(target)) {
+                    copy(jar, draft.file, reachesOut);
+                    if (!CheckedFile.commit(draft, target)) {
+                        throw new IOException("another process evicted the copy of " + name);
+                    }
                 }
             }
+            return target;
         }
-        return target;
     }
 
     /** A bare file name is harmless: a cached jar has no neighbours but itself. */

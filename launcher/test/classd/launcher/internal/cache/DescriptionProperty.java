@@ -31,22 +31,23 @@ public final class DescriptionProperty implements Property {
 
         List<Description.Loader> lineage = new Description(ID, bytes).loader("l0").lineage();
         expect(depth, lineage.size());
-        for (Description.Loader spec : lineage) {
-            expect(1, spec.jars.size());
-            expect(jarName, spec.jars.get(0).name);
-            expect(size, spec.jars.get(0).size);
-            expect(ID, spec.startupIndex);
-            expect(false, spec.prefersOwn("a/b/c/D.class"));
-            expect(true, spec.prefersOwn("a/bc/D.class"));
+        for (Description.Loader loader : lineage) {
+            expect(1, loader.jars.size());
+            expect(jarName, loader.jars.get(0).name);
+            expect(size, loader.jars.get(0).size);
+            expect(ID, loader.startupIndex);
         }
+        Description.Loader last = lineage.get(depth - 1);
+        expect(lineage, last.searchOrder("a/b/c/D.class"));
+        expect(Math.min(1, depth - 1), last.searchOrder("a/bc/D.class").indexOf(last));
         survive(bytes);
         return bytes;
     }
 
     @Override
     public void survive(byte[] input) throws IOException {
-        for (Description.Loader spec : new Description(ID, input).loader("l0").lineage()) {
-            for (Description.Jar jar : spec.jars) {
+        for (Description.Loader loader : new Description(ID, input).loader("l0").lineage()) {
+            for (Description.Jar jar : loader.jars) {
                 expect(true, jar.sha256.matches("[0-9a-f]{64}"));
                 expect(true, Cache.fileName(jar.name).matches("\\w[\\w.+-]{0,119}"));
             }

@@ -1,0 +1,98 @@
+package classd.launcher.internal.embed;
+
+import classd.launcher.internal.cache.CachedJar;
+import classd.launcher.internal.cache.CachedSnapshot;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.jar.Manifest;
+
+/**
+ * The sources of a loader and its ancestors. Every lookup passes through here and is answered from
+ * a whole jar, unless a subclass has a quicker way to the same answer. Thread-safe.
+ */
+public class Sources implements Closeable {
+    /** Hears of each search of a source. */
+    public interface Listener {
+        void searched(Source source, String name, boolean found);
+    }
+
+    protected final List<Source> all = new ArrayList<>(); // In the order of their numbers.
+    protected final CachedSnapshot snapshot;
+    private final JarFetcher fetcher;
+    private volatile Listener listener;
+    private volatile boolean closed;
+
+    /** @param errors makes what a lookup throws if a jar that it needs cannot be had */
+    public Sources(CachedSnapshot snapshot, Function<IOException, Error> errors) {
+        this.snapshot = snapshot;
+        fetcher = new JarFetcher(snapshot, errors);
+        for (CachedJar jar : snapshot.jars) {
+            all.add(new Source(all.size(), jar, fetcher));
+        }
+    }
+
+    public final void listen(Listener listener) {
+        this.listener = listener;
+    }
+
+    /** That of the first source of the snapshot's loader, or null. */
+    public final Manifest firstManifest() throws IOException {
+        int own = snapshot.loader.jars.size();
+        return own > 0 ? manifest(all.get(all.size() - own)) : null;
+    }
+
+    /** Those of one loader's sources that are worth a {@link #search} for the name. */
+    final List<Source> toSearch(List<Source> own, String name) {
+        return closed || own.isEmpty() ? Collections.emptyList() : candidates(own, name);
+    }
+
+    /** Returns null on a miss. */
+    final Entry search(Source source, String name) {
+        Entry entry = find(source, name);
+        if (listener != null) {
+            listener.searched(source, name, entry != null);
+        }
+        return entry;
+    }
+
+    /** Fetches those of the sources' jars that are missing, several at a time. */
+    protected final void fetch(List<Source> sources) {
+        List<CachedJar> jars = new ArrayList<>();
+        for (Source source : sources) {
+            jars.add(source.jar);
+        }
+        fetcher.fetch(jars);
+    }
+
+    /** Those of one loader's sources that may have the name. The loader has at least one. */
+    protected List<Source> candidates(List<Source> own, String name) {
+        return own;
+    }
+
+    /** Returns null if the source lacks the name. */
+    protected Entry find(Source source, String name) {
+        return source.find(name);
+    }
+
+    /** Null if the source has none. Shared, and so not to be changed. */
+    protected Manifest manifest(Source source) throws IOException {
+        return source.manifest();
+    }
+
+    /** Sees each class before any of its code can run. */
+    protected void beforeDefining(String className, byte[] classFile) {}
+
+    /** Also ends the session. */
+    @Override
+    public void close() {
+        closed = true;
+        for (Source source : all) {
+            source.close();
+        }
+        snapshot.session.close();
+    }
+}
