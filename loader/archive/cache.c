@@ -80,12 +80,12 @@ cld_derived *cld_derived_acquire(cld_derived *derived)
     return derived;
 }
 
-cld_derived *cld_cache_get_derived(cld_cache *cache, cld_cache_slot *slot, cld_derived_test *suits,
-                                   const void *wanted)
+cld_derived *cld_cache_get_derived(cld_cache *cache, cld_cache_slot *slot,
+                                   cld_derived_test *matches, const void *wanted)
 {
     struct slot_lock *held = lock_slot(cache, slot);
     cld_derived *derived = NULL;
-    if (slot->item && slot->item->derived && suits(slot->item->derived, wanted)) {
+    if (slot->item && slot->item->derived && matches(slot->item->derived, wanted)) {
         slot->item->used = true;
         derived = cld_derived_acquire(slot->item->derived);
         held->hits++;

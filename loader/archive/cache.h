@@ -49,10 +49,10 @@ cld_bytes *cld_cache_get(cld_cache *cache, cld_cache_slot *slot);
 /* Takes a reference of its own, unless `bytes` alone would exceed the budget. */
 void cld_cache_put(cld_cache *cache, cld_cache_slot *slot, cld_bytes *bytes);
 
-/* A new reference if there is one that `suits` accepts, else NULL. The test runs under a lock. */
+/* A new reference if there is one that `matches` accepts, else NULL. The test runs under a lock. */
 typedef bool cld_derived_test(const cld_derived *derived, const void *wanted);
-cld_derived *cld_cache_get_derived(cld_cache *cache, cld_cache_slot *slot, cld_derived_test *suits,
-                                   const void *wanted);
+cld_derived *cld_cache_get_derived(cld_cache *cache, cld_cache_slot *slot,
+                                   cld_derived_test *matches, const void *wanted);
 cld_derived *cld_derived_acquire(cld_derived *derived);
 void cld_derived_release(cld_derived **derived);
 

@@ -159,8 +159,8 @@ bool cld_entry_is_verified(const cld_jar *jar, const cld_entry *entry)
     return jar->verified[position_of(jar, entry)];
 }
 
-cld_status cld_entry_pour(const cld_jar *jar, const cld_entry *entry, cld_sink *sink, void *context,
-                          cld_error *err)
+cld_status cld_entry_copy_to(const cld_jar *jar, const cld_entry *entry, cld_sink *sink,
+                             void *context, cld_error *err)
 {
     cld_stream *stream = NULL;
     CLD_TRY(cld_stream_open(&stream, jar, entry, err));
@@ -179,7 +179,7 @@ cld_status cld_entry_pour(const cld_jar *jar, const cld_entry *entry, cld_sink *
 cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err)
 {
     if (!cld_entry_is_verified(jar, entry))
-        CLD_TRY(cld_entry_pour(jar, entry, NULL, NULL, err));
+        CLD_TRY(cld_entry_copy_to(jar, entry, NULL, NULL, err));
     jar->verified[position_of(jar, entry)] = true;
     return CLD_OK;
 }

@@ -28,8 +28,8 @@ cld_status cld_entry_inflate(cld_bytes **out, const cld_jar *jar, const cld_entr
 
 /* Hands the entry to `sink` block by block, or just reads it if `sink` is NULL. */
 typedef cld_status cld_sink(void *context, const void *data, size_t size, cld_error *err);
-cld_status cld_entry_pour(const cld_jar *jar, const cld_entry *entry, cld_sink *sink, void *context,
-                          cld_error *err);
+cld_status cld_entry_copy_to(const cld_jar *jar, const cld_entry *entry, cld_sink *sink,
+                             void *context, cld_error *err);
 
 /* Reads the entry to its end, unless an earlier call has. */
 cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err);

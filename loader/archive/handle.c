@@ -105,10 +105,10 @@ static zip_t *take_if_idle(cld_handle_pool *pool, bool even_if_weightless)
     return taken;
 }
 
-static void shrink(cld_handle_pool *pool, size_t most, size_t laps)
+static void shrink(cld_handle_pool *pool, size_t most, size_t passes)
 {
     pthread_mutex_lock(&pool->lock);
-    for (size_t turns = laps * pool->count;
+    for (size_t turns = passes * pool->count;
          turns > 0 && (pool->count > most || pool->weight > pool->max_weight); turns--) {
         zip_t *idle = take_if_idle(pool, pool->count > most);
         if (idle) {

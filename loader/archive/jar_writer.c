@@ -100,7 +100,7 @@ static cld_status write_entry(cld_zip_output *zip, const planned_entry *planned,
     if (planned->path)
         CLD_TRY(write_file(zip, planned, err));
     else if (planned->entry)
-        CLD_TRY(cld_entry_pour(planned->jar, planned->entry, write_block, zip, err));
+        CLD_TRY(cld_entry_copy_to(planned->jar, planned->entry, write_block, zip, err));
     else
         CLD_TRY(cld_zip_output_write(zip, planned->data, planned->size, err));
     return cld_zip_output_end_entry(zip, err);

@@ -43,7 +43,8 @@ static ssize_t read_some(struct reader *reader, void *into, size_t size)
     return (ssize_t)size;
 }
 
-static zip_int64_t obey(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command)
+static zip_int64_t on_command(void *context, void *data, zip_uint64_t size,
+                              zip_source_cmd_t command)
 {
     struct reader *reader = context;
     switch (command) {
@@ -70,10 +71,10 @@ static zip_int64_t obey(void *context, void *data, zip_uint64_t size, zip_source
     case ZIP_SOURCE_TELL:
         return (zip_int64_t)reader->position;
     case ZIP_SOURCE_STAT: {
-        zip_stat_t *facts = data;
-        facts->size = reader->span.length;
-        facts->valid |= ZIP_STAT_SIZE;
-        return sizeof *facts;
+        zip_stat_t *info = data;
+        info->size = reader->span.length;
+        info->valid |= ZIP_STAT_SIZE;
+        return sizeof *info;
     }
     case ZIP_SOURCE_ERROR:
         return zip_error_to_data(&reader->error, data, size);
@@ -93,5 +94,5 @@ zip_source_t *cld_span_source_new(int fd, cld_archive_span span)
     struct reader *reader = cld_alloc(sizeof *reader);
     *reader = (struct reader){.fd = fd, .span = span};
     zip_error_init(&reader->error);
-    return cld_must(zip_source_function_create(obey, reader, NULL));
+    return cld_must(zip_source_function_create(on_command, reader, NULL));
 }

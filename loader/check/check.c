@@ -9,7 +9,7 @@
 
 struct run {
     cld_checker checker;
-    cld_reacher reacher;
+    cld_reach_walk walk;
     const cld_check_options *options;
     json_t *mains;
     cld_class **classes; /* Those in scope that their own loader would define. */
@@ -38,9 +38,9 @@ static void report_main(struct run *run, const char *main_class, const cld_class
                          (cld_fault){type ? CLD_MISSING_METHOD : CLD_MISSING_CLASS, CLD_REACHED,
                                      main_class, .source = type ? type->source : NULL});
     if (finding) {
-        cld_finding_say(finding, "message", "the main class %s %s", main_class,
+        cld_finding_set(finding, "message", "the main class %s %s", main_class,
                         type ? "has no main method" : "is missing");
-        cld_finding_say(finding, "cure", "correct its name; classd explain lists near matches");
+        cld_finding_set(finding, "cure", "correct its name; classd explain lists near matches");
     }
 }
 
@@ -53,12 +53,12 @@ static void start_at_main(struct run *run, const cld_loader *loader, const char 
     free(name);
     json_object_set_new(run->mains, loader->spec->name, cld_json_from_text(main_class));
     for (const cld_loader *level = loader; level; level = level->parent)
-        cld_role_of(checker, level)->is_governed = true;
+        cld_role_of(checker, level)->main_decides_reach = true;
     if (!type || (type->is_complete && !cld_main_method(type).member))
         report_main(run, main_class, type);
     if (type) {
         cld_role_of(checker, loader)->main_source = type->source;
-        cld_reach_main(&run->reacher, type);
+        cld_reach_main(&run->walk, type);
     }
 }
 
@@ -103,7 +103,7 @@ static void visit_main(struct run *run, const cld_loader *loader)
 
 static void visit_services(struct run *run, const cld_loader *loader)
 {
-    cld_reach_services(&run->checker, &run->reacher, loader);
+    cld_reach_services(&run->checker, &run->walk, loader);
 }
 
 static void visit_files(struct run *run, const cld_loader *loader)
@@ -118,13 +118,13 @@ static void find_faults(struct run *run)
     each_in_scope(run, gather_classes);
     each_in_scope(run, visit_main);
     for (size_t i = 0; i < run->class_count; i++)
-        if (!cld_role_of(checker, run->classes[i]->loader)->is_governed)
-            cld_reach_everything_in(&run->reacher, run->classes[i]);
+        if (!cld_role_of(checker, run->classes[i]->loader)->main_decides_reach)
+            cld_reach_everything_in(&run->walk, run->classes[i]);
     /* A provider may ask for further services. */
-    cld_reach_spread(&run->reacher);
+    cld_reach_follow_pending(&run->walk);
     do
         each_in_scope(run, visit_services);
-    while (cld_reach_spread(&run->reacher));
+    while (cld_reach_follow_pending(&run->walk));
 
     for (size_t i = 0; i < run->class_count; i++) {
         cld_check_declaration(checker, run->classes[i]);
@@ -166,7 +166,7 @@ cld_status cld_check(json_t **report, const cld_snapshot *snapshot,
 {
     struct run run = {.options = options, .mains = json_object()};
     cld_checker *checker = &run.checker;
-    run.reacher.table = &checker->table;
+    run.walk.table = &checker->table;
     checker->findings = (cld_findings){.ignore = &options->ignore, .by_key = json_object()};
     checker->roles = cld_alloc_zeroed(snapshot->loader_count, sizeof *checker->roles);
     for (size_t i = 0; i < snapshot->loader_count; i++)

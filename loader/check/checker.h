@@ -7,8 +7,7 @@
 
 typedef struct {
     bool is_in_scope;
-    bool is_governed; /* It, or a loader below it, has a main class that decides what is reachable.
-                       */
+    bool main_decides_reach; /* It, or a loader below it, has a main class. */
     const cld_source *main_source;
 } cld_loader_role;
 
@@ -26,13 +25,13 @@ typedef struct {
     cld_reach reach;
 } cld_site;
 
-/* wording.c */
+/* messages.c */
 
 cld_loader_role *cld_role_of(const cld_checker *checker, const cld_loader *loader);
 bool cld_is_main_source(const cld_checker *checker, const cld_source *source);
 
 /* Keeps allocated text in the scratch list. The next two give dotted names from it. */
-const char *cld_keep(cld_checker *checker, char *text);
+const char *cld_scratch_text(cld_checker *checker, char *text);
 const char *cld_name_of(cld_checker *checker, const char *class_name);
 const char *cld_signature_of(cld_checker *checker, const cld_class *owner,
                              const cld_member *member);
@@ -58,7 +57,7 @@ void cld_check_references(cld_checker *checker, cld_class *type);
 void cld_check_declaration(cld_checker *checker, cld_class *type);
 
 /* services.c. The first makes roots of the providers of services that reachable code asks for. */
-void cld_reach_services(cld_checker *checker, cld_reacher *reacher, const cld_loader *loader);
+void cld_reach_services(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader);
 void cld_check_services(cld_checker *checker, const cld_loader *loader);
 
 /* conflicts.c */

@@ -274,7 +274,7 @@ static cld_class *stand_in(cld_class_table *table, const char *name)
     return *stand_in;
 }
 
-static cld_class *find_afresh(cld_class_table *table, const cld_loader *loader, const char *name)
+static cld_class *find_uncached(cld_class_table *table, const cld_loader *loader, const char *name)
 {
     char resource[CLD_MAX_NAME_BYTES + 1];
     size_t length = strlen(name);
@@ -299,7 +299,7 @@ cld_class *cld_class_table_find(cld_class_table *table, const cld_loader *loader
     struct cld_recent_find *recent = &table->recent[cld_hash(name, strlen(name)) % RECENT_FINDS];
     if (recent->found && recent->asked == loader && strcmp(recent->found->name, name) == 0)
         return recent->found;
-    cld_class *found = find_afresh(table, loader, name);
+    cld_class *found = find_uncached(table, loader, name);
     *recent = (struct cld_recent_find){loader, found};
     return found;
 }

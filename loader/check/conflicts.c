@@ -30,8 +30,8 @@ static bool is_boilerplate(const char *name)
 static const char *class_name_of(cld_checker *checker, const char *resource)
 {
     return cld_name_of(
-        checker,
-        cld_keep(checker, cld_must(strndup(resource, strlen(resource) - strlen(".class")))));
+        checker, cld_scratch_text(
+                     checker, cld_must(strndup(resource, strlen(resource) - strlen(".class")))));
 }
 
 static void report_duplicate(cld_checker *checker, const char *name, const char *winner,
@@ -43,10 +43,10 @@ static void report_duplicate(cld_checker *checker, const char *name, const char 
                                         CLD_UNREACHED, target, winner, .source = loser});
     if (!finding)
         return;
-    cld_finding_say(finding, "winner", "%s", winner);
-    cld_finding_say(finding, "message", "%s is also in %s, which wins, with %s bytes", target,
+    cld_finding_set(finding, "winner", "%s", winner);
+    cld_finding_set(finding, "message", "%s is also in %s, which wins, with %s bytes", target,
                     winner, identical ? "the same" : "other");
-    cld_finding_say(finding, "cure", "remove one of the two");
+    cld_finding_set(finding, "cure", "remove one of the two");
 }
 
 static void report_hidden(cld_checker *checker, const char *name, const cld_copy *winner,
@@ -56,8 +56,8 @@ static void report_hidden(cld_checker *checker, const char *name, const cld_copy
     const cld_source *source = winner->source;
     const char *place = source->loader == loser->source->loader
                             ? source->spec->name
-                            : cld_keep(checker, cld_format("%s (%s)", source->spec->name,
-                                                           source->loader->spec->name));
+                            : cld_scratch_text(checker, cld_format("%s (%s)", source->spec->name,
+                                                                   source->loader->spec->name));
     if (cld_ends_with(name, ".class")) {
         report_duplicate(checker, name, place, loser->source, identical);
         return;
@@ -68,10 +68,10 @@ static void report_hidden(cld_checker *checker, const char *name, const cld_copy
                                              (cld_fault){CLD_LOST_RESOURCE, CLD_UNREACHED, name,
                                                          place, .source = loser->source});
     if (finding) {
-        cld_finding_say(finding, "winner", "%s", place);
-        cld_finding_say(finding, "message",
+        cld_finding_set(finding, "winner", "%s", place);
+        cld_finding_set(finding, "message",
                         "%s is also in %s, and the class view serves only that one", name, place);
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "use the jar view or the launcher, or add the name to \"merge\"");
     }
 }
@@ -83,9 +83,9 @@ static void report_prohibited(cld_checker *checker, const char *name, const cld_
         cld_findings_add(&checker->findings, (cld_fault){CLD_PROHIBITED_CLASS, CLD_UNREACHED,
                                                          target, "", .source = source});
     if (finding) {
-        cld_finding_say(finding, "message",
+        cld_finding_set(finding, "message",
                         "%s is never loaded, since only a JDK may define java.*", target);
-        cld_finding_say(finding, "cure", "leave such classes out of %s", source->spec->name);
+        cld_finding_set(finding, "cure", "leave such classes out of %s", source->spec->name);
     }
 }
 
@@ -101,9 +101,10 @@ static void check_name(cld_checker *checker, const cld_loader *loader, const cha
     if (loader->parent && cld_is_prohibited(name))
         report_prohibited(checker, name, first);
     else if (in_jdk)
-        report_duplicate(checker, name,
-                         cld_keep(checker, cld_format("%s (the JDK)", cld_platform_origin(in_jdk))),
-                         first, false);
+        report_duplicate(
+            checker, name,
+            cld_scratch_text(checker, cld_format("%s (the JDK)", cld_platform_origin(in_jdk))),
+            first, false);
     else if (trace.copy_count > 1 && !is_boilerplate(name) && !cld_is_joined(loader, name))
         for (size_t i = 1; i < trace.copy_count; i++)
             if (trace.copies[0].source->loader == loader ||

@@ -25,10 +25,10 @@ static bool check_version(cld_checker *checker, const cld_class *type)
         return true;
     json_t *finding = add_for_source(checker, type, CLD_TOO_NEW);
     if (finding) {
-        cld_finding_say(finding, "message", "%s is compiled for %sJava %d, and the target is %d",
+        cld_finding_set(finding, "message", "%s is compiled for %sJava %d, and the target is %d",
                         cld_name_of(checker, type->name), is_stale_preview ? "a preview of " : "",
                         java, target);
-        cld_finding_say(finding, "cure", "run on Java %d, or use a build made with --release %d",
+        cld_finding_set(finding, "cure", "run on Java %d, or use a build made with --release %d",
                         java, target);
     }
     return false;
@@ -40,13 +40,13 @@ static void report_unsound(cld_checker *checker, const cld_class *type)
     json_t *finding =
         add_for_source(checker, type, is_misnamed ? CLD_WRONG_PATH : CLD_MALFORMED_CLASS);
     if (finding && is_misnamed) {
-        cld_finding_say(finding, "message", "%s.class holds the class %s", type->name,
+        cld_finding_set(finding, "message", "%s.class holds the class %s", type->name,
                         cld_name_of(checker, type->file.name));
-        cld_finding_say(finding, "cure", "put it at %s.class, from the root of the jar",
+        cld_finding_set(finding, "cure", "put it at %s.class, from the root of the jar",
                         type->file.name);
     } else if (finding) {
-        cld_finding_say(finding, "message", "%s.class is malformed: %s", type->name, type->fault);
-        cld_finding_say(finding, "cure", "build %s again", type->origin);
+        cld_finding_set(finding, "message", "%s.class is malformed: %s", type->name, type->fault);
+        cld_finding_set(finding, "cure", "build %s again", type->origin);
     }
 }
 
@@ -57,7 +57,7 @@ static json_t *report_supertype(cld_checker *checker, const cld_site *site, cld_
 {
     json_t *finding = cld_fault_at(checker, site, kind, supertype->name, method);
     if (finding) {
-        cld_finding_say(finding, "message", "%s %s %s in %s",
+        cld_finding_set(finding, "message", "%s %s %s in %s",
                         cld_name_of(checker, site->from->name), fault,
                         method ? cld_signature_of(checker, supertype, method)
                                : cld_name_of(checker, supertype->name),
@@ -74,7 +74,7 @@ static void report_final(cld_checker *checker, const cld_site *site, const cld_c
         report_supertype(checker, site, CLD_FINAL_CHANGE, supertype, method,
                          method ? "overrides the final method" : "extends the final class");
     if (finding && checker->table.java && checker->table.java < FIRST_JAVA_WITHOUT_VERIFY_ERROR)
-        cld_finding_say(finding, "error", "VerifyError");
+        cld_finding_set(finding, "error", "VerifyError");
 }
 
 static bool permits(const cld_class *sealed, const cld_class *type)
@@ -135,7 +135,7 @@ static void check_implementation(cld_checker *checker, cld_class *type, cld_foun
         fault = "has a method that is not public for";
     }
     cld_reach called = method.owner->is_called[method.member - method.owner->file.members];
-    const char *target = cld_keep(
+    const char *target = cld_scratch_text(
         checker, cld_format("%s.%s", cld_name_of(checker, type->name), method.member->name));
     const cld_site site = {type, NULL, CLD_MIN(called, (cld_reach)type->instantiated)};
     json_t *finding = cld_findings_add(
@@ -143,7 +143,7 @@ static void check_implementation(cld_checker *checker, cld_class *type, cld_foun
         (cld_fault){kind, site.reach, target, method.owner->name, type->source, type, NULL});
     if (!finding)
         return;
-    cld_finding_say(finding, "message", "%s %s %s", cld_name_of(checker, type->name), fault,
+    cld_finding_set(finding, "message", "%s %s %s", cld_name_of(checker, type->name), fault,
                     cld_signature_of(checker, method.owner, method.member));
     cld_cure_by_matching(finding, &site, method.owner);
 }
@@ -178,9 +178,9 @@ void cld_check_declaration(cld_checker *checker, cld_class *type)
                           ? cld_fault_at(checker, &site, CLD_CIRCULAR_CLASS, type->name, NULL)
                           : NULL;
     if (finding) {
-        cld_finding_say(finding, "message", "%s is its own supertype",
+        cld_finding_set(finding, "message", "%s is its own supertype",
                         cld_name_of(checker, type->name));
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "its supertypes come from different versions; use versions that match");
     }
     if (type->file.super)

@@ -117,7 +117,7 @@ json_t *cld_findings_add(cld_findings *findings, cld_fault fault)
     return finding;
 }
 
-void cld_finding_say(json_t *finding, const char *key, const char *format, ...)
+void cld_finding_set(json_t *finding, const char *key, const char *format, ...)
 {
     char text[2048];
     va_list arguments;

@@ -51,7 +51,7 @@ typedef struct {
 json_t *cld_findings_add(cld_findings *findings, cld_fault fault);
 
 /* Sets "message" or "cure". */
-void cld_finding_say(json_t *finding, const char *key, const char *format, ...) CLD_PRINTF(3, 4);
+void cld_finding_set(json_t *finding, const char *key, const char *format, ...) CLD_PRINTF(3, 4);
 
 /* The list: errors first, then by kind. */
 json_t *cld_findings_sorted(const cld_findings *findings);

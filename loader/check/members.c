@@ -171,11 +171,11 @@ bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_
     unsigned access = found.member->access;
     if (access & CLD_ACC_PUBLIC)
         return true;
-    bool is_neighbour = cld_in_same_runtime_package(from, found.owner);
+    bool in_same_package = cld_in_same_runtime_package(from, found.owner);
     if (access & CLD_ACC_PRIVATE)
-        return is_neighbour && strcmp(nest_of(from), nest_of(found.owner)) == 0;
-    if (is_neighbour || !(access & CLD_ACC_PROTECTED))
-        return is_neighbour;
+        return in_same_package && strcmp(nest_of(from), nest_of(found.owner)) == 0;
+    if (in_same_package || !(access & CLD_ACC_PROTECTED))
+        return in_same_package;
     return cld_is_subtype(from, found.owner) &&
            (access & CLD_ACC_STATIC || cld_is_subtype(through, from) ||
             cld_is_subtype(from, through));

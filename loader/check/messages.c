@@ -16,7 +16,7 @@ bool cld_is_main_source(const cld_checker *checker, const cld_source *source)
     return false;
 }
 
-const char *cld_keep(cld_checker *checker, char *text)
+const char *cld_scratch_text(cld_checker *checker, char *text)
 {
     cld_list_adopt(&checker->scratch, text);
     return text;
@@ -24,12 +24,12 @@ const char *cld_keep(cld_checker *checker, char *text)
 
 const char *cld_name_of(cld_checker *checker, const char *class_name)
 {
-    return cld_keep(checker, cld_dotted(class_name));
+    return cld_scratch_text(checker, cld_dotted(class_name));
 }
 
 const char *cld_signature_of(cld_checker *checker, const cld_class *owner, const cld_member *member)
 {
-    return cld_keep(
+    return cld_scratch_text(
         checker, cld_describe_member(owner ? owner->name : NULL, member->name, member->descriptor));
 }
 
@@ -51,12 +51,12 @@ json_t *cld_fault_at(cld_checker *checker, const cld_site *site, cld_finding_kin
 void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class *other)
 {
     if (other->is_jdk)
-        cld_finding_say(finding, "cure", "%s was built for another version of Java",
+        cld_finding_set(finding, "cure", "%s was built for another version of Java",
                         site->from->origin);
     else if (other->source == site->from->source)
-        cld_finding_say(finding, "cure", "build %s again, from clean", other->origin);
+        cld_finding_set(finding, "cure", "build %s again, from clean", other->origin);
     else
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "%s was built against another version of %s; use versions that match",
                         site->from->origin, other->origin);
 }

@@ -19,11 +19,11 @@ static size_t position_of(cld_found found)
     return (size_t)(found.member - found.owner->file.members);
 }
 
-static void run(cld_reacher *reacher, cld_found method, cld_reach level)
+static void run(cld_reach_walk *walk, cld_found method, cld_reach level)
 {
     if (method.member && !method.owner->is_jdk &&
         raise_to(&method.owner->runs[position_of(method)], level))
-        *CLD_PUSH(reacher->pending, reacher->pending_count) = method;
+        *CLD_PUSH(walk->pending, walk->pending_count) = method;
 }
 
 static void load(cld_class *type, cld_reach level)
@@ -40,48 +40,48 @@ static bool has_instance_code(const cld_class *type)
     return false;
 }
 
-static bool initialize_alone(cld_reacher *reacher, cld_class *type, cld_reach level)
+static bool initialize_alone(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
     if (!raise_to(&type->initialized, level))
         return false;
     cld_member key = cld_member_key("<clinit>", "()V");
-    run(reacher, (cld_found){type, cld_declared_method(type, &key)}, level);
+    run(walk, (cld_found){type, cld_declared_method(type, &key)}, level);
     return true;
 }
 
 /* As for a class of this type: of its interfaces, only those with default methods (5.5). */
-static void initialize_supertypes(cld_reacher *reacher, cld_class *type, cld_reach level)
+static void initialize_supertypes(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
     for (size_t i = 0; i < type->supertype_count; i++) {
         cld_class *supertype = type->supertypes[i];
         if (supertype->initialized < level &&
             (!cld_is_interface(supertype) || has_instance_code(supertype)))
-            initialize_alone(reacher, supertype, level);
+            initialize_alone(walk, supertype, level);
     }
 }
 
-static void initialize(cld_reacher *reacher, cld_class *type, cld_reach level)
+static void initialize(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
     load(type, level);
-    if (initialize_alone(reacher, type, level) && !cld_is_interface(type))
-        initialize_supertypes(reacher, type, level);
+    if (initialize_alone(walk, type, level) && !cld_is_interface(type))
+        initialize_supertypes(walk, type, level);
 }
 
-static void dispatch(cld_reacher *reacher, cld_class *instance, cld_found called, cld_reach level)
+static void dispatch(cld_reach_walk *walk, cld_class *instance, cld_found called, cld_reach level)
 {
     bool is_ambiguous;
     if (level > CLD_UNREACHED)
-        run(reacher, cld_select_method(instance, called, &is_ambiguous), level);
+        run(walk, cld_select_method(instance, called, &is_ambiguous), level);
 }
 
 /* An interface stands for the class of its lambdas. */
-static void instantiate(cld_reacher *reacher, cld_class *type, cld_reach level)
+static void instantiate(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
     bool is_new = type->instantiated == CLD_UNREACHED;
     if (type->is_jdk || !raise_to(&type->instantiated, level))
         return;
     load(type, level);
-    initialize_supertypes(reacher, type, level);
+    initialize_supertypes(walk, type, level);
     for (size_t i = 0; i < type->supertype_count; i++) {
         cld_class *supertype = type->supertypes[i];
         if (is_new && !supertype->is_jdk)
@@ -90,33 +90,32 @@ static void instantiate(cld_reacher *reacher, cld_class *type, cld_reach level)
         for (size_t j = 0; j < supertype->file.method_count; j++) {
             cld_found method = {supertype, &methods[j]};
             /* Without a JDK there is no knowing which methods are its callbacks. */
-            bool is_callback =
-                supertype->is_jdk || (!type->is_complete && !reacher->table->has_jdk);
+            bool is_callback = supertype->is_jdk || (!type->is_complete && !walk->table->has_jdk);
             cld_reach called =
                 is_callback ? CLD_REACHED : supertype->is_called[position_of(method)];
             if (cld_is_virtual(method.member))
-                dispatch(reacher, type, method, CLD_MIN(level, called));
+                dispatch(walk, type, method, CLD_MIN(level, called));
         }
     }
 }
 
-static void call(cld_reacher *reacher, cld_found method, cld_reach level)
+static void call(cld_reach_walk *walk, cld_found method, cld_reach level)
 {
-    run(reacher, method, level);
+    run(walk, method, level);
     if (!cld_is_virtual(method.member) ||
         !raise_to(&method.owner->is_called[position_of(method)], level))
         return;
     for (size_t i = 0; i < method.owner->instance_count; i++) {
         cld_class *instance = method.owner->instances[i];
-        dispatch(reacher, instance, method, CLD_MIN(level, (cld_reach)instance->instantiated));
+        dispatch(walk, instance, method, CLD_MIN(level, (cld_reach)instance->instantiated));
     }
 }
 
-static void follow_member(cld_reacher *reacher, cld_class *from, const cld_use *use,
+static void follow_member(cld_reach_walk *walk, cld_class *from, const cld_use *use,
                           cld_reach level)
 {
     cld_member_reference reference = cld_constant_member(&from->file, use->constant);
-    cld_class *holder = cld_holder_of(reacher->table, from, &reference);
+    cld_class *holder = cld_holder_of(walk->table, from, &reference);
     load(holder, level);
     bool is_virtual = use->kind == CLD_USE_VIRTUAL || use->kind == CLD_USE_INTERFACE;
     if (!holder || use->kind == CLD_USE_GET_FIELD || use->kind == CLD_USE_PUT_FIELD ||
@@ -128,39 +127,39 @@ static void follow_member(cld_reacher *reacher, cld_class *from, const cld_use *
     if (!found.member)
         return;
     if (is_field || use->kind == CLD_USE_STATIC)
-        initialize(reacher, found.owner, level);
+        initialize(walk, found.owner, level);
     if (!is_field)
-        (is_virtual ? call : run)(reacher, found, level);
+        (is_virtual ? call : run)(walk, found, level);
 }
 
-static void follow_descriptor(cld_reacher *reacher, cld_class *from, const cld_use *use,
+static void follow_descriptor(cld_reach_walk *walk, cld_class *from, const cld_use *use,
                               cld_reach level)
 {
     const char *rest = cld_constant_text(&from->file, use->constant);
     const char *result = use->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
     for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
-        cld_class *type = cld_class_table_find(reacher->table, from->loader, name);
+        cld_class *type = cld_class_table_find(walk->table, from->loader, name);
         load(type, level);
         if (type && result && rest > result && cld_is_interface(type))
-            instantiate(reacher, type, level);
+            instantiate(walk, type, level);
     }
 }
 
-static void follow(cld_reacher *reacher, cld_class *from, const cld_use *use, cld_reach level)
+static void follow(cld_reach_walk *walk, cld_class *from, const cld_use *use, cld_reach level)
 {
     const cld_class_file *file = &from->file;
     if (use->kind <= CLD_USE_INTERFACE) {
-        follow_member(reacher, from, use, level);
+        follow_member(walk, from, use, level);
     } else if (use->kind == CLD_USE_BOOTSTRAP) {
-        run(reacher, (cld_found){from, cld_methods_of(from) + file->method_count + use->constant},
+        run(walk, (cld_found){from, cld_methods_of(from) + file->method_count + use->constant},
             level);
     } else if (use->kind >= CLD_USE_DESCRIPTOR) {
-        follow_descriptor(reacher, from, use, level);
+        follow_descriptor(walk, from, use, level);
     } else {
-        cld_class *target = cld_class_table_target(reacher->table, from, use->constant);
+        cld_class *target = cld_class_table_target(walk->table, from, use->constant);
         load(target, level);
         if (target && use->kind == CLD_USE_NEW)
-            instantiate(reacher, target, level);
+            instantiate(walk, target, level);
         if (target && use->kind == CLD_USE_LITERAL)
             raise_to(&target->named_by_literal, level);
     }
@@ -174,26 +173,26 @@ cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, cons
     return use->guarded ? CLD_MIN(level, CLD_GUARDED) : level;
 }
 
-bool cld_reach_spread(cld_reacher *reacher)
+bool cld_reach_follow_pending(cld_reach_walk *walk)
 {
-    bool had_work = reacher->pending_count > 0;
-    while (reacher->pending_count > 0) {
-        cld_found method = reacher->pending[--reacher->pending_count];
+    bool had_work = walk->pending_count > 0;
+    while (walk->pending_count > 0) {
+        cld_found method = walk->pending[--walk->pending_count];
         for (size_t i = 0; i < method.member->use_count; i++) {
             const cld_use *use = &method.owner->file.uses[method.member->first_use + i];
-            follow(reacher, method.owner, use, cld_reach_of_use(method.owner, method.member, use));
+            follow(walk, method.owner, use, cld_reach_of_use(method.owner, method.member, use));
         }
     }
-    free(reacher->pending);
-    reacher->pending = NULL;
+    free(walk->pending);
+    walk->pending = NULL;
     return had_work;
 }
 
-void cld_reach_provider(cld_reacher *reacher, cld_class *type, cld_reach level)
+void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
     cld_member constructor = cld_member_key("<init>", "()V");
-    instantiate(reacher, type, level);
-    run(reacher, cld_resolve_method(type, &constructor), level);
+    instantiate(walk, type, level);
+    run(walk, cld_resolve_method(type, &constructor), level);
 }
 
 /* From Java 25 on, main may be an instance method, and need not take the arguments. */
@@ -205,21 +204,21 @@ cld_found cld_main_method(cld_class *type)
     return found.member ? found : cld_resolve_method(type, &without);
 }
 
-void cld_reach_main(cld_reacher *reacher, cld_class *type)
+void cld_reach_main(cld_reach_walk *walk, cld_class *type)
 {
     cld_found method = cld_main_method(type);
-    initialize(reacher, type, CLD_REACHED);
+    initialize(walk, type, CLD_REACHED);
     if (method.member && !(method.member->access & CLD_ACC_STATIC))
-        cld_reach_provider(reacher, type, CLD_REACHED);
-    run(reacher, method, CLD_REACHED);
+        cld_reach_provider(walk, type, CLD_REACHED);
+    run(walk, method, CLD_REACHED);
 }
 
-void cld_reach_everything_in(cld_reacher *reacher, cld_class *type)
+void cld_reach_everything_in(cld_reach_walk *walk, cld_class *type)
 {
     if (type->file.access & (CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE))
-        initialize(reacher, type, CLD_REACHED);
+        initialize(walk, type, CLD_REACHED);
     else
-        instantiate(reacher, type, CLD_REACHED);
+        instantiate(walk, type, CLD_REACHED);
     for (size_t i = 0; i < type->file.method_count; i++)
-        run(reacher, (cld_found){type, cld_methods_of(type) + i}, CLD_REACHED);
+        run(walk, (cld_found){type, cld_methods_of(type) + i}, CLD_REACHED);
 }

@@ -13,17 +13,17 @@ typedef struct {
     cld_class_table *table;
     cld_found *pending;
     size_t pending_count;
-} cld_reacher;
+} cld_reach_walk;
 
 cld_found cld_main_method(cld_class *type);
 
 /* Roots. */
-void cld_reach_main(cld_reacher *reacher, cld_class *type);
-void cld_reach_provider(cld_reacher *reacher, cld_class *type, cld_reach level);
-void cld_reach_everything_in(cld_reacher *reacher, cld_class *type);
+void cld_reach_main(cld_reach_walk *walk, cld_class *type);
+void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level);
+void cld_reach_everything_in(cld_reach_walk *walk, cld_class *type);
 
 /* Follows the roots given so far. False if there was nothing to follow. */
-bool cld_reach_spread(cld_reacher *reacher);
+bool cld_reach_follow_pending(cld_reach_walk *walk);
 
 /* How surely one use in a method is executed. */
 cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, const cld_use *use);

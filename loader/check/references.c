@@ -30,10 +30,10 @@ static void report_missing_package(cld_checker *checker, const cld_site *site, c
                                        (cld_fault){CLD_MISSING_PACKAGE, site->reach, target, group,
                                                    site->from->source, site->from, site->method});
     if (finding) {
-        cld_finding_say(finding, "target", "%s", group);
-        cld_finding_say(finding, "message", "the package %s is absent",
+        cld_finding_set(finding, "target", "%s", group);
+        cld_finding_set(finding, "message", "the package %s is absent",
                         *group ? group : "without a name");
-        cld_finding_say(finding, "cure", "add its jar, unless it is an optional dependency");
+        cld_finding_set(finding, "cure", "add its jar, unless it is an optional dependency");
     }
     free(target);
     free(group);
@@ -54,30 +54,31 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
     json_t *finding = cld_fault_at(checker, site, CLD_MISSING_CLASS, name, NULL);
     if (!finding)
         return;
-    cld_finding_say(finding, "message", "the class %s is missing", cld_name_of(checker, name));
+    cld_finding_set(finding, "message", "the class %s is missing", cld_name_of(checker, name));
     if (elsewhere)
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "%s in %s has it, but %s cannot see %s; move one of the two jars",
                         elsewhere->spec->name, elsewhere->loader->spec->name, loader->spec->name,
                         elsewhere->loader->spec->name);
     else if (has_package)
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "its package is there, so %s was probably built against another version",
                         site->from->origin);
     else
-        cld_finding_say(finding, "cure", "add the jar that has it");
+        cld_finding_set(finding, "cure", "add the jar that has it");
 }
 
 static void report_jdk_internal(cld_checker *checker, const cld_site *site, const cld_class *type)
 {
-    const char *package = cld_name_of(checker, cld_keep(checker, cld_package_of(type->name)));
+    const char *package =
+        cld_name_of(checker, cld_scratch_text(checker, cld_package_of(type->name)));
     json_t *finding = cld_findings_add(&checker->findings,
                                        (cld_fault){CLD_JDK_INTERNAL, site->reach,
                                                    cld_name_of(checker, type->name), package,
                                                    site->from->source, site->from, site->method});
     if (finding) {
-        cld_finding_say(finding, "message", "%s does not export %s", type->origin, package);
-        cld_finding_say(finding, "cure", "run with --add-exports %s/%s=ALL-UNNAMED", type->origin,
+        cld_finding_set(finding, "message", "%s does not export %s", type->origin, package);
+        cld_finding_set(finding, "cure", "run with --add-exports %s/%s=ALL-UNNAMED", type->origin,
                         package);
     }
 }
@@ -86,7 +87,7 @@ static void explain_access(json_t *finding, const cld_site *site, const cld_clas
 {
     char *mine = cld_package_of(site->from->name), *theirs = cld_package_of(owner->name);
     if (strcmp(mine, theirs) == 0 && owner->loader != site->from->loader)
-        cld_finding_say(finding, "cure",
+        cld_finding_set(finding, "cure",
                         "the package is split between two loaders; put %s and %s into one",
                         site->from->origin, owner->origin);
     else
@@ -110,7 +111,7 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
         return found;
     json_t *finding = cld_fault_at(checker, site, CLD_ACCESS_CHANGE, name, NULL);
     if (finding) {
-        cld_finding_say(finding, "message", "the class %s is not public",
+        cld_finding_set(finding, "message", "the class %s is not public",
                         cld_name_of(checker, name));
         explain_access(finding, site, found);
     }
@@ -143,13 +144,13 @@ void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cl
         json_t *finding = cld_fault_at(checker, site, CLD_LOADER_CONSTRAINT, name, NULL);
         if (!finding)
             continue;
-        cld_finding_say(finding, "message",
+        cld_finding_set(finding, "message",
                         "%s is defined by both %s (%s) and %s (%s), which pass it through %s",
                         cld_name_of(checker, name), mine->loader->spec->name, mine->origin,
                         theirs->loader->spec->name, theirs->origin,
                         cld_signature_of(checker, found.owner, found.member));
-        cld_finding_say(finding, "cure", "add %s to parent_first of %s, or remove its copy from %s",
-                        cld_name_of(checker, cld_keep(checker, cld_package_of(name))),
+        cld_finding_set(finding, "cure", "add %s to parent_first of %s, or remove its copy from %s",
+                        cld_name_of(checker, cld_scratch_text(checker, cld_package_of(name))),
                         mine->loader->spec->name, mine->origin);
     }
 }
@@ -173,7 +174,7 @@ static bool cure_by_shadowed_copy(cld_checker *checker, json_t *finding, const c
         better = copy != type && resolve_member(copy, key, is_field).member ? copy : NULL;
     }
     if (better)
-        cld_finding_say(finding, "cure", "the copy in %s has this %s, but %s wins", better->origin,
+        cld_finding_set(finding, "cure", "the copy in %s has this %s, but %s wins", better->origin,
                         is_field ? "field" : "method", type->origin);
     cld_trace_clear(&trace);
     free(resource);
@@ -192,7 +193,7 @@ static void report_missing_member(cld_checker *checker, const cld_site *site,
         if ((i < holder->file.field_count) == is_field &&
             strcmp(holder->file.members[i].name, key->name) == 0)
             namesake = &holder->file.members[i];
-    cld_finding_say(finding, "message", "%s is missing from %s%s%s",
+    cld_finding_set(finding, "message", "%s is missing from %s%s%s",
                     cld_signature_of(checker, holder, key), holder->origin,
                     namesake ? ", which has " : "",
                     namesake ? cld_signature_of(checker, NULL, namesake) : "");
@@ -209,7 +210,7 @@ static void report_member(cld_checker *checker, const cld_site *site, cld_findin
     json_t *finding = cld_fault_at(checker, site, kind, found.owner->name, found.member);
     if (!finding)
         return;
-    cld_finding_say(finding, "message", "%s in %s %s",
+    cld_finding_set(finding, "message", "%s in %s %s",
                     cld_signature_of(checker, found.owner, found.member), found.owner->origin,
                     fault);
     (kind == CLD_ACCESS_CHANGE ? explain_access : cld_cure_by_matching)(finding, site, found.owner);
@@ -243,7 +244,7 @@ static void report_class(cld_checker *checker, const cld_site *site, cld_finding
 {
     json_t *finding = cld_fault_at(checker, site, kind, type->name, NULL);
     if (finding) {
-        cld_finding_say(finding, "message", "%s in %s %s", cld_name_of(checker, type->name),
+        cld_finding_set(finding, "message", "%s in %s %s", cld_name_of(checker, type->name),
                         type->origin, fault);
         cld_cure_by_matching(finding, site, type);
     }

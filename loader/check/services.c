@@ -43,7 +43,7 @@ static cld_reach reach_of(const cld_checker *checker, const cld_source *source,
                           const cld_class *service)
 {
     /* The JDK's own code, which is not followed, may ask for a service of the JDK. */
-    bool is_wanted = !cld_role_of(checker, source->loader)->is_governed ||
+    bool is_wanted = !cld_role_of(checker, source->loader)->main_decides_reach ||
                      (service->is_jdk && cld_is_main_source(checker, source));
     return is_wanted ? CLD_REACHED : service->named_by_literal;
 }
@@ -86,16 +86,16 @@ static void each_listing(cld_checker *checker, const cld_loader *loader, visitor
     }
 }
 
-static void reach_provider(cld_checker *checker, const struct listing *listing, void *reacher)
+static void reach_provider(cld_checker *checker, const struct listing *listing, void *walk)
 {
     (void)checker;
     if (listing->provider && listing->reach > CLD_UNREACHED)
-        cld_reach_provider(reacher, listing->provider, listing->reach);
+        cld_reach_provider(walk, listing->provider, listing->reach);
 }
 
-void cld_reach_services(cld_checker *checker, cld_reacher *reacher, const cld_loader *loader)
+void cld_reach_services(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader)
 {
-    each_listing(checker, loader, reach_provider, reacher);
+    each_listing(checker, loader, reach_provider, walk);
 }
 
 static bool has_supertype_named(const cld_class *type, const char *name)
@@ -118,10 +118,10 @@ static void check_provider(cld_checker *checker, const struct listing *listing, 
                                         listing->provider_name, .source = listing->source});
     if (!finding)
         return;
-    cld_finding_say(finding, "message", "the providers of %s list %s, which %s",
+    cld_finding_set(finding, "message", "the providers of %s list %s, which %s",
                     *service->name ? cld_name_of(checker, service->name) : "a service of the JDK",
                     listing->provider_name, provider ? "is not of that type" : "is missing");
-    cld_finding_say(finding, "cure",
+    cld_finding_set(finding, "cure",
                     "correct the file in " SERVICES " of %s, or add the jar that has the class",
                     listing->source->spec->name);
 }

@@ -59,7 +59,7 @@ static const uint8_t use_of_opcode[OP_COUNT] = {
     [OP_MULTIANEWARRAY] = CLD_USE_CLASS,
 };
 
-static bool suits(cld_use_kind kind, cld_tag tag)
+static bool takes_tag(cld_use_kind kind, cld_tag tag)
 {
     if (kind <= CLD_USE_PUT_STATIC)
         return tag == CLD_TAG_FIELD;
@@ -72,7 +72,7 @@ static bool suits(cld_use_kind kind, cld_tag tag)
 static void use(cld_class_reader *reader, cld_use_kind kind, uint16_t constant, bool guarded)
 {
     cld_class_file *file = reader->file;
-    if (cld_require(reader, suits(kind, cld_tag_at(file, constant)),
+    if (cld_require(reader, takes_tag(kind, cld_tag_at(file, constant)),
                     "an instruction refers to a constant of the wrong kind"))
         *CLD_PUSH(file->uses, file->use_count) = (cld_use){(uint8_t)kind, guarded, constant};
 }

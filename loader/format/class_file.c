@@ -89,9 +89,9 @@ static void read_exports(cld_class_reader *reader, cld_cursor *cursor)
     for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--) {
         const char *package = cld_expect_text(reader, cld_u2(cursor), CLD_TAG_PACKAGE);
         cld_u2(cursor);
-        size_t friends = cld_u2(cursor);
-        cld_cursor_take(cursor, 2 * friends);
-        if (friends == 0)
+        size_t target_modules = cld_u2(cursor);
+        cld_cursor_take(cursor, 2 * target_modules);
+        if (target_modules == 0)
             *CLD_PUSH(file->permitted, file->permitted_count) = package;
     }
 }

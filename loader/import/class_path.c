@@ -34,7 +34,7 @@ struct walk {
     cld_list bases;
 };
 
-static bool first_sight(json_t **set, const char *key, size_t value)
+static bool add_if_new(json_t **set, const char *key, size_t value)
 {
     if (!*set)
         *set = json_object();
@@ -78,7 +78,7 @@ static cld_status add_archive(struct class_path *class_path, struct walk *walk,
         status = cld_import_add(loader, archive.name, blob, archive.via, err);
     if (status == CLD_OK) {
         push_entries(walk, &entries, archive.url, position);
-        if (first_sight(&class_path->seen_files, archive.real_path, position) &&
+        if (add_if_new(&class_path->seen_files, archive.real_path, position) &&
             jar->manifest.lost_last_line)
             cld_import_warn(class_path->import, loader,
                             "%s: its manifest lacks a final newline, so its last header is ignored",
@@ -126,7 +126,7 @@ static cld_status follow(struct class_path *class_path, struct walk *walk, struc
     else if (json_object_size(class_path->seen_urls) >= MAX_URLS)
         status =
             cld_fail(err, CLD_TOO_LARGE, "more Class-Path entries than the limit of %zu", MAX_URLS);
-    else if (first_sight(&class_path->seen_urls, url, 0))
+    else if (add_if_new(&class_path->seen_urls, url, 0))
         status = follow_url(class_path, walk, url, via, err);
     free(url);
 
@@ -182,7 +182,7 @@ static cld_status add_named(struct class_path *class_path, const char *path, cld
 
     char *url = cld_class_path_url(real), *name = source_name(path, real);
     cld_status status;
-    if (!first_sight(&class_path->seen_urls, url, 0))
+    if (!add_if_new(&class_path->seen_urls, url, 0))
         status = CLD_OK;
     else if (S_ISDIR(file.st_mode))
         status = cld_import_directory(class_path->import, class_path->loader, real, name, err);

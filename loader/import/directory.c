@@ -117,7 +117,7 @@ static cld_status pack_children(struct packing *packing, const char *prefix, cld
 }
 
 /* A JVM ignores a directory's manifest, but would obey it in the jar that the directory becomes. */
-static void disarm_manifest(struct packing *packing)
+static void neutralize_manifest(struct packing *packing)
 {
     char *path = cld_path_join(packing->root, CLD_MANIFEST_NAME);
     cld_bytes *text = NULL;
@@ -140,7 +140,7 @@ cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, con
 {
     struct packing packing = {
         .import = import, .loader = loader, .root = root, .name = name, .ancestors = {root}};
-    disarm_manifest(&packing);
+    neutralize_manifest(&packing);
     cld_blob blob;
     cld_status status = pack_children(&packing, "", err);
     if (status == CLD_OK)

@@ -11,7 +11,7 @@
 struct cld_input {
     cld_input_kind kind;
     char *path;
-    uint64_t look;
+    uint64_t fingerprint;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -20,51 +20,51 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 32;
 }
 
-static uint64_t look_of_file(const char *path)
+static uint64_t fingerprint_of_file(const char *path)
 {
     struct stat file;
     if (stat(path, &file) != 0)
         return 0;
-    uint64_t look = mix(mix(mix(1, file.st_dev), file.st_ino), file.st_mode);
+    uint64_t fingerprint = mix(mix(mix(1, file.st_dev), file.st_ino), file.st_mode);
     if (!S_ISREG(file.st_mode))
-        return look;
+        return fingerprint;
     /* The change time catches a copy that keeps the size and the modification time. */
-    look = mix(mix(look, (uint64_t)file.st_size), (uint64_t)file.st_mtim.tv_sec);
-    return mix(mix(look, (uint64_t)file.st_ctim.tv_sec), (uint64_t)file.st_ctim.tv_nsec);
+    fingerprint = mix(mix(fingerprint, (uint64_t)file.st_size), (uint64_t)file.st_mtim.tv_sec);
+    return mix(mix(fingerprint, (uint64_t)file.st_ctim.tv_sec), (uint64_t)file.st_ctim.tv_nsec);
 }
 
-static uint64_t look_of_names(char *const *names, size_t count)
+static uint64_t fingerprint_of_names(char *const *names, size_t count)
 {
-    uint64_t look = count;
+    uint64_t fingerprint = count;
     for (size_t i = 0; i < count; i++)
-        look = mix(look, cld_hash(names[i], strlen(names[i])));
-    return look;
+        fingerprint = mix(fingerprint, cld_hash(names[i], strlen(names[i])));
+    return fingerprint;
 }
 
-static uint64_t look_of(cld_input_kind kind, const char *path)
+static uint64_t fingerprint_of(cld_input_kind kind, const char *path)
 {
     if (kind == CLD_INPUT_FILE)
-        return look_of_file(path);
-    uint64_t look = UINT64_MAX;
+        return fingerprint_of_file(path);
+    uint64_t fingerprint = UINT64_MAX;
     if (kind == CLD_INPUT_GLOB) {
         glob_t matches = {0};
         if (glob(path, 0, NULL, &matches) == 0)
-            look = look_of_names(matches.gl_pathv, matches.gl_pathc);
+            fingerprint = fingerprint_of_names(matches.gl_pathv, matches.gl_pathc);
         globfree(&matches);
     } else {
         cld_list names = {0};
         cld_error ignored;
         if (cld_directory_list(&names, path, &ignored) == CLD_OK)
-            look = look_of_names(names.items, names.count);
+            fingerprint = fingerprint_of_names(names.items, names.count);
         cld_list_clear(&names);
     }
-    return look;
+    return fingerprint;
 }
 
 void cld_inputs_note(cld_inputs *inputs, cld_input_kind kind, const char *path)
 {
     *CLD_PUSH(inputs->items, inputs->count) =
-        (struct cld_input){kind, cld_copy_text(path), look_of(kind, path)};
+        (struct cld_input){kind, cld_copy_text(path), fingerprint_of(kind, path)};
 }
 
 const char *cld_inputs_changed(const cld_inputs *inputs, uint64_t *state)
@@ -73,9 +73,9 @@ const char *cld_inputs_changed(const cld_inputs *inputs, uint64_t *state)
     *state = 0;
     for (size_t i = 0; i < inputs->count; i++) {
         const struct cld_input *input = &inputs->items[i];
-        uint64_t look = look_of(input->kind, input->path);
-        *state = mix(*state, look);
-        if (look != input->look && !changed)
+        uint64_t fingerprint = fingerprint_of(input->kind, input->path);
+        *state = mix(*state, fingerprint);
+        if (fingerprint != input->fingerprint && !changed)
             changed = input->path;
     }
     return changed;

@@ -45,7 +45,7 @@ static void note(const struct search *search, cld_step step)
         *CLD_PUSH(search->trace->steps, search->trace->step_count) = step;
 }
 
-static bool recall(struct search *search, const cld_loader *loader)
+static bool find_resolved(struct search *search, const cld_loader *loader)
 {
     cld_memory memory;
     for (unsigned way = 0; way < CLD_RESOLVED_WAYS; way++) {
@@ -206,7 +206,7 @@ static bool load(struct search *search, const cld_loader *loader)
 {
     if (search->query->peek)
         return delegate(search, loader);
-    if (recall(search, loader))
+    if (find_resolved(search, loader))
         return true;
     if (!delegate(search, loader))
         return false;

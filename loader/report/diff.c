@@ -26,10 +26,10 @@ static const char *label_of(const struct pair *pair)
     return pair->loaders[pair->loaders[AFTER] ? AFTER : BEFORE]->spec->name;
 }
 
-static void note(const struct pair *pair, const char *section, const char *change, json_t *item)
+static void note(const struct pair *pair, const char *section, const char *kind, json_t *item)
 {
     json_t *lists = json_object_get(pair->report, section);
-    json_array_append_new(change ? json_object_get(lists, change) : lists, cld_must(item));
+    json_array_append_new(kind ? json_object_get(lists, kind) : lists, cld_must(item));
 }
 
 static const cld_loader *next_level(const struct pair *pair, const cld_loader *level)
@@ -99,19 +99,19 @@ static void compare_name(const struct pair *pair, const char *name)
             cld_resolve(&hits[side], pair->loaders[side],
                         &(cld_query){.name = name, .java = pair->java, .peek = true}, NULL);
     const cld_source *from = hits[BEFORE].winner.source, *to = hits[AFTER].winner.source;
-    const char *change = NULL;
+    const char *kind = NULL;
     if (from && to)
-        change = cld_copies_identical(&hits[BEFORE].winner, &hits[AFTER].winner) ? NULL : "changed";
+        kind = cld_copies_identical(&hits[BEFORE].winner, &hits[AFTER].winner) ? NULL : "changed";
     else if (from || to)
-        change = to ? "added" : "removed";
-    if (change)
-        note(pair, cld_ends_with(name, ".class") ? "classes" : "resources", change,
+        kind = to ? "added" : "removed";
+    if (kind)
+        note(pair, cld_ends_with(name, ".class") ? "classes" : "resources", kind,
              json_pack("{s:s, s:s, s:s}", "name", name, "loader", label_of(pair), "source",
                        (to ? to : from)->spec->name));
     if (from && to && strcmp(name, CLD_MANIFEST_NAME) != 0 && has_moved(pair, from, to))
         note(pair, "moved", NULL,
              json_pack("{s:s, s:s, s:o, s:o, s:b}", "name", name, "loader", label_of(pair), "from",
-                       place_of(from), "to", place_of(to), "identical", !change));
+                       place_of(from), "to", place_of(to), "identical", !kind));
 }
 
 static void compare_names(const struct pair *pair)
@@ -227,12 +227,12 @@ static json_t *empty_section(void)
 
 static bool is_empty(json_t *report)
 {
-    const char *key, *change;
+    const char *key, *kind;
     json_t *section, *list;
     size_t items = 0;
     json_object_foreach (report, key, section) {
         items += json_array_size(section);
-        json_object_foreach (section, change, list)
+        json_object_foreach (section, kind, list)
             items += json_array_size(list);
     }
     return items == 0;

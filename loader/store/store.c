@@ -219,7 +219,8 @@ cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *j
 {
     cld_draft draft = {0};
     CLD_TRY(cld_draft_open(&draft, store->folder, err));
-    return conclude(out, store, &draft, cld_entry_pour(jar, entry, write_block, &draft, err), err);
+    return conclude(out, store, &draft, cld_entry_copy_to(jar, entry, write_block, &draft, err),
+                    err);
 }
 
 cld_status cld_store_open_blob(int *fd, cld_store *store, const cld_digest *digest, cld_error *err)

@@ -13,7 +13,7 @@
  * Closing on a client that is still sending resets the connection, and it may never see our reply.
  * So this much of a refused body is read and dropped.
  */
-#define POLITE_BYTES (64 * CLD_MIB)
+#define MAX_DISCARDED_BYTES (64 * CLD_MIB)
 
 static void refuse(struct request *request, const cld_error *err)
 {
@@ -61,7 +61,7 @@ bool body_begin(struct request *request)
     if (length > 0)
         notice_hang_up(request);
     return request->response &&
-           (length > POLITE_BYTES || request_header(request, MHD_HTTP_HEADER_EXPECT));
+           (length > MAX_DISCARDED_BYTES || request_header(request, MHD_HTTP_HEADER_EXPECT));
 }
 
 static cld_status keep(struct request *request, const char *data, size_t size, cld_error *err)
@@ -83,5 +83,5 @@ bool body_receive(struct request *request, const char *data, size_t size)
         refuse(request, &err);
     /* No reply can be sent in the middle of a body, so an admitted upload is heard to its end. */
     bool is_wanted = request->route && request->route->role == ROLE_PUBLISHER;
-    return request->received <= POLITE_BYTES + (is_wanted ? CLD_MAX_ARCHIVE_BYTES : 0);
+    return request->received <= MAX_DISCARDED_BYTES + (is_wanted ? CLD_MAX_ARCHIVE_BYTES : 0);
 }

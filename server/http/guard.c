@@ -6,7 +6,7 @@
 #include "loader/base/text.h"
 #include "server/http/reply.h"
 
-static void present(struct request *request, const char *token)
+static void set_token(struct request *request, const char *token)
 {
     request->caller.has_token = true;
     request->caller.token_hash = cld_digest_of(token, strlen(token));
@@ -22,7 +22,7 @@ char *guard_take_path_token(struct request *request, char *path)
     *rest = '\0';
     /* One that will not decode is simply nobody's token. */
     cld_percent_decode(token);
-    present(request, token);
+    set_token(request, token);
     request->caller.token_in_path = true;
     *rest = '/';
     return rest;
@@ -35,13 +35,13 @@ static void read_authorization(struct request *request)
         return;
     if (strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0) {
         header += strlen("Bearer ");
-        present(request, header + strspn(header, " "));
+        set_token(request, header + strspn(header, " "));
         return;
     }
     char *password = NULL;
     char *user = MHD_basic_auth_get_username_password(request->connection, &password);
     if (user)
-        present(request, password && *password ? password : user);
+        set_token(request, password && *password ? password : user);
     MHD_free(user);
     MHD_free(password);
 }

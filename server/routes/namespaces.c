@@ -6,9 +6,9 @@
 static json_t *config_error_for(struct request *request)
 {
     char *error = service_config_error(request->service);
-    bool is_discreet = error && !guard_may_read(request, EVERY_NAMESPACE);
+    bool hides_cause = error && !guard_may_read(request, EVERY_NAMESPACE);
     json_t *json = cld_json_from_text(
-        is_discreet ? "the configuration could not be reloaded; the server's log says why" : error);
+        hides_cause ? "the configuration could not be reloaded; the server's log says why" : error);
     free(error);
     return json;
 }

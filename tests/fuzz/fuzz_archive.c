@@ -64,7 +64,7 @@ static void require_sound_entry(const cld_jar *jar, const cld_entry *entry)
     cld_error err;
     cld_status status = cld_entry_read(&bytes, jar, entry, &err);
     REQUIRE(status == CLD_OK ? matches(entry, bytes->data, bytes->size) : status == CLD_CORRUPT);
-    status = cld_entry_pour(jar, entry, collect, &poured, &err);
+    status = cld_entry_copy_to(jar, entry, collect, &poured, &err);
     REQUIRE(status == CLD_OK ? matches(entry, poured.data, poured.size) : status == CLD_CORRUPT);
     cld_bytes_release(&bytes);
     cld_buffer_clear(&poured);

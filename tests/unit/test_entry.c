@@ -49,7 +49,7 @@ static void reading_and_streaming_give_what_was_packed(void **state)
         const cld_jar *jar = jar_with(f, (struct zip_member){.text = text, .deflated = i % 2});
         cld_buffer poured = {0};
         assert_string_equal(content(f, jar, 0), text);
-        assert_ok(f, cld_entry_pour(jar, jar->entries, collect, &poured, &f->err));
+        assert_ok(f, cld_entry_copy_to(jar, jar->entries, collect, &poured, &f->err));
         assert_string_equal(keep(f, cld_buffer_take_text(&poured)), text);
     }
 }
@@ -108,7 +108,7 @@ static void a_stream_never_completes_an_entry_that_fails_its_checksum(void **sta
     const cld_jar *jar =
         jar_with(f, (struct zip_member){.text = repeated(f, 'x', 200000), .false_crc = true});
     cld_buffer poured = {0};
-    assert_fails(f, cld_entry_pour(jar, jar->entries, collect, &poured, &f->err), CLD_CORRUPT,
+    assert_fails(f, cld_entry_copy_to(jar, jar->entries, collect, &poured, &f->err), CLD_CORRUPT,
                  "checksum");
     assert_in_range(poured.size, 1, 199999);
     cld_buffer_clear(&poured);
