@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "loader/archive/entry.h"
@@ -129,6 +130,28 @@ static void a_jar_whose_file_vanished_is_broken_rather_than_absent(void **state)
     assert_int_equal(status, CLD_IO);
 }
 
+static void a_jar_that_finds_no_descriptor_is_starved_and_then_reads(void **state)
+{
+    struct fixture *f = *state;
+    struct zip_builder zip = {0};
+    zip_builder_add(&zip, (struct zip_member){.name = "a", .text = "a"});
+    const cld_jar *jar = NULL;
+    assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
+    cld_handle_pool_trim(f->folder->pools.handles);
+    cld_handle_pool_trim(f->folder->pools.handles);
+
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}), 0);
+    cld_bytes *bytes = NULL;
+    cld_status status = cld_entry_read(&bytes, jar, jar->entries, &f->err);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(status, CLD_STARVED);
+
+    assert_ok(f, cld_entry_read(&bytes, jar, jar->entries, &f->err));
+    cld_bytes_release(&bytes);
+}
+
 struct reader {
     pthread_t thread;
     const struct fixture *fixture;
@@ -172,6 +195,7 @@ int main(void)
         TEST(streams_keep_their_handles_beyond_the_bound_until_closed),
         TEST(trimming_closes_what_was_unused_since_the_last_trim),
         TEST(a_jar_whose_file_vanished_is_broken_rather_than_absent),
+        TEST(a_jar_that_finds_no_descriptor_is_starved_and_then_reads),
         TEST(threads_read_while_handles_are_closed_under_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
