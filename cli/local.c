@@ -1,8 +1,9 @@
 #include "cli/local.h"
 
 #include "loader/base/limits.h"
+#include "server/config/config.h"
+#include "server/runtime/janitor.h"
 #include "server/runtime/log.h"
-#include "server/service/service.h"
 
 #define CACHE_BYTES (32 * CLD_MIB)
 
@@ -30,7 +31,7 @@ static cld_status choose_definition(const struct definition **out, const struct 
 
 cld_status local_open_store(struct local *local, cld_error *err)
 {
-    CLD_TRY(temporary_folder_open(&local->folder, CACHE_BYTES, err));
+    CLD_TRY(temporary_folder_open(&local->folder, &local->janitor, CACHE_BYTES, err));
     local->store = cld_store_new(local->folder, "local");
     return CLD_OK;
 }
@@ -70,5 +71,6 @@ void local_close(struct local *local)
     cld_list_clear(&local->warnings);
     cld_store_free(local->store);
     cld_folder_close(local->folder);
+    janitor_wait(local->janitor);
     *local = (struct local){0};
 }

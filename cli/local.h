@@ -9,6 +9,7 @@ struct local {
     const char *usual_namespace; /* The one to take from a file with several. */
     cld_list warnings;
     cld_folder *folder;
+    pid_t janitor;
     cld_store *store;
     cld_snapshot *snapshot;
 };

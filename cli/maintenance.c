@@ -2,6 +2,7 @@
 
 #include "client/remote.h"
 #include "loader/base/memory.h"
+#include "server/namespace/sync.h"
 #include "server/runtime/log.h"
 
 static void add_report(json_t *reports, const char *name, json_t *report, const cld_error *err)
@@ -79,6 +80,7 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
     for (size_t i = 0; i < names.count; i++) {
         json_t *report = NULL;
         struct namespace *ns = namespace_new(folder, NULL, names.items[i]);
+        sync_restore(ns, err); /* What fails here fails again, and is reported, below. */
         maintenance->at_rest(&report, ns, maintenance, settings, err);
         add_report(reports, ns->name, report, err);
         namespace_free(ns);

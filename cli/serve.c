@@ -37,7 +37,8 @@ static unsigned next_signal(int signal_fd)
     return read(signal_fd, &info, sizeof info) == sizeof info ? info.ssi_signo : 0;
 }
 
-static void accept_until_stopped(struct listener *listener, struct keeper *keeper, int signal_fd)
+static void accept_until_stopped(struct listener *listener, struct background *background,
+                                 int signal_fd)
 {
     for (;;) {
         bool has_room = listener_accept(listener);
@@ -45,7 +46,7 @@ static void accept_until_stopped(struct listener *listener, struct keeper *keepe
         poll(waits, has_room ? 2 : 1, has_room ? -1 : RETRY_MILLISECONDS);
         unsigned signal = waits[0].revents ? next_signal(signal_fd) : 0;
         if (signal == SIGHUP)
-            keeper_request_reload(keeper);
+            background_request_reload(background);
         else if (signal)
             return;
     }
@@ -93,12 +94,12 @@ static cld_status serve(struct reloader *reloader, struct listener *listener, cl
     if (status == CLD_OK) {
         log_start_timestamps();
         print_banner(service, listener);
-        struct keeper *keeper = keeper_start(reloader);
-        accept_until_stopped(listener, keeper, signal_fd);
+        struct background *background = background_start(reloader);
+        accept_until_stopped(listener, background, signal_fd);
         finish_transfers(listener, signal_fd);
         if (service->s3)
             s3_cancel(service->s3); /* Or a collection could keep us for long. */
-        keeper_stop(keeper);
+        background_stop(background);
     }
     close(signal_fd);
     return status;

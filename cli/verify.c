@@ -1,15 +1,13 @@
-#include "loader/store/verify.h"
-
 #include "cli/maintenance.h"
+#include "server/namespace/verification.h"
 #include "server/runtime/log.h"
 
 static cld_status at_rest(json_t **report, struct namespace *ns,
                           const struct maintenance *maintenance, const struct settings *settings,
                           cld_error *err)
 {
-    (void)maintenance, (void)settings, (void)err;
-    *report = cld_verify(ns->store);
-    return CLD_OK;
+    (void)maintenance, (void)settings;
+    return verify_namespace(report, ns, err);
 }
 
 static void print(const json_t *report)

@@ -37,7 +37,7 @@ static cld_status upload(struct remote *remote, cld_store *store, const cld_blob
         .path = path,
         .upload = cld_must(fdopen(fd, "rb")),
         .upload_size = blob->size,
-        .upload_type = use->is_jar ? "application/java-archive" : "text/plain",
+        .upload_type = use->kind == CLD_BLOB_JAR ? "application/java-archive" : "text/plain",
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
         .context = progress,
     };

@@ -30,9 +30,13 @@
 /* Inflated. Names beyond it are left out of the pack. */
 #define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
 
+#define CLD_MAX_NAMESPACES 10000
 #define CLD_MAX_RECORD_BYTES (64 * CLD_MIB)
 #define CLD_MAX_HISTORY 50000
+#define CLD_MAX_OTHER_LOG_ENTRIES 200000
 #define CLD_MAX_PINS 10000
+#define CLD_MAX_MESSAGE_BYTES 1024
+#define CLD_MAX_RETENTION_DAYS 36500
 
 /* Larger entries bypass the byte cache and are streamed. */
 #define CLD_MAX_CACHED_ENTRY_BYTES CLD_MIB

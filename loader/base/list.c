@@ -20,6 +20,13 @@ void cld_list_add_all(cld_list *list, const cld_list *others)
         cld_list_add(list, others->items[i]);
 }
 
+void cld_list_add_all_but(cld_list *list, const cld_list *others, const cld_list *excepted)
+{
+    for (size_t i = 0; i < others->count; i++)
+        if (!cld_sorted_list_contains(excepted, others->items[i]))
+            cld_list_add(list, others->items[i]);
+}
+
 void cld_list_add_split(cld_list *list, const char *text, const char *separators)
 {
     for (size_t length; *(text += strspn(text, separators)); text += length) {

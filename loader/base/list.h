@@ -13,6 +13,8 @@ typedef struct {
 void cld_list_add(cld_list *list, const char *text);
 void cld_list_adopt(cld_list *list, char *text);
 void cld_list_add_all(cld_list *list, const cld_list *others);
+/* But for those in the sorted `excepted`. */
+void cld_list_add_all_but(cld_list *list, const cld_list *others, const cld_list *excepted);
 /* Adds the parts of `text` between any of the `separators`, but for the empty ones. */
 void cld_list_add_split(cld_list *list, const char *text, const char *separators);
 

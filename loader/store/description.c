@@ -239,10 +239,10 @@ cld_blob_use *cld_description_uses(size_t *count, const cld_description *descrip
         const cld_loader_spec *loader = &description->loaders[i];
         for (size_t j = 0; j < loader->source_count; j++)
             *CLD_PUSH(uses, *count) =
-                (cld_blob_use){loader->sources[j].blob, loader->sources[j].name, true};
+                (cld_blob_use){loader->sources[j].blob, CLD_BLOB_JAR, loader->sources[j].name};
         if (loader->startup.list.size)
             *CLD_PUSH(uses, *count) =
-                (cld_blob_use){loader->startup.list, "a start-up list", false};
+                (cld_blob_use){loader->startup.list, CLD_BLOB_STARTUP_LIST, "a start-up list"};
     }
     return uses;
 }

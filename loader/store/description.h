@@ -8,8 +8,6 @@
 #include "loader/base/json.h"
 #include "loader/store/store.h"
 
-#define CLD_DESCRIPTION_FORMAT 1
-
 /* The keys that cld_loader_spec_read_settings reads. */
 #define CLD_LOADER_SETTING_KEYS "parent", "delegation", "parent_first", "merge", "main"
 
@@ -75,12 +73,6 @@ cld_status cld_description_load(cld_description *out, cld_store *store, const cl
  * the JDK's sources, unless the patch brings its own. */
 cld_status cld_description_patch(cld_description *description, const char *name, json_t *patch,
                                  cld_error *err);
-
-typedef struct {
-    cld_blob blob;
-    const char *name; /* For messages; borrowed. */
-    bool is_jar;
-} cld_blob_use;
 
 /* Every blob that the description names, perhaps more than once. The caller frees the array. */
 cld_blob_use *cld_description_uses(size_t *count, const cld_description *description);

@@ -1,11 +1,20 @@
 /*
  * A description as JSON. Optional settings are left out when they have their default, so that a
  * setting added later leaves every existing id as it is.
+ *
+ * A launcher ignores keys that it does not know. So a description that uses a key which format 1
+ * lacks is format 2, and names the features that it `requires`; readers refuse those they lack.
  */
 #include "loader/store/description.h"
 
+#include "loader/base/buffer.h"
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
+
+enum {
+    PLAIN_FORMAT = 1,
+    REQUIRING_FORMAT = 2,
+};
 
 static json_t *source_to_json(const cld_source_spec *source)
 {
@@ -47,7 +56,7 @@ json_t *cld_description_to_json(const cld_description *description)
     json_t *loaders = json_array();
     for (size_t i = 0; i < description->loader_count; i++)
         json_array_append_new(loaders, cld_must(cld_loader_spec_to_json(&description->loaders[i])));
-    return json_pack("{s:i, s:o}", "format", CLD_DESCRIPTION_FORMAT, "loaders", loaders);
+    return json_pack("{s:i, s:o}", "format", PLAIN_FORMAT, "loaders", loaders);
 }
 
 static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
@@ -112,12 +121,40 @@ static cld_status read_loader(cld_description *description, json_t *object, cld_
     return CLD_OK;
 }
 
+/* This comes before the keys are judged, since a feature explains the unknown ones. */
+static cld_status check_format(const json_t *root, cld_error *err)
+{
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    if (format == PLAIN_FORMAT)
+        return CLD_OK;
+    if (format != REQUIRING_FORMAT)
+        return cld_fail(err, CLD_INVALID,
+                        "this classd reads descriptions with \"format\": %d or %d", PLAIN_FORMAT,
+                        REQUIRING_FORMAT);
+
+    const json_t *features = json_object_get(root, "requires");
+    cld_buffer lacking = {0};
+    bool is_list = json_array_size(features) > 0;
+    for (size_t i = 0; is_list && i < json_array_size(features); i++) {
+        const char *feature = json_string_value(json_array_get(features, i));
+        is_list = feature != NULL;
+        cld_buffer_printf(&lacking, "%s\"%s\"", i ? ", " : "", feature ? feature : "");
+    }
+    if (is_list)
+        cld_fail(err, CLD_INVALID, "it requires %.400s, which this classd lacks; get a newer one",
+                 lacking.data);
+    else
+        cld_fail(err, CLD_INVALID,
+                 "format %d needs a list of features in \"requires\"; else write \"format\": %d",
+                 REQUIRING_FORMAT, PLAIN_FORMAT);
+    cld_buffer_clear(&lacking);
+    return CLD_INVALID;
+}
+
 static cld_status read_description(cld_description *description, json_t *root, cld_error *err)
 {
     static const char *const keys[] = {"format", "loaders", NULL};
-    if (json_integer_value(json_object_get(root, "format")) != CLD_DESCRIPTION_FORMAT)
-        return cld_fail(err, CLD_INVALID, "this classd reads descriptions with \"format\": %d",
-                        CLD_DESCRIPTION_FORMAT);
+    CLD_TRY(check_format(root, err));
     CLD_TRY(cld_json_expect_keys(root, keys, err));
     json_t *loaders = json_object_get(root, "loaders"), *loader;
     if (!json_is_array(loaders))

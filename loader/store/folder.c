@@ -2,28 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
-#include "loader/base/text.h"
 #include "loader/format/names.h"
 
-#define TEMPORARY_PREFIX "classd-store-"
 #define FORMAT_FILE "classd-format"
 #define ORIGINAL_FILE "copy-of"
 #define FORMAT_TEXT "1\n"
-
-static int open_directory(const char *path)
-{
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
 
 static cld_status write_marker(const cld_folder *folder, const char *marker, const char *text,
                                cld_error *err)
@@ -67,7 +56,7 @@ static cld_status check_format(const cld_folder *folder, cld_error *err)
 
 static cld_status take_over(cld_folder *folder, cld_error *err)
 {
-    folder->lock_fd = open_directory(folder->path);
+    folder->lock_fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder->lock_fd < 0)
         return cld_fail_errno(err, "cannot open %s", folder->path);
     if (flock(folder->lock_fd, LOCK_EX | LOCK_NB) != 0)
@@ -174,59 +163,15 @@ cld_status cld_folder_make(const cld_folder *folder, const char *path, cld_error
     return cld_directory_make(path, folder->durable, err);
 }
 
-/* For when a whole machine or container went down, janitor and all. */
-static void remove_abandoned(const char *parent)
-{
-    cld_list names = {0};
-    cld_error ignored;
-    cld_directory_list(&names, parent, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!cld_starts_with(names.items[i], TEMPORARY_PREFIX))
-            continue;
-        char *path = cld_path_join(parent, names.items[i]);
-        int fd = open_directory(path);
-        struct stat owner;
-        /* The format file appears only under the owner's lock, so a folder being born is safe. */
-        if (fd >= 0 && fstat(fd, &owner) == 0 && owner.st_uid == geteuid() &&
-            faccessat(fd, FORMAT_FILE, F_OK, 0) == 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
-            cld_tree_remove(path);
-        if (fd >= 0)
-            close(fd);
-        free(path);
-    }
-    cld_list_clear(&names);
-}
-
-/* The kernel frees the owner's lock however the owner ends, and that is the janitor's cue. */
-static _Noreturn void run_janitor(const char *path)
-{
-    setsid();
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-    prctl(PR_SET_NAME, "store-janitor");
-    closefrom(0);
-    int fd = open_directory(path);
-    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
-        cld_tree_remove(path);
-    _exit(0);
-}
-
 cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
                                      cld_error *err)
 {
-    remove_abandoned(parent);
-    char *path = cld_path_join(parent, TEMPORARY_PREFIX "XXXXXX");
+    char *path = cld_path_join(parent, "classd-store-XXXXXX");
     cld_status status = mkdtemp(path)
                             ? open_existing(out, path, false, cache_budget, err)
                             : cld_fail_errno(err, "cannot make a temporary folder in %s", parent);
     free(path);
-    if (status != CLD_OK)
-        return status;
-    /* Should the fork fail, the next start removes what a kill leaves behind. */
-    (*out)->janitor = fork();
-    if ((*out)->janitor == 0)
-        run_janitor((*out)->path);
-    return CLD_OK;
+    return status;
 }
 
 void cld_folder_close(cld_folder *folder)
@@ -237,8 +182,6 @@ void cld_folder_close(cld_folder *folder)
         cld_tree_remove(folder->path);
     if (folder->lock_fd >= 0)
         close(folder->lock_fd);
-    if (folder->janitor > 0)
-        waitpid(folder->janitor, NULL, 0);
     cld_pools_free(&folder->pools);
     free(folder->path);
     free(folder->drafts);

@@ -6,7 +6,6 @@
 #define CLD_STORE_FOLDER_H
 
 #include <stdbool.h>
-#include <sys/types.h>
 
 #include "loader/archive/jar.h"
 #include "loader/base/list.h"
@@ -17,8 +16,7 @@ typedef struct {
     char *namespaces;
     bool durable;
     cld_pools pools;
-    int lock_fd;
-    pid_t janitor;
+    int lock_fd; /* Holds an flock on the folder itself. */
 } cld_folder;
 
 /* Creates the folder if need be. CLD_CONFLICT while another process has it. */
@@ -28,10 +26,7 @@ cld_status cld_folder_open(cld_folder **out, const char *path, uint64_t cache_bu
 /* Whether a server has ever opened it. */
 bool cld_is_data_folder(const char *path);
 
-/*
- * A private folder inside `parent` that goes when this process does, however it ends.
- * This forks, so call it before starting any thread.
- */
+/* A private folder inside `parent`, which is never synced, and goes when it is closed. */
 cld_status cld_folder_open_temporary(cld_folder **out, const char *parent, uint64_t cache_budget,
                                      cld_error *err);
 

@@ -1,77 +1,58 @@
 #include "loader/store/record.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
-#include "loader/format/names.h"
+#include "loader/base/text.h"
+
+cld_record cld_record_copy(const cld_record *record)
+{
+    cld_record copy = *record;
+    copy.log = cld_log_copy(&record->log);
+    copy.pins = NULL;
+    copy.pin_count = 0;
+    for (size_t i = 0; i < record->pin_count; i++)
+        *CLD_PUSH(copy.pins, copy.pin_count) = record->pins[i];
+    return copy;
+}
 
 cld_record cld_record_successor(const cld_record *record)
 {
-    cld_record next = {.revision = record->revision + 1,
-                       .generation = record->generation,
-                       .configured = record->configured};
-    for (size_t i = 0; i < record->change_count; i++) {
-        cld_change *change = CLD_PUSH(next.history, next.change_count);
-        *change = record->history[i];
-        change->action = cld_copy_text(change->action);
-        change->actor = cld_copy_text(change->actor);
-    }
-    for (size_t i = 0; i < record->pin_count; i++)
-        *CLD_PUSH(next.pins, next.pin_count) =
-            (cld_pin){cld_copy_text(record->pins[i].name), record->pins[i].snapshot};
+    cld_record next = cld_record_copy(record);
+    next.revision++;
     return next;
-}
-
-static void clear_change(cld_change *change)
-{
-    free(change->action);
-    free(change->actor);
 }
 
 void cld_record_clear(cld_record *record)
 {
-    for (size_t i = 0; i < record->change_count; i++)
-        clear_change(&record->history[i]);
-    for (size_t i = 0; i < record->pin_count; i++)
-        free(record->pins[i].name);
-    free(record->history);
+    cld_log_clear(&record->log);
     free(record->pins);
     *record = (cld_record){0};
 }
 
-static cld_change *last_change(const cld_record *record)
+static const cld_log_entry *next_move(cld_log_cursor *cursor)
 {
-    return record->change_count ? &record->history[record->change_count - 1] : NULL;
-}
-
-uint64_t cld_record_last_number(const cld_record *record)
-{
-    return record->change_count ? last_change(record)->number : 0;
-}
-
-bool cld_record_extends(const cld_record *record, const cld_record *earlier)
-{
-    for (size_t i = 0; i < earlier->change_count; i++)
-        if (i == record->change_count || record->history[i].number != earlier->history[i].number ||
-            !cld_digest_equal(&record->history[i].snapshot, &earlier->history[i].snapshot))
-            return false;
-    return true;
+    const cld_log_entry *entry;
+    while ((entry = cld_log_next(cursor)) && (entry->attachment || !*entry->snapshot.hex))
+        continue;
+    return entry;
 }
 
 bool cld_record_retains(const cld_record *record, const cld_digest *snapshot)
 {
-    for (size_t i = record->change_count; i-- > 0;)
-        if (cld_digest_equal(&record->history[i].snapshot, snapshot))
-            return true;
-    return false;
+    cld_log_cursor cursor = cld_log_search(&record->log, snapshot->hex);
+    return *snapshot->hex && next_move(&cursor);
 }
 
-const cld_change *cld_record_current(const cld_record *record)
+void cld_record_snapshots(cld_list *out, const cld_record *record)
 {
-    const cld_change *last = last_change(record);
-    return last && !last->until ? last : NULL;
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    for (const cld_log_entry *move; (move = next_move(&cursor));)
+        cld_list_add(out, move->snapshot.hex);
+    cld_list_sort_unique(out);
 }
 
 static cld_pin *find_pin(const cld_record *record, const char *name)
@@ -82,52 +63,66 @@ static cld_pin *find_pin(const cld_record *record, const char *name)
     return NULL;
 }
 
-cld_status cld_record_select(const cld_change **out, const cld_record *record, const char *selector,
-                             cld_error *err)
+static cld_status select_by_id(cld_digest *out, const cld_record *record, const char *selector,
+                               cld_error *err)
 {
-    const char *prefix = selector;
-    if (!cld_is_id_prefix(selector)) {
-        const cld_pin *pin = find_pin(record, selector);
-        if (!pin)
-            return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"%s", selector,
-                            selector[strspn(selector, "0123456789abcdef")]
-                                ? ""
-                                : "; a snapshot id needs 12 digits or more");
-        prefix = pin->snapshot.hex;
-    }
-    size_t length = strlen(prefix);
-    const cld_change *found = NULL;
-    for (size_t i = record->change_count; i-- > 0 && !(found && length == CLD_DIGEST_LENGTH);) {
-        const cld_change *change = &record->history[i];
-        if (strncasecmp(change->snapshot.hex, prefix, length) != 0)
-            continue;
-        if (found && !cld_digest_equal(&found->snapshot, &change->snapshot))
-            return cld_fail(err, CLD_NOT_FOUND, "several snapshots begin with %s; give more digits",
-                            prefix);
-        found = found ? found : change;
-    }
+    cld_digest prefix = {0};
+    size_t length = 0;
+    for (; selector[length] && length < CLD_DIGEST_LENGTH; length++)
+        prefix.hex[length] = (char)tolower((unsigned char)selector[length]);
+
+    cld_log_cursor cursor = cld_log_search(&record->log, prefix.hex);
+    const cld_log_entry *found = selector[length] ? NULL : next_move(&cursor);
     if (!found)
         return cld_fail(err, CLD_NOT_FOUND, "no snapshot %.80s; it may have been collected",
                         selector);
-    *out = found;
+    for (const cld_log_entry *other; length < CLD_DIGEST_LENGTH && (other = next_move(&cursor));)
+        if (!cld_digest_equal(&other->snapshot, &found->snapshot))
+            return cld_fail(err, CLD_NOT_FOUND, "several snapshots begin with %s; give more digits",
+                            selector);
+    *out = found->snapshot;
     return CLD_OK;
 }
 
-/* A rollback stands where the change that it restored stood. */
-static uint64_t place_of(const cld_change *change)
+cld_status cld_record_select(cld_digest *out, const cld_record *record, const char *selector,
+                             cld_error *err)
 {
-    return change->restores ? change->restores : change->number;
+    if (cld_is_id_prefix(selector))
+        return select_by_id(out, record, selector, err);
+    const cld_pin *pin = find_pin(record, selector);
+    if (!pin)
+        return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"%s", selector,
+                        selector[strspn(selector, "0123456789abcdef")]
+                            ? ""
+                            : "; a snapshot id needs 12 digits or more");
+    *out = pin->snapshot;
+    return CLD_OK;
 }
 
-cld_status cld_record_previous(const cld_change **out, const cld_record *record, cld_error *err)
+const cld_log_entry *cld_record_last_current(const cld_record *record, const cld_digest *snapshot)
 {
-    const cld_change *current = cld_record_current(record);
+    cld_log_cursor cursor = cld_log_search(&record->log, snapshot->hex);
+    for (const cld_log_entry *entry; *snapshot->hex && (entry = cld_log_next(&cursor));)
+        if (cld_is_history(entry))
+            return entry;
+    return NULL;
+}
+
+/* A rollback stands where the entry that it restored stood. */
+static uint64_t place_of(const cld_log_entry *entry)
+{
+    return entry->restores ? entry->restores : entry->number;
+}
+
+cld_status cld_record_previous(const cld_log_entry **out, const cld_record *record, cld_error *err)
+{
+    const cld_log_entry *current = cld_record_last_current(record, &record->current);
     uint64_t before = current ? place_of(current) : UINT64_MAX;
-    for (size_t i = record->change_count; i-- > 0;) {
-        const cld_change *change = &record->history[i];
-        if (change->number < before &&
-            !(current && cld_digest_equal(&change->snapshot, &current->snapshot))) {
-            *out = change;
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));) {
+        if (cld_is_history(entry) && entry->number < before &&
+            !cld_digest_equal(&entry->snapshot, &record->current)) {
+            *out = entry;
             return CLD_OK;
         }
     }
@@ -135,96 +130,124 @@ cld_status cld_record_previous(const cld_change **out, const cld_record *record,
                     "there is no earlier snapshot to roll back to; name one from the history");
 }
 
-void cld_record_retire(cld_record *record, time_t now)
+static bool has_namesake(const cld_attachment **attachments, size_t count,
+                         const cld_attachment *attachment)
 {
-    if (cld_record_current(record))
-        last_change(record)->until = now;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(attachments[i]->kind, attachment->kind) == 0 &&
+            strcmp(attachments[i]->name, attachment->name) == 0)
+            return true;
+    return false;
 }
 
-cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, const char *action,
-                              const char *actor, const cld_change *restored, time_t now,
-                              cld_error *err)
+void cld_record_attachments(const cld_attachment ***attachments, size_t *count,
+                            const cld_record *record, const cld_digest *snapshot)
 {
-    if (record->change_count >= CLD_MAX_HISTORY)
+    *attachments = NULL;
+    *count = 0;
+    cld_log_cursor cursor = cld_log_search(&record->log, snapshot->hex);
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));)
+        if (entry->attachment && !has_namesake(*attachments, *count, entry->attachment))
+            *CLD_PUSH(*attachments, *count) = entry->attachment;
+}
+
+/* Pins and attachments have room of their own, so that they never keep a publish out. */
+static cld_status check_room(const cld_log *log, const cld_log_entry *entry, cld_error *err)
+{
+    if (cld_is_history(entry) && log->history_count >= CLD_MAX_HISTORY)
         return cld_fail(err, CLD_TOO_LARGE,
                         "the history has reached the limit of %d changes; lower retention_days "
                         "and run gc",
                         CLD_MAX_HISTORY);
-    cld_record_retire(record, now);
-    *CLD_PUSH(record->history, record->change_count) = (cld_change){
-        .number = record->revision,
-        .snapshot = *snapshot,
-        .time = now,
-        .restores = restored ? place_of(restored) : 0,
-        .action = cld_copy_text(action),
-        .actor = cld_copy_text(actor),
-    };
+    if (!cld_is_history(entry) && *entry->snapshot.hex &&
+        log->count - log->history_count >= CLD_MAX_OTHER_LOG_ENTRIES)
+        return cld_fail(err, CLD_TOO_LARGE,
+                        "the log has reached the limit of %d entries for pins and attachments; "
+                        "lower retention_days and run gc",
+                        CLD_MAX_OTHER_LOG_ENTRIES);
     return CLD_OK;
 }
 
-/* JVMs that started on a pin are still running when it moves, so retention starts over. */
-static void note_unpinned(cld_record *record, const cld_digest *snapshot, time_t now)
+static cld_status add_entry(cld_record *record, cld_log_entry entry, const cld_author *author,
+                            cld_error *err)
 {
-    for (size_t i = record->change_count; i-- > 0;) {
-        cld_change *change = &record->history[i];
-        if (cld_digest_equal(&change->snapshot, snapshot)) {
-            change->until = change->until ? now : 0;
-            return;
-        }
-    }
+    size_t length = author->message ? strlen(author->message) : 0;
+    if (length > CLD_MAX_MESSAGE_BYTES || (length && !cld_is_utf8(author->message, length)))
+        return cld_fail(err, CLD_INVALID, "a message is UTF-8 text of up to %d bytes",
+                        CLD_MAX_MESSAGE_BYTES);
+    CLD_TRY(check_room(&record->log, &entry, err));
+    entry.number = record->revision;
+    entry.time = author->time;
+    entry.actor = author->actor;
+    entry.message = author->message;
+    cld_log_append(&record->log, &entry);
+    return CLD_OK;
+}
+
+/* `ref` is where the ref that `move` is about stands now. */
+static cld_status move_ref(cld_record *record, cld_digest *ref, cld_log_entry move,
+                           const cld_author *author, cld_error *err)
+{
+    if (cld_digest_equal(ref, &move.snapshot))
+        return CLD_OK;
+    move.from = *ref;
+    CLD_TRY(add_entry(record, move, author, err));
+    *ref = move.snapshot;
+    return CLD_OK;
+}
+
+cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, const char *action,
+                              const cld_log_entry *restored, const cld_author *author,
+                              cld_error *err)
+{
+    cld_log_entry move = {
+        .action = action, .snapshot = *snapshot, .restores = restored ? place_of(restored) : 0};
+    return move_ref(record, &record->current, move, author, err);
+}
+
+cld_status cld_record_retire(cld_record *record, const cld_author *author, cld_error *err)
+{
+    return move_ref(record, &record->current, (cld_log_entry){.action = "retire"}, author, err);
 }
 
 cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest *snapshot,
-                          time_t now, cld_error *err)
+                          const cld_author *author, cld_error *err)
 {
     CLD_TRY(cld_check_pin_name(name, err));
-    cld_pin *pin = find_pin(record, name);
-    if (pin) {
-        note_unpinned(record, &pin->snapshot, now);
-        pin->snapshot = *snapshot;
-    } else if (record->pin_count < CLD_MAX_PINS) {
-        *CLD_PUSH(record->pins, record->pin_count) = (cld_pin){cld_copy_text(name), *snapshot};
-    } else {
+    cld_log_entry move = {.action = "pin", .pin = name, .snapshot = *snapshot};
+    cld_pin *pin = find_pin(record, name), added = {0};
+    if (pin)
+        return move_ref(record, &pin->snapshot, move, author, err);
+    if (record->pin_count >= CLD_MAX_PINS)
         return cld_fail(err, CLD_TOO_LARGE, "more pins than the limit of %d; unpin some",
                         CLD_MAX_PINS);
-    }
+    CLD_TRY(move_ref(record, &added.snapshot, move, author, err));
+    snprintf(added.name, sizeof added.name, "%s", name);
+    *CLD_PUSH(record->pins, record->pin_count) = added;
     return CLD_OK;
 }
 
-cld_status cld_record_unpin(cld_record *record, const char *name, time_t now, cld_error *err)
+cld_status cld_record_unpin(cld_record *record, const char *name, const cld_author *author,
+                            cld_error *err)
 {
     cld_pin *pin = find_pin(record, name);
     if (!pin)
         return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"", name);
-    note_unpinned(record, &pin->snapshot, now);
-    free(pin->name);
+    CLD_TRY(move_ref(record, &pin->snapshot, (cld_log_entry){.action = "unpin", .pin = name},
+                     author, err));
     *pin = record->pins[--record->pin_count];
     return CLD_OK;
 }
 
-void cld_record_expire(cld_record *record, time_t deadline)
+cld_status cld_record_attach(cld_record *record, const cld_digest *snapshot,
+                             const cld_attachment *attachment, const cld_author *author,
+                             cld_error *err)
 {
-    cld_list pinned = {0};
-    for (size_t i = 0; i < record->pin_count; i++)
-        cld_list_add(&pinned, record->pins[i].snapshot.hex);
-    cld_list_sort_unique(&pinned);
-
-    size_t kept = 0;
-    for (size_t i = 0; i < record->change_count; i++) {
-        cld_change change = record->history[i];
-        if (!change.until || change.until > deadline ||
-            cld_sorted_list_contains(&pinned, change.snapshot.hex))
-            record->history[kept++] = change;
-        else
-            clear_change(&change);
-    }
-    record->change_count = kept;
-    cld_list_clear(&pinned);
-}
-
-void cld_record_snapshots(cld_list *out, const cld_record *record)
-{
-    for (size_t i = 0; i < record->change_count; i++)
-        cld_list_add(out, record->history[i].snapshot.hex);
-    cld_list_sort_unique(out);
+    CLD_TRY(cld_check_label(attachment->kind, "kind", err));
+    CLD_TRY(cld_check_source_name(attachment->name, err));
+    if (!cld_record_retains(record, snapshot))
+        return cld_fail(err, CLD_NOT_FOUND, "no snapshot %s; it may have been collected",
+                        snapshot->hex);
+    cld_log_entry entry = {.action = "attach", .snapshot = *snapshot, .attachment = attachment};
+    return add_entry(record, entry, author, err);
 }

@@ -1,27 +1,18 @@
-/* A namespace's one mutable file: which snapshot is current, which were, and the pins. */
+/*
+ * A namespace's one mutable document: its refs, and the log of how they got there.
+ *
+ * A ref is the current one or a pin. The record's snapshots are those that some entry of the log
+ * has moved a ref to, so one need never have been current. They stay until those entries expire.
+ */
 #ifndef CLD_STORE_RECORD_H
 #define CLD_STORE_RECORD_H
 
-#include <time.h>
-
-#include "loader/base/digest.h"
-#include "loader/base/json.h"
-
-#define CLD_RECORD_FORMAT 1
-
-/* One time that a snapshot became current. A snapshot is retained while a change names it. */
-typedef struct {
-    uint64_t number; /* The revision of the record that it first appeared in. */
-    cld_digest snapshot;
-    time_t time;
-    time_t until;      /* When it stopped being current or pinned; 0 while it is current. */
-    uint64_t restores; /* For a rollback, the number of the change it went back to; else 0. */
-    char *action;
-    char *actor;
-} cld_change;
+#include "loader/format/names.h"
+#include "loader/store/log.h"
+#include "loader/store/store.h"
 
 typedef struct {
-    char *name;
+    char name[CLD_MAX_LABEL_LENGTH + 1];
     cld_digest snapshot;
 } cld_pin;
 
@@ -30,57 +21,84 @@ typedef struct {
     uint64_t revision;
     uint64_t generation; /* In a bucket, the revision that last began to remove blobs; else 0. */
     bool configured;     /* The configuration owns the namespace; it is not published to. */
-    cld_change *history; /* Oldest first. */
-    size_t change_count;
+    bool has_retention;  /* Of its own, in place of the server's. */
+    uint64_t retention_days;
+    cld_digest current; /* Empty if no snapshot is. */
     cld_pin *pins;
     size_t pin_count;
+    cld_log log;
 } cld_record;
 
-/* record_json.c */
-
-cld_status cld_record_parse(cld_record *out, const char *text, size_t size, cld_error *err);
-cld_bytes *cld_record_render(const cld_record *record);
+/* Who changes a record, when, and perhaps why. */
+typedef struct {
+    const char *actor;
+    time_t time;
+    const char *message;
+} cld_author;
 
 /* record.c */
 
-/* A copy with the next revision, to be edited and then swapped in. */
+cld_record cld_record_copy(const cld_record *record);
+
+/* A copy with the next revision, to be edited and then committed. */
 cld_record cld_record_successor(const cld_record *record);
 void cld_record_clear(cld_record *record);
 
-/* The number of the latest change, or 0. */
-uint64_t cld_record_last_number(const cld_record *record);
-
-/* Whether the history of `record` is that of `earlier`, whole, and perhaps more. */
-bool cld_record_extends(const cld_record *record, const cld_record *earlier);
-
 bool cld_record_retains(const cld_record *record, const cld_digest *snapshot);
 
-/* NULL when no snapshot is current. */
-const cld_change *cld_record_current(const cld_record *record);
+/* Adds the id of each snapshot, and sorts. */
+void cld_record_snapshots(cld_list *out, const cld_record *record);
 
-/* The latest change to the snapshot that a pin, an id or a unique prefix names. */
-cld_status cld_record_select(const cld_change **out, const cld_record *record, const char *selector,
+/* The snapshot that a pin, an id or a unique prefix names. */
+cld_status cld_record_select(cld_digest *out, const cld_record *record, const char *selector,
                              cld_error *err);
 
-/* What a rollback without an id goes to. Each in a row steps further back. */
-cld_status cld_record_previous(const cld_change **out, const cld_record *record, cld_error *err);
+/* The entry at which the snapshot last became current, or NULL. */
+const cld_log_entry *cld_record_last_current(const cld_record *record, const cld_digest *snapshot);
 
-/* `restored` is the change that a rollback goes to, from the record's predecessor; else NULL. */
+/* What a rollback without an id goes to. Each in a row steps further back. */
+cld_status cld_record_previous(const cld_log_entry **out, const cld_record *record, cld_error *err);
+
+/* Lends what is attached to the snapshot now, in an array that the caller frees. */
+void cld_record_attachments(const cld_attachment ***attachments, size_t *count,
+                            const cld_record *record, const cld_digest *snapshot);
+
+/* The edits. Each adds an entry to the log, unless it moves a ref to where it is. */
+
+/* `restored` is the entry that a rollback goes back to; else NULL. */
 cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, const char *action,
-                              const char *actor, const cld_change *restored, time_t now,
+                              const cld_log_entry *restored, const cld_author *author,
                               cld_error *err);
 
 /* Leaves the namespace without a current snapshot. */
-void cld_record_retire(cld_record *record, time_t now);
+cld_status cld_record_retire(cld_record *record, const cld_author *author, cld_error *err);
 
 cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest *snapshot,
-                          time_t now, cld_error *err);
-cld_status cld_record_unpin(cld_record *record, const char *name, time_t now, cld_error *err);
+                          const cld_author *author, cld_error *err);
+cld_status cld_record_unpin(cld_record *record, const char *name, const cld_author *author,
+                            cld_error *err);
+cld_status cld_record_attach(cld_record *record, const cld_digest *snapshot,
+                             const cld_attachment *attachment, const cld_author *author,
+                             cld_error *err);
 
-/* Drops the changes that ended at `deadline` or before, unless their snapshot is pinned. */
-void cld_record_expire(cld_record *record, time_t deadline);
+/* record_expiry.c */
 
-/* Adds the id of each retained snapshot, sorted. */
-void cld_record_snapshots(cld_list *out, const cld_record *record);
+/* Drops what has outlived the record's retention, or `default_days` if it has none. */
+void cld_record_expire(cld_record *record, time_t now, uint64_t default_days);
+
+/* record_json.c */
+
+/*
+ * Reads any format. The log's sealed pages are shared with `known` where it has them, and come from
+ * `store` otherwise.
+ */
+cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_record *known,
+                            cld_store *store, cld_error *err);
+
+/* Adds the digests of the sealed pages, and returns the revision. What is no record has neither. */
+uint64_t cld_record_peek(cld_list *pages, const cld_bytes *text);
+
+/* In the newest format. The caller stores the sealed pages first. */
+cld_bytes *cld_record_render(const cld_record *record);
 
 #endif

@@ -1,121 +1,172 @@
-/* A record as it is stored. docs/store.md describes the format. */
+/*
+ * A record as it is stored. docs/store.md describes the format. Format 2 only adds keys to format
+ * 1, and says outright which snapshot is current, so one reader serves for both.
+ */
 #include "loader/store/record.h"
 
-#include "loader/base/memory.h"
-#include "loader/format/names.h"
+#include <stdio.h>
 
-static json_t *number_or_nothing(json_int_t number)
-{
-    return number ? json_integer(number) : NULL;
-}
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+
+enum {
+    RECORD_FORMAT = 2
+};
 
 cld_bytes *cld_record_render(const cld_record *record)
 {
-    json_t *history = json_array(), *pins = json_object();
-    for (size_t i = 0; i < record->change_count; i++) {
-        const cld_change *change = &record->history[i];
-        json_array_append_new(
-            history,
-            cld_must(json_pack("{s:I, s:s, s:I, s:o*, s:o*, s:s, s:s}", "number",
-                               (json_int_t)change->number, "snapshot", change->snapshot.hex, "time",
-                               (json_int_t)change->time, "until", number_or_nothing(change->until),
-                               "restores", number_or_nothing((json_int_t)change->restores),
-                               "action", change->action, "actor", change->actor)));
-    }
+    json_t *root = json_pack("{s:i, s:I, s:b, s:{}, s:[], s:[]}", "format", RECORD_FORMAT,
+                             "revision", (json_int_t)record->revision, "configured",
+                             record->configured, "pins", "pages", "history");
+    if (record->generation)
+        json_object_set_new(root, "generation", json_integer((json_int_t)record->generation));
+    if (record->has_retention)
+        json_object_set_new(root, "retention_days",
+                            json_integer((json_int_t)record->retention_days));
+    if (*record->current.hex)
+        json_object_set_new(root, "current", json_string(record->current.hex));
     for (size_t i = 0; i < record->pin_count; i++)
-        json_object_set_new(pins, record->pins[i].name, json_string(record->pins[i].snapshot.hex));
-    json_t *root = json_pack("{s:i, s:I, s:o*, s:b, s:o, s:o}", "format", CLD_RECORD_FORMAT,
-                             "revision", (json_int_t)record->revision, "generation",
-                             number_or_nothing((json_int_t)record->generation), "configured",
-                             record->configured, "history", history, "pins", pins);
+        json_object_set_new(json_object_get(root, "pins"), record->pins[i].name,
+                            json_string(record->pins[i].snapshot.hex));
+    for (size_t i = 0; i < record->log.page_count; i++) {
+        const cld_log_page *page = record->log.pages[i];
+        if (*page->digest.hex)
+            json_array_append_new(json_object_get(root, "pages"), json_string(page->digest.hex));
+        else
+            json_object_set_new(root, "history", cld_log_entries_to_json(page));
+    }
     cld_bytes *text = cld_json_canonical(root);
     json_decref(root);
     return text;
 }
 
-static cld_status read_change(cld_record *record, json_t *json, cld_error *err)
+static cld_status add_page(cld_record *record, cld_log_page *page, cld_error *err)
 {
-    json_int_t number, time, until = 0, restores = 0;
-    const char *snapshot, *action, *actor;
-    json_error_t problem;
-    if (json_unpack_ex(json, &problem, JSON_STRICT, "{s:I, s:s, s:I, s?I, s?I, s:s, s:s}", "number",
-                       &number, "snapshot", &snapshot, "time", &time, "until", &until, "restores",
-                       &restores, "action", &action, "actor", &actor))
-        return cld_fail(err, CLD_CORRUPT, "history: %s", problem.text);
-
-    cld_change change = {.number = (uint64_t)number,
-                         .time = (time_t)time,
-                         .until = (time_t)until,
-                         .restores = (uint64_t)restores};
-    const cld_change *before = record->change_count ? &record->history[record->change_count - 1]
-                                                    : &(cld_change){.until = 1};
-    if (!cld_digest_parse(&change.snapshot, snapshot) || change.number <= before->number ||
-        change.number > record->revision || change.restores >= change.number || !before->until)
-        return cld_fail(err, CLD_CORRUPT, "history: change %lld is malformed or out of order",
-                        (long long)number);
-    change.action = cld_copy_text(action);
-    change.actor = cld_copy_text(actor);
-    *CLD_PUSH(record->history, record->change_count) = change;
+    if (page->count > 0 && (page->entries[0].number < cld_log_last_number(&record->log) ||
+                            page->entries[page->count - 1].number > record->revision))
+        return cld_fail(err, CLD_CORRUPT, "history: its entries are out of order");
+    cld_log_add_page(&record->log, page);
     return CLD_OK;
 }
 
-static cld_status read_pins(cld_record *record, json_t *pins, const cld_list *retained,
+static cld_status load_page(cld_record *record, const cld_digest *digest, cld_store *store,
                             cld_error *err)
+{
+    cld_bytes *text = NULL;
+    cld_log_page *page = NULL;
+    cld_status status = cld_store_read(&text, store, digest, err);
+    if (status == CLD_OK)
+        status = cld_log_page_parse(&page, text->data, text->size, err);
+    if (status == CLD_OK)
+        status = add_page(record, page, err);
+    cld_log_page_release(&page);
+    cld_bytes_release(&text);
+    if (status == CLD_NOT_FOUND)
+        cld_fail(err, CLD_CORRUPT, "it is missing");
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "blob %s, a page of its log", digest->hex);
+}
+
+static cld_status read_log(cld_record *record, const json_t *pages, const json_t *recent,
+                           const cld_log *known, cld_store *store, cld_error *err)
+{
+    for (size_t i = 0; i < json_array_size(pages); i++) {
+        cld_digest digest;
+        if (!cld_digest_parse(&digest, json_string_value(json_array_get(pages, i))))
+            return cld_fail(err, CLD_CORRUPT, "pages: not a list of digests");
+        cld_log_page *shared = cld_log_find_page(known, &digest, i);
+        CLD_TRY(shared ? add_page(record, shared, err) : load_page(record, &digest, store, err));
+    }
+    cld_log_page *page = NULL;
+    CLD_TRY(cld_log_entries_read(&page, recent, err));
+    cld_status status = add_page(record, page, err);
+    cld_log_page_release(&page);
+    return status;
+}
+
+/* In format 1 the latest snapshot is current, unless its entry has ended. */
+static cld_status read_current(cld_record *record, json_int_t format, const char *stated,
+                               cld_error *err)
+{
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    const cld_log_entry *latest;
+    while ((latest = cld_log_next(&cursor)) && (latest->pin || latest->attachment))
+        continue;
+    if (format == 1 && latest && !latest->until)
+        record->current = latest->snapshot;
+    else if (stated && !(cld_digest_parse(&record->current, stated) && latest &&
+                         cld_digest_equal(&record->current, &latest->snapshot)))
+        return cld_fail(err, CLD_CORRUPT, "the current snapshot is not the history's latest");
+    return CLD_OK;
+}
+
+static cld_status read_pins(cld_record *record, json_t *pins, cld_error *err)
 {
     const char *name;
     json_t *target;
     json_object_foreach (pins, name, target) {
-        cld_digest snapshot;
+        cld_pin pin = {0};
         if (cld_check_pin_name(name, err) != CLD_OK ||
-            !cld_digest_parse(&snapshot, json_string_value(target)) ||
-            !cld_sorted_list_contains(retained, snapshot.hex))
+            !cld_digest_parse(&pin.snapshot, json_string_value(target)) ||
+            !cld_record_retains(record, &pin.snapshot))
             return cld_fail(err, CLD_CORRUPT, "pin %.80s names no snapshot of the history", name);
-        *CLD_PUSH(record->pins, record->pin_count) = (cld_pin){cld_copy_text(name), snapshot};
+        snprintf(pin.name, sizeof pin.name, "%s", name);
+        *CLD_PUSH(record->pins, record->pin_count) = pin;
     }
     return CLD_OK;
 }
 
-static cld_status read_record(cld_record *record, json_t *root, cld_error *err)
+static cld_status read_record(cld_record *record, json_t *root, const cld_record *known,
+                              cld_store *store, cld_error *err)
 {
-    if (json_integer_value(json_object_get(root, "format")) > CLD_RECORD_FORMAT)
+    if (json_integer_value(json_object_get(root, "format")) > RECORD_FORMAT)
         return cld_fail(err, CLD_CORRUPT, "a newer classd wrote it; upgrade this one");
-    json_int_t format, revision, generation = 0;
+    json_int_t format, revision, generation = 0, days = 0;
     int configured;
-    json_t *history, *pins, *change;
+    const char *current = NULL;
+    json_t *pins, *pages = NULL, *recent;
     json_error_t problem;
-    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s:I, s:I, s?I, s:b, s:o, s:o}", "format",
-                       &format, "revision", &revision, "generation", &generation, "configured",
-                       &configured, "history", &history, "pins", &pins))
-        return cld_fail(err, CLD_CORRUPT, "%s", problem.text);
-    if (format != CLD_RECORD_FORMAT || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
-        generation > revision || !json_is_array(history) || !json_is_object(pins))
+    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o}",
+                       "format", &format, "revision", &revision, "generation", &generation,
+                       "configured", &configured, "retention_days", &days, "current", &current,
+                       "pins", &pins, "pages", &pages, "history", &recent))
+        return cld_fail(err, CLD_CORRUPT, "it is damaged, or a newer classd wrote it: %s",
+                        problem.text);
+    if (format < 1 || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
+        generation > revision || days < 0 || days > CLD_MAX_RETENTION_DAYS ||
+        !json_is_object(pins) || (pages && !json_is_array(pages)))
         return cld_fail(err, CLD_CORRUPT, "not a record");
-    record->revision = (uint64_t)revision;
-    record->generation = (uint64_t)generation;
-    record->configured = configured;
-    size_t i;
-    json_array_foreach (history, i, change)
-        CLD_TRY(read_change(record, change, err));
-
-    cld_list retained = {0};
-    cld_record_snapshots(&retained, record);
-    cld_status status = read_pins(record, pins, &retained, err);
-    cld_list_clear(&retained);
-    return status;
+    *record = (cld_record){.revision = (uint64_t)revision,
+                           .generation = (uint64_t)generation,
+                           .configured = configured,
+                           .has_retention = json_object_get(root, "retention_days") != NULL,
+                           .retention_days = (uint64_t)days};
+    CLD_TRY(read_log(record, pages, recent, &known->log, store, err));
+    CLD_TRY(read_current(record, format, current, err));
+    return read_pins(record, pins, err);
 }
 
-cld_status cld_record_parse(cld_record *out, const char *text, size_t size, cld_error *err)
+cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_record *known,
+                            cld_store *store, cld_error *err)
 {
     json_error_t problem;
-    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
+    json_t *root = json_loadb(text->data, text->size, JSON_REJECT_DUPLICATES, &problem);
     if (!root)
         return cld_fail(err, CLD_CORRUPT, "byte %d: %s", problem.position, problem.text);
     cld_record record = {0};
-    cld_status status = read_record(&record, root, err);
+    cld_status status = read_record(&record, root, known, store, err);
     json_decref(root);
     if (status == CLD_OK)
         *out = record;
     else
         cld_record_clear(&record);
     return status;
+}
+
+uint64_t cld_record_peek(cld_list *pages, const cld_bytes *text)
+{
+    json_t *root = json_loadb(text->data, text->size, 0, NULL);
+    cld_json_read_list(pages, root, "pages", &(cld_error){0});
+    uint64_t revision = (uint64_t)json_integer_value(json_object_get(root, "revision"));
+    json_decref(root);
+    return revision;
 }

@@ -29,7 +29,6 @@ cld_store *cld_store_new(const cld_folder *folder, const char *name)
     store->record = cld_path_join(store->directory, "record.json");
     store->no_record = cld_path_join(store->directory, "no-record");
     store->sound = json_object();
-    pthread_mutex_init(&store->swapping, NULL);
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
@@ -39,7 +38,6 @@ void cld_store_free(cld_store *store)
     if (!store)
         return;
     assert(!store->jars);
-    pthread_mutex_destroy(&store->swapping);
     pthread_mutex_destroy(&store->lock);
     free(store->directory);
     free(store->blobs);
@@ -99,12 +97,18 @@ bool cld_store_holds(const cld_store *store, const cld_digest *digest)
     return holds;
 }
 
+uint64_t cld_store_size(const cld_store *store, const cld_digest *digest)
+{
+    char *path = blob_path(store, digest);
+    struct stat file;
+    uint64_t size = stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+    free(path);
+    return size;
+}
+
 bool cld_store_has(cld_store *store, const cld_blob *blob)
 {
-    char *path = blob_path(store, &blob->digest);
-    struct stat file;
-    bool has = stat(path, &file) == 0 && (uint64_t)file.st_size == blob->size;
-    free(path);
+    bool has = cld_store_size(store, &blob->digest) == blob->size;
     cld_error ignored;
     bool is_trusted = cld_store_has_jar_open(store, &blob->digest) &&
                       cld_store_is_known_sound(store, &blob->digest);
@@ -129,15 +133,27 @@ cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld
     return status;
 }
 
-void cld_store_settle(cld_store *store, bool undo)
+static cld_list take_added(cld_store *store)
 {
     pthread_mutex_lock(&store->lock);
     cld_list added = store->added;
     store->added = (cld_list){0};
     pthread_mutex_unlock(&store->lock);
-    for (size_t i = 0; undo && i < added.count; i++)
+    return added;
+}
+
+void cld_store_confirm_added(cld_store *store)
+{
+    cld_list added = take_added(store);
+    cld_list_clear(&added);
+}
+
+void cld_store_remove_added(cld_store *store)
+{
+    cld_list added = take_added(store);
+    for (size_t i = 0; i < added.count; i++)
         unlink(added.items[i]);
-    if (undo && added.count > 0)
+    if (added.count > 0)
         cld_store_tidy(store);
     cld_list_clear(&added);
 }

@@ -1,20 +1,15 @@
 /*
- * One namespace's blobs, named by their SHA-256, and its record. The operations are those of an
- * object store: put, get, list and remove, and compare-and-swap for the record. Thread-safe.
+ * One namespace's part of the data folder: its blobs, and the text of its record. Thread-safe,
+ * except that one thread at a time may write the record.
  */
 #ifndef CLD_STORE_STORE_H
 #define CLD_STORE_STORE_H
 
 #include "loader/archive/jar_writer.h"
+#include "loader/store/blob.h"
 #include "loader/store/draft.h"
-#include "loader/store/record.h"
 
 typedef struct cld_store cld_store;
-
-typedef struct {
-    cld_digest digest;
-    uint64_t size;
-} cld_blob;
 
 /* Touches the disk only when something is stored. */
 cld_store *cld_store_new(const cld_folder *folder, const char *name);
@@ -43,6 +38,9 @@ bool cld_store_has(cld_store *store, const cld_blob *blob);
 /* Whether there is a file for it, sound or not. */
 bool cld_store_holds(const cld_store *store, const cld_digest *digest);
 
+/* The size of that file, or 0. */
+uint64_t cld_store_size(const cld_store *store, const cld_digest *digest);
+
 /* CLD_CORRUPT if the blob's bytes do not match its name. */
 cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err);
 
@@ -50,30 +48,27 @@ cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error
 bool cld_store_is_known_sound(cld_store *store, const cld_digest *digest);
 
 /*
- * The store notes each blob that it did not have before. This forgets the notes, and with `undo`
- * removes those blobs. For the one writer of the moment.
+ * The store notes each blob that it did not have before. The one writer of the moment either
+ * confirms those, or removes them again.
  */
-void cld_store_settle(cld_store *store, bool undo);
+void cld_store_confirm_added(cld_store *store);
+void cld_store_remove_added(cld_store *store);
 
 /* For a small blob. Checks it against its digest. */
 cld_status cld_store_read(cld_bytes **out, cld_store *store, const cld_digest *digest,
                           cld_error *err);
 
-/* Appends to an array that the caller frees. */
+/* Appends, by digest, to an array that the caller frees. */
 cld_status cld_store_list(cld_blob **blobs, size_t *count, cld_store *store, cld_error *err);
 cld_status cld_store_remove(cld_store *store, const cld_digest *digest, cld_error *err);
 
-/* A zeroed record if there is none. */
-cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *err);
+const char *cld_store_record_path(const cld_store *store);
 
-/*
- * Replaces the record, or with an empty history removes it, if the stored one is its predecessor;
- * else CLD_STALE. On success the record and every blob put before it survive a power cut.
- */
-cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err);
+/* NULL if there is none, and CLD_CORRUPT if there should be. */
+cld_status cld_store_read_record(cld_bytes **out, cld_store *store, cld_error *err);
 
-/* The same whatever is stored, for a store that is the copy of another. */
-cld_status cld_store_copy_record(cld_store *store, const cld_record *record, cld_error *err);
+/* NULL removes it. On success the record and every blob put before it survive a power cut. */
+cld_status cld_store_write_record(cld_store *store, const cld_bytes *text, cld_error *err);
 
 /* Removes the namespace's folder if nothing is in it. Not while something is being put. */
 void cld_store_tidy(cld_store *store);

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "loader/base/json.h"
 #include "loader/store/store.h"
 
 struct cld_store {
@@ -11,9 +12,8 @@ struct cld_store {
     char *directory;
     char *blobs;
     char *record;
-    char *no_record;          /* A file that says that the record's absence is no loss. */
-    pthread_mutex_t swapping; /* Makes comparing and swapping the record one step. */
-    pthread_mutex_t lock;     /* Guards the rest. Never held across I/O. */
+    char *no_record;      /* A file that says that the record's absence is no loss. */
+    pthread_mutex_t lock; /* Guards the rest. Never held across I/O. */
     struct shared_jar *jars;
     json_t *sound; /* The set of digests that this process has written or hashed. */
     cld_list added;

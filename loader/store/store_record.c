@@ -30,15 +30,15 @@ cld_status cld_store_prepare(cld_store *store, cld_error *err)
     return cld_folder_make(store->folder, store->blobs, err);
 }
 
-cld_status cld_store_load_record(cld_record *out, cld_store *store, cld_error *err)
+const char *cld_store_record_path(const cld_store *store)
 {
-    cld_bytes *text = NULL;
-    *out = (cld_record){0};
-    cld_status status = cld_file_read(&text, store->record, CLD_MAX_RECORD_BYTES, err);
-    if (status == CLD_OK && cld_record_parse(out, text->data, text->size, err) != CLD_OK)
-        status =
-            cld_fail_in(err, "%s is unreadable, and needs restoring from a backup", store->record);
-    cld_bytes_release(&text);
+    return store->record;
+}
+
+cld_status cld_store_read_record(cld_bytes **out, cld_store *store, cld_error *err)
+{
+    *out = NULL;
+    cld_status status = cld_file_read(out, store->record, CLD_MAX_RECORD_BYTES, err);
     /* Taking a lost record for none would make garbage of every blob. */
     if (status == CLD_NOT_FOUND && exists(store->blobs) && !exists(store->no_record))
         return cld_fail(err, CLD_CORRUPT,
@@ -52,55 +52,32 @@ static cld_status sync_if_durable(const cld_store *store, const char *directory,
     return store->folder->durable ? cld_file_sync(directory, err) : CLD_OK;
 }
 
-static cld_status write_record(cld_store *store, const cld_record *record, cld_error *err)
+static cld_status remove_record(cld_store *store, cld_error *err)
 {
-    if (record->change_count == 0) {
-        CLD_TRY(mark_recordless(store, err));
-        CLD_TRY(sync_if_durable(store, store->directory, err));
-        return unlink(store->record) == 0 ? CLD_OK
-                                          : cld_fail_errno(err, "cannot remove %s", store->record);
-    }
+    if (!exists(store->record))
+        return CLD_OK;
+    CLD_TRY(mark_recordless(store, err));
+    CLD_TRY(sync_if_durable(store, store->directory, err));
+    if (unlink(store->record) != 0)
+        return cld_fail_errno(err, "cannot remove %s", store->record);
+    return sync_if_durable(store, store->directory, err);
+}
+
+cld_status cld_store_write_record(cld_store *store, const cld_bytes *text, cld_error *err)
+{
+    if (!text)
+        return remove_record(store, err);
+    CLD_TRY(cld_store_prepare(store, err));
     /* The blobs' names must be on the disk before a record that counts on them is. */
     CLD_TRY(sync_if_durable(store, store->blobs, err));
     cld_draft draft = {0};
     CLD_TRY(cld_draft_open(&draft, store->folder, err));
-    cld_bytes *text = cld_record_render(record);
     cld_status status = cld_draft_write(&draft, text->data, text->size, err);
     if (status == CLD_OK)
         status = cld_draft_install(&draft, store->record, store->folder->durable, err);
-    cld_bytes_release(&text);
     cld_draft_discard(&draft);
-    return status;
-}
-
-static cld_status replace_record(cld_store *store, const cld_record *record, cld_error *err)
-{
-    CLD_TRY(write_record(store, record, err));
-    CLD_TRY(sync_if_durable(store, store->directory, err));
-    if (record->change_count > 0)
+    if (status == CLD_OK && (status = sync_if_durable(store, store->directory, err)) == CLD_OK)
         unlink(store->no_record);
-    return CLD_OK;
-}
-
-cld_status cld_store_copy_record(cld_store *store, const cld_record *record, cld_error *err)
-{
-    if (record->change_count == 0 && !exists(store->record))
-        return CLD_OK;
-    CLD_TRY(cld_store_prepare(store, err));
-    return replace_record(store, record, err);
-}
-
-cld_status cld_store_swap_record(cld_store *store, const cld_record *record, cld_error *err)
-{
-    pthread_mutex_lock(&store->swapping);
-    cld_record stored;
-    cld_status status = cld_store_load_record(&stored, store, err);
-    if (status == CLD_OK && stored.revision + 1 != record->revision)
-        status = cld_fail(err, CLD_STALE, "the namespace changed meanwhile; try again");
-    if (status == CLD_OK)
-        status = replace_record(store, record, err);
-    pthread_mutex_unlock(&store->swapping);
-    cld_record_clear(&stored);
     return status;
 }
 

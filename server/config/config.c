@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "loader/base/file.h"
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
-#include "server/namespace/catalog.h"
 
 static cld_status read_namespaces(struct config *config, json_t *root, const char *file,
                                   cld_error *err)
@@ -13,9 +13,9 @@ static cld_status read_namespaces(struct config *config, json_t *root, const cha
     if (namespaces && !json_is_object(namespaces))
         return cld_fail(err, CLD_INVALID,
                         "%s: \"namespaces\" must be an object, like { \"shop\": { ... } }", file);
-    if (json_object_size(namespaces) > MAX_NAMESPACES)
+    if (json_object_size(namespaces) > CLD_MAX_NAMESPACES)
         return cld_fail(err, CLD_TOO_LARGE, "%s: more namespaces than the limit of %d", file,
-                        MAX_NAMESPACES);
+                        CLD_MAX_NAMESPACES);
     const char *name;
     json_object_foreach (namespaces, name, json) {
         struct definition definition;

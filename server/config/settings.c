@@ -9,12 +9,11 @@
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
 #include "loader/base/text.h"
-#include "server/s3/endpoint.h"
+#include "server/config/bucket_url.h"
 
 enum {
     MAX_THREADS = 256,
     MAX_DEFAULT_THREADS = 16,
-    MAX_RETENTION_DAYS = 36500,
     MAX_GC_INTERVAL = 365 * 86400,
     MAX_TIMEOUT = 86400,
 };
@@ -75,7 +74,7 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
                             "this names a local folder; a bucket goes in --store");
         return parse_path(&settings->data, text, directory, err);
     case SETTING_STORE:
-        CLD_TRY(check_bucket_url(text, err));
+        CLD_TRY(bucket_url_check(text, err));
         settings->store = cld_copy_text(text);
         return CLD_OK;
     case SETTING_THREADS:
@@ -84,7 +83,7 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
         return parse_size(&settings->cache_size, text, err);
     case SETTING_RETENTION_DAYS:
         settings->has_retention_days = true;
-        return parse_count(&settings->retention_days, text, 0, MAX_RETENTION_DAYS, err);
+        return parse_count(&settings->retention_days, text, 0, CLD_MAX_RETENTION_DAYS, err);
     case SETTING_GC_INTERVAL:
         return parse_count(&settings->gc_interval, text, 1, MAX_GC_INTERVAL, err);
     case SETTING_TIMEOUT:

@@ -2,35 +2,36 @@
 
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 
 enum {
-    BUCKETS = 1024
+    CHAINS = 1024
 };
 
 struct catalog {
     const cld_folder *folder;
-    struct s3 *s3;
+    const struct origin_maker *maker;
     pthread_mutex_t lock; /* Held to add an entry. Guards count. */
     size_t count;
-    struct namespace *_Atomic buckets[BUCKETS];
+    struct namespace *_Atomic chains[CHAINS];
 };
 
-struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3)
+struct catalog *catalog_new(const cld_folder *folder, const struct origin_maker *maker)
 {
     struct catalog *catalog = cld_alloc_zeroed(1, sizeof *catalog);
     catalog->folder = folder;
-    catalog->s3 = s3;
+    catalog->maker = maker;
     pthread_mutex_init(&catalog->lock, NULL);
     return catalog;
 }
 
 void catalog_free(struct catalog *catalog)
 {
-    for (size_t i = 0; catalog && i < BUCKETS; i++) {
-        for (struct namespace *ns = catalog->buckets[i], *next; ns; ns = next) {
+    for (size_t i = 0; catalog && i < CHAINS; i++) {
+        for (struct namespace *ns = catalog->chains[i], *next; ns; ns = next) {
             next = ns->next;
             namespace_free(ns);
         }
@@ -38,14 +39,14 @@ void catalog_free(struct catalog *catalog)
     free(catalog);
 }
 
-static size_t bucket_of(const char *name)
+static size_t chain_of(const char *name)
 {
-    return cld_hash(name, strlen(name)) % BUCKETS;
+    return cld_hash(name, strlen(name)) % CHAINS;
 }
 
 struct namespace *catalog_find(struct catalog *catalog, const char *name)
 {
-    struct namespace *ns = catalog->buckets[bucket_of(name)];
+    struct namespace *ns = catalog->chains[chain_of(name)];
     while (ns && strcmp(ns->name, name) != 0)
         ns = ns->next;
     return ns;
@@ -57,23 +58,24 @@ cld_status catalog_enter(struct namespace **out, struct catalog *catalog, const 
     CLD_TRY(cld_check_label(name, "namespace", err));
     pthread_mutex_lock(&catalog->lock);
     struct namespace *ns = catalog_find(catalog, name);
-    if (!ns && catalog->count < MAX_NAMESPACES) {
-        ns = namespace_new(catalog->folder, catalog->s3, name);
-        ns->next = catalog->buckets[bucket_of(name)];
-        catalog->buckets[bucket_of(name)] = ns;
+    if (!ns && catalog->count < CLD_MAX_NAMESPACES) {
+        ns = namespace_new(catalog->folder, catalog->maker, name);
+        ns->next = catalog->chains[chain_of(name)];
+        catalog->chains[chain_of(name)] = ns;
         catalog->count++;
     }
     pthread_mutex_unlock(&catalog->lock);
     if (!ns)
-        return cld_fail(err, CLD_TOO_LARGE, "more namespaces than the limit of %d", MAX_NAMESPACES);
+        return cld_fail(err, CLD_TOO_LARGE, "more namespaces than the limit of %d",
+                        CLD_MAX_NAMESPACES);
     *out = ns;
     return CLD_OK;
 }
 
 void catalog_names(cld_list *out, struct catalog *catalog)
 {
-    for (size_t i = 0; i < BUCKETS; i++)
-        for (const struct namespace *ns = catalog->buckets[i]; ns; ns = ns->next)
+    for (size_t i = 0; i < CHAINS; i++)
+        for (const struct namespace *ns = catalog->chains[i]; ns; ns = ns->next)
             cld_list_add(out, ns->name);
     cld_list_sort_unique(out);
 }

@@ -7,9 +7,8 @@
 
 #include "server/namespace/namespace.h"
 
-#define MAX_NAMESPACES 10000
-
-struct catalog *catalog_new(const cld_folder *folder, struct s3 *s3);
+/* `maker` is NULL except on a replica. Both outlast the catalog. */
+struct catalog *catalog_new(const cld_folder *folder, const struct origin_maker *maker);
 void catalog_free(struct catalog *catalog);
 
 struct namespace *catalog_find(struct catalog *catalog, const char *name);

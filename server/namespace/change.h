@@ -15,7 +15,7 @@ struct change {
     const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
     const char *if_none_match;
 
-    cld_record next;
+    cld_record next;     /* For the operation to edit. */
     cld_digest previous; /* Empty if no snapshot was current. */
     time_t now;
     unsigned attempts;
@@ -23,8 +23,8 @@ struct change {
 };
 
 /*
- * Every change that was begun is ended, whatever these return. Except on a replica, ending takes
- * back the blobs that it added, unless it came to something.
+ * Every change that was begun is ended. Except on a replica, ending takes back the blobs that it
+ * added, unless it came to something.
  */
 void change_begin(struct change *change);
 void change_end(struct change *change);
@@ -35,12 +35,13 @@ void change_end(struct change *change);
  *     while (change_attempt(&change, &status, &err))
  *         status = change_unpin(&change, pin, &err);
  *
- * The body runs once; but on a replica it starts from the bucket's record, and so runs again if
- * another replica changes that first, or not at all if the bucket is away.
+ * The body starts from the origin's record. So it runs again if someone else changes that first,
+ * and not at all if that cannot be read.
  */
 bool change_attempt(struct change *change, cld_status *status, cld_error *err);
 
-/* Checks If-Match and If-None-Match, and refuses a namespace that the configuration owns. */
+/* Checks If-Match and If-None-Match. The second also refuses what the configuration owns. */
+cld_status change_check_conditions(const struct change *change, cld_error *err);
 cld_status change_check_publishable(const struct change *change, cld_error *err);
 
 /* Stores `next` and installs it, with `current` (borrowed; may be NULL). */
@@ -54,25 +55,5 @@ void change_audit(const struct change *change, const char *action, const char *f
 
 /* The id of the snapshot that was current, as an audit line has it. */
 const char *change_previous(const struct change *change);
-
-/* The operations. Each commits and audits, unless there is nothing to change. */
-
-cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum event event,
-                          const cld_change *restored, cld_error *err);
-
-/* `selector` may be NULL, for one step back. Sets `id` to the snapshot that is current now. */
-cld_status change_roll_back(cld_digest *id, struct change *change, const char *selector,
-                            cld_error *err);
-
-/* `selector` may be NULL, for the current snapshot. */
-cld_status change_pin(cld_digest *id, struct change *change, const char *pin, const char *selector,
-                      cld_error *err);
-cld_status change_unpin(struct change *change, const char *pin, cld_error *err);
-
-/* For a namespace that has left the configuration: its old snapshots stay for their time. */
-cld_status change_retire(struct change *change, cld_error *err);
-
-/* Starts over from the stored record, which someone may have restored from a backup. */
-cld_status change_refresh(struct change *change, cld_error *err);
 
 #endif

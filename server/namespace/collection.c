@@ -1,129 +1,252 @@
 /*
  * The record drops a snapshot before its blobs go, so a crash in between leaves only garbage.
- * No publish can commit meanwhile, since it needs the same lock; one that is still uploading
- * holds a lease.
+ *
+ * No publish through this server can commit meanwhile, since it needs the same lock; one that is
+ * still uploading holds a lease. One through another server is kept whole by the generations that
+ * docs/store.md describes.
  */
 #include "server/namespace/collection.h"
 
 #include <inttypes.h>
 
 #include "loader/base/memory.h"
-#include "loader/store/collect.h"
-#include "loader/store/verify.h"
+#include "loader/store/contents.h"
 #include "server/namespace/leases.h"
-#include "server/replica/sweep.h"
 
-enum {
-    SECONDS_PER_DAY = 86400
+/* Some snapshots, and the blobs that they consist of. Both are sorted. */
+struct survey {
+    cld_list ids;
+    cld_list blobs;
 };
 
-static json_t *expired_ids(const cld_record *before, const cld_record *after)
+struct collection {
+    struct change *change;
+    bool dry_run;
+    struct survey staying;
+    struct survey leaving;
+    struct tally freed;
+};
+
+static void clear_survey(struct survey *survey)
+{
+    cld_list_clear(&survey->ids);
+    cld_list_clear(&survey->blobs);
+}
+
+/* Makes it the survey of the sorted `ids`. It reads only the new ones, unless some have gone. */
+static cld_status update_survey(struct survey *survey, const cld_list *ids, struct origin *origin,
+                                cld_error *err)
+{
+    cld_list gone = {0}, fresh = {0};
+    cld_list_add_all_but(&gone, &survey->ids, ids);
+    if (gone.count > 0)
+        clear_survey(survey);
+    cld_list_add_all_but(&fresh, ids, &survey->ids);
+    cld_status status = origin_fetch(origin, &fresh, err);
+    if (status == CLD_OK)
+        status = cld_list_described_blobs(&survey->blobs, origin->copy, &fresh, err);
+    if (status == CLD_OK) {
+        cld_list_add_all(&survey->ids, &fresh);
+        cld_list_sort_unique(&survey->ids);
+    } else {
+        clear_survey(survey);
+    }
+    cld_list_clear(&fresh);
+    cld_list_clear(&gone);
+    return status;
+}
+
+static void list_expired(cld_list *out, const cld_record *before, const cld_record *after)
 {
     cld_list were = {0}, are = {0};
     cld_record_snapshots(&were, before);
     cld_record_snapshots(&are, after);
-    json_t *expired = json_array();
-    for (size_t i = 0; i < were.count; i++)
-        if (!cld_sorted_list_contains(&are, were.items[i]))
-            json_array_append_new(expired, json_string(were.items[i]));
-    cld_list_clear(&were);
+    cld_list_add_all_but(out, &were, &are);
     cld_list_clear(&are);
-    return expired;
+    cld_list_clear(&were);
 }
 
-static cld_status commit_and_sweep(cld_tally *freed, struct change *change, const cld_list *live,
-                                   cld_error *err)
+/* Fails if a description that stays cannot be read, since nothing could safely be removed then. */
+static cld_status survey(struct collection *collection, const cld_record *before,
+                         const cld_record *after, cld_error *err)
 {
-    struct namespace *ns = change->ns;
-    cld_status status = CLD_OK;
-    if (change->next.change_count < ns->record.change_count)
-        status = change_commit_in_place(change, err);
-    if (status == CLD_NO_SPACE) {
-        /* On a full disk the order must be the other one. What goes first has expired anyway. */
-        CLD_TRY(cld_collect_sweep(freed, ns->store, live, false, err));
-        status = change_commit_in_place(change, err);
+    struct origin *origin = collection->change->ns->origin;
+    cld_list ids = {0}, expired = {0};
+    cld_record_snapshots(&ids, after);
+    cld_status status = update_survey(&collection->staying, &ids, origin, err);
+    /* These only let young blobs go sooner. What cannot be read here goes when it is old. */
+    if (status == CLD_OK && origin->kind->is_shared) {
+        list_expired(&expired, before, after);
+        update_survey(&collection->leaving, &expired, origin, &(cld_error){0});
     }
-    if (status == CLD_OK)
-        status = cld_collect_sweep(freed, ns->store, live, false, err);
-    cld_store_tidy(ns->store);
+    cld_list_clear(&expired);
+    cld_list_clear(&ids);
     return status;
 }
 
-/* Frees what `change->next` no longer needs, and commits it if it has fewer snapshots. */
-static cld_status shrink_folder(cld_tally *freed, struct change *change, bool dry_run,
-                                cld_error *err)
+static void list_blobs(cld_list *out, const struct survey *survey, const cld_log *log)
 {
-    struct namespace *ns = change->ns;
-    cld_list live = {0};
-    leases_blobs(&live, &ns->leases, change->now);
-    cld_status status = cld_collect_live(&live, ns->store, &change->next, err);
+    cld_list_add_all(out, &survey->blobs);
+    cld_list_log_pages(out, log);
+    cld_list_attached_blobs(out, log, 0);
+    cld_list_sort_unique(out);
+}
+
+/*
+ * A young blob that the record has never named is spared. That only saves some publish an upload:
+ * the generations are what keeps it whole.
+ */
+static cld_status find_garbage(struct inventory *out, struct origin *origin, const cld_record *next,
+                               const cld_list *live, const cld_list *was_live, cld_error *err)
+{
+    CLD_TRY(origin->kind->list(out, origin, err));
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        const struct stored_blob *item = &out->items[i];
+        const cld_digest *digest = &item->blob.digest;
+        bool has_successor = i + 1 < out->count && cld_digest_equal(digest, &item[1].blob.digest);
+        bool is_needed = cld_sorted_list_contains(live, digest->hex) ||
+                         (item->may_be_awaited && !cld_sorted_list_contains(was_live, digest->hex));
+        if (item->generation < next->revision && (has_successor || !is_needed))
+            out->items[kept++] = *item;
+    }
+    out->count = kept;
+    return CLD_OK;
+}
+
+static cld_status commit_and_remove(struct collection *collection, const struct inventory *garbage,
+                                    cld_error *err)
+{
+    struct change *change = collection->change;
+    struct origin *origin = change->ns->origin;
+    bool begins_a_generation = origin->kind->is_shared && garbage->count > 0;
+    if (begins_a_generation)
+        change->next.generation = change->next.revision;
+    if (!begins_a_generation && change->next.log.count == namespace_record(change->ns)->log.count)
+        return origin->kind->remove(&collection->freed, origin, garbage, err);
+
+    cld_status status = change_commit_in_place(change, err);
+    if (status == CLD_NO_SPACE && !origin->kind->is_shared) {
+        /* On a full disk the order must be the other one. What goes first has expired anyway. */
+        CLD_TRY(origin->kind->remove(&collection->freed, origin, garbage, err));
+        return change_commit_in_place(change, err);
+    }
+    if (status == CLD_OK && origin->kind->remove(&collection->freed, origin, garbage, err))
+        return cld_fail_in(err, "the record is changed, but blobs are left for a later collection");
+    return status;
+}
+
+static cld_status sweep_copy(const struct change *change, const cld_list *live, cld_error *err)
+{
+    struct origin *copy = change->ns->folder;
+    struct inventory garbage = {0};
+    cld_status status = find_garbage(&garbage, copy, &change->next, live, &(cld_list){0}, err);
     if (status == CLD_OK)
-        status = dry_run ? cld_collect_sweep(freed, ns->store, &live, true, err)
-                         : commit_and_sweep(freed, change, &live, err);
+        status = copy->kind->remove(&(struct tally){0}, copy, &garbage, err);
+    free(garbage.items);
+    return status;
+}
+
+/* Commits the change's record if its log is shorter, and frees what it does not need. */
+static cld_status shrink(struct collection *collection, cld_error *err)
+{
+    struct change *change = collection->change;
+    struct namespace *ns = change->ns;
+    CLD_TRY(survey(collection, namespace_record(ns), &change->next, err));
+    cld_list live = {0}, was_live = {0};
+    leases_blobs(&live, &ns->leases, change->now);
+    list_blobs(&live, &collection->staying, &change->next.log);
+    list_blobs(&was_live, &collection->leaving, &namespace_record(ns)->log);
+
+    struct inventory garbage = {0};
+    cld_status status = find_garbage(&garbage, ns->origin, &change->next, &live, &was_live, err);
+    for (size_t i = 0; collection->dry_run && i < garbage.count; i++)
+        tally_add(&collection->freed, &garbage.items[i]);
+    if (status == CLD_OK && !collection->dry_run)
+        status = commit_and_remove(collection, &garbage, err);
+    if (status == CLD_OK && !collection->dry_run && ns->origin != ns->folder)
+        status = sweep_copy(change, &live, err);
+    free(garbage.items);
+    cld_list_clear(&was_live);
     cld_list_clear(&live);
     return status;
 }
 
-/* A replica reports on its bucket, and then brings its copy into line. */
-static cld_status shrink(cld_tally *freed, struct change *change, bool dry_run, cld_error *err)
+static cld_status collect_once(json_t **report, struct collection *collection,
+                               uint64_t retention_days, cld_error *err)
 {
-    if (!change->ns->shelf.s3)
-        return shrink_folder(freed, change, dry_run, err);
-    CLD_TRY(shrink_bucket(freed, change, dry_run, err));
-    cld_record_clear(&change->next);
-    change->next = cld_record_successor(&change->ns->record);
-    return dry_run ? CLD_OK : shrink_folder(&(cld_tally){0}, change, false, err);
+    struct change *change = collection->change;
+    const struct tally *freed = &collection->freed;
+    collection->freed = (struct tally){0};
+    cld_record_expire(&change->next, change->now, retention_days);
+    cld_list expired = {0};
+    list_expired(&expired, namespace_record(change->ns), &change->next);
+    cld_status status = shrink(collection, err);
+
+    /* A failure may come after the commit. */
+    bool has_expired =
+        expired.count > 0 && namespace_record(change->ns)->log.count == change->next.log.count;
+    if (!collection->dry_run && (freed->blobs > 0 || has_expired)) {
+        change_audit(change, "gc", "snapshots=%zu blobs=%zu bytes=%" PRIu64, expired.count,
+                     freed->blobs, freed->bytes);
+        change->ns->events[EVENT_COLLECTED_BYTE] += freed->bytes;
+    }
+    if (status == CLD_OK)
+        *report = json_pack("{s:s, s:b, s:o, s:I, s:I}", "name", change->ns->name, "dry_run",
+                            collection->dry_run, "expired", cld_json_from_list(&expired), "blobs",
+                            (json_int_t)freed->blobs, "bytes", (json_int_t)freed->bytes);
+    cld_list_clear(&expired);
+    return status;
 }
 
-static cld_status collect_once(json_t **report, struct change *change, uint64_t retention_days,
-                               bool dry_run, cld_error *err)
+/* Reading every description is the slow part, so it is done before any change is kept waiting. */
+static void survey_ahead(struct collection *collection, uint64_t retention_days)
 {
-    CLD_TRY(change_refresh(change, err));
-    cld_record_expire(&change->next, change->now - (time_t)retention_days * SECONDS_PER_DAY);
-    json_t *expired = expired_ids(&change->ns->record, &change->next);
-    cld_tally freed = {0};
-    size_t changes = change->ns->record.change_count;
-    cld_status status = shrink(&freed, change, dry_run, err);
-    /* A failure may come after the commit. */
-    if (!dry_run &&
-        (freed.blobs || (json_array_size(expired) && change->ns->record.change_count < changes)))
-        change_audit(change, "gc", "snapshots=%zu blobs=%zu bytes=%" PRIu64,
-                     json_array_size(expired), freed.blobs, freed.bytes);
-    if (status == CLD_OK)
-        *report = json_pack("{s:s, s:b, s:O, s:I, s:I}", "name", change->ns->name, "dry_run",
-                            dry_run, "expired", expired, "blobs", (json_int_t)freed.blobs, "bytes",
-                            (json_int_t)freed.bytes);
-    json_decref(expired);
-    change->ns->events[EVENT_COLLECTED_BYTE] += dry_run ? 0 : freed.bytes;
-    return status;
+    cld_record before = namespace_copy_record(collection->change->ns);
+    cld_record after = cld_record_copy(&before);
+    cld_record_expire(&after, time(NULL), retention_days);
+    survey(collection, &before, &after, &(cld_error){0});
+    cld_record_clear(&after);
+    cld_record_clear(&before);
+}
+
+static void end_collection(struct collection *collection)
+{
+    change_end(collection->change);
+    clear_survey(&collection->staying);
+    clear_survey(&collection->leaving);
 }
 
 cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
                            bool dry_run, cld_error *err)
 {
+    struct collection collection = {.change = change, .dry_run = dry_run};
+    survey_ahead(&collection, retention_days);
     cld_status status;
     change_begin(change);
     while (change_attempt(change, &status, err))
-        status = collect_once(report, change, retention_days, dry_run, err);
-    change_end(change);
+        status = collect_once(report, &collection, retention_days, err);
+    end_collection(&collection);
     return status;
 }
 
-static cld_status delete_once(struct change *change, cld_error *err)
+static cld_status delete_once(struct collection *collection, cld_error *err)
 {
+    struct change *change = collection->change;
     struct namespace *ns = change->ns;
-    if (change->next.change_count == 0)
+    if (change->next.log.count == 0)
         return fail_no_namespace(ns->name, err);
     CLD_TRY(change_check_publishable(change, err));
     if (change->next.pin_count > 0)
         return cld_fail(err, CLD_CONFLICT, "%s has pins, such as %s; unpin them first", ns->name,
                         change->next.pins[0].name);
 
-    cld_record_retire(&change->next, change->now);
-    cld_record_expire(&change->next, (time_t)INT64_MAX);
+    cld_record empty = {.revision = change->next.revision, .generation = change->next.generation};
+    cld_record_clear(&change->next);
+    change->next = empty;
     leases_clear(&ns->leases);
-    cld_status status = shrink(&(cld_tally){0}, change, false, err);
-    if (ns->record.change_count == 0) {
+    cld_status status = shrink(collection, err);
+    if (!namespace_has_history(ns)) {
         namespace_note_import(ns, &(cld_list){0}, NULL);
         change_audit(change, "delete", "previous=%s", change_previous(change));
     }
@@ -132,46 +255,11 @@ static cld_status delete_once(struct change *change, cld_error *err)
 
 cld_status delete_whole_namespace(struct change *change, cld_error *err)
 {
+    struct collection collection = {.change = change};
     cld_status status;
     change_begin(change);
     while (change_attempt(change, &status, err))
-        status = delete_once(change, err);
-    change_end(change);
-    return status;
-}
-
-/* It is slow, so it keeps changes waiting only to confirm a loss: a collection looks like one. */
-static json_t *verify_folder(struct change *change)
-{
-    json_t *report = cld_verify(change->ns->store);
-    if (!json_is_true(json_object_get(report, "ok"))) {
-        json_decref(report);
-        change_begin(change);
-        report = cld_verify(change->ns->store);
-        change_end(change);
-    }
-    return report;
-}
-
-cld_status verify_namespace(json_t **report, struct change *change, cld_error *err)
-{
-    cld_list problems = {0};
-    cld_status status = CLD_OK;
-    if (change->ns->shelf.s3) {
-        change_begin(change);
-        while (change_attempt(change, &status, err))
-            status = verify_bucket(&problems, change->ns, err);
-        change_end(change);
-    }
-    if (status == CLD_OK) {
-        *report = verify_folder(change);
-        for (size_t i = 0; i < problems.count; i++)
-            json_array_append_new(json_object_get(*report, "problems"),
-                                  cld_json_from_text(problems.items[i]));
-        if (problems.count > 0)
-            json_object_set_new(*report, "ok", json_false());
-        json_object_set_new(*report, "name", json_string(change->ns->name));
-    }
-    cld_list_clear(&problems);
+        status = delete_once(&collection, err);
+    end_collection(&collection);
     return status;
 }

@@ -1,22 +1,15 @@
 /*
- * A name that points at its current snapshot, with a history and pins: the reading side.
- * change.h has the writing side. Thread-safe.
+ * A name, its record, and the snapshots that are open: what requests read. change.h has the writing
+ * side. Thread-safe.
  */
 #ifndef SERVER_NAMESPACE_NAMESPACE_H
 #define SERVER_NAMESPACE_NAMESPACE_H
 
-#include <pthread.h>
-
 #include "loader/model/snapshot.h"
 #include "server/metrics/traffic.h"
-#include "server/replica/fetch.h"
-
-#define MAX_OLD_SNAPSHOTS_OPEN 32
-
-struct old_snapshot {
-    cld_snapshot *snapshot; /* Owns one reference. NULL in a free place. */
-    unsigned idle_trims;
-};
+#include "server/namespace/check_cache.h"
+#include "server/namespace/origin.h"
+#include "server/runtime/lock.h"
 
 /* What has happened to a namespace in this process. */
 enum event {
@@ -29,63 +22,76 @@ enum event {
     EVENT_COUNT,
 };
 
-/* The locks are taken in the order in which they stand here. */
+/* Each part has an owner, which alone takes its lock. docs/architecture.md gives their order. */
 struct namespace
 {
     char *name;
     cld_store *store;
-    struct shelf shelf;
-    struct namespace *next; /* In the catalog's bucket. */
+    struct origin *folder;  /* The store, as an origin. */
+    struct origin *origin;  /* The same, except on a replica. */
+    struct namespace *next; /* In the catalog's chain. */
+
+    struct lock writing;  /* Held for the whole of a change, or to take up a record. */
+    struct lease *leases; /* Under `writing`. */
+
+    struct served *served;     /* namespace.c */
+    struct retained *retained; /* retained.c */
+    struct check_cache check_cache;
     struct traffic traffic;
     _Atomic uint64_t events[EVENT_COUNT];
-
-    atomic_bool is_being_followed; /* The follower has a look at it queued, or under way. */
-
-    /* On a replica, held to ask the bucket for news, so that a crowd asks once. */
-    pthread_mutex_t looking;
-    uint64_t looked_at; /* When the last look that succeeded began. */
-
-    /* Held for the whole of a change or a collection. Its holder may read `record` freely. */
-    pthread_mutex_t writing;
-    struct lease *leases;
-
-    /* Held to read an old snapshot from the store, so that a crowd reads it once. */
-    pthread_mutex_t loading;
-
-    pthread_mutex_t lock; /* Guards the rest. Never held across I/O. */
-    cld_record record;
-    s3_etag etag;          /* On a replica, the version of the record in the bucket. */
-    uint64_t held_until;   /* And the number of the change up to which its copy is whole. */
-    cld_snapshot *current; /* Owns one reference. NULL if there is none, or it will not open. */
-    struct old_snapshot old[MAX_OLD_SNAPSHOTS_OPEN];
-    struct retained_source *sources; /* Of the changes up to number `sources_until`. */
-    uint64_t sources_until;
-    cld_list unread; /* The ids among them whose descriptions could not be read. */
-    cld_list warnings;
-    char *reload_error;
-    cld_digest checked; /* The snapshot that `check_report` is the plain check of. */
-    cld_bytes *check_report;
 };
 
-/* `s3` is NULL except on a replica. */
-struct namespace *namespace_new(const cld_folder *folder, struct s3 *s3, const char *name);
+/* `maker` is NULL except on a replica. */
+struct namespace *namespace_new(const cld_folder *folder, const struct origin_maker *maker,
+                                const char *name);
 void namespace_free(struct namespace *ns);
 
-/* Reads the record from the store. */
-cld_status namespace_restore(struct namespace *ns, cld_error *err);
+/* These three need `writing`. */
+
+/* Borrowed until the next is installed. */
+const cld_record *namespace_record(struct namespace *ns);
 
 /* Takes over `record`, and a reference to `current`, which may be NULL. */
-void namespace_install(struct namespace *ns, cld_record *record, cld_snapshot *current);
+void namespace_install(struct namespace *ns, cld_record *record, const record_version *version,
+                       cld_snapshot *current);
 
 /* The same for `current` alone. */
 void namespace_set_current(struct namespace *ns, cld_snapshot *current);
+
+/* The others take what locks they need. */
+
+cld_record namespace_copy_record(struct namespace *ns);
+
+/* That of the origin's record when it was installed. */
+record_version namespace_version(struct namespace *ns);
+bool namespace_is_at(struct namespace *ns, const char *version);
+
+/*
+ * A place in the log. What was worked out from the log up to there needs only the later entries,
+ * until entries leave it or it is restored from a backup: that begins a new era.
+ */
+struct log_mark {
+    uint64_t era;
+    uint64_t number;
+};
+
+struct log_mark namespace_mark(struct namespace *ns);
+
+/* Copies the record, and moves `mark` to its end. Returns the number that new entries are after. */
+uint64_t namespace_news(cld_record *out, struct log_mark *mark, struct namespace *ns);
 
 /* Whether it has a current snapshot; and whether any, as a retired namespace does. */
 bool namespace_exists(struct namespace *ns);
 bool namespace_has_history(struct namespace *ns);
 
-/* A new reference, or NULL. */
+bool namespace_is_configured(struct namespace *ns);
+bool namespace_retains(struct namespace *ns, const cld_digest *id);
+
+/* A new reference, or NULL. While the record's own will not open, it may be the one before. */
 cld_snapshot *namespace_current(struct namespace *ns);
+
+/* Whether that is the record's own. */
+bool namespace_serves_current(struct namespace *ns);
 
 /*
  * `selector` is what follows "@", or NULL for the current snapshot. Unless `may_block`, a snapshot
@@ -94,6 +100,8 @@ cld_snapshot *namespace_current(struct namespace *ns);
 cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const char *selector,
                              bool may_block, cld_error *err);
 
+size_t namespace_open_snapshots(struct namespace *ns);
+
 /* Closes the old snapshots that nobody has asked for in several calls. */
 void namespace_trim(struct namespace *ns);
 
@@ -101,27 +109,8 @@ void namespace_trim(struct namespace *ns);
  * error is news. */
 bool namespace_note_import(struct namespace *ns, const cld_list *warnings, const char *error);
 
-/* For the API: configured, pins, warnings and reload_error; and the history, newest first. */
-json_t *namespace_status(struct namespace *ns);
-json_t *namespace_history(struct namespace *ns);
-
-/* For the metrics. */
-struct namespace_figures {
-    uint64_t revision;
-    uint64_t changes;
-    uint64_t pins;
-    uint64_t current_since; /* 0 without a current snapshot, as are the next two. */
-    uint64_t sources;
-    uint64_t source_bytes;
-    uint64_t open_snapshots;
-    uint64_t is_behind; /* It does not serve what its configuration or its record says. */
-};
-
-struct namespace_figures namespace_figures(struct namespace *ns);
-
-/* The latest report of a check without options, as JSON text: a new reference, or NULL. */
-cld_bytes *namespace_check_report(struct namespace *ns, const cld_digest *id);
-void namespace_keep_check_report(struct namespace *ns, const cld_digest *id, cld_bytes *report);
+/* Adds the warnings, and returns the error, or NULL, for the caller to free. */
+char *namespace_import_notes(cld_list *warnings, struct namespace *ns);
 
 cld_status fail_no_namespace(const char *name, cld_error *err);
 

@@ -4,6 +4,7 @@
 #include "loader/import/advice.h"
 #include "loader/pack/build.h"
 #include "server/namespace/leases.h"
+#include "server/namespace/refs.h"
 
 static void clear_attempt(struct publication *publication)
 {
@@ -79,7 +80,7 @@ static cld_status build_and_advance(struct publication *publication, cld_error *
     CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
     if (publication->check)
         CLD_TRY(pass_check(publication, err));
-    CLD_TRY(change_advance(&publication->change, publication->snapshot, EVENT_PUBLISH, NULL, err));
+    CLD_TRY(change_advance(&publication->change, publication->snapshot, EVENT_PUBLISH, err));
     cld_advise(&publication->import, publication->snapshot);
     namespace_note_import(ns, &publication->import.warnings, NULL);
     return CLD_OK;
@@ -93,7 +94,7 @@ cld_status publication_commit(struct publication *publication, const cld_digest 
     cld_list blobs = {0};
     cld_description_blobs(&blobs, &publication->description);
     cld_list_sort_unique(&blobs);
-    cld_status status = fetch_blobs(&ns->shelf, &blobs, err);
+    cld_status status = origin_fetch(ns->origin, &blobs, err);
     if (status == CLD_OK)
         find_missing(&publication->missing, &publication->description, ns->store);
     if (publication->missing.count > 0) {
@@ -113,12 +114,12 @@ static cld_status keep_blob(struct change *change, cld_draft *draft, cld_error *
 {
     struct namespace *ns = change->ns;
     CLD_TRY(change_check_publishable(change, err));
-    /* In a bucket, collection finds a namespace by its record, even if no publish ever comes. */
-    if (ns->shelf.s3 && ns->record.revision == 0)
+    /* Other servers find a namespace by its record, and collect it even if no publish comes. */
+    if (namespace_record(ns)->revision == 0)
         CLD_TRY(change_commit(change, NULL, err));
     cld_blob blob;
     CLD_TRY(cld_store_keep(&blob, ns->store, draft, err));
-    cld_store_settle(ns->store, false);
+    cld_store_confirm_added(ns->store);
     leases_note_upload(&ns->leases, &blob.digest, change->now);
     return CLD_OK;
 }
@@ -129,10 +130,11 @@ cld_status receive_blob(struct change *change, cld_draft *draft, cld_error *err)
     change_begin(change);
     while (change_attempt(change, &status, err))
         status = keep_blob(change, draft, err);
-    uint64_t generation = change->ns->record.generation;
+    uint64_t generation = namespace_record(change->ns)->generation;
     change_end(change);
+    CLD_TRY(status);
     /* The publish may come through another replica. */
-    if (status == CLD_OK && change->ns->shelf.s3)
-        status = shelf_upload(&change->ns->shelf, &draft->digest, generation, generation, err);
-    return status;
+    struct origin *origin = change->ns->origin;
+    return origin->kind->put(origin, &(cld_list){(char *[]){draft->digest.hex}, 1}, generation,
+                             generation, err);
 }

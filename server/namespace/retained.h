@@ -1,5 +1,5 @@
 /*
- * The sources of all of a namespace's retained snapshots, for JVMs that started on an old one.
+ * The blobs of all of a namespace's retained snapshots, for JVMs that started on an old one.
  * The table is read from the descriptions when first needed. Thread-safe.
  */
 #ifndef SERVER_NAMESPACE_RETAINED_H
@@ -14,11 +14,14 @@ enum retained_answer {
     RETAINED_UNKNOWN, /* A description cannot be read just now, and the error says why. */
 };
 
-/* Completes `blob`, whose digest is set. */
-enum retained_answer retained_find(cld_blob *blob, struct namespace *ns, const char *name,
-                                   bool may_block, cld_error *err);
+struct retained *retained_new(void);
+void retained_free(struct retained *retained);
 
-/* After snapshots have left the record. */
-void retained_forget(struct namespace *ns);
+/*
+ * The caller sets the digest, and either a jar's name or NULL for a blob of any kind. This sets
+ * the size and the kind.
+ */
+enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
+                                   cld_error *err);
 
 #endif

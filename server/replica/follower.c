@@ -4,13 +4,14 @@
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
 #include "loader/format/names.h"
+#include "server/replica/bucket_origin.h"
 #include "server/replica/records.h"
-#include "server/replica/replica.h"
 #include "server/runtime/jobs.h"
 #include "server/runtime/log.h"
+#include "server/runtime/ticker.h"
 
 enum {
-    POLL_SECONDS = 2,
+    POLL_MILLISECONDS = 2000,
     LOOKS_AT_A_TIME = 4,
     MENDING_SECONDS = 30, /* Between tries at a snapshot that is damaged, or has no room. */
 };
@@ -18,16 +19,14 @@ enum {
 struct follower {
     struct catalog *catalog;
     struct s3 *s3;
-    pthread_t poller, completer;
+    struct ticker poller, completer;
     struct jobs *lookers;
     bool is_claimed; /* These two are the poller's. */
     bool is_cut_off;
+    json_t *failed_at; /* The completer's: the time of each namespace's last failure. */
 
-    pthread_mutex_t lock; /* Guards the rest. */
-    pthread_cond_t changed;
-    uint64_t polls;
+    pthread_mutex_t lock;  /* Guards the next. */
     cld_error failed_look; /* Since the last poll, unless its status is CLD_OK. */
-    bool stopping;
 };
 
 struct round {
@@ -61,7 +60,7 @@ static void look_and_report(void *context)
         look->follower->failed_look = err;
         pthread_mutex_unlock(&look->follower->lock);
     }
-    look->ns->is_being_followed = false;
+    bucket_origin_of(look->ns->origin)->replica.has_look_queued = false;
     free(look);
 }
 
@@ -71,7 +70,7 @@ static cld_status begin_looks(const struct round *round, cld_error *err)
     for (size_t i = 0; i < round->names.count; i++) {
         struct namespace *ns;
         CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[i], err));
-        if (atomic_exchange(&ns->is_being_followed, true))
+        if (atomic_exchange(&bucket_origin_of(ns->origin)->replica.has_look_queued, true))
             continue;
         struct look *look = cld_alloc(sizeof *look);
         *look = (struct look){
@@ -89,7 +88,7 @@ static void list_news(cld_list *out, struct catalog *catalog, const struct s3_li
         const struct s3_object *record = &records->objects[i];
         struct namespace *ns = catalog_find(catalog, record->key);
         cld_list_add(&listed, record->key);
-        if (!ns || !*record->etag.text || !replica_is_at(ns, &record->etag))
+        if (!ns || !*record->etag.text || !namespace_is_at(ns, record->etag.text))
             cld_list_add(out, record->key);
     }
     cld_list_sort_unique(&listed);
@@ -131,52 +130,25 @@ static void report_outage(struct follower *follower, const cld_error *err)
     follower->is_cut_off = true;
 }
 
-static void *poll_bucket(void *context)
+static void poll_bucket(void *context)
 {
     struct follower *follower = context;
+    cld_error err;
+    cld_status status = follow_all(follower, &err);
     pthread_mutex_lock(&follower->lock);
-    for (;;) {
-        struct timespec due;
-        clock_gettime(CLOCK_MONOTONIC, &due);
-        due.tv_sec += POLL_SECONDS;
-        while (!follower->stopping &&
-               pthread_cond_timedwait(&follower->changed, &follower->lock, &due) == 0)
-            continue;
-        if (follower->stopping)
-            break;
-        pthread_mutex_unlock(&follower->lock);
-        cld_error err;
-        cld_status status = follow_all(follower, &err);
-        pthread_mutex_lock(&follower->lock);
-        if (status == CLD_OK) {
-            err = follower->failed_look;
-            status = err.status;
-        }
-        follower->failed_look.status = CLD_OK;
-        if (status != CLD_OK && !follower->stopping)
-            report_outage(follower, &err);
-        if (status == CLD_OK && follower->is_cut_off)
-            log_line("info", "%s: the bucket answers again", s3_name(follower->s3));
-        follower->is_cut_off = status != CLD_OK;
-        follower->polls++;
-        pthread_cond_broadcast(&follower->changed);
+    if (status == CLD_OK) {
+        err = follower->failed_look;
+        status = err.status;
     }
+    follower->failed_look.status = CLD_OK;
     pthread_mutex_unlock(&follower->lock);
-    return NULL;
+    if (status != CLD_OK && !follower->poller.stopping)
+        report_outage(follower, &err);
+    if (status == CLD_OK && follower->is_cut_off)
+        log_line("info", "%s: the bucket answers again", s3_name(follower->s3));
+    follower->is_cut_off = status != CLD_OK;
 }
 
-/* False when it is time to stop. */
-static bool await_poll(struct follower *follower)
-{
-    pthread_mutex_lock(&follower->lock);
-    for (uint64_t polls = follower->polls; polls == follower->polls && !follower->stopping;)
-        pthread_cond_wait(&follower->changed, &follower->lock);
-    bool goes_on = !follower->stopping;
-    pthread_mutex_unlock(&follower->lock);
-    return goes_on;
-}
-
-/* `failed` has the time of each namespace's last failure. */
 static void complete(struct namespace *ns, json_t *failed)
 {
     json_int_t now = (json_int_t)(cld_nanoseconds() / CLD_NANOSECONDS_PER_SECOND);
@@ -195,19 +167,14 @@ static void complete(struct namespace *ns, json_t *failed)
     json_object_set_new(failed, ns->name, json_integer(now));
 }
 
-static void *complete_copies(void *context)
+static void complete_copies(void *context)
 {
     struct follower *follower = context;
-    json_t *failed = json_object();
-    do {
-        cld_list names = {0};
-        catalog_names(&names, follower->catalog);
-        for (size_t i = 0; i < names.count; i++)
-            complete(catalog_find(follower->catalog, names.items[i]), failed);
-        cld_list_clear(&names);
-    } while (await_poll(follower));
-    json_decref(failed);
-    return NULL;
+    cld_list names = {0};
+    catalog_names(&names, follower->catalog);
+    for (size_t i = 0; i < names.count && !follower->completer.stopping; i++)
+        complete(catalog_find(follower->catalog, names.items[i]), follower->failed_at);
+    cld_list_clear(&names);
 }
 
 static bool has_a_copy(struct catalog *catalog)
@@ -235,13 +202,11 @@ cld_status follower_start(struct follower **out, struct catalog *catalog, struct
     if (status != CLD_OK)
         report_outage(follower, err);
 
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&follower->changed, &monotonic);
+    follower->failed_at = json_object();
     follower->lookers = jobs_start("looker", LOOKS_AT_A_TIME);
-    follower->poller = thread_start("poller", poll_bucket, follower);
-    follower->completer = thread_start("completer", complete_copies, follower);
+    ticker_start(&follower->poller, "poller", POLL_MILLISECONDS, poll_bucket, follower);
+    ticker_start(&follower->completer, "completer", POLL_MILLISECONDS, complete_copies, follower);
+    ticker_wake(&follower->completer);
     *out = follower;
     return CLD_OK;
 }
@@ -250,14 +215,12 @@ void follower_stop(struct follower *follower)
 {
     if (!follower)
         return;
-    pthread_mutex_lock(&follower->lock);
-    follower->stopping = true;
-    pthread_cond_broadcast(&follower->changed);
-    pthread_mutex_unlock(&follower->lock);
+    follower->poller.stopping = true; /* So that it takes the cancelled calls for no outage. */
     s3_cancel(follower->s3);
-    pthread_join(follower->poller, NULL);
-    pthread_join(follower->completer, NULL);
+    ticker_stop(&follower->poller);
+    ticker_stop(&follower->completer);
     jobs_stop(follower->lookers);
+    json_decref(follower->failed_at);
     free(follower);
 }
 
@@ -271,12 +234,12 @@ cld_status follower_look(struct follower *follower, const char *name, uint64_t s
         return CLD_OK;
 
     /* Entries last for ever, so a name that anyone may ask for gets one only if it exists. */
-    cld_record record;
-    s3_etag etag = {""};
+    cld_bytes *text = NULL;
+    record_version version = {""};
     CLD_TRY(s3_require_up(follower->s3, err));
-    CLD_TRY(bucket_load_record(&record, &etag, follower->s3, name, err));
-    cld_record_clear(&record);
-    if (!*etag.text)
+    CLD_TRY(bucket_read_record(&text, &version, follower->s3, name, err));
+    cld_bytes_release(&text);
+    if (!*version.text)
         return CLD_OK;
     CLD_TRY(catalog_enter(&ns, follower->catalog, name, err));
     return replica_look(ns, since, err);

@@ -3,6 +3,7 @@
 #define SERVER_REPLICA_FOLLOWER_H
 
 #include "server/namespace/catalog.h"
+#include "server/s3/s3.h"
 
 struct follower;
 

@@ -11,16 +11,24 @@
 #define RECORDS "records/"
 #define RECORD_SUFFIX ".json"
 
+static record_version version_of(const s3_etag *etag)
+{
+    record_version version;
+    static_assert(sizeof version.text == sizeof etag->text, "every ETag must fit");
+    memcpy(version.text, etag->text, sizeof version.text);
+    return version;
+}
+
 /* Over version `etag`; or, if that is empty, only where there is no object yet. */
 static cld_status put_if(struct s3_call *call, struct s3 *s3, const char *key, const char *text,
-                         const s3_etag *etag, cld_error *err)
+                         const char *etag, cld_error *err)
 {
     cld_digest digest = cld_digest_of(text, strlen(text));
     *call = (struct s3_call){
         .method = "PUT",
         .key = key,
-        .if_match = *etag->text ? etag->text : NULL,
-        .if_none_match = *etag->text ? NULL : "*",
+        .if_match = *etag ? etag : NULL,
+        .if_none_match = *etag ? NULL : "*",
         .upload = cld_must(fmemopen((void *)text, strlen(text), "r")),
         .upload_size = strlen(text),
         .upload_digest = &digest,
@@ -35,10 +43,10 @@ static cld_status put_if(struct s3_call *call, struct s3 *s3, const char *key, c
 /* Such a service would let two publishes both win, and lose one. */
 static cld_status check_conditions_hold(struct s3 *s3, cld_error *err)
 {
-    static const s3_etag wrong[] = {{""}, {"00000000000000000000000000000000"}};
+    static const char *const wrong[] = {"", "00000000000000000000000000000000"};
     for (size_t i = 0; i < CLD_COUNT_OF(wrong); i++) {
         struct s3_call call;
-        cld_status status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, &wrong[i], err);
+        cld_status status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, wrong[i], err);
         if (status == CLD_OK || call.status == 501)
             return cld_fail(err, CLD_INVALID,
                             "the service does not honour %s on a PUT, so publishes could be lost; "
@@ -58,7 +66,7 @@ cld_status bucket_claim(struct s3 *s3, cld_error *err)
         status = cld_fail(err, CLD_INVALID, "a newer classd wrote it; upgrade this one");
     cld_buffer_clear(&call.body);
     if (status == CLD_NOT_FOUND)
-        status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, &(s3_etag){""}, err);
+        status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, "", err);
     if (status == CLD_OK || status == CLD_STALE)
         return check_conditions_hold(s3, err);
     if (status == CLD_UNAVAILABLE && call.status > 0 && !call.is_transient)
@@ -87,24 +95,28 @@ cld_status bucket_list_records(struct s3_listing *out, struct s3 *s3, cld_error 
     return CLD_OK;
 }
 
-cld_status bucket_load_record(cld_record *out, s3_etag *etag, struct s3 *s3, const char *ns,
-                              cld_error *err)
+char *bucket_record_key(const char *ns)
 {
-    char *key = cld_format(RECORDS "%s" RECORD_SUFFIX, ns);
+    return cld_format(RECORDS "%s" RECORD_SUFFIX, ns);
+}
+
+cld_status bucket_read_record(cld_bytes **text, record_version *version, struct s3 *s3,
+                              const char *ns, cld_error *err)
+{
+    char *key = bucket_record_key(ns);
     struct s3_call call = {
-        .method = "GET", .key = key, .if_none_match = *etag->text ? etag->text : NULL};
-    *out = (cld_record){0};
+        .method = "GET", .key = key, .if_none_match = *version->text ? version->text : NULL};
+    *text = NULL;
     cld_status status = s3_perform(s3, &call, err);
+    bool has_news = status == CLD_OK && call.status != 304;
     if (status == CLD_NOT_FOUND) {
-        *etag = (s3_etag){""};
+        *version = (record_version){""};
         status = CLD_OK;
-    } else if (status == CLD_OK && call.status != 304) {
-        if (!*call.etag.text)
-            status = cld_fail(err, CLD_UNAVAILABLE, "the bucket gives no ETag for %s", key);
-        else if (cld_record_parse(out, call.body.data, call.body.size, err) != CLD_OK)
-            status = cld_fail_in(err, "the bucket's %s is unreadable, and needs restoring", key);
-        else
-            *etag = call.etag;
+    } else if (has_news && !*call.etag.text) {
+        status = cld_fail(err, CLD_UNAVAILABLE, "the bucket gives no ETag for %s", key);
+    } else if (has_news && strcmp(call.etag.text, version->text) != 0) {
+        *text = cld_bytes_copy(call.body.data ? call.body.data : "", call.body.size);
+        *version = version_of(&call.etag);
     }
     cld_buffer_clear(&call.body);
     free(key);
@@ -112,20 +124,19 @@ cld_status bucket_load_record(cld_record *out, s3_etag *etag, struct s3 *s3, con
 }
 
 /* A write whose answer was lost may have arrived, and then its own repetition gets the 412. */
-static cld_status settle_doubt(s3_etag *etag, struct s3 *s3, const char *ns,
-                               const cld_record *record, const cld_bytes *text, cld_error *err)
+static cld_status find_outcome(record_version *version, struct s3 *s3, const char *ns,
+                               const cld_bytes *text, uint64_t revision, cld_error *err)
 {
-    cld_record stored;
-    s3_etag version = {""};
-    cld_error ignored;
-    bool is_read = bucket_load_record(&stored, &version, s3, ns, &ignored) == CLD_OK;
-    cld_bytes *stored_text = cld_record_render(&stored);
-    bool is_ours = strcmp(stored_text->data, text->data) == 0;
-    bool is_a_rivals = is_read && !is_ours && stored.revision == record->revision;
-    cld_bytes_release(&stored_text);
-    cld_record_clear(&stored);
+    cld_bytes *stored = NULL;
+    record_version stored_version = {""};
+    cld_list pages = {0};
+    bucket_read_record(&stored, &stored_version, s3, ns, &(cld_error){0});
+    bool is_ours = stored && strcmp(stored->data, text->data) == 0;
+    bool is_a_rivals = stored && !is_ours && cld_record_peek(&pages, stored) == revision;
+    cld_list_clear(&pages);
+    cld_bytes_release(&stored);
     if (is_ours) {
-        *etag = version;
+        *version = stored_version;
         return CLD_OK;
     }
     if (is_a_rivals)
@@ -135,20 +146,18 @@ static cld_status settle_doubt(s3_etag *etag, struct s3 *s3, const char *ns,
                     "see the history");
 }
 
-cld_status bucket_swap_record(s3_etag *etag, struct s3 *s3, const char *ns,
-                              const cld_record *record, cld_error *err)
+cld_status bucket_swap_record(record_version *version, struct s3 *s3, const char *ns,
+                              const cld_bytes *text, uint64_t revision, cld_error *err)
 {
-    char *key = cld_format(RECORDS "%s" RECORD_SUFFIX, ns);
-    cld_bytes *text = cld_record_render(record);
+    char *key = bucket_record_key(ns);
     struct s3_call call;
-    cld_status status = put_if(&call, s3, key, text->data, etag, err);
+    cld_status status = put_if(&call, s3, key, text->data, version->text, err);
     if (status == CLD_OK && *call.etag.text)
-        *etag = call.etag;
+        *version = version_of(&call.etag);
     else if (status == CLD_OK || call.is_in_doubt)
-        status = settle_doubt(etag, s3, ns, record, text, err);
+        status = find_outcome(version, s3, ns, text, revision, err);
     else if (status == CLD_STALE || status == CLD_NOT_FOUND || call.status == 409)
         status = cld_fail(err, CLD_STALE, "the namespace changed meanwhile");
-    cld_bytes_release(&text);
     free(key);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef SERVER_REPLICA_RECORDS_H
 #define SERVER_REPLICA_RECORDS_H
 
-#include "loader/store/record.h"
+#include "server/namespace/origin.h"
 #include "server/s3/s3.h"
 
 /*
@@ -14,15 +14,13 @@ cld_status bucket_claim(struct s3 *s3, cld_error *err);
 /* Each object's key is a namespace's name. */
 cld_status bucket_list_records(struct s3_listing *out, struct s3 *s3, cld_error *err);
 
-/*
- * `etag` comes in as the version that the caller has, and goes out as the one that the bucket has.
- * Where the two are the same, or the bucket has none, `out` is zeroed.
- */
-cld_status bucket_load_record(cld_record *out, s3_etag *etag, struct s3 *s3, const char *ns,
-                              cld_error *err);
+/* The caller frees it. */
+char *bucket_record_key(const char *ns);
 
-/* Replaces version `etag`, and updates it. CLD_STALE only if nothing was written. */
-cld_status bucket_swap_record(s3_etag *etag, struct s3 *s3, const char *ns,
-                              const cld_record *record, cld_error *err);
+/* These two do what an origin's read_record and commit do. A record's version is its ETag. */
+cld_status bucket_read_record(cld_bytes **text, record_version *version, struct s3 *s3,
+                              const char *ns, cld_error *err);
+cld_status bucket_swap_record(record_version *version, struct s3 *s3, const char *ns,
+                              const cld_bytes *text, uint64_t revision, cld_error *err);
 
 #endif

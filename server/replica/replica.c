@@ -1,227 +1,54 @@
 #include "server/replica/replica.h"
 
-#include <string.h>
-
 #include "loader/base/clock.h"
-#include "loader/base/memory.h"
-#include "loader/base/parallel.h"
-#include "server/replica/records.h"
-#include "server/runtime/log.h"
-
-/* While the record in the bucket is unreadable or lost. It matches none that may come back. */
-static const s3_etag no_version = {"none"};
-
-static s3_etag etag_of(struct namespace *ns)
-{
-    pthread_mutex_lock(&ns->lock);
-    s3_etag etag = ns->etag;
-    pthread_mutex_unlock(&ns->lock);
-    return etag;
-}
-
-bool replica_is_at(struct namespace *ns, const s3_etag *etag)
-{
-    return strcmp(etag_of(ns).text, etag->text) == 0;
-}
-
-static void report(struct namespace *ns, const cld_error *err)
-{
-    if (namespace_note_import(ns, NULL, err->message))
-        log_line("error", "%s: %s", ns->name, err->message);
-}
-
-/* The bucket has the record already, so a full disk costs only a start during an outage. */
-static void keep_copy(struct namespace *ns, const cld_record *record)
-{
-    cld_error err;
-    if (cld_store_copy_record(ns->store, record, &err) != CLD_OK)
-        log_line("error", "%s: the data folder's copy is behind: %s", ns->name, err.message);
-}
-
-/* After the record is installed: whoever sees the version counts on finding what it holds. */
-static void set_version(struct namespace *ns, const s3_etag *etag, bool must_fetch_anew)
-{
-    pthread_mutex_lock(&ns->lock);
-    ns->etag = *etag;
-    ns->held_until = must_fetch_anew ? 0 : ns->held_until;
-    pthread_mutex_unlock(&ns->lock);
-}
-
-/* Replaces `*current` with the snapshot that the record makes current, or with NULL. */
-static cld_status open_current(cld_snapshot **current, struct namespace *ns,
-                               const cld_record *record, cld_error *err)
-{
-    const cld_change *change = cld_record_current(record);
-    if (change && *current && cld_digest_equal(&(*current)->id, &change->snapshot))
-        return CLD_OK;
-    cld_snapshot *opened = NULL;
-    if (change) {
-        CLD_TRY(fetch_snapshot(&ns->shelf, &change->snapshot, err));
-        CLD_TRY(cld_snapshot_load(&opened, ns->store, &change->snapshot, err));
-    }
-    if (change && *current)
-        log_line("info", "%s follows the bucket to snapshot %.12s", ns->name, opened->id.hex);
-    namespace_note_import(ns, &(cld_list){0}, NULL);
-    cld_snapshot_release(current);
-    *current = opened;
-    return CLD_OK;
-}
-
-/*
- * A snapshot that is damaged, or has no room here, does not hold the record back, or nobody could
- * roll it back. The previous one is served until replica_complete succeeds.
- */
-static cld_status take_up(struct namespace *ns, cld_record *record, const s3_etag *etag,
-                          cld_error *err)
-{
-    cld_snapshot *current = namespace_current(ns);
-    cld_status status = open_current(&current, ns, record, err);
-    if (status == CLD_UNAVAILABLE) {
-        cld_snapshot_release(&current);
-        return status;
-    }
-    if (status != CLD_OK)
-        report(ns, err);
-    else
-        namespace_note_import(ns, NULL, NULL);
-    bool was_restored = record->revision <= ns->record.revision;
-    cld_store_settle(ns->store, false);
-    keep_copy(ns, record);
-    namespace_install(ns, record, current);
-    set_version(ns, etag, was_restored || status != CLD_OK);
-    return CLD_OK;
-}
-
-cld_status replica_follow(struct namespace *ns, cld_error *err)
-{
-    cld_record record;
-    s3_etag etag = etag_of(ns);
-    cld_status status = bucket_load_record(&record, &etag, ns->shelf.s3, ns->name, err);
-    /* No replica ever removes a record, not even that of a deleted namespace. */
-    if (status == CLD_OK && !*etag.text && ns->record.change_count > 0)
-        status = cld_fail(err, CLD_CORRUPT,
-                          "the bucket has lost this namespace's record; restore it, or restart "
-                          "each replica on an empty data folder");
-    if (status == CLD_CORRUPT) {
-        report(ns, err);
-        set_version(ns, &no_version, true);
-    }
-    if (status == CLD_OK && !replica_is_at(ns, &etag))
-        status = take_up(ns, &record, &etag, err);
-    cld_record_clear(&record);
-    return status;
-}
+#include "loader/store/contents.h"
+#include "server/namespace/sync.h"
+#include "server/replica/bucket_origin.h"
 
 /* Most looks find no news, and so need not wait for a publish that is under way here. */
 static cld_status look_now(struct namespace *ns, cld_error *err)
 {
-    cld_record record;
-    s3_etag etag = etag_of(ns);
-    CLD_TRY(s3_require_up(ns->shelf.s3, err));
-    cld_status status = bucket_load_record(&record, &etag, ns->shelf.s3, ns->name, err);
-    cld_record_clear(&record);
-    if (status == CLD_UNAVAILABLE || (status == CLD_OK && *etag.text && replica_is_at(ns, &etag)))
+    CLD_TRY(s3_require_up(bucket_origin_of(ns->origin)->s3, err));
+    cld_bytes *text = NULL;
+    record_version version = namespace_version(ns);
+    cld_status status = ns->origin->kind->read_record(&text, &version, ns->origin, err);
+    cld_bytes_release(&text);
+    if (status == CLD_UNAVAILABLE ||
+        (status == CLD_OK && *version.text && namespace_is_at(ns, version.text)))
         return status;
-    pthread_mutex_lock(&ns->writing);
-    status = replica_follow(ns, err);
-    pthread_mutex_unlock(&ns->writing);
+    lock_take(&ns->writing);
+    status = sync_refresh(ns, err);
+    lock_release(&ns->writing);
     return status;
 }
 
 cld_status replica_look(struct namespace *ns, uint64_t since, cld_error *err)
 {
-    pthread_mutex_lock(&ns->looking);
+    struct replica *replica = &bucket_origin_of(ns->origin)->replica;
+    lock_take(&replica->looking);
     uint64_t now = cld_nanoseconds();
     cld_status status = CLD_OK;
-    if (ns->looked_at <= since && (status = look_now(ns, err)) == CLD_OK)
-        ns->looked_at = now;
-    pthread_mutex_unlock(&ns->looking);
+    if (replica->looked_at <= since && (status = look_now(ns, err)) == CLD_OK)
+        replica->looked_at = now;
+    lock_release(&replica->looking);
     return status;
 }
 
-struct shipment {
-    struct namespace *ns;
-    cld_list digests;
-    uint64_t oldest_usable;
-};
-
-static cld_status upload_one_of(void *context, size_t index, cld_error *err)
+static struct log_mark held_mark(struct replica *replica)
 {
-    const struct shipment *shipment = context;
-    cld_digest digest;
-    cld_digest_parse(&digest, shipment->digests.items[index]);
-    return shelf_upload(&shipment->ns->shelf, &digest, shipment->ns->record.generation,
-                        shipment->oldest_usable, err);
-}
-
-/*
- * What the record retains is safe from collection, and is looked for only so that publishing the
- * same again mends a loss. Any other blob counts only in the record's own generation: a collection
- * may be deleting it from an earlier one.
- */
-cld_status replica_upload_snapshot(struct namespace *ns, const cld_snapshot *snapshot,
-                                   cld_error *err)
-{
-    bool is_retained = cld_record_retains(&ns->record, &snapshot->id);
-    cld_list all = {0}, safe = {0};
-    cld_description_blobs(&all, &snapshot->description);
-    cld_list_add(&all, snapshot->id.hex);
-    cld_list_sort_unique(&all);
-    cld_snapshot *current = namespace_current(ns);
-    if (!is_retained && current && cld_record_retains(&ns->record, &current->id))
-        cld_description_blobs(&safe, &current->description);
-    cld_snapshot_release(&current);
-    cld_list_sort_unique(&safe);
-
-    struct shipment shipment = {ns, {0}, is_retained ? 0 : ns->record.generation};
-    for (size_t i = 0; i < all.count; i++)
-        if (!cld_sorted_list_contains(&safe, all.items[i]))
-            cld_list_add(&shipment.digests, all.items[i]);
-    cld_status status =
-        cld_parallel(shipment.digests.count, SHELF_TRANSFERS, upload_one_of, &shipment, err);
-    cld_list_clear(&shipment.digests);
-    cld_list_clear(&safe);
-    cld_list_clear(&all);
-    return status;
-}
-
-cld_status replica_commit(struct namespace *ns, cld_record *next, cld_snapshot *current,
-                          cld_error *err)
-{
-    s3_etag etag = etag_of(ns);
-    CLD_TRY(bucket_swap_record(&etag, ns->shelf.s3, ns->name, next, err));
-    keep_copy(ns, next);
-    namespace_install(ns, next, current ? cld_snapshot_acquire(current) : NULL);
-    set_version(ns, &etag, false);
-    return CLD_OK;
+    lock_take(&replica->lock);
+    struct log_mark held = replica->held;
+    lock_release(&replica->lock);
+    return held;
 }
 
 bool replica_is_whole(struct namespace *ns)
 {
-    if (!ns->shelf.s3)
+    if (ns->origin == ns->folder)
         return true;
-    pthread_mutex_lock(&ns->lock);
-    bool is_whole = ns->held_until >= cld_record_last_number(&ns->record);
-    pthread_mutex_unlock(&ns->lock);
-    return is_whole;
-}
-
-/* With the lock held. */
-static void list_wanted(cld_list *out, const struct namespace *ns)
-{
-    const cld_record *record = &ns->record;
-    for (size_t i = 0; ns->held_until == 0 && i < record->pin_count; i++)
-        cld_list_add(out, record->pins[i].snapshot.hex);
-    for (size_t i = record->change_count; i-- > 0 && record->history[i].number > ns->held_until;)
-        cld_list_add(out, record->history[i].snapshot.hex);
-}
-
-static bool still_retains(struct namespace *ns, const cld_digest *id)
-{
-    pthread_mutex_lock(&ns->lock);
-    bool retains = cld_record_retains(&ns->record, id);
-    pthread_mutex_unlock(&ns->lock);
-    return retains;
+    struct log_mark held = held_mark(&bucket_origin_of(ns->origin)->replica);
+    struct log_mark now = namespace_mark(ns);
+    return (held.era == now.era ? held.number : 0) >= now.number && namespace_serves_current(ns);
 }
 
 /* One that is damaged does not keep the others away. */
@@ -232,12 +59,11 @@ static cld_status fetch_each(struct namespace *ns, const cld_list *ids, cld_erro
         cld_digest id;
         cld_error failure;
         cld_digest_parse(&id, ids->items[i]);
-        if (fetch_snapshot(&ns->shelf, &id, &failure) == CLD_OK)
+        if (origin_fetch_snapshot(ns->origin, &id, &failure) == CLD_OK)
             continue;
         /* Another replica may just have collected it. */
-        cld_error ignored;
-        replica_look(ns, cld_nanoseconds(), &ignored);
-        if (still_retains(ns, &id)) {
+        replica_look(ns, cld_nanoseconds(), &(cld_error){0});
+        if (namespace_retains(ns, &id)) {
             *err = failure;
             status = failure.status;
         }
@@ -247,29 +73,36 @@ static cld_status fetch_each(struct namespace *ns, const cld_list *ids, cld_erro
 
 static cld_status reopen_current(struct namespace *ns, cld_error *err)
 {
-    pthread_mutex_lock(&ns->writing);
-    cld_snapshot *current = namespace_current(ns);
-    cld_status status = open_current(&current, ns, &ns->record, err);
-    namespace_set_current(ns, current);
-    pthread_mutex_unlock(&ns->writing);
+    if (namespace_serves_current(ns))
+        return CLD_OK;
+    lock_take(&ns->writing);
+    cld_status status = sync_reopen(ns, err);
+    lock_release(&ns->writing);
     return status;
 }
 
 cld_status replica_complete(struct namespace *ns, cld_error *err)
 {
-    cld_list ids = {0};
-    pthread_mutex_lock(&ns->lock);
-    uint64_t from = ns->held_until, until = cld_record_last_number(&ns->record);
-    list_wanted(&ids, ns);
-    pthread_mutex_unlock(&ns->lock);
+    struct replica *replica = &bucket_origin_of(ns->origin)->replica;
+    cld_record record;
+    struct log_mark mark = held_mark(replica);
+    uint64_t held = namespace_news(&record, &mark, ns);
+    cld_list ids = {0}, attached = {0};
+    for (size_t i = 0; held == 0 && i < record.pin_count; i++)
+        cld_list_add(&ids, record.pins[i].snapshot.hex);
+    cld_log_list_snapshots_since(&ids, &record.log, held);
+    cld_list_attached_blobs(&attached, &record.log, held);
+    cld_record_clear(&record);
 
     cld_status fetched = fetch_each(ns, &ids, err);
+    if (fetched == CLD_OK)
+        fetched = origin_fetch(ns->origin, &attached, err);
+    cld_list_clear(&attached);
     cld_list_clear(&ids);
     CLD_TRY(reopen_current(ns, err));
     CLD_TRY(fetched);
-    pthread_mutex_lock(&ns->lock);
-    if (ns->held_until == from && until <= cld_record_last_number(&ns->record))
-        ns->held_until = until;
-    pthread_mutex_unlock(&ns->lock);
+    lock_take(&replica->lock);
+    replica->held = mark;
+    lock_release(&replica->lock);
     return CLD_OK;
 }

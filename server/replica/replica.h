@@ -1,36 +1,34 @@
 /*
- * One namespace of a replica, whose record and blobs are a copy of a bucket's. The bucket alone
- * decides: replicas never talk to each other. All of these block.
+ * How one namespace of a replica keeps up with its bucket. The bucket alone decides: replicas never
+ * talk to each other. Thread-safe.
  */
 #ifndef SERVER_REPLICA_REPLICA_H
 #define SERVER_REPLICA_REPLICA_H
 
 #include "server/namespace/namespace.h"
 
-/* These three need `writing`. */
+struct replica {
+    atomic_bool has_look_queued; /* By the follower, or under way. */
 
-/* Takes up the bucket's record, once the snapshot that is current there is open here. */
-cld_status replica_follow(struct namespace *ns, cld_error *err);
+    struct lock looking; /* Held to ask the bucket for news, so that a crowd asks once. */
+    uint64_t looked_at;  /* When the last look that succeeded began. */
 
-/* Puts in the bucket what a record that follows the present one needs, to retain `snapshot`. */
-cld_status replica_upload_snapshot(struct namespace *ns, const cld_snapshot *snapshot,
-                                   cld_error *err);
+    struct lock lock;     /* Guards `held`. */
+    struct log_mark held; /* The copy has the snapshots of the log up to here. */
+};
 
-/* Replaces the bucket's record with `next`, and installs that with `current` (borrowed; may be
- * NULL). CLD_STALE if another replica was first. */
-cld_status replica_commit(struct namespace *ns, cld_record *next, cld_snapshot *current,
-                          cld_error *err);
-
-/* The others take what locks they need. */
-
-/* Follows, unless a look that began after the time `since` has done so. */
-cld_status replica_look(struct namespace *ns, uint64_t since, cld_error *err);
-
-/* Whether the record that it has is this version. */
-bool replica_is_at(struct namespace *ns, const s3_etag *etag);
+#define REPLICA_INITIALIZER                                                                        \
+    {                                                                                              \
+        .looking = LOCK_INITIALIZER, .lock = LOCK_INITIALIZER                                      \
+    }
 
 /* Whether it holds every retained snapshot; true on a server that is no replica. */
 bool replica_is_whole(struct namespace *ns);
+
+/* The others block. */
+
+/* Takes up the bucket's record, unless a look that began after the time `since` has done so. */
+cld_status replica_look(struct namespace *ns, uint64_t since, cld_error *err);
 
 /* Fetches the retained snapshots that it lacks: the pinned ones, then the newest. */
 cld_status replica_complete(struct namespace *ns, cld_error *err);

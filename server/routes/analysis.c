@@ -42,14 +42,14 @@ static void reply_report(struct request *request, cld_status status, json_t *rep
 static void reply_plain_check(struct request *request, const cld_check_options *options)
 {
     const cld_digest *id = &request->snapshot->id;
-    cld_bytes *text = namespace_check_report(request->ns, id);
+    cld_bytes *text = check_cache_find(&request->ns->check_cache, id);
     json_t *report = text ? json_loadb(text->data, text->size, 0, NULL) : NULL;
     cld_error err;
     cld_status status = report ? CLD_OK : cld_check(&report, request->snapshot, options, &err);
     if (status == CLD_OK && !text) {
         char *dumped = cld_must(json_dumps(report, JSON_COMPACT));
         text = cld_bytes_copy(dumped, strlen(dumped));
-        namespace_keep_check_report(request->ns, id, text);
+        check_cache_keep(&request->ns->check_cache, id, text);
         free(dumped);
     }
     cld_bytes_release(&text);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/namespace/collection.h"
+#include "server/namespace/verification.h"
 #include "server/routes/writing.h"
 
 void post_gc(struct request *request)
@@ -27,7 +28,7 @@ void post_verify(struct request *request)
         return;
     json_t *report = NULL;
     cld_error err;
-    if (verify_namespace(&report, &change, &err) != CLD_OK)
+    if (verify_namespace(&report, change.ns, &err) != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_OK, report);

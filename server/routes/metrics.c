@@ -5,6 +5,7 @@
 #include "loader/base/memory.h"
 #include "server/http/guard.h"
 #include "server/metrics/prometheus.h"
+#include "server/namespace/status.h"
 #include "server/replica/replica.h"
 #include "server/routes/routes.h"
 
@@ -43,7 +44,7 @@ static const struct {
     FAMILY("whole", is_whole, "0 while a replica has retained snapshots still to fetch."),
     FAMILY("revision", now.revision, "The record's revision. Replicas in step agree on it."),
     FAMILY("changed_timestamp_seconds", now.current_since, "When the snapshot became current."),
-    FAMILY("history_length", now.changes, "Entries in the history."),
+    FAMILY("history_length", now.history_length, "Entries in the history."),
     FAMILY("pins", now.pins, "Pins."),
     FAMILY("open_snapshots", now.open_snapshots, "Snapshots that are indexed in memory."),
     FAMILY("sources", now.sources, "Sources in the current snapshot."),

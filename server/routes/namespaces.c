@@ -1,5 +1,6 @@
 /* What the server holds. */
 #include "server/http/guard.h"
+#include "server/namespace/status.h"
 #include "server/routes/routes.h"
 
 /* The cause may name any namespace, so it is for those who may read them all. */

@@ -19,7 +19,7 @@ cld_query query_of(const struct request *request, const char *name);
 enum need get_jar_view(struct request *request);
 
 /* sources.c */
-enum need get_source(struct request *request);
+enum need get_blob(struct request *request);
 enum need get_description(struct request *request);
 
 /* launcher.c */

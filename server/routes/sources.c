@@ -1,4 +1,4 @@
-/* What is named by its own digest: a source, and a snapshot's description. */
+/* What is named by its own digest: a source, a blob of any kind, and a description. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +10,19 @@
 #include "server/http/lookup.h"
 #include "server/namespace/retained.h"
 #include "server/routes/routes.h"
+
+static const char *const content_types[] = {
+    [CLD_BLOB_JAR] = "application/java-archive",
+    [CLD_BLOB_STARTUP_LIST] = "text/plain; charset=utf-8",
+    [CLD_BLOB_DESCRIPTION] = "application/json",
+    [CLD_BLOB_ATTACHMENT] = "application/octet-stream",
+};
+
+/* For a message: a source's name, or else the digest. */
+static const char *name_asked_for(const struct request *request)
+{
+    return request->target.name ? request->target.name : request->target.sha256;
+}
 
 /* A JVM would take a damaged jar for a missing class, and wait for the rest of a short one. */
 static cld_status open_whole(int *fd, cld_store *store, const cld_blob *blob, cld_error *err)
@@ -26,18 +39,19 @@ static cld_status open_whole(int *fd, cld_store *store, const cld_blob *blob, cl
 
 static enum need add_headers(struct request *request, const char *etag)
 {
-    char *name = cld_escape_source_name(request->target.name);
+    char *name = request->target.name ? cld_escape_source_name(request->target.name) : NULL;
     reply_validity(request, etag, true);
-    reply_header(request, "Classd-Source", name);
+    if (name)
+        reply_header(request, "Classd-Source", name);
     reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     free(name);
     return NEEDS_NOTHING;
 }
 
-static enum need send_range(struct request *request, cld_store *store, const cld_blob *blob,
-                            const char *etag)
+static enum need send_range(struct request *request, const cld_blob_use *use, const char *etag)
 {
+    const cld_blob *blob = &use->blob;
     const char *if_range = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
     const char *wanted = !if_range || strcmp(if_range, etag) == 0
                              ? request_header(request, MHD_HTTP_HEADER_RANGE)
@@ -54,18 +68,18 @@ static enum need send_range(struct request *request, cld_store *store, const cld
 
     int fd;
     cld_error err;
-    if (open_whole(&fd, store, blob, &err) != CLD_OK) {
+    if (open_whole(&fd, request->ns->store, blob, &err) != CLD_OK) {
         if (err.status == CLD_STARVED)
             return NEEDS_DESCRIPTOR;
         reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
-                      "the stored copy of %s: %s; run classd verify", request->target.name,
+                      "the stored copy of %s: %s; run classd verify", name_asked_for(request),
                       err.message);
         return NEEDS_NOTHING;
     }
     reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
                MHD_create_response_from_fd_at_offset64(range.length, fd, range.start),
                range.length);
-    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/java-archive");
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_types[use->kind]);
     if (verdict == RANGE_PART) {
         snprintf(content_range, sizeof content_range, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
                  range.start, range.start + range.length - 1, blob->size);
@@ -74,51 +88,50 @@ static enum need send_range(struct request *request, cld_store *store, const cld
     return add_headers(request, etag);
 }
 
-static enum need send_source(struct request *request, struct namespace *ns, const cld_blob *blob)
+static enum need send_blob(struct request *request, const cld_blob_use *use)
 {
-    cld_store *store = ns->store;
+    const cld_blob *blob = &use->blob;
     cld_error err;
-    if (!cld_store_is_known_sound(store, &blob->digest)) {
+    if (!cld_store_is_known_sound(request->ns->store, &blob->digest)) {
         if (!request->may_block)
             return NEEDS_THREAD;
-        if (fetch_blob(&ns->shelf, &blob->digest, &err) != CLD_OK)
+        if (origin_fetch_one(request->ns->origin, &blob->digest, &err) != CLD_OK)
             return reply_failure(request, &err);
     }
     char etag[sizeof blob->digest.hex + 2];
     snprintf(etag, sizeof etag, "\"%s\"", blob->digest.hex);
     if (reply_if_not_modified(request, etag, blob->size))
         return add_headers(request, etag);
-    return send_range(request, store, blob, etag);
+    return send_range(request, use, etag);
 }
 
-static enum retained_answer find_source(cld_blob *blob, struct request *request,
-                                        struct namespace *ns, cld_error *err)
+static enum retained_answer find_blob(cld_blob_use *use, struct request *request, cld_error *err)
 {
-    const char *name = request->target.name;
-    cld_snapshot *current = namespace_current(ns);
-    const cld_source *source = current ? cld_snapshot_source(current, &blob->digest, name) : NULL;
+    cld_snapshot *current = use->name ? namespace_current(request->ns) : NULL;
+    const cld_source *source =
+        current ? cld_snapshot_source(current, &use->blob.digest, use->name) : NULL;
     if (!source) {
         cld_snapshot_release(&current);
-        return retained_find(blob, ns, name, request->may_block, err);
+        return retained_find(use, request->ns, request->may_block, err);
     }
     /* Holding the snapshot keeps collection from the blob until it is open. */
     cld_snapshot_release(&request->snapshot);
     request->snapshot = current;
-    *blob = source->spec->blob;
+    use->blob = source->spec->blob;
     return RETAINED_YES;
 }
 
 /* The digest says which version is meant, so a pin that has moved or gone since does not matter. */
-enum need get_source(struct request *request)
+enum need get_blob(struct request *request)
 {
     struct namespace *ns = request->ns;
-    cld_blob blob = {0};
+    cld_blob_use use = {.kind = CLD_BLOB_JAR, .name = request->target.name};
     cld_error err;
     enum retained_answer answer = RETAINED_NO;
-    if (cld_digest_parse(&blob.digest, request->target.sha256))
-        answer = find_source(&blob, request, ns, &err);
+    if (cld_digest_parse(&use.blob.digest, request->target.sha256))
+        answer = find_blob(&use, request, &err);
     if (answer == RETAINED_YES)
-        return send_source(request, ns, &blob);
+        return send_blob(request, &use);
     if (answer == RETAINED_WOULD_BLOCK)
         return NEEDS_THREAD;
     if (answer == RETAINED_NO && lookup_is_in_doubt(request))
@@ -128,7 +141,7 @@ enum need get_source(struct request *request)
     if (answer == RETAINED_UNKNOWN && err.status != CLD_UNAVAILABLE)
         reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
                       "%s may be in a snapshot whose description cannot be read; run classd verify",
-                      request->target.name);
+                      name_asked_for(request));
     else if (answer == RETAINED_UNKNOWN ||
              (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err)))
         reply_error(request, &err);

@@ -1,19 +1,17 @@
 /* History, rollback and pins. */
 #include "loader/base/memory.h"
+#include "server/namespace/refs.h"
+#include "server/namespace/status.h"
 #include "server/routes/writing.h"
 
 enum need get_history(struct request *request)
 {
     struct namespace *ns = request->ns;
-    json_t *report = namespace_history(ns);
     cld_error err;
-    if (json_array_size(json_object_get(report, "history")) > 0) {
-        reply_json(request, MHD_HTTP_OK, report);
-    } else {
-        json_decref(report);
-        fail_no_namespace(ns->name, &err);
+    if (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err))
         reply_error(request, &err);
-    }
+    else
+        reply_json(request, MHD_HTTP_OK, namespace_history(ns));
     return NEEDS_NOTHING;
 }
 

@@ -2,48 +2,13 @@
 
 #include <string.h>
 
-#include "loader/base/list.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-
-#define SCHEME "s3://"
-#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz0123456789-"
-
-/* These need no escaping in a URL, so no two parties can disagree on what is signed. */
-#define PLAIN LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ._"
-
-enum {
-    MAX_URL_BYTES = 512
-};
+#include "server/config/bucket_url.h"
 
 static bool consists_of(const char *text, const char *characters)
 {
     return text[strspn(text, characters)] == '\0';
-}
-
-/* Into the bucket and the segments of the prefix. A URL is not repeated: it may hold a secret. */
-static cld_status split_url(cld_list *out, const char *url, cld_error *err)
-{
-    if (!cld_starts_with(url, SCHEME) || url[strlen(SCHEME)] == '/' || !url[strlen(SCHEME)])
-        return cld_fail(err, CLD_INVALID,
-                        "write s3://BUCKET or s3://BUCKET/PREFIX; a service other than Amazon's "
-                        "goes in AWS_ENDPOINT_URL");
-    cld_list_add_split(out, url + strlen(SCHEME), "/");
-    if (!consists_of(url + strlen(SCHEME), PLAIN "/") || strlen(url) > MAX_URL_BYTES ||
-        cld_list_contains(out, ".") || cld_list_contains(out, ".."))
-        return cld_fail(err, CLD_INVALID,
-                        "a bucket and its prefix take up to %d letters, digits and \"-._/\"; the "
-                        "host and the credentials go in AWS_* variables",
-                        MAX_URL_BYTES);
-    return CLD_OK;
-}
-
-cld_status check_bucket_url(const char *url, cld_error *err)
-{
-    cld_list parts = {0};
-    cld_status status = split_url(&parts, url, err);
-    cld_list_clear(&parts);
-    return status;
 }
 
 static char *either_variable(const char *first, const char *second)
@@ -58,12 +23,12 @@ static cld_status find_root(struct endpoint *endpoint, const char *bucket, cld_e
     const char *region = endpoint->region;
     const char *domain = cld_starts_with(region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
     /* Amazon's certificates do not cover a bucket whose name has dots, as a host name. */
-    if (!service && consists_of(bucket, LOWER_CASE))
+    if (!service && consists_of(bucket, HOST_LABEL_CHARACTERS))
         endpoint->root = cld_format("https://%s.s3.%s.%s/", bucket, region, domain);
     else if (!service)
         endpoint->root = cld_format("https://s3.%s.%s/%s/", region, domain, bucket);
     else if ((cld_starts_with(service, "http://") || cld_starts_with(service, "https://")) &&
-             consists_of(service, PLAIN ":/[]"))
+             consists_of(service, PLAIN_CHARACTERS ":/[]"))
         endpoint->root =
             cld_format("%s%s%s/", service, cld_ends_with(service, "/") ? "" : "/", bucket);
     free(service);
@@ -91,7 +56,7 @@ static cld_status read_variables(struct endpoint *endpoint, cld_error *err)
         (endpoint->session_token && strpbrk(endpoint->session_token, "\r\n")))
         return cld_fail(err, CLD_INVALID,
                         "AWS_ACCESS_KEY_ID or AWS_SESSION_TOKEN has a line break inside");
-    if (!consists_of(endpoint->region, PLAIN))
+    if (!consists_of(endpoint->region, PLAIN_CHARACTERS))
         return cld_fail(err, CLD_INVALID, "AWS_REGION must be a name like eu-west-1");
     return CLD_OK;
 }
@@ -100,7 +65,7 @@ cld_status endpoint_read(struct endpoint *out, const char *url, cld_error *err)
 {
     *out = (struct endpoint){0};
     cld_list parts = {0};
-    cld_status status = split_url(&parts, url, err);
+    cld_status status = bucket_url_split(&parts, url, err);
     if (status == CLD_OK)
         status = read_variables(out, err);
     if (status == CLD_OK)
@@ -110,7 +75,7 @@ cld_status endpoint_read(struct endpoint *out, const char *url, cld_error *err)
         for (size_t i = 1; i < parts.count; i++)
             cld_buffer_printf(&prefix, "%s/", parts.items[i]);
         out->prefix = cld_buffer_take_text(&prefix);
-        out->name = cld_format(SCHEME "%s/%s", parts.items[0], out->prefix);
+        out->name = cld_format(BUCKET_SCHEME "%s/%s", parts.items[0], out->prefix);
         out->name[strlen(out->name) - 1] = '\0';
     }
     cld_list_clear(&parts);

@@ -15,8 +15,6 @@ struct endpoint {
     char *ca_bundle;
 };
 
-cld_status check_bucket_url(const char *url, cld_error *err);
-
 /* The caller clears `out` in any case. */
 cld_status endpoint_read(struct endpoint *out, const char *url, cld_error *err);
 void endpoint_clear(struct endpoint *endpoint);

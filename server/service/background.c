@@ -1,120 +1,107 @@
 #include "server/service/background.h"
 
 #include <malloc.h>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "server/namespace/collection.h"
 #include "server/runtime/log.h"
+#include "server/runtime/ticker.h"
 
 enum {
     POLL_MILLISECONDS = 500,
-    TRIM_SECONDS = 30,
+    SAMPLES_PER_TRIM = 15,
 };
 
-struct keeper {
+struct background {
+    struct service *service;
     struct reloader *reloader;
-    pthread_t thread;
-    int wake_fd;
+    struct ticker reloading, collecting, sampling;
     atomic_bool reload_requested;
-    atomic_bool stopping;
+    uint64_t collected_at; /* The collector's. */
+    unsigned samples;      /* The sampler's. */
 };
 
-static void collect(struct service *service, struct namespace *ns)
+static void reload_if_due(void *context)
+{
+    struct background *background = context;
+    if (atomic_exchange(&background->reload_requested, false))
+        reload_everything(background->reloader);
+    else if (background->reloader->config.settings.watch)
+        reload_what_changed(background->reloader);
+}
+
+static void collect(struct namespace *ns, uint64_t retention_days)
 {
     struct change change = {.ns = ns, .actor = "collector"};
     json_t *report = NULL;
     cld_error err;
-    if (collect_garbage(&report, &change, service->retention_days, false, &err) != CLD_OK) {
+    if (collect_garbage(&report, &change, retention_days, false, &err) != CLD_OK) {
         ns->events[EVENT_FAILED_COLLECTION]++;
         log_line("error", "%s: the collection failed: %s", ns->name, err.message);
     }
     json_decref(report);
 }
 
-static void trim(struct service *service, struct namespace *ns)
+/* A reload may change the interval, so it is looked at anew each time. */
+static void collect_if_due(void *context)
 {
-    (void)service;
-    namespace_trim(ns);
-}
-
-static void sample(struct service *service, struct namespace *ns)
-{
-    (void)service;
-    traffic_take_sample(&ns->traffic);
-}
-
-static void for_each_namespace(struct keeper *keeper,
-                               void (*chore)(struct service *, struct namespace *))
-{
-    struct service *service = keeper->reloader->service;
+    struct background *background = context;
+    struct service *service = background->service;
+    uint64_t now = cld_nanoseconds();
+    if ((now - background->collected_at) / CLD_NANOSECONDS_PER_SECOND < service->gc_interval)
+        return;
+    background->collected_at = now;
     cld_list names = {0};
     catalog_names(&names, service->catalog);
-    for (size_t i = 0; i < names.count && !keeper->stopping; i++)
-        chore(service, catalog_find(service->catalog, names.items[i]));
+    for (size_t i = 0; i < names.count && !background->collecting.stopping; i++)
+        collect(catalog_find(service->catalog, names.items[i]), service->retention_days);
     cld_list_clear(&names);
 }
 
-/* `*last` starts as 0, which begins the first interval. */
-static bool is_due(uint64_t *last, uint64_t seconds)
+static void sample_and_trim(void *context)
 {
-    uint64_t now = cld_nanoseconds();
-    bool due = *last && (now - *last) / CLD_NANOSECONDS_PER_SECOND >= seconds;
-    if (due || !*last)
-        *last = now;
-    return due;
-}
-
-static void *keep(void *context)
-{
-    struct keeper *keeper = context;
-    struct reloader *reloader = keeper->reloader;
-    uint64_t last_sample = 0, last_trim = 0, last_collection = 0;
-    while (!keeper->stopping) {
-        if (atomic_exchange(&keeper->reload_requested, false))
-            reload_everything(reloader);
-        else if (reloader->config.settings.watch)
-            reload_what_changed(reloader);
-        if (is_due(&last_collection, reloader->config.settings.gc_interval))
-            for_each_namespace(keeper, collect);
-        if (is_due(&last_sample, TRAFFIC_SAMPLE_SECONDS))
-            for_each_namespace(keeper, sample);
-        if (is_due(&last_trim, TRIM_SECONDS)) {
-            for_each_namespace(keeper, trim);
-            cld_handle_pool_trim(reloader->service->folder->pools.handles);
-            malloc_trim(0); /* Or the peak of a large import would stay with us. */
-        }
-        eventfd_t ignored;
-        if (poll(&(struct pollfd){keeper->wake_fd, POLLIN, 0}, 1, POLL_MILLISECONDS) > 0)
-            eventfd_read(keeper->wake_fd, &ignored);
+    struct background *background = context;
+    struct service *service = background->service;
+    bool trims = ++background->samples % SAMPLES_PER_TRIM == 0;
+    cld_list names = {0};
+    catalog_names(&names, service->catalog);
+    for (size_t i = 0; i < names.count; i++) {
+        struct namespace *ns = catalog_find(service->catalog, names.items[i]);
+        traffic_take_sample(&ns->traffic);
+        if (trims)
+            namespace_trim(ns);
     }
-    return NULL;
+    cld_list_clear(&names);
+    if (trims) {
+        cld_handle_pool_trim(service->folder->pools.handles);
+        malloc_trim(0); /* Or the peak of a large import would stay with us. */
+    }
 }
 
-struct keeper *keeper_start(struct reloader *reloader)
+struct background *background_start(struct reloader *reloader)
 {
-    struct keeper *keeper = cld_alloc_zeroed(1, sizeof *keeper);
-    keeper->reloader = reloader;
-    /* Without it the keeper still notices requests, at its next poll. */
-    keeper->wake_fd = eventfd(0, EFD_CLOEXEC);
-    keeper->thread = thread_start("keeper", keep, keeper);
-    return keeper;
+    struct background *background = cld_alloc(sizeof *background);
+    *background = (struct background){
+        .service = reloader->service, .reloader = reloader, .collected_at = cld_nanoseconds()};
+    ticker_start(&background->reloading, "reloader", POLL_MILLISECONDS, reload_if_due, background);
+    ticker_start(&background->collecting, "collector", POLL_MILLISECONDS, collect_if_due,
+                 background);
+    ticker_start(&background->sampling, "sampler", TRAFFIC_SAMPLE_SECONDS * 1000, sample_and_trim,
+                 background);
+    return background;
 }
 
-void keeper_request_reload(struct keeper *keeper)
+void background_request_reload(struct background *background)
 {
-    keeper->reload_requested = true;
-    eventfd_write(keeper->wake_fd, 1);
+    background->reload_requested = true;
+    ticker_wake(&background->reloading);
 }
 
-void keeper_stop(struct keeper *keeper)
+void background_stop(struct background *background)
 {
-    keeper->stopping = true;
-    eventfd_write(keeper->wake_fd, 1);
-    pthread_join(keeper->thread, NULL);
-    close(keeper->wake_fd);
-    free(keeper);
+    ticker_stop(&background->collecting);
+    ticker_stop(&background->reloading);
+    ticker_stop(&background->sampling);
+    free(background);
 }

@@ -1,16 +1,18 @@
-/* The thread that reloads, watches files, collects garbage, samples traffic and closes what is
- * idle. */
+/*
+ * The threads that work unasked. One reloads and watches files, one collects garbage, and one
+ * samples traffic and closes what is idle, so that none of these waits for another.
+ */
 #ifndef SERVER_SERVICE_BACKGROUND_H
 #define SERVER_SERVICE_BACKGROUND_H
 
 #include "server/service/reload.h"
 
-/* The reloader is the keeper's alone until it stops. */
-struct keeper *keeper_start(struct reloader *reloader);
+/* The reloader is theirs alone until they stop. */
+struct background *background_start(struct reloader *reloader);
 
 /* Requests made during a reload lead to one more. */
-void keeper_request_reload(struct keeper *keeper);
+void background_request_reload(struct background *background);
 
-void keeper_stop(struct keeper *keeper);
+void background_stop(struct background *background);
 
 #endif

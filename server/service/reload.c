@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
-#include "server/namespace/change.h"
+#include "server/namespace/refs.h"
 #include "server/runtime/log.h"
 
 #define ACTOR "configuration"
@@ -16,7 +16,7 @@ static void watch(struct watched *watched, cld_inputs *inputs)
 }
 
 /* Waiting for a quiet moment lets a copy of several jars finish. */
-static bool has_settled_on_a_change(struct watched *watched)
+static bool has_new_steady_state(struct watched *watched)
 {
     uint64_t previous = watched->last_state;
     return cld_inputs_changed(&watched->inputs, &watched->last_state) &&
@@ -31,17 +31,21 @@ static bool has_sources(struct namespace *ns)
     return has;
 }
 
+static cld_status configure(struct change *change, cld_snapshot *snapshot, cld_error *err)
+{
+    if (*change->previous.hex && !change->next.configured)
+        log_line("warning", "%s: the configuration takes over this published namespace",
+                 change->ns->name);
+    change->next.configured = true;
+    return change_advance(change, snapshot, EVENT_RELOAD, err);
+}
+
 static cld_status follow_definition(struct reloader *reloader, size_t position, cld_error *err)
 {
     const struct definition *definition = &reloader->config.definitions[position];
     struct change change = {.actor = ACTOR};
     CLD_TRY(catalog_enter(&change.ns, reloader->service->catalog, definition->name, err));
     change_begin(&change);
-    if (*change.previous.hex && !change.next.configured)
-        log_line("warning", "%s: the configuration takes over this published namespace",
-                 definition->name);
-    change.next.configured = true;
-
     cld_import import = {.store = change.ns->store};
     cld_snapshot *snapshot = NULL;
     cld_status status = definition_build(&snapshot, definition, &import, err);
@@ -50,7 +54,8 @@ static cld_status follow_definition(struct reloader *reloader, size_t position, 
         status = cld_fail(err, CLD_CONFLICT,
                           "its paths match no jar at all; if that is meant, remove them");
     if (status == CLD_OK)
-        status = change_advance(&change, snapshot, EVENT_RELOAD, NULL, err);
+        while (change_attempt(&change, &status, err))
+            status = configure(&change, snapshot, err);
     for (size_t i = 0; status == CLD_OK && i < import.warnings.count; i++)
         log_line("warning", "%s/%s", definition->name, import.warnings.items[i]);
     namespace_note_import(change.ns, status == CLD_OK ? &import.warnings : NULL,
@@ -71,20 +76,29 @@ static void reload_definition(struct reloader *reloader, size_t position)
                  reloader->config.definitions[position].name, err.message);
 }
 
-/* Retires those that left the configuration, and opens those that were published. */
-static void settle_other_namespace(struct namespace *ns, bool has_file)
+static cld_status retire(struct namespace *ns, cld_error *err)
 {
     struct change change = {.ns = ns, .actor = ACTOR};
+    cld_status status;
+    change_begin(&change);
+    while (change_attempt(&change, &status, err))
+        status = change_retire(&change, err);
+    change_end(&change);
+    return status;
+}
+
+/* Retires one that left the configuration, and opens one that was published. */
+static void follow_other_namespace(struct namespace *ns, bool has_file)
+{
     cld_snapshot *current = NULL;
     cld_error err;
-    change_begin(&change);
+    bool has_left = namespace_is_configured(ns);
     /* A forgotten --config is no decision to remove anything. */
-    if (change.next.configured && !has_file)
+    if (has_left && !has_file)
         log_line("warning",
                  "%s comes from a configuration, but none is given; serving it as it was",
                  ns->name);
-    cld_status status = has_file ? change_retire(&change, &err) : CLD_OK;
-    change_end(&change);
+    cld_status status = has_left && has_file ? retire(ns, &err) : CLD_OK;
     if (status == CLD_OK && namespace_exists(ns))
         status = namespace_acquire(&current, ns, NULL, true, &err);
     if (status != CLD_OK)
@@ -92,13 +106,13 @@ static void settle_other_namespace(struct namespace *ns, bool has_file)
     cld_snapshot_release(&current);
 }
 
-static void settle_other_namespaces(struct reloader *reloader)
+static void follow_other_namespaces(struct reloader *reloader)
 {
     cld_list names = {0};
     catalog_names(&names, reloader->service->catalog);
     for (size_t i = 0; i < names.count; i++)
         if (!config_definition(&reloader->config, names.items[i]))
-            settle_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
+            follow_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
                                    reloader->invocation->file != NULL);
     cld_list_clear(&names);
 }
@@ -157,7 +171,7 @@ cld_status reloader_start(struct reloader *reloader, cld_error *err)
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
     for (size_t i = 0; i < reloader->config.definition_count; i++)
         CLD_TRY(follow_definition(reloader, i, err));
-    settle_other_namespaces(reloader);
+    follow_other_namespaces(reloader);
     return CLD_OK;
 }
 
@@ -197,16 +211,16 @@ void reload_everything(struct reloader *reloader)
         service_set_config_error(reloader->service, NULL);
     for (size_t i = 0; i < reloader->config.definition_count; i++)
         reload_definition(reloader, i);
-    settle_other_namespaces(reloader);
+    follow_other_namespaces(reloader);
     log_line("info", "reload is over");
 }
 
 void reload_what_changed(struct reloader *reloader)
 {
-    if (has_settled_on_a_change(&reloader->files))
+    if (has_new_steady_state(&reloader->files))
         reload_everything(reloader);
     for (size_t i = 0; i < reloader->config.definition_count; i++)
-        if (has_settled_on_a_change(&reloader->sources[i]))
+        if (has_new_steady_state(&reloader->sources[i]))
             reload_definition(reloader, i);
 }
 

@@ -5,19 +5,16 @@
 #include <unistd.h>
 
 #include "loader/base/memory.h"
+#include "server/namespace/sync.h"
+#include "server/replica/bucket_origin.h"
 #include "server/runtime/installed_jdk.h"
+#include "server/runtime/janitor.h"
 
 enum {
     READER_THREADS = 4,
     WORKER_THREADS = 4,
     FETCHER_THREADS = 8,
 };
-
-cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err)
-{
-    const char *parent = getenv("TMPDIR");
-    return cld_folder_open_temporary(out, parent && *parent ? parent : "/tmp", cache_budget, err);
-}
 
 static cld_status restore_namespaces(struct service *service, cld_error *err)
 {
@@ -27,7 +24,7 @@ static cld_status restore_namespaces(struct service *service, cld_error *err)
         struct namespace *ns;
         status = catalog_enter(&ns, service->catalog, names.items[i], err);
         if (status == CLD_OK)
-            status = namespace_restore(ns, err);
+            status = sync_restore(ns, err);
     }
     cld_list_clear(&names);
     return status;
@@ -44,11 +41,13 @@ cld_status service_open(struct service *service, const struct settings *settings
     service->uses_tls = settings->tls_cert != NULL;
     CLD_TRY(settings->data
                 ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)
-                : temporary_folder_open(&service->folder, settings->cache_size, err));
+                : temporary_folder_open(&service->folder, &service->janitor, settings->cache_size,
+                                        err));
     if (settings->store)
         CLD_TRY(s3_open(&service->s3, settings->store, err));
     CLD_TRY(cld_folder_claim(service->folder, service->s3 ? s3_name(service->s3) : NULL, err));
-    service->catalog = catalog_new(service->folder, service->s3);
+    service->origin_maker = (struct origin_maker){bucket_origin_new, service->s3};
+    service->catalog = catalog_new(service->folder, service->s3 ? &service->origin_maker : NULL);
     CLD_TRY(restore_namespaces(service, err));
     return service->s3 ? follower_start(&service->follower, service->catalog, service->s3, err)
                        : CLD_OK;
@@ -73,6 +72,7 @@ static cld_status reopen_access_log(struct service *service, const char *path, c
 cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err)
 {
     service->retention_days = settings->retention_days;
+    service->gc_interval = settings->gc_interval;
     service->timeout = settings->timeout;
     cld_status status = reopen_access_log(service, settings->access_log, err);
     if (service->uses_tls && settings->tls_cert)
@@ -122,6 +122,7 @@ void service_close(struct service *service)
     catalog_free(service->catalog);
     s3_close(service->s3);
     cld_folder_close(service->folder);
+    janitor_wait(service->janitor);
     rules_clear(&service->access.rules);
     certificate_release(&service->certificate.current);
     if (service->access_log_fd > 0)

@@ -12,15 +12,18 @@
 /* Starts zeroed. */
 struct service {
     cld_folder *folder;
+    pid_t janitor; /* Of a temporary folder; else 0. */
     struct catalog *catalog;
-    struct s3 *s3; /* NULL except on a replica, as is the next. */
+    struct s3 *s3; /* These three are for a replica. */
+    struct origin_maker origin_maker;
     struct follower *follower;
     struct access access;
     struct certificate_holder certificate;
     bool uses_tls;
     char *jdk_home; /* For checks; may be NULL. */
     _Atomic uint64_t retention_days;
-    _Atomic uint64_t timeout; /* Seconds. */
+    _Atomic uint64_t gc_interval; /* Seconds, as is the next. */
+    _Atomic uint64_t timeout;
 
     atomic_size_t connections;         /* Open now. */
     _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
@@ -42,10 +45,7 @@ struct service {
     struct jobs *fetchers; /* On a replica, for reads that wait on the bucket. */
 };
 
-/* A folder for a process without "data". This forks, so call it before starting any thread. */
-cld_status temporary_folder_open(cld_folder **out, uint64_t cache_budget, cld_error *err);
-
-/* Opens the store and reads its records. The caller closes `service` in any case. */
+/* Opens the store and reads its records, before any thread. The caller closes it in any case. */
 cld_status service_open(struct service *service, const struct settings *settings, cld_error *err);
 
 /* Puts in force the settings that can change while serving, and reopens the files that they name.

@@ -19,7 +19,6 @@
 
 enum {
     CLASSES = 4,
-    INPUTS_PER_STORE = 500,
 };
 
 /* The classes of the input, and then some that it may refer to. */
@@ -100,25 +99,6 @@ static void require_report(const cld_snapshot *snapshot, const char *main_class,
     }
     REQUIRE(is_malformed ? says_malformed || says_too_new : !says_malformed);
     json_decref(report);
-}
-
-/* Making a store takes longer than a check, so each serves many inputs. The last ends with the
- * process. */
-static cld_store *shared_store(void)
-{
-    static cld_folder *folder;
-    static cld_store *store;
-    static unsigned uses;
-    if (uses++ % INPUTS_PER_STORE == 0) {
-        cld_store_free(store);
-        cld_folder_close(folder);
-        /* A store syncs what it writes, which on a disk would take most of the time. */
-        const char *parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : ".";
-        cld_error err;
-        REQUIRE(cld_folder_open_temporary(&folder, parent, CLD_MIB, &err) == CLD_OK);
-        store = cld_store_new(folder, "fuzz");
-    }
-    return store;
 }
 
 static void check_together(struct zip_builder *app, struct zip_builder *plugin, bool is_malformed)

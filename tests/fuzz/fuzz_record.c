@@ -1,12 +1,13 @@
 #include "loader/store/record.h"
 #include "tests/fuzz/fuzz.h"
 
+/* It knows its own sealed pages, so none need be stored. */
 static void require_round_trip(const cld_record *record)
 {
     cld_bytes *text = cld_record_render(record);
     cld_record again = {0};
     cld_error err;
-    REQUIRE(cld_record_parse(&again, text->data, text->size, &err) == CLD_OK);
+    REQUIRE(cld_record_parse(&again, text, record, shared_store(), &err) == CLD_OK);
     cld_bytes *same = cld_record_render(&again);
     REQUIRE(same_text(text->data, same->data));
     cld_bytes_release(&same);
@@ -21,41 +22,59 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
     const char *pin = roll(dice, 2) ? "stable" : "v1.0";
     size_t version = roll(dice, 4);
     cld_digest id = cld_digest_of(&version, sizeof version);
-    const cld_change *target = cld_record_current(record);
+    cld_author author = {"ci", now, roll(dice, 2) ? "a \"message\"" : NULL};
+    const cld_log_entry *target;
     cld_error err;
-    switch (roll(dice, 6)) {
+    switch (roll(dice, 8)) {
     case 0:
         if (cld_record_previous(&target, record, &err) == CLD_OK)
-            cld_record_advance(&next, &target->snapshot, "rollback", "ci", target, now, &err);
+            cld_record_advance(&next, &target->snapshot, "rollback", target, &author, &err);
         break;
     case 1:
-        if (target)
-            cld_record_pin(&next, pin, &target->snapshot, now, &err);
+        cld_record_pin(&next, pin, &id, &author, &err);
         break;
     case 2:
-        cld_record_unpin(&next, pin, now, &err);
+        cld_record_unpin(&next, pin, &author, &err);
         break;
     case 3:
-        cld_record_expire(&next, now - (time_t)roll(dice, 4));
+        cld_record_expire(&next, now - (time_t)roll(dice, 4), 0);
         next.generation = roll(dice, 2) ? next.revision : next.generation;
-        REQUIRE(!cld_record_current(&next) == !target);
+        break;
+    case 4:
+        cld_record_attach(&next, &id, &(cld_attachment){"signature", pin, {id, 64}}, &author, &err);
+        break;
+    case 5:
+        cld_record_retire(&next, &author, &err);
         break;
     default:
-        cld_record_advance(&next, &id, "publish", "ci", NULL, now, &err);
+        cld_record_advance(&next, &id, "publish", NULL, &author, &err);
     }
-    REQUIRE(cld_record_extends(&next, record) == (next.change_count >= record->change_count));
+    REQUIRE(!*next.current.hex || cld_record_retains(&next, &next.current));
+    REQUIRE(cld_log_extends(&next.log, &record->log) == (next.log.count >= record->log.count));
     cld_record_clear(record);
     *record = next;
     require_round_trip(record);
 }
 
+static void try_as_page(const cld_bytes *text)
+{
+    cld_log_page *page = NULL;
+    cld_error err;
+    cld_status status = cld_log_page_parse(&page, text->data, text->size, &err);
+    REQUIRE(status == (page ? CLD_OK : CLD_CORRUPT));
+    cld_log_page_release(&page);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    cld_bytes *text = cld_bytes_copy(size ? (const char *)data : "", size);
+    try_as_page(text);
     cld_record record = {0};
     cld_error err;
-    cld_status status = cld_record_parse(&record, (const char *)data, size, &err);
+    cld_status status = cld_record_parse(&record, text, &(cld_record){0}, shared_store(), &err);
+    cld_bytes_release(&text);
     if (status != CLD_OK) {
-        REQUIRE(status == CLD_CORRUPT && !record.history);
+        REQUIRE(status == CLD_CORRUPT && !record.log.pages);
         return 0;
     }
     require_round_trip(&record);
@@ -69,7 +88,9 @@ void generate_input(cld_buffer *out, struct dice *dice)
     cld_record record = {0};
     for (time_t now = 1, end = 2 + (time_t)roll(dice, 12); now < end; now++)
         change_somehow(&record, dice, now);
-    cld_bytes *text = cld_record_render(&record);
+    bool as_page = record.log.page_count > 0 && roll(dice, 8) == 0;
+    cld_bytes *text =
+        as_page ? cld_log_page_render(record.log.pages[0]) : cld_record_render(&record);
     cld_buffer_append(out, text->data, text->size);
     cld_bytes_release(&text);
     cld_record_clear(&record);

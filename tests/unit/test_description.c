@@ -139,6 +139,20 @@ static void a_document_of_another_shape_is_refused(void **state)
     assert_fails(f, parse_loaders(f, "{'name': 'a', 'path': []}"), CLD_INVALID, "unknown key");
 }
 
+static void a_feature_that_is_lacking_is_refused_by_name(void **state)
+{
+    struct fixture *f = *state;
+    assert_fails(f,
+                 parse(f, "{'format': 2, 'requires': ['sails', 'oars'],"
+                          " 'loaders': [{'name': 'app', 'sails': 3}]}"),
+                 CLD_INVALID, "it requires \"sails\", \"oars\", which this classd lacks");
+    assert_fails(f, parse(f, "{'format': 2, 'requires': [1], 'loaders': []}"), CLD_INVALID,
+                 "a list of features");
+    assert_fails(f, parse(f, "{'format': 1, 'requires': ['sails'], 'loaders': []}"), CLD_INVALID,
+                 "unknown key");
+    assert_fails(f, parse(f, "{'format': 3, 'loaders': []}"), CLD_INVALID, "1 or 2");
+}
+
 static void a_source_needs_a_file_name_a_digest_and_a_size(void **state)
 {
     struct fixture *f = *state;
@@ -164,6 +178,7 @@ int main(void)
         TEST(the_depth_of_a_hierarchy_is_limited),
         TEST(the_number_of_loaders_is_limited),
         TEST(a_document_of_another_shape_is_refused),
+        TEST(a_feature_that_is_lacking_is_refused_by_name),
         TEST(a_source_needs_a_file_name_a_digest_and_a_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

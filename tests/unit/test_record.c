@@ -1,5 +1,6 @@
 #include "loader/store/record.h"
 #include "server/namespace/leases.h"
+#include "server/namespace/origin.h"
 #include "tests/unit/support/fixture.h"
 
 /* A snapshot whose id is one digit, 64 times. */
@@ -10,32 +11,68 @@ static cld_digest id_of(char digit)
     return id;
 }
 
+#define AT(moment) (&(cld_author){.actor = "ci", .time = (moment)})
+
+enum {
+    DAY = 86400
+};
+
 static void publish(struct fixture *f, cld_record *record, char digit, time_t now)
 {
     cld_digest id = id_of(digit);
     record->revision++;
-    assert_ok(f, cld_record_advance(record, &id, "publish", "ci", NULL, now, &f->err));
+    assert_ok(f, cld_record_advance(record, &id, "publish", NULL, AT(now), &f->err));
+}
+
+static void pin(struct fixture *f, cld_record *record, const char *name, char digit, time_t now)
+{
+    cld_digest id = id_of(digit);
+    record->revision++;
+    assert_ok(f, cld_record_pin(record, name, &id, AT(now), &f->err));
 }
 
 static char roll_back(struct fixture *f, cld_record *record)
 {
-    const cld_change *target;
+    const cld_log_entry *target;
     if (cld_record_previous(&target, record, &f->err) != CLD_OK)
         return '-';
     cld_record next = cld_record_successor(record);
-    assert_ok(f,
-              cld_record_advance(&next, &target->snapshot, "rollback", "ci", target, 9, &f->err));
+    assert_ok(f, cld_record_advance(&next, &target->snapshot, "rollback", target, AT(9), &f->err));
     cld_record_clear(record);
     *record = next;
-    return cld_record_current(record)->snapshot.hex[0];
+    return record->current.hex[0];
 }
 
 static const char *retained(struct fixture *f, const cld_record *record)
 {
+    cld_list ids = {0};
+    cld_record_snapshots(&ids, record);
     cld_buffer digits = {0};
-    for (size_t i = 0; i < record->change_count; i++)
-        cld_buffer_append(&digits, record->history[i].snapshot.hex, 1);
+    for (size_t i = 0; i < ids.count; i++)
+        cld_buffer_append(&digits, ids.items[i], 1);
+    cld_list_clear(&ids);
     return keep(f, cld_buffer_take_text(&digits));
+}
+
+static const char *retained_at(struct fixture *f, cld_record *record, time_t now)
+{
+    cld_record_expire(record, now, 0);
+    return retained(f, record);
+}
+
+static cld_status parse(cld_record *out, struct fixture *f, const char *json)
+{
+    cld_bytes *text = cld_bytes_copy(json, strlen(json));
+    cld_status status = cld_record_parse(out, text, &(cld_record){0}, f->store, &f->err);
+    cld_bytes_release(&text);
+    return status;
+}
+
+static void store_and_read_back(struct fixture *f, cld_record *record)
+{
+    cld_bytes *text = cld_record_render(record);
+    cld_record_clear(record);
+    assert_ok(f, parse(record, f, keep_bytes(f, &text)));
 }
 
 static void each_rollback_steps_further_back_and_skips_what_was_abandoned(void **state)
@@ -57,21 +94,141 @@ static void retention_counts_from_when_a_snapshot_was_last_current_or_pinned(voi
 {
     struct fixture *f = *state;
     cld_record record = {0};
-    cld_digest first = id_of('1');
     publish(f, &record, '1', 100);
     publish(f, &record, '2', 200);
     publish(f, &record, '3', 300);
-    assert_ok(f, cld_record_pin(&record, "stable", &first, 300, &f->err));
-    cld_record_expire(&record, 299);
-    assert_string_equal(retained(f, &record), "123");
-    cld_record_expire(&record, 300);
-    assert_string_equal(retained(f, &record), "13");
+    pin(f, &record, "stable", '1', 300);
+    assert_string_equal(retained_at(f, &record, 299), "123");
+    assert_string_equal(retained_at(f, &record, 300), "13");
 
-    assert_ok(f, cld_record_unpin(&record, "stable", 1000, &f->err));
-    cld_record_expire(&record, 999);
-    assert_string_equal(retained(f, &record), "13");
-    cld_record_expire(&record, 1000);
-    assert_string_equal(retained(f, &record), "3");
+    assert_ok(f, cld_record_unpin(&record, "stable", AT(1000), &f->err));
+    assert_string_equal(retained_at(f, &record, 999), "13");
+    assert_string_equal(retained_at(f, &record, 1000), "3");
+    assert_int_equal(record.log.count, 1);
+    cld_record_clear(&record);
+}
+
+static void a_record_that_has_a_retention_ignores_the_servers(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {.has_retention = true, .retention_days = 2};
+    publish(f, &record, '1', 0);
+    publish(f, &record, '2', DAY);
+    store_and_read_back(f, &record);
+    assert_string_equal(retained_at(f, &record, 3 * DAY - 1), "12");
+    cld_record_expire(&record, (time_t)3 * DAY, 30);
+    assert_string_equal(retained(f, &record), "2");
+    cld_record_clear(&record);
+}
+
+static void a_pin_retains_a_snapshot_that_was_never_current(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 100);
+    pin(f, &record, "next", '2', 200);
+    pin(f, &record, "next", '3', 300);
+    store_and_read_back(f, &record);
+    assert_int_equal(record.current.hex[0], '1');
+    assert_int_equal(record.log.history_count, 1);
+    assert_int_equal(roll_back(f, &record), '-');
+    assert_string_equal(retained_at(f, &record, 299), "123");
+    assert_string_equal(retained_at(f, &record, 300), "13");
+    cld_record_clear(&record);
+}
+
+static void a_move_is_logged_with_who_when_from_what_and_why(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    cld_digest second = id_of('2');
+    pin(f, &record, "stable", '1', 100);
+    cld_author author = {"release-job", 200, repeated(f, 'x', 1025)};
+    assert_fails(f, cld_record_pin(&record, "stable", &second, &author, &f->err), CLD_INVALID,
+                 "up to 1024 bytes");
+    author.message = "Fix the \"cart\"\n";
+    assert_ok(f, cld_record_pin(&record, "stable", &second, &author, &f->err));
+    store_and_read_back(f, &record);
+
+    cld_log_cursor cursor = cld_log_walk(&record.log);
+    const cld_log_entry *move = cld_log_next(&cursor);
+    assert_string_equal(move->pin, "stable");
+    assert_string_equal(move->actor, "release-job");
+    assert_int_equal(move->time, 200);
+    assert_string_equal(move->from.hex, id_of('1').hex);
+    assert_string_equal(move->snapshot.hex, second.hex);
+    assert_string_equal(move->message, author.message);
+    cld_record_clear(&record);
+}
+
+static cld_status attach(struct fixture *f, cld_record *record, char snapshot, const char *name,
+                         char blob)
+{
+    cld_digest id = id_of(snapshot);
+    cld_attachment attachment = {"signature", name, {id_of(blob), 64}};
+    return cld_record_attach(record, &id, &attachment, AT(150), &f->err);
+}
+
+static const char *attached(struct fixture *f, const cld_record *record, char snapshot)
+{
+    cld_digest id = id_of(snapshot);
+    const cld_attachment **attachments;
+    size_t count;
+    cld_record_attachments(&attachments, &count, record, &id);
+    cld_buffer digits = {0};
+    for (size_t i = 0; i < count; i++)
+        cld_buffer_append(&digits, attachments[i]->blob.digest.hex, 1);
+    free(attachments);
+    return keep(f, cld_buffer_take_text(&digits));
+}
+
+static void an_attachment_replaces_its_namesake_and_goes_with_its_snapshot(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 100);
+    assert_ok(f, attach(f, &record, '1', "first.sig", 'a'));
+    assert_ok(f, attach(f, &record, '1', "second.sig", 'b'));
+    assert_ok(f, attach(f, &record, '1', "first.sig", 'c'));
+    assert_fails(f, attach(f, &record, '2', "first.sig", 'd'), CLD_NOT_FOUND, "no snapshot");
+    publish(f, &record, '2', 200);
+    store_and_read_back(f, &record);
+    assert_string_equal(attached(f, &record, '1'), "cb");
+
+    assert_string_equal(retained_at(f, &record, 199), "12");
+    assert_int_equal(record.log.count, 4);
+    assert_string_equal(attached(f, &record, '1'), "cb");
+    assert_string_equal(retained_at(f, &record, 200), "2");
+    assert_int_equal(record.log.count, 1);
+    cld_record_clear(&record);
+}
+
+static const char *entry_in_format_1(struct fixture *f, char digit, int time, const char *more)
+{
+    return keep(f, cld_format("{'number': %c, 'snapshot': '%s', 'time': %d, 'action': 'publish',"
+                              " 'actor': 'ci'%s}",
+                              digit, id_of(digit).hex, time, more));
+}
+
+static void format_1_keeps_its_times_and_its_pins_in_format_2(void **state)
+{
+    struct fixture *f = *state;
+    char *json = cld_format("{'format': 1, 'revision': 7, 'configured': false,"
+                            " 'pins': {'stable': '%s'}, 'history': [%s, %s, %s, %s]}",
+                            id_of('1').hex, entry_in_format_1(f, '1', 100, ", 'until': 200"),
+                            entry_in_format_1(f, '2', 200, ", 'until': 900"),
+                            entry_in_format_1(f, '3', 300, ", 'until': 400"),
+                            entry_in_format_1(f, '4', 400, ""));
+    cld_record record;
+    assert_ok(f, parse(&record, f, quoted(f, keep(f, json))));
+    publish(f, &record, '5', 500);
+    store_and_read_back(f, &record);
+    assert_string_equal(retained_at(f, &record, 399), "12345");
+    assert_string_equal(retained_at(f, &record, 499), "1245");
+    assert_string_equal(retained_at(f, &record, 899), "125");
+    assert_ok(f, cld_record_unpin(&record, "stable", AT(1000), &f->err));
+    assert_string_equal(retained_at(f, &record, 999), "15");
+    assert_string_equal(retained_at(f, &record, 1000), "5");
     cld_record_clear(&record);
 }
 
@@ -79,36 +236,46 @@ static void a_prefix_that_two_snapshots_share_selects_neither(void **state)
 {
     struct fixture *f = *state;
     cld_record record = {0};
+    cld_digest found, similar = id_of('a');
+    similar.hex[12] = 'b';
     publish(f, &record, 'a', 1);
-    publish(f, &record, 'a', 2);
-    const cld_change *change;
-    assert_ok(f, cld_record_select(&change, &record, "AAAAAAAAAAAA", &f->err));
-    record.history[0].snapshot.hex[12] = 'b';
-    assert_fails(f, cld_record_select(&change, &record, "aaaaaaaaaaaa", &f->err), CLD_NOT_FOUND,
+    pin(f, &record, "stable", 'a', 2);
+    assert_ok(f, cld_record_select(&found, &record, "AAAAAAAAAAAA", &f->err));
+    assert_ok(f, cld_record_advance(&record, &similar, "publish", NULL, AT(3), &f->err));
+    assert_fails(f, cld_record_select(&found, &record, "aaaaaaaaaaaa", &f->err), CLD_NOT_FOUND,
                  "more digits");
-    assert_ok(f, cld_record_select(&change, &record, "aaaaaaaaaaaab", &f->err));
-    assert_ptr_equal(change, record.history);
+    assert_ok(f, cld_record_select(&found, &record, "aaaaaaaaaaaab", &f->err));
+    assert_string_equal(found.hex, similar.hex);
     cld_record_clear(&record);
 }
 
-static void a_record_is_swapped_only_for_its_own_successor(void **state)
+static cld_status commit(struct fixture *f, record_version *version, const cld_record *record)
+{
+    struct origin *origin = folder_origin_new(f->store);
+    cld_bytes *text = cld_record_render(record);
+    cld_status status = origin->kind->commit(version, origin, record, text, &f->err);
+    cld_bytes_release(&text);
+    origin->kind->free(origin);
+    return status;
+}
+
+static void a_folders_record_is_replaced_only_at_the_version_that_was_read(void **state)
 {
     struct fixture *f = *state;
     cld_record record = {0};
-    cld_blob blob;
-    cld_bytes *text = cld_bytes_copy("{}", 2);
-    assert_ok(f, cld_store_add_bytes(&blob, f->store, text, &f->err));
+    record_version ours = {""}, theirs = {""};
     publish(f, &record, '1', 1);
-    assert_ok(f, cld_store_swap_record(f->store, &record, &f->err));
-    assert_fails(f, cld_store_swap_record(f->store, &record, &f->err), CLD_STALE, "try again");
+    assert_ok(f, commit(f, &ours, &record));
     publish(f, &record, '2', 2);
-    assert_ok(f, cld_store_swap_record(f->store, &record, &f->err));
+    assert_fails(f, commit(f, &theirs, &record), CLD_STALE, "changed meanwhile");
+    assert_ok(f, commit(f, &ours, &record));
 
+    cld_bytes *text = NULL;
     cld_record_clear(&record);
-    assert_ok(f, cld_store_load_record(&record, f->store, &f->err));
+    assert_ok(f, cld_store_read_record(&text, f->store, &f->err));
+    assert_ok(f, parse(&record, f, keep_bytes(f, &text)));
     assert_string_equal(retained(f, &record), "12");
     cld_record_clear(&record);
-    cld_bytes_release(&text);
 }
 
 static size_t leased(struct lease **leases, time_t now)
@@ -136,8 +303,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(each_rollback_steps_further_back_and_skips_what_was_abandoned),
         TEST(retention_counts_from_when_a_snapshot_was_last_current_or_pinned),
+        TEST(a_record_that_has_a_retention_ignores_the_servers),
+        TEST(a_pin_retains_a_snapshot_that_was_never_current),
+        TEST(a_move_is_logged_with_who_when_from_what_and_why),
+        TEST(an_attachment_replaces_its_namesake_and_goes_with_its_snapshot),
+        TEST(format_1_keeps_its_times_and_its_pins_in_format_2),
         TEST(a_prefix_that_two_snapshots_share_selects_neither),
-        TEST(a_record_is_swapped_only_for_its_own_successor),
+        TEST(a_folders_record_is_replaced_only_at_the_version_that_was_read),
         TEST(a_lease_lapses_an_hour_after_the_last_upload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,32 @@
+#include "server/namespace/origin.h"
+
+#include "loader/store/description.h"
+
+cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err)
+{
+    return origin->kind->fetch(origin, digests, err);
+}
+
+cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err)
+{
+    return origin_fetch(origin, &(cld_list){(char *[]){(char *)digest->hex}, 1}, err);
+}
+
+cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cld_error *err)
+{
+    cld_description description = {0};
+    CLD_TRY(origin_fetch_one(origin, id, err));
+    CLD_TRY(cld_description_load(&description, origin->copy, id, err));
+    cld_list digests = {0};
+    cld_description_blobs(&digests, &description);
+    cld_status status = origin_fetch(origin, &digests, err);
+    cld_list_clear(&digests);
+    cld_description_clear(&description);
+    return status;
+}
+
+void tally_add(struct tally *tally, const struct stored_blob *item)
+{
+    tally->blobs++;
+    tally->bytes += item->blob.size;
+}

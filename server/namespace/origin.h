@@ -1,0 +1,97 @@
+/*
+ * Where one namespace's record and blobs belong: the data folder, or a bucket.
+ *
+ * Requests are always served from the data folder. It is the origin's local copy, and where it is
+ * the origin itself there is nothing to fetch or to put. All of these block, and are thread-safe.
+ */
+#ifndef SERVER_NAMESPACE_ORIGIN_H
+#define SERVER_NAMESPACE_ORIGIN_H
+
+#include "loader/store/record.h"
+
+/* Tells one stored record from another. Empty where there is none. */
+typedef struct {
+    char text[128];
+} record_version;
+
+/* A blob may be stored more than once, each time under the generation of some record. */
+struct stored_blob {
+    cld_blob blob;
+    uint64_t generation;
+    bool may_be_awaited; /* It is so new that a publish through another server may count on it. */
+};
+
+/* By digest, and then by generation. Its owner frees `items`. */
+struct inventory {
+    struct stored_blob *items;
+    size_t count;
+};
+
+struct tally {
+    size_t blobs;
+    uint64_t bytes;
+};
+
+struct origin;
+
+struct origin_kind {
+    const char *name;
+    bool is_shared; /* Other servers change it too, and the data folder is only its copy. */
+
+    /*
+     * `version` comes in as what the caller has, and goes out as what the origin has. `*text` is
+     * NULL if the two are the same, or if there is no record.
+     */
+    cld_status (*read_record)(cld_bytes **text, record_version *version, struct origin *origin,
+                              cld_error *err);
+
+    /*
+     * Replaces the record at `version` with `record`, which `text` is, and updates `version`.
+     * CLD_STALE only if another was there and nothing was written. It may drop an empty record.
+     */
+    cld_status (*commit)(record_version *version, struct origin *origin, const cld_record *record,
+                         const cld_bytes *text, cld_error *err);
+
+    /* Into the copy, those that it lacks. What the origin lacks too is for its user to miss. */
+    cld_status (*fetch)(struct origin *origin, const cld_list *digests, cld_error *err);
+
+    /* From the copy into `generation`, those that are not there in `oldest_usable` or later. */
+    cld_status (*put)(struct origin *origin, const cld_list *digests, uint64_t generation,
+                      uint64_t oldest_usable, cld_error *err);
+
+    /* Makes sure that the copy of the blob is whole, or says what is wrong with it. */
+    cld_status (*verify)(struct origin *origin, const cld_digest *digest, cld_error *err);
+
+    cld_status (*list)(struct inventory *out, struct origin *origin, cld_error *err);
+
+    /* Adds to `freed` what it has removed. */
+    cld_status (*remove)(struct tally *freed, struct origin *origin,
+                         const struct inventory *garbage, cld_error *err);
+
+    void (*free)(struct origin *origin);
+};
+
+/* The first member of each kind's own structure. */
+struct origin {
+    const struct origin_kind *kind;
+    cld_store *copy;
+    char *record_name; /* For messages. */
+};
+
+/* Makes each namespace's origin, where that is not the data folder. */
+struct origin_maker {
+    struct origin *(*make)(void *context, const char *ns, cld_store *copy);
+    void *context;
+};
+
+struct origin *folder_origin_new(cld_store *store);
+
+cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err);
+cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err);
+
+/* Its description, and all that this names. */
+cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cld_error *err);
+
+void tally_add(struct tally *tally, const struct stored_blob *item);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the API and the metrics tell of a namespace. Thread-safe. */
+#ifndef SERVER_NAMESPACE_STATUS_H
+#define SERVER_NAMESPACE_STATUS_H
+
+#include "server/namespace/namespace.h"
+
+/* Its name, configured, pins, warnings and reload_error. */
+json_t *namespace_status(struct namespace *ns);
+
+/* Its name, pins, and the history, newest first. */
+json_t *namespace_history(struct namespace *ns);
+
+struct namespace_figures {
+    uint64_t revision;
+    uint64_t history_length;
+    uint64_t pins;
+    uint64_t current_since; /* 0 without a current snapshot, as are the next two. */
+    uint64_t sources;
+    uint64_t source_bytes;
+    uint64_t open_snapshots;
+    uint64_t is_behind; /* It does not serve what its configuration or its record says. */
+};
+
+struct namespace_figures namespace_figures(struct namespace *ns);
+
+#endif

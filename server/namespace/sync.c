@@ -1,0 +1,206 @@
+#include "server/namespace/sync.h"
+
+#include <string.h>
+
+#include "server/runtime/log.h"
+
+/* While the origin's record is unreadable or lost. It matches none that may come back. */
+static const record_version no_version = {"none"};
+
+/* A record as it came from an origin. */
+struct reading {
+    record_version version;
+    cld_bytes *text; /* NULL where there is none. */
+    cld_record record;
+};
+
+static void clear_reading(struct reading *reading)
+{
+    cld_bytes_release(&reading->text);
+    cld_record_clear(&reading->record);
+}
+
+static cld_status parse(struct reading *reading, struct namespace *ns, struct origin *origin,
+                        cld_error *err)
+{
+    cld_list pages = {0};
+    cld_record_peek(&pages, reading->text);
+    cld_status status = origin_fetch(origin, &pages, err);
+    cld_list_clear(&pages);
+    CLD_TRY(status);
+    status =
+        cld_record_parse(&reading->record, reading->text, namespace_record(ns), ns->store, err);
+    if (status == CLD_CORRUPT)
+        return cld_fail_in(err, "%s is unreadable, and needs restoring from a backup",
+                           origin->record_name);
+    return status;
+}
+
+/* Another server may collect a record's pages while they are read. Then there is a newer record. */
+static cld_status read_from(struct reading *out, struct namespace *ns, struct origin *origin,
+                            cld_error *err)
+{
+    *out = (struct reading){.version = namespace_version(ns)};
+    cld_status status = CLD_OK;
+    do {
+        record_version known = out->version;
+        clear_reading(out);
+        CLD_TRY(origin->kind->read_record(&out->text, &out->version, origin, err));
+        if (strcmp(out->version.text, known.text) == 0)
+            return status;
+        status = out->text ? parse(out, ns, origin, err) : CLD_OK;
+    } while (status == CLD_CORRUPT);
+    return status;
+}
+
+cld_status sync_restore(struct namespace *ns, cld_error *err)
+{
+    struct reading reading;
+    lock_take(&ns->writing);
+    cld_status status = read_from(&reading, ns, ns->folder, err);
+    if (status == CLD_OK)
+        namespace_install(ns, &reading.record,
+                          ns->origin == ns->folder ? &reading.version : &no_version, NULL);
+    else
+        namespace_note_import(ns, NULL, err->message);
+    lock_release(&ns->writing);
+    clear_reading(&reading);
+    return status;
+}
+
+static void report(struct namespace *ns, const cld_error *err)
+{
+    if (namespace_note_import(ns, NULL, err->message))
+        log_line("error", "%s: %s", ns->name, err->message);
+}
+
+/* The origin has the record already, so a full disk costs only a start during an outage. */
+static void keep_copy(struct namespace *ns, const cld_record *record, const cld_bytes *text)
+{
+    cld_error err;
+    if (ns->origin != ns->folder &&
+        cld_store_write_record(ns->store, record->log.count ? text : NULL, &err) != CLD_OK)
+        log_line("error", "%s: the data folder's copy is behind: %s", ns->name, err.message);
+}
+
+/* Replaces `*current` with the snapshot that the record makes current, or with NULL. */
+static cld_status open_current(cld_snapshot **current, struct namespace *ns,
+                               const cld_record *record, cld_error *err)
+{
+    const cld_digest *id = &record->current;
+    if (*current && cld_digest_equal(&(*current)->id, id))
+        return CLD_OK;
+    cld_snapshot *opened = NULL;
+    if (*id->hex) {
+        CLD_TRY(origin_fetch_snapshot(ns->origin, id, err));
+        CLD_TRY(cld_snapshot_load(&opened, ns->store, id, err));
+    }
+    if (opened && *current)
+        log_line("info", "%s follows %s to snapshot %.12s", ns->name, ns->origin->kind->name,
+                 id->hex);
+    namespace_note_import(ns, &(cld_list){0}, NULL);
+    cld_snapshot_release(current);
+    *current = opened;
+    return CLD_OK;
+}
+
+/*
+ * A snapshot that is damaged, or has no room here, does not hold the record back, or nobody could
+ * roll it back. The previous one is served until it opens.
+ */
+static cld_status take_up(struct namespace *ns, struct reading *reading, cld_error *err)
+{
+    cld_snapshot *current = namespace_current(ns);
+    cld_status status = open_current(&current, ns, &reading->record, err);
+    if (status == CLD_UNAVAILABLE || status == CLD_STARVED) {
+        cld_snapshot_release(&current);
+        return status;
+    }
+    if (status != CLD_OK)
+        report(ns, err);
+    else
+        namespace_note_import(ns, NULL, NULL);
+    keep_copy(ns, &reading->record, reading->text);
+    namespace_install(ns, &reading->record, &reading->version, current);
+    return CLD_OK;
+}
+
+static void forget_version(struct namespace *ns)
+{
+    cld_record record = cld_record_copy(namespace_record(ns));
+    namespace_install(ns, &record, &no_version, namespace_current(ns));
+}
+
+cld_status sync_refresh(struct namespace *ns, cld_error *err)
+{
+    struct reading reading;
+    cld_status status = read_from(&reading, ns, ns->origin, err);
+    /* A shared origin keeps a record for ever, even that of a deleted namespace. */
+    if (status == CLD_OK && !*reading.version.text && ns->origin->kind->is_shared &&
+        namespace_has_history(ns))
+        status = cld_fail(err, CLD_CORRUPT,
+                          "%s has lost this namespace's record; restore it, or restart each "
+                          "replica on an empty data folder",
+                          ns->origin->kind->name);
+    if (status == CLD_OK && !namespace_is_at(ns, reading.version.text))
+        status = take_up(ns, &reading, err);
+    if (status == CLD_CORRUPT || status == CLD_NO_SPACE) {
+        report(ns, err);
+        forget_version(ns);
+    }
+    clear_reading(&reading);
+    return status;
+}
+
+cld_status sync_reopen(struct namespace *ns, cld_error *err)
+{
+    cld_snapshot *current = namespace_current(ns);
+    cld_status status = open_current(&current, ns, namespace_record(ns), err);
+    namespace_set_current(ns, current);
+    return status;
+}
+
+/* Stores the sealed pages of `log`, but for those of `stored`. */
+static cld_status put_pages(struct namespace *ns, const cld_log *log, const cld_log *stored,
+                            uint64_t oldest_usable, cld_error *err)
+{
+    cld_list digests = {0};
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < log->page_count; i++) {
+        const cld_log_page *page = log->pages[i];
+        if (!*page->digest.hex || cld_log_find_page(stored, &page->digest, i))
+            continue;
+        cld_bytes *text = cld_log_page_render(page);
+        cld_blob blob;
+        status = cld_store_add_bytes(&blob, ns->store, text, err);
+        cld_list_add(&digests, page->digest.hex);
+        cld_bytes_release(&text);
+    }
+    if (status == CLD_OK)
+        status = ns->origin->kind->put(ns->origin, &digests, namespace_record(ns)->generation,
+                                       oldest_usable, err);
+    cld_list_clear(&digests);
+    return status;
+}
+
+cld_status sync_mend_pages(struct namespace *ns, cld_error *err)
+{
+    return put_pages(ns, &namespace_record(ns)->log, &(cld_log){0}, 0, err);
+}
+
+cld_status sync_commit(struct namespace *ns, const cld_record *next, cld_snapshot *current,
+                       cld_error *err)
+{
+    const cld_record *record = namespace_record(ns);
+    CLD_TRY(put_pages(ns, &next->log, &record->log, record->generation, err));
+    record_version version = namespace_version(ns);
+    cld_bytes *text = cld_record_render(next);
+    cld_status status = ns->origin->kind->commit(&version, ns->origin, next, text, err);
+    if (status == CLD_OK) {
+        cld_record committed = *version.text ? cld_record_copy(next) : (cld_record){0};
+        keep_copy(ns, next, text);
+        namespace_install(ns, &committed, &version, current ? cld_snapshot_acquire(current) : NULL);
+    }
+    cld_bytes_release(&text);
+    return status;
+}
