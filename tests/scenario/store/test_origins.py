@@ -1,0 +1,226 @@
+"""What holds for a data folder holds for a bucket: each of these tests runs against both."""
+
+import json
+import threading
+import time
+
+from support.origins import InBucket, InFolder, long_history
+from support.publishing import release, sha256
+from support.s3_proxy import S3Proxy, trickle
+from support.server import wait_until
+
+DAY = 86400
+PAGE = 256
+
+
+class AnyOrigin:
+    def record(self):
+        return json.loads(self.record_text())
+
+    def publish(self, *marks):
+        return [self.shop.publish(release(mark)) for mark in marks]
+
+    def restart_on(self, record, *args):
+        self.server.stop()
+        self.write_record(record)
+        self.start(*args)
+
+    def problems(self):
+        return self.shop.call("POST", "/verify")["problems"]
+
+    def blob(self, digest, headers=None):
+        return self.server.get(f"/ns/shop/_blobs/{digest}", headers)
+
+    def with_entries(self, *entries):
+        """The stored record, and these entries after its own."""
+        record = self.record()
+        for entry in entries:
+            record["revision"] += 1
+            record["history"].append({"number": record["revision"], "time": int(time.time()), "actor": "ci", **entry})
+        return record
+
+    def attachment(self, snapshot, name, data):
+        blob = {"kind": "signature", "name": name, "sha256": self.store_blob(data), "size": len(data)}
+        return {"action": "attach", "snapshot": snapshot, "attachment": blob}
+
+    def test_each_move_of_each_ref_is_logged_and_outlasts_a_restart(self):
+        self.start()
+        first, second = self.publish("one", "two")
+        self.shop.call("PUT", "/pins/stable", {"snapshot": first})
+        self.shop.call("PUT", "/pins/stable")
+        self.shop.call("POST", "/rollback")
+        self.shop.call("PUT", "/pins/old")
+        self.shop.call("DELETE", "/pins/old")
+        moves = [(entry["action"], entry.get("pin"), entry.get("from"), entry.get("snapshot"), entry["actor"])
+                 for entry in self.record()["history"]]
+        self.assertEqual(moves, [("publish", None, None, first, "admin"), ("publish", None, first, second, "admin"),
+                                 ("pin", "stable", None, first, "admin"), ("pin", "stable", first, second, "admin"),
+                                 ("rollback", None, second, first, "admin"), ("pin", "old", None, first, "admin"),
+                                 ("unpin", "old", first, None, "admin")])
+        self.restart()
+        self.assertEqual((self.version(), self.version("shop@stable")), ("one", "two"))
+        self.assertEqual(self.shop.history(), [first, second, first])
+
+    def test_collection_takes_what_expired_and_its_dry_run_says_the_same(self):
+        self.start("--retention-days", 0)
+        first, pinned, current = self.publish("one", "two", "three")
+        self.shop.call("PUT", "/pins/stable", {"snapshot": pinned})
+        before = self.stored_blobs()
+        dry_run = self.shop.call("POST", "/gc?dry_run=true")
+        self.assertEqual(self.stored_blobs(), before)
+        self.assertEqual(self.shop.call("POST", "/gc"), {**dry_run, "dry_run": False})
+        self.assertEqual((dry_run["expired"], dry_run["blobs"]), ([first], 2))
+        self.assertEqual(self.stored_blobs(), {pinned, current, sha256(release("two")), sha256(release("three"))})
+        self.assertEqual(self.blobs(), self.stored_blobs())
+        self.assertEqual(self.problems(), [])
+
+    def test_collection_spares_the_blob_of_a_publish_under_way(self):
+        self.start("--retention-days", 0)
+        self.shop.put_blob(release("one"))
+        self.assertEqual(self.shop.call("POST", "/gc")["blobs"], 0)
+        self.assertEqual(self.stored_blobs(), {sha256(release("one"))})
+
+    def test_a_deleted_namespace_leaves_no_blob_and_can_begin_again(self):
+        self.start()
+        ids = self.publish("one", "two")
+        self.restart_on(long_history(ids, 2 * PAGE))
+        self.publish("three")
+        self.shop.call("DELETE")
+        self.assertEqual((self.version(), self.stored_blobs()), (404, set()))
+        self.assertEqual(self.publish("one"), self.shop.history())
+
+    def test_verification_names_a_lost_jar_once_and_publishing_again_mends_it(self):
+        self.start()
+        first, *_ = self.publish("one", "two", "one")
+        self.lose_blob(lost := sha256(release("one")))
+        self.assertEqual(self.problems(),
+                         [f"blob {lost} (shop.jar in snapshot {first[:12]}): missing from {self.origin}"])
+        self.publish("one")
+        self.assertEqual(self.problems(), [])
+
+    def test_a_change_writes_no_more_to_a_long_log_than_to_a_short_one(self):
+        self.start()
+        ids = self.publish("one", "two")
+        self.restart_on(long_history(ids, 20 * PAGE + 10))
+        self.shop.call("POST", "/rollback")
+        record, blobs = self.record(), self.stored_blobs()
+        self.assertEqual((len(record["pages"]), len(record["history"])), (20, 11))
+        self.shop.call("PUT", "/pins/stable")
+        self.assertEqual((self.record()["pages"], self.stored_blobs()), (record["pages"], blobs))
+        history = self.shop.history()
+        self.restart()
+        self.assertEqual((self.shop.history(), len(history)), (history, 20 * PAGE + 11))
+
+    def test_the_pages_of_a_log_are_collected_as_their_entries_expire(self):
+        self.start()
+        ids = self.publish("one", "two")
+        record = long_history(ids, 4 * PAGE)
+        for entry in record["history"][:PAGE + 5]:
+            entry["until"] -= 31 * DAY
+        self.restart_on(record)
+        self.shop.call("POST", "/rollback")
+        old_pages = self.record()["pages"]
+        self.assertEqual(self.shop.call("POST", "/gc")["expired"], [])
+        pages = self.record()["pages"]
+        self.assertEqual(pages[1:], old_pages[2:])
+        self.assertEqual(self.stored_blobs(), {*ids, *pages, sha256(release("one")), sha256(release("two"))})
+        self.restart()
+        self.assertEqual(len(self.shop.history()), 3 * PAGE - 4)
+
+    def test_verification_writes_a_lost_page_again_from_memory(self):
+        self.start()
+        self.restart_on(long_history(self.publish("one", "two"), PAGE + 10))
+        self.shop.call("POST", "/rollback")
+        self.lose_blob(self.record()["pages"][0])
+        self.assertEqual(self.problems(), [])
+        self.restart()
+        self.assertEqual(len(self.shop.history()), PAGE + 11)
+
+    def test_a_snapshot_that_was_never_current_is_served_kept_and_can_become_current(self):
+        self.start()
+        staged, current = self.publish("staged", "current")
+        record = self.with_entries({"action": "pin", "pin": "next", "snapshot": staged, "message": "Try this"})
+        self.restart_on({**record, "history": record["history"][1:], "pins": {"next": staged}}, "--retention-days", 0)
+        self.assertEqual(self.shop.call("POST", "/gc")["expired"], [])
+        self.assertEqual((self.version(), self.version("shop@next")), ("current", "staged"))
+        self.assertEqual(self.shop.history(), [current])
+        self.shop.call("POST", "/rollback", {"snapshot": "next"})
+        self.assertEqual(self.version(), "staged")
+        self.assertEqual(self.record()["history"][-2]["message"], "Try this")
+
+    def test_a_records_own_retention_counts_in_place_of_the_servers(self):
+        self.start()
+        self.publish("one", "two")
+        self.restart_on({**self.record(), "retention_days": 7}, "--retention-days", 0)
+        self.publish("three")
+        self.assertEqual(self.shop.call("POST", "/gc")["expired"], [])
+        self.assertEqual(self.record()["retention_days"], 7)
+
+    def test_an_attachment_is_served_verified_and_collected_with_its_snapshot(self):
+        self.start()
+        first, second = self.publish("one", "two")
+        self.shop.call("PUT", "/pins/stable", {"snapshot": first})
+        self.restart_on(self.with_entries(self.attachment(first, "ci.sig", "replaced"),
+                                          self.attachment(first, "ci.sig", "of the first"),
+                                          self.attachment(second, "ci.sig", "of the second")), "--retention-days", 0)
+        self.assertEqual(self.shop.call("POST", "/gc")["blobs"], 1)
+        self.assertMisses(self.blob(sha256("replaced")))
+        self.assertServes(self.blob(sha256("of the first")), "of the first")
+
+        self.shop.call("DELETE", "/pins/stable")
+        self.assertEqual(self.shop.call("POST", "/gc")["expired"], [first])
+        self.assertMisses(self.blob(sha256("of the first")))
+        self.assertEqual(self.stored_blobs(), {second, sha256(release("two")), sha256("of the second")})
+        self.lose_blob(lost := sha256("of the second"))
+        self.assertEqual(self.problems(),
+                         [f"blob {lost} (ci.sig in snapshot {second[:12]}): missing from {self.origin}"])
+
+    def test_a_blob_of_any_kind_is_served_by_its_digest_while_a_snapshot_has_it(self):
+        self.start()
+        startup = "version.txt\n"
+        self.site.write("startup.txt", startup)
+        self.site.write("shop.jar", release("one"))
+        old = self.classd("publish", self.url(), "--startup", "startup.txt", "shop.jar").split()[-1]
+        self.publish("two")
+        self.shop.put_blob(release("unpublished"))
+        self.restart()
+        for digest, kind in ((old, "application/json"), (sha256(release("one")), "application/java-archive"),
+                             (sha256(startup), "text/plain; charset=utf-8")):
+            reply = self.blob(digest)
+            self.assertEqual((reply.status, sha256(reply.body), reply.headers["Content-Type"]), (200, digest, kind))
+            self.assertIn("immutable", reply.headers["Cache-Control"])
+        part = self.blob(sha256(startup), {"Range": "bytes=0-6"})
+        self.assertEqual((part.status, part.body), (206, b"version"))
+        self.assertMisses(self.blob(sha256(release("unpublished"))))
+        self.assertMisses(self.blob("nonsense"))
+
+    def test_a_description_that_requires_a_feature_is_refused_by_its_name(self):
+        self.start()
+        reply = self.shop.request("PUT", body={"format": 2, "requires": ["sails"],
+                                               "loaders": [{"name": "app", "sails": 3}]})
+        self.assertProblem(reply, 400, 'requires "sails"')
+
+
+class Folder(AnyOrigin, InFolder):
+    def test_a_lost_page_stops_the_start_and_is_named(self):
+        self.start()
+        self.restart_on(long_history(self.publish("one", "two"), PAGE + 10))
+        self.shop.call("POST", "/rollback")
+        self.server.stop()
+        self.lose_blob(page := self.record()["pages"][0])
+        self.assertMentions(self.refusal("--data", self.data), page, "a page of its log", "backup")
+
+
+class Bucket(AnyOrigin, InBucket):
+    def test_a_reload_does_not_wait_for_a_collection(self):
+        proxy, done = S3Proxy(self.minio.port, self.addCleanup), threading.Event()
+        self.addCleanup(done.set)
+        self.start()
+        self.publish("one")
+        self.start("--gc-interval", 1, through=proxy)
+        proxy.on("GET", "blobs%2Fshop%2F", trickle(done))
+        wait_until(lambda: not proxy.rules, "the collection to list the blobs")
+        listings = proxy.count("GET", "blobs%2Fshop%2F")
+        self.server.reload()
+        self.assertEqual(proxy.count("GET", "blobs%2Fshop%2F"), listings, "the collection went on")
+        done.set()
