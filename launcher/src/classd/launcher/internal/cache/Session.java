@@ -62,6 +62,7 @@ public final class Session implements Closeable {
             return known;
         }
         background.follow(remote);
+        // An answer that cannot be read is no outage: the old version must not start in its place.
         return request.result();
     }
 

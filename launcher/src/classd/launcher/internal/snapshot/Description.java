@@ -14,7 +14,11 @@ import java.util.Map;
 /** A snapshot's description: its loaders, and the digests of all that they hold. */
 public final class Description {
     public static final int MAX_BYTES = 16 << 20;
-    private static final long FORMAT = 1;
+
+    /** Format 1, and a list of the features that a reader must have. */
+    private static final long FORMAT_WITH_REQUIRES = 2;
+
+    private static final String UPGRADE = "; upgrade the launcher from the server's /launcher.jar";
 
     /** One jar. The name is the publisher's, and not to be trusted as a path. */
     public static final class Jar {
@@ -108,14 +112,33 @@ public final class Description {
         this.bytes = bytes;
         Object document = Json.parse(new String(bytes, UTF_8));
         Map<?, ?> json = document instanceof Map ? (Map<?, ?>) document : Collections.emptyMap();
-        long format = required(json, "format", Long.class);
-        if (format != FORMAT) {
-            throw new IOException("the snapshot has format " + format + " and this launcher reads "
-                    + FORMAT + "; download a newer one from the server's /launcher.jar");
-        }
+        checkReadable(json);
         for (Map<?, ?> item : items(json, "loaders", Map.class)) {
             Loader loader = new Loader(item, loaders);
             loaders.put(loader.name, loader);
+        }
+    }
+
+    /**
+     * Unknown keys are ignored, so one that changes how an application starts comes with the name
+     * of its feature. This check goes first: the rest may have a shape that only that feature has.
+     */
+    private static void checkReadable(Map<?, ?> json) throws IOException {
+        long format = required(json, "format", Long.class);
+        if (format < 1) {
+            throw malformed("format");
+        }
+        if (format > FORMAT_WITH_REQUIRES) {
+            throw new IOException("the snapshot has format " + format
+                    + ", which is newer than this launcher" + UPGRADE);
+        }
+        List<String> lacking = items(json, "requires", String.class); // No feature exists yet.
+        if (!lacking.isEmpty()) {
+            throw new IOException("the snapshot requires " + String.join(", ", lacking)
+                    + ", which this launcher lacks" + UPGRADE);
+        }
+        if (format == FORMAT_WITH_REQUIRES) {
+            throw malformed("requires");
         }
     }
 
