@@ -27,10 +27,14 @@ if(BUILD_TESTING AND NOT CLASSD_FUZZ)
     OUTPUT ${test_classes}/classd/launcher/Fuzz.class
     COMMAND ${javac} -cp ${jar} -d ${test_classes} ${test_sources}
     DEPENDS launcher ${jar} ${test_sources}
-    COMMENT "Building the launcher's property tests"
+    COMMENT "Building the launcher's unit tests"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(launcher_tests ALL DEPENDS ${test_classes}/classd/launcher/Fuzz.class)
   add_test(NAME launcher.parsers
            COMMAND ${Java_JAVA_EXECUTABLE} -Xmx128m -cp ${jar}:${test_classes} classd.launcher.Fuzz)
-  set_tests_properties(launcher.parsers PROPERTIES TIMEOUT 120)
+  add_test(NAME launcher.flat_order
+           COMMAND ${Java_JAVA_EXECUTABLE} -cp ${jar}:${test_classes}
+                   classd.launcher.internal.snapshot.FlatOrderCases
+                   ${PROJECT_SOURCE_DIR}/tests/unit/flat_order_cases.json flat-order-jars)
+  set_tests_properties(launcher.parsers launcher.flat_order PROPERTIES TIMEOUT 120)
 endif()

@@ -2,6 +2,9 @@
  * Without `parent_first`, every name is searched in one order, and that is the flat order. With
  * it, each name that several sources hold demands that its winner precede the others, and the
  * flat order is a topological sort of those demands.
+ *
+ * The launcher's FlatOrder.java does the same for --argfile, where no server may be at hand. Both
+ * are tested against tests/unit/flat_order_cases.json.
  */
 #include "loader/model/flat_order.h"
 
@@ -12,19 +15,27 @@
 #include "loader/base/table.h"
 #include "loader/model/joined.h"
 
+/* Programs read every copy of a joined file, so its winner leads only where that is possible. */
+enum strength {
+    REQUIRED,
+    PREFERRED,
+    STRENGTHS
+};
+
 struct demand {
     struct node *winner;
     struct node *loser;
+    enum strength strength;
     const char *name;
-    struct demand *next; /* With the same loser. */
-    UT_hash_handle hh;   /* By winner and loser. */
+    struct demand *next; /* With the same loser and strength. */
+    UT_hash_handle hh;   /* By winner, loser and strength. */
 };
 
 struct node {
     const cld_source *source;
     struct node *twin; /* An earlier node with the same jar, which stands for both; or NULL. */
-    struct demand *demands;
-    bool visiting;
+    struct demand *demands[STRENGTHS];
+    bool visited;
     bool placed;
     UT_hash_handle hh; /* By jar, while twins are sought. */
 };
@@ -81,22 +92,23 @@ static struct node *node_of(const struct graph *graph, const cld_source *source)
     return node->twin ? node->twin : node;
 }
 
-static void demand(struct graph *graph, struct node *winner, struct node *loser, const char *name)
+static void demand(struct graph *graph, struct demand wanted)
 {
-    struct demand wanted = {.winner = winner, .loser = loser, .name = name}, *known;
-    const size_t key_size = offsetof(struct demand, name);
+    const size_t key_size = offsetof(struct demand, strength) + sizeof wanted.strength;
+    struct demand *known;
     HASH_FIND(hh, graph->demands, &wanted, key_size, known);
-    if (known || winner == loser)
+    if (known || wanted.winner == wanted.loser)
         return;
     known = memcpy(cld_alloc(sizeof wanted), &wanted, sizeof wanted);
-    known->next = loser->demands;
-    loser->demands = known;
+    known->next = wanted.loser->demands[wanted.strength];
+    wanted.loser->demands[wanted.strength] = known;
     HASH_ADD(hh, graph->demands, winner, key_size, known);
-    graph->needs_sorting |= winner > loser;
+    graph->needs_sorting |= wanted.winner > wanted.loser;
 }
 
 static void add_demands_of_name(struct graph *graph, const char *name)
 {
+    enum strength strength = cld_is_joined(graph->loader, name) ? PREFERRED : REQUIRED;
     cld_query query = {.name = name, .java = 8};
     cld_hit hit;
     do {
@@ -104,8 +116,10 @@ static void add_demands_of_name(struct graph *graph, const char *name)
         cld_resolve(&hit, graph->loader, &query, &trace);
         cld_trace_drop_jdk(&trace);
         for (size_t i = 1; i < trace.copy_count; i++)
-            demand(graph, node_of(graph, trace.copies[0].source),
-                   node_of(graph, trace.copies[i].source), name);
+            demand(graph, (struct demand){.winner = node_of(graph, trace.copies[0].source),
+                                          .loser = node_of(graph, trace.copies[i].source),
+                                          .strength = strength,
+                                          .name = name});
         cld_trace_clear(&trace);
     } while (hit.varies && query.java++ < CLD_MAX(graph->newest_version, 9));
 }
@@ -121,9 +135,8 @@ static void add_demands(struct graph *graph, bool only_parent_first)
             if (candidate->source < level->jdk_count ||
                 (only_parent_first && !cld_parent_first_package(level, name)))
                 continue;
-            /* Directories are all empty, the view has its own manifest, and lists are joined. */
-            if (!cld_entry_is_directory(candidate->entry) && strcmp(name, CLD_MANIFEST_NAME) != 0 &&
-                !cld_is_joined(graph->loader, name))
+            /* Directories are all empty, and the view has its own manifest. */
+            if (!cld_entry_is_directory(candidate->entry) && strcmp(name, CLD_MANIFEST_NAME) != 0)
                 add_demands_of_name(graph, name);
         }
     }
@@ -137,32 +150,58 @@ static void describe(cld_buffer *out, const struct demand *demand)
                       loser->spec->name, loser->loader->spec->name);
 }
 
-/*
- * Places a node behind all that must precede it. On meeting a cycle it fills `cycle` while
- * unwinding, and returns false; `*cycle_start` is set until the whole cycle is described.
- */
-static bool place(cld_flat_order *order, struct node *node, cld_buffer *cycle,
-                  const struct node **cycle_start)
+/* A demand that keeps the node waiting, or NULL. Those that are met are dropped on the way. */
+static const struct demand *unmet(struct node *node, enum strength strength)
 {
-    if (node->placed)
-        return true;
-    if (node->visiting) {
-        *cycle_start = node;
-        return false;
-    }
-    node->visiting = true;
-    for (const struct demand *demand = node->demands; demand; demand = demand->next) {
-        if (place(order, demand->winner, cycle, cycle_start))
+    struct demand **first = &node->demands[strength];
+    while (*first && (*first)->winner->placed)
+        *first = (*first)->next;
+    return *first;
+}
+
+/* The first node that waits for none; else the first that only prefers to; else NULL. */
+static struct node *next_to_place(const struct graph *graph, struct node *first)
+{
+    struct node *second_best = NULL;
+    for (struct node *node = first; node < graph->nodes + graph->count; node++) {
+        if (node->placed || (node->twin && !node->twin->placed) || unmet(node, REQUIRED))
             continue;
-        if (*cycle_start)
-            describe(cycle, demand);
-        if (*cycle_start == node)
-            *cycle_start = NULL;
-        return false;
+        if (!unmet(node, PREFERRED))
+            return node;
+        if (!second_best)
+            second_best = node;
     }
-    node->placed = true;
-    order->sources[order->count++] = node->source;
-    return true;
+    return second_best;
+}
+
+/* Every node that is left waits for another, so their demands lead into a cycle. */
+static char *describe_conflict(struct node *node)
+{
+    for (; !node->visited; node = unmet(node, REQUIRED)->winner)
+        node->visited = true;
+    cld_buffer cycle = {0};
+    for (; node->visited; node = unmet(node, REQUIRED)->winner) {
+        node->visited = false;
+        describe(&cycle, unmet(node, REQUIRED));
+    }
+    char *conflict = cld_format("no flat order of jars gives the same winners: %.600s", cycle.data);
+    cld_buffer_clear(&cycle);
+    return conflict;
+}
+
+static void sort(cld_flat_order *order, const struct graph *graph)
+{
+    for (size_t first = 0; order->count < graph->count;) {
+        while (graph->nodes[first].placed)
+            first++;
+        struct node *node = next_to_place(graph, &graph->nodes[first]);
+        if (!node) {
+            order->conflict = describe_conflict(&graph->nodes[first]);
+            return;
+        }
+        node->placed = true;
+        order->sources[order->count++] = node->source;
+    }
 }
 
 void cld_flat_order_find(cld_flat_order *out, const cld_loader *loader)
@@ -176,13 +215,7 @@ void cld_flat_order_find(cld_flat_order *out, const cld_loader *loader)
         add_demands(&graph, false);
 
     *out = (cld_flat_order){.sources = cld_alloc_zeroed(graph.count, sizeof(const cld_source *))};
-    cld_buffer cycle = {0};
-    const struct node *cycle_start = NULL;
-    for (size_t i = 0; i < graph.count && !out->conflict; i++)
-        if (!place(out, &graph.nodes[i], &cycle, &cycle_start))
-            out->conflict =
-                cld_format("no flat order of jars gives the same winners: %.600s", cycle.data);
-    cld_buffer_clear(&cycle);
+    sort(out, &graph);
 
     CLD_TABLE_FREE(graph.demands);
     free(graph.nodes);

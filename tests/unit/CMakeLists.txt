@@ -21,3 +21,5 @@ foreach(file ${files})
   add_test(NAME ${label} COMMAND ${program})
   set_tests_properties(${label} PROPERTIES TIMEOUT 120)
 endforeach()
+target_compile_definitions(test_flat_order
+  PRIVATE FLAT_ORDER_CASES="${CMAKE_CURRENT_SOURCE_DIR}/flat_order_cases.json")

@@ -1,3 +1,5 @@
+#include <jansson.h>
+
 #include "loader/model/flat_order.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fixture.h"
@@ -15,63 +17,60 @@ static const char *flat(struct fixture *f, const char *loader)
     return keep(f, cld_buffer_take_text(&text));
 }
 
-static void the_flat_order_is_the_search_order(void **state)
+/* A jar is a list of its name and its entries. */
+static void add_listed_jar(struct fixture *f, const char *loader, const json_t *jar)
 {
-    struct fixture *f = *state;
-    add_jar(f, "bootstrap", "boot", "A");
-    add_jar(f, "app", "z", "A");
-    add_jar(f, "app", "a", "A");
-    add_jar(f, "web", "web", "A");
-    add_jar(f, "page", "page", "A");
-    configure(f, "web", "{'delegation': 'child-first'}");
-    configure(f, "page", "{'parent': 'web'}");
-    freeze(f);
-    assert_string_equal(flat(f, "app"), "boot z a");
-    assert_string_equal(flat(f, "page"), "boot web z a page");
+    const char *words[16] = {0};
+    assert_in_range(json_array_size(jar), 1, CLD_COUNT_OF(words) - 1);
+    for (size_t i = 0; i < json_array_size(jar); i++)
+        words[i] = json_string_value(json_array_get(jar, i));
+    add_jar_of(f, loader, words[0], words + 1);
 }
 
-static void parent_first_moves_only_the_jars_that_must_win(void **state)
+/* Returns the name of the last loader, which is the one in question. */
+static const char *add_listed_loaders(struct fixture *f, const json_t *loaders)
 {
-    struct fixture *f = *state;
-    add_jar(f, "app", "lib", "q/A");
-    add_jar(f, "app", "log", "p/A");
-    add_jar(f, "web", "web", "p/A", "q/A");
-    configure(f, "web", P_IS_PARENT_FIRST);
-    freeze(f);
-    assert_string_equal(flat(f, "web"), "log web lib");
+    const char *name = NULL;
+    for (size_t i = 0; i < json_array_size(loaders); i++) {
+        const json_t *loader = json_array_get(loaders, i), *jars = json_object_get(loader, "jars");
+        name = json_string_value(json_object_get(loader, "name"));
+        for (size_t j = 0; j < json_array_size(jars); j++)
+            add_listed_jar(f, name, json_array_get(jars, j));
+        configure(f, name, keep(f, json_dumps(loader, 0)));
+    }
+    return name;
 }
 
-static void jars_that_must_each_precede_the_other_are_a_conflict(void **state)
+static void each_case_shared_with_the_launcher_gets_its_order(void **state)
 {
     struct fixture *f = *state;
-    add_jar(f, "app", "lib", "p/A", "q/A");
+    json_t *cases = json_load_file(FLAT_ORDER_CASES, 0, NULL);
+    assert_true(json_array_size(cases) > 0);
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *each = json_array_get(cases, i);
+        const char *loader = add_listed_loaders(f, json_object_get(each, "loaders"));
+        freeze(f);
+        const char *expected = json_string_value(json_object_get(each, "order"));
+        const char *found = loader_named(f, loader)->flat.conflict ? "none" : flat(f, loader);
+        if (strcmp(found, expected) != 0)
+            fail_msg("%s: expected %s, found %s", json_string_value(json_object_get(each, "case")),
+                     expected, found);
+    }
+    json_decref(cases);
+}
+
+static void a_conflict_names_the_demands_of_its_cycle_and_no_others(void **state)
+{
+    struct fixture *f = *state;
+    add_jar(f, "app", "lib", "p/A", "p/B", "q/A");
+    add_jar(f, "web", "bystander", "p/B");
     add_jar(f, "web", "web", "p/A", "q/A");
     configure(f, "web", P_IS_PARENT_FIRST);
     freeze(f);
     assert_contains(flat(f, "web"), "p/A needs lib (app) before web (web)");
     assert_contains(flat(f, "web"), "q/A needs web (web) before lib (app)");
+    assert_null(strstr(flat(f, "web"), "bystander"));
     assert_string_equal(flat(f, "app"), "lib");
-}
-
-static void a_conflict_on_one_java_version_is_a_conflict(void **state)
-{
-    struct fixture *f = *state;
-    add_jar(f, "app", "lib", "p/A", "q/A");
-    add_jar(f, "web", "web", MULTI_RELEASE, "p/A", "META-INF/versions/17/q/A");
-    configure(f, "web", P_IS_PARENT_FIRST);
-    freeze(f);
-    assert_contains(flat(f, "web"), "q/A needs web");
-}
-
-static void manifests_directories_and_joined_files_cause_no_conflict(void **state)
-{
-    struct fixture *f = *state;
-    const char *manifest = CLD_MANIFEST_NAME "=A: 1\n";
-    add_jar(f, "app", "lib", "p/A", manifest, "q/=", "META-INF/services/S");
-    add_jar(f, "web", "web", "p/A", manifest, "q/=", "META-INF/services/S");
-    configure(f, "web", P_IS_PARENT_FIRST);
-    freeze(f);
-    assert_string_equal(flat(f, "web"), "lib web");
 }
 
 static const char *const names[] = {"p/A", "p/B", "q/A", "q/B", "r/A", "r/B"};
@@ -129,11 +128,8 @@ static void any_flat_order_has_the_winners_of_its_hierarchy(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_flat_order_is_the_search_order),
-        TEST(parent_first_moves_only_the_jars_that_must_win),
-        TEST(jars_that_must_each_precede_the_other_are_a_conflict),
-        TEST(a_conflict_on_one_java_version_is_a_conflict),
-        TEST(manifests_directories_and_joined_files_cause_no_conflict),
+        TEST(each_case_shared_with_the_launcher_gets_its_order),
+        TEST(a_conflict_names_the_demands_of_its_cycle_and_no_others),
         TEST(any_flat_order_has_the_winners_of_its_hierarchy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,9 @@
 package classd.launcher.internal.base;
 
+import java.io.IOException;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
+
 /** Which of a multi-release jar's versions this JVM sees. */
 public final class MultiRelease {
     /** The feature release of this JVM: 8, 17. */
@@ -22,6 +26,29 @@ public final class MultiRelease {
         int version = Math.min(JAVA, Integer.getInteger("jdk.util.jar.version", JAVA));
         boolean disabled = "false".equals(System.getProperty("jdk.util.jar.enableMultiRelease"));
         return disabled || version <= OLDEST ? 0 : version;
+    }
+
+    public static boolean isDeclaredBy(JarFile file) {
+        try {
+            Manifest manifest = file.getManifest();
+            return manifest != null
+                    && Boolean.parseBoolean(manifest.getMainAttributes().getValue("Multi-Release"));
+        } catch (IOException e) {
+            return false; // As in the JDK, a malformed manifest fails classes but not resources.
+        }
+    }
+
+    /** The oldest Java that finds this file of a multi-release jar by its base name, or 0. */
+    public static int oldestToSee(String realName) {
+        String base = baseName(realName);
+        if (base.equals(realName) || base.startsWith("META-INF/")) {
+            return 0;
+        }
+        String folder = realName.substring(VERSIONS.length(), realName.length() - base.length());
+        int version = folder.matches("[1-9][0-9]{0,2}/")
+                ? Integer.parseInt(folder.replace("/", "")) : 0;
+        // Java 8 knows no versions, although later ones honour versions/8.
+        return version >= OLDEST ? Math.max(version, OLDEST + 1) : 0;
     }
 
     public static boolean appliesTo(String name) {

@@ -8,7 +8,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.jar.Manifest;
 
 /** A cached jar, open. JarFile verifies its signatures. Thread-safe. */
 final class OpenJar implements Closeable {
@@ -21,17 +20,8 @@ final class OpenJar implements Closeable {
         this.cached = cached;
         modified = cached.file.lastModified();
         file = cached.open();
-        multiRelease = MultiRelease.NEWEST >= MultiRelease.OLDEST && declaresVersions(file);
-    }
-
-    private static boolean declaresVersions(JarFile file) {
-        try {
-            Manifest manifest = file.getManifest();
-            return manifest != null
-                    && Boolean.parseBoolean(manifest.getMainAttributes().getValue("Multi-Release"));
-        } catch (IOException e) {
-            return false; // As in the JDK, a malformed manifest fails classes but not resources.
-        }
+        multiRelease = MultiRelease.NEWEST >= MultiRelease.OLDEST
+                && MultiRelease.isDeclaredBy(file);
     }
 
     /** Whether the file in the cache is undamaged, and still the one that was opened. */

@@ -42,7 +42,9 @@ public final class Description {
         final Loader parent; // Null for bootstrap.
         public final int depth; // Its place in its lineage.
         private final boolean childFirst;
-        final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
+        private final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
+        public final boolean orderVaries; // Whether the order of search can depend on the name.
+        final List<String> merge; // Patterns for more files whose every copy is read.
         public final String main; // Or null.
         public final String startupIndex; // Its startup.index, a digest; or null.
         public final List<Jar> jars = new ArrayList<>();
@@ -63,6 +65,8 @@ public final class Description {
             for (String name : items(json, "parent_first", String.class)) {
                 parentFirst.add(name.replace('.', '/') + '/');
             }
+            orderVaries = !parentFirst.isEmpty() || parent != null && parent.orderVaries;
+            merge = items(json, "merge", String.class);
             main = optional(json, "main", String.class);
             Map<?, ?> startup = optional(json, "startup", Map.class);
             startupIndex = startup == null ? null : digest(startup, "index");
