@@ -50,4 +50,14 @@ public final class Percent {
         }
         return new String(decoded.toByteArray(), UTF_8);
     }
+
+    /** Not in Sha256, which a warm start does without, and which brings three more classes. */
+    public static boolean isLowerHex(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if ("0123456789abcdef".indexOf(text.charAt(i)) < 0) {
+                return false;
+            }
+        }
+        return true;
+    }
 }

@@ -39,17 +39,4 @@ public final class Sha256 {
             digest.update(zeros);
         }
     }
-
-    public static boolean isHex(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if ("0123456789abcdef".indexOf(text.charAt(i)) < 0) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    public static boolean isDigest(String text) {
-        return text.length() == 2 * BYTES && isHex(text);
-    }
 }

@@ -32,6 +32,7 @@ public final class SnapshotLoader extends URLClassLoader {
     private final Sources sources; // Those of the whole chain.
     private final List<Source> own;
     private final Map<String, Package> packages = new ConcurrentHashMap<>();
+    private volatile SnapshotLoader[] onlyOrder; // Once known, if every name has the same.
     private volatile boolean hasAddedUrls;
 
     private SnapshotLoader(Description.Loader spec, List<SnapshotLoader> chain, Sources sources,
@@ -66,10 +67,17 @@ public final class SnapshotLoader extends URLClassLoader {
     }
 
     /** This loader and its ancestors, in the order in which they are searched after the JDK. */
-    private List<SnapshotLoader> searchOrder(String entryName) {
-        List<SnapshotLoader> order = new ArrayList<>();
-        for (Description.Loader each : spec.searchOrder(entryName)) {
-            order.add(chain.get(each.depth));
+    private SnapshotLoader[] searchOrder(String entryName) {
+        if (onlyOrder != null) {
+            return onlyOrder;
+        }
+        List<Description.Loader> specs = spec.searchOrder(entryName);
+        SnapshotLoader[] order = new SnapshotLoader[specs.size()];
+        for (int i = 0; i < order.length; i++) {
+            order[i] = chain.get(specs.get(i).depth);
+        }
+        if (!spec.orderVaries) {
+            onlyOrder = order;
         }
         return order;
     }

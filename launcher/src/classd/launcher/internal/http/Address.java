@@ -1,7 +1,6 @@
 package classd.launcher.internal.http;
 
 import classd.launcher.internal.base.Percent;
-import classd.launcher.internal.base.Sha256;
 
 /** What a user's URL names: a server and, within it, a namespace, a snapshot and a loader. */
 public final class Address {
@@ -70,8 +69,8 @@ public final class Address {
 
     /** Whether the snapshot can be the one that this address asks for. */
     public boolean admits(String id) {
-        boolean namesId =
-                selector != null && selector.length() >= MIN_ID_PREFIX && Sha256.isHex(selector);
+        boolean namesId = selector != null && selector.length() >= MIN_ID_PREFIX
+                && Percent.isLowerHex(selector);
         return !namesId || id.startsWith(selector);
     }
 

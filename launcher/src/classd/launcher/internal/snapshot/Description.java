@@ -3,6 +3,7 @@ package classd.launcher.internal.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import classd.launcher.internal.base.Json;
+import classd.launcher.internal.base.Percent;
 import classd.launcher.internal.base.Sha256;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -187,7 +188,7 @@ public final class Description {
 
     private static String digest(Map<?, ?> json, String key) throws IOException {
         String digest = required(json, key, String.class);
-        if (!Sha256.isDigest(digest)) {
+        if (digest.length() != 2 * Sha256.BYTES || !Percent.isLowerHex(digest)) {
             throw malformed(key);
         }
         return digest;
