@@ -77,7 +77,7 @@ add_executable(classd ${cli_sources})
 target_link_libraries(classd PRIVATE server)
 # A request passes through many small functions in many files. The objects also hold ordinary code,
 # so that the tests link quickly.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CLASSD_SANITIZE)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CLASSD_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   foreach(target loader server classd)
     target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
   endforeach()

@@ -7,28 +7,50 @@ endif()
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite newest is built against")
+
+# These take long, some of them by waiting. They start first, so that the short ones fill the time beside them.
+set(long_tests limits.endurance launcher.workloads launcher.faults launcher.fidelity launcher.network
+    publishing.changes_under_load replicas.replicas resolution.jdk serving.workloads)
+
+set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
+file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
+if(CLASSD_NEWEST_LIBRARIES)
+  # Those that lean on libzip or libmicrohttpd.
+  list(FILTER scenarios INCLUDE REGEX
+       "/(newest|serving|limits)/[^/]*$|/test_(archives|paths|publish|bad_input|packs)\\.py$")
+  list(APPEND environment TEST_ONE_JDK=1 TEST_NEWEST_LIBRARIES=${CLASSD_NEWEST_LIBRARIES})
+else()
+  list(FILTER scenarios EXCLUDE REGEX "/newest/[^/]*$")
+endif()
+if(CLASSD_SANITIZE)
+  # A sanitizer in the server has nothing to see in the launcher's JVMs, and nothing new in a second JDK.
+  list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
+  list(APPEND environment TEST_ONE_JDK=1)
+endif()
+
 # FOLDER/test_NAME.py is the test FOLDER.NAME, with the label FOLDER. It runs in the folder "top".
-function(add_python_test top file)
-  cmake_path(GET file PARENT_PATH folder)
-  cmake_path(GET folder FILENAME label)
-  cmake_path(GET file STEM name)
-  string(REGEX REPLACE "^test_(${label}_)?" "${label}." name ${name})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${file}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${top})
-  set_tests_properties(${name} PROPERTIES LABELS ${label}
-                       ENVIRONMENT CLASSD_BIN=$<TARGET_FILE:classd>)
+function(add_python_tests top)
+  foreach(file ${ARGN})
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME label)
+    cmake_path(GET file STEM name)
+    string(REGEX REPLACE "^test_(${label}_)?" "${label}." name ${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${file}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${top})
+    set(cost 1)
+    if(name IN_LIST long_tests)
+      set(cost 2)
+    endif()
+    set_tests_properties(${name} PROPERTIES LABELS ${label} COST ${cost} ENVIRONMENT "${environment}")
+  endforeach()
 endfunction()
 
-file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
-file(GLOB browser_tests CONFIGURE_DEPENDS browser/test_*.py)
-if(CLASSD_SANITIZE)
-  # These spend their time in JVMs, where a sanitizer in the server has nothing to see.
-  list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
-  set(browser_tests "")
+add_python_tests(scenario ${scenarios})
+if(NOT CLASSD_SANITIZE AND NOT CLASSD_NEWEST_LIBRARIES)
+  foreach(top browser tools)
+    file(GLOB files CONFIGURE_DEPENDS ${top}/test_*.py)
+    add_python_tests(${top} ${files})
+  endforeach()
+  add_subdirectory(deploy)
 endif()
-foreach(file ${scenarios})
-  add_python_test(scenario ${file})
-endforeach()
-foreach(file ${browser_tests})
-  add_python_test(browser ${file})
-endforeach()

@@ -15,6 +15,19 @@ wrong_use() {
     exit 2
 }
 
+TIMES=build/times
+
+# stage NAME COMMAND...: runs the command in a subshell, where "set -e" is suspended. It leaves the status, and the
+# real, user and system seconds, for tools/summary.py.
+stage() {
+    local record=$TIMES/$1.stage status=0 TIMEFORMAT='%0R %0U %0S'
+    shift
+    mkdir -p $TIMES
+    { time { ("$@") 2>&3 3>&- || status=$?; }; } 3>&2 2>"$record"
+    echo "$status" >>"$record"
+    return "$status"
+}
+
 # run_each LABEL FUNCTION ITEM...: calls the function on every item, even after a failure, and fails if any did.
 # Bash suspends "set -e" inside the function, so it must return its own status.
 run_each() {

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
-# The .deb, and the tests of everything that deploys classd.
+# The .deb, and the programs that judge the deployment files.
 
-# Prints the package's path.
-build_deb() {
-    build_server &&
-        rm -rf build/package &&
-        cpack --config build/run/CPackConfig.cmake -B "$PWD/build/package" >&2 &&
+# pack_deb BUILD_FOLDER: prints the package's path.
+pack_deb() {
+    rm -rf build/package &&
+        cpack --config "$1/CPackConfig.cmake" -B "$PWD/build/package" >&2 &&
         ls "$PWD"/build/package/classd_*.deb
 }
 
@@ -25,12 +24,4 @@ provide_orchestrators() {
     [[ ${TEST_REQUIRE_ORCHESTRATORS:-} != 1 ]] ||
         die "TEST_REQUIRE_ORCHESTRATORS asks for Compose and Kubernetes, and they are missing: $CONDA_CURE."
     say "The tests that need Compose or Kubernetes are skipped. To run them, $CONDA_CURE."
-}
-
-test_deploy() {
-    local deb
-    provide_orchestrators
-    deb=$(build_deb) || return
-    # One process, so that the images are built once; Debian's Python, which sees python3-yaml.
-    CLASSD_BIN=$PWD/build/run/classd CLASSD_DEB=$deb /usr/bin/python3 -B -m unittest discover -v -s tests/deploy
 }

@@ -6,8 +6,13 @@ project_files() {
     find "${2:-.}" \( -name .git -o -name build -o -name node_modules \) -prune -o -type f -name "$1" -print0 | sort -z
 }
 
+provide_linters() {
+    install_packages "${BUILD_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
+    command -v npm >/dev/null || install_packages nodejs npm
+}
+
 lint_language() {
-    "lint_$1"
+    stage "lint $1" "lint_$1"
 }
 
 lint_c() {

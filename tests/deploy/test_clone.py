@@ -15,7 +15,8 @@ class Clone(Deployment):
     def test_installed_from_a_clone_it_serves_a_class_the_console_and_the_launcher(self):
         clone, prefix = self.site.folder / "clone", self.site.folder / "prefix"
         run("git", "clone", "--depth", "1", ROOT.as_uri(), clone)
-        run("cmake", "-S", clone, "-B", clone / "build", "-DBUILD_TESTING=OFF")
+        # The image's build is the optimised one.
+        run("cmake", "-S", clone, "-B", clone / "build", "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=Debug")
         run("cmake", "--build", clone / "build", "--parallel", os.cpu_count(), timeout=900)
         run("cmake", "--install", clone / "build", "--prefix", prefix)
         installed = (clone / "build/install_manifest.txt").read_text().split()

@@ -1,6 +1,7 @@
 """Builds the real Dockerfiles with buildah. Their base comes from debootstrap, so no registry is needed."""
 
 import atexit
+import fcntl
 import functools
 import json
 import shutil
@@ -24,20 +25,27 @@ def _mirror():
     return listing.stdout.split()[0]
 
 
-def _base_folder():
-    stamp = BASE_FOLDER / "complete"
-    if not stamp.exists() or time.time() - stamp.stat().st_mtime > BASE_LIFETIME:
-        # Bootstrapped elsewhere and kept as an archive: a root under build/ would be hard to clean away.
-        root = scratch_dir() / "root"
-        run("debootstrap", "--variant=minbase", SUITE, root, _mirror(), timeout=BUILD_TIMEOUT)
-        run("chroot", root, "apt-get", "clean")
-        shutil.rmtree(root / "var/lib/apt/lists")
-        BASE_FOLDER.mkdir(parents=True, exist_ok=True)
-        stamp.unlink(missing_ok=True)
-        run("tar", "--create", "--file", BASE_FOLDER / "root.tar", "--exclude", "./dev/*", "--directory", root, ".")
-        stamp.touch()
-        shutil.rmtree(root)
-    return BASE_FOLDER
+def _bootstrap(archive):
+    # Bootstrapped elsewhere and kept as an archive: a root under build/ would be hard to clean away.
+    root = scratch_dir() / "root"
+    run("debootstrap", "--variant=minbase", SUITE, root, _mirror(), timeout=BUILD_TIMEOUT)
+    run("chroot", root, "apt-get", "clean")
+    shutil.rmtree(root / "var/lib/apt/lists")
+    unfinished = archive.with_suffix(".part")
+    run("tar", "--create", "--file", unfinished, "--exclude", "./dev/*", "--directory", root, ".")
+    unfinished.replace(archive)
+    shutil.rmtree(root)
+
+
+def _base_archive():
+    """Of the test files that run at once, the first makes it."""
+    archive = BASE_FOLDER / "root.tar"
+    BASE_FOLDER.mkdir(parents=True, exist_ok=True)
+    with open(BASE_FOLDER / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not archive.exists() or time.time() - archive.stat().st_mtime > BASE_LIFETIME:
+            _bootstrap(archive)
+    return archive
 
 
 @functools.cache
@@ -106,7 +114,7 @@ def build(name, dockerfile, *options):
 @_once
 def base():
     container = buildah("from", "scratch")
-    buildah("add", container, _base_folder() / "root.tar", "/")
+    buildah("add", container, _base_archive(), "/")
     buildah("config", "--env", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", container)
     buildah("commit", "--rm", "--format", "docker", container, "localhost/base")
     return Image("localhost/base")

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# The suites of ./dev test. Each is a test preset in CMakePresets.json.
+
+# The libraries that have changed most since Debian 12. Remove the folder to take newer ones.
+provide_newest_libraries() {
+    local folder=build/newest-libraries
+    [[ -f $folder/complete ]] || { install_from_conda $folder libzip libmicrohttpd && touch $folder/complete; } ||
+        die "The suite newest needs conda-forge's libzip and libmicrohttpd: $CONDA_CURE."
+}
+
+# provide_for SUITE...
+provide_for() {
+    local suite packages=("${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}")
+    for suite; do
+        case $suite in
+        release) packages+=("${BROWSER_PACKAGES[@]}") ;;
+        fuzz) packages+=("${FUZZ_PACKAGES[@]}") ;;
+        deploy) packages+=("${DEPLOY_PACKAGES[@]}") ;;
+        esac
+    done
+    install_packages "${packages[@]}"
+    provide_jdks
+    provide_minio
+    provide_released
+    [[ " $* " != *" deploy "* ]] || provide_orchestrators
+    [[ " $* " != *" newest "* ]] || provide_newest_libraries
+}
+
+# build_preset PRESET [TARGET]
+build_preset() {
+    cmake --preset "$1" && cmake --build "build/$1" --target "${2:-all}"
+}
+
+build_suite() {
+    case $1 in
+    deploy) build_preset release classd ;;
+    newest) build_preset release classd && build_preset newest ;; # It compares the two.
+    *) build_preset "$1" ;;
+    esac
+}
+
+run_suite() {
+    if [[ $1 == deploy ]]; then
+        CLASSD_DEB=$(pack_deb build/release) || return
+        export CLASSD_DEB
+    fi
+    ctest --preset "$1" --output-junit "$PWD/$TIMES/test $1.xml"
+}
+
+test_suite() {
+    rm -f "$TIMES/test $1".*
+    stage "build $1" build_suite "$1" && stage "test $1" run_suite "$1"
+}
