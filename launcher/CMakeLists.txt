@@ -20,7 +20,8 @@ add_custom_command(
 add_custom_target(launcher ALL DEPENDS ${jar})
 install(FILES ${jar} DESTINATION ${CMAKE_INSTALL_DATADIR}/classd)
 
-if(BUILD_TESTING AND NOT CLASSD_FUZZ)
+# They run no C, so the suites that only vary the C leave them out.
+if(BUILD_TESTING AND NOT CLASSD_FUZZ AND NOT CLASSD_SANITIZE AND NOT CLASSD_NEWEST_LIBRARIES)
   set(test_classes ${CMAKE_CURRENT_BINARY_DIR}/test-classes)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test/*.java)
   add_custom_command(

@@ -11,7 +11,7 @@ set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite 
 
 # These take long, some of them by waiting. They start first, so that the short ones fill the time beside them.
 set(long_tests limits.endurance launcher.workloads launcher.faults launcher.fidelity launcher.network
-    publishing.changes_under_load replicas.replicas resolution.jdk serving.workloads)
+    publishing.changes_under_load replicas.replicas resolution.jdk serving.workloads store.crash)
 
 set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
