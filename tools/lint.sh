@@ -11,8 +11,12 @@ provide_linters() {
     command -v npm >/dev/null || install_packages nodejs npm
 }
 
-lint_language() {
+lint_check() {
     stage "lint $1" "lint_$1"
+}
+
+lint_includes() {
+    python3 -B tools/includes.py
 }
 
 lint_c() {

@@ -1,7 +1,7 @@
 """Prints each stage's time, the slowest tests and the totals. Usage: summary.py FOLDER
 
 ./dev leaves NAME.stage there for each stage, and ctest's NAME.xml for one that runs tests. The totals count ctest's
-tests, the languages that were linted, and any other stage that failed.
+tests, the checks of ./dev lint, and any other stage that failed.
 """
 
 import sys

@@ -23,7 +23,7 @@ class Summary(unittest.TestCase):
         self.assertEqual(done.stderr, "")
         return done.returncode, done.stdout.splitlines()
 
-    def test_it_counts_tests_and_languages_and_lists_them_with_the_stages(self):
+    def test_it_counts_tests_and_lint_checks_and_lists_them_with_the_stages(self):
         status, lines = self.summary(['stage "lint c" true', 'stage "build release" true', CTEST], a="true", b="true")
         self.assertEqual((status, lines[-1]), (0, "3 passed, 0 failed"))
         for name in ("lint c", "build release", "test release", "release: a", "release: b"):
