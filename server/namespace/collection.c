@@ -114,36 +114,38 @@ static cld_status find_garbage(struct inventory *out, struct origin *origin, con
     return CLD_OK;
 }
 
-static cld_status commit_and_remove(struct collection *collection, const struct inventory *garbage,
-                                    cld_error *err)
+static cld_status sweep_folder(struct tally *freed, const struct change *change,
+                               const cld_list *live, cld_error *err)
 {
-    struct change *change = collection->change;
-    struct origin *origin = change->ns->origin;
-    bool begins_a_generation = origin->kind->is_shared && garbage->count > 0;
-    if (begins_a_generation)
-        change->next.generation = change->next.revision;
-    if (!begins_a_generation && change->next.log.count == namespace_record(change->ns)->log.count)
-        return origin->kind->remove(&collection->freed, origin, garbage, err);
-
-    cld_status status = change_commit_in_place(change, err);
-    if (status == CLD_NO_SPACE && !origin->kind->is_shared) {
-        /* On a full disk the order must be the other one. What goes first has expired anyway. */
-        CLD_TRY(origin->kind->remove(&collection->freed, origin, garbage, err));
-        return change_commit_in_place(change, err);
-    }
-    if (status == CLD_OK && origin->kind->remove(&collection->freed, origin, garbage, err))
-        return cld_fail_in(err, "the record is changed, but blobs are left for a later collection");
+    struct origin *folder = change->ns->folder;
+    struct inventory garbage = {0};
+    cld_status status = find_garbage(&garbage, folder, &change->next, live, &(cld_list){0}, err);
+    if (status == CLD_OK)
+        status = folder->kind->remove(freed, folder, &garbage, err);
+    free(garbage.items);
     return status;
 }
 
-static cld_status sweep_copy(const struct change *change, const cld_list *live, cld_error *err)
+static cld_status commit_and_remove(struct collection *collection, const struct inventory *garbage,
+                                    const cld_list *live, cld_error *err)
 {
-    struct origin *copy = change->ns->folder;
-    struct inventory garbage = {0};
-    cld_status status = find_garbage(&garbage, copy, &change->next, live, &(cld_list){0}, err);
-    if (status == CLD_OK)
-        status = copy->kind->remove(&(struct tally){0}, copy, &garbage, err);
-    free(garbage.items);
+    struct change *change = collection->change;
+    struct origin *origin = change->ns->origin;
+    bool is_shared = origin->kind->is_shared;
+    if (is_shared && garbage->count > 0)
+        change->next.generation = change->next.revision;
+    else if (change->next.log.count == namespace_record(change->ns)->log.count)
+        return origin->kind->remove(&collection->freed, origin, garbage, err);
+
+    cld_status status = change_commit_in_place(change, err);
+    if (status == CLD_NO_SPACE) {
+        /* On a full disk the order must be the other one. What goes first has expired anyway. */
+        CLD_TRY(
+            sweep_folder(is_shared ? &(struct tally){0} : &collection->freed, change, live, err));
+        status = change_commit_in_place(change, err);
+    }
+    if (status == CLD_OK && origin->kind->remove(&collection->freed, origin, garbage, err))
+        return cld_fail_in(err, "the record is changed, but blobs are left for a later collection");
     return status;
 }
 
@@ -163,9 +165,9 @@ static cld_status shrink(struct collection *collection, cld_error *err)
     for (size_t i = 0; collection->dry_run && i < garbage.count; i++)
         tally_add(&collection->freed, &garbage.items[i]);
     if (status == CLD_OK && !collection->dry_run)
-        status = commit_and_remove(collection, &garbage, err);
+        status = commit_and_remove(collection, &garbage, &live, err);
     if (status == CLD_OK && !collection->dry_run && ns->origin != ns->folder)
-        status = sweep_copy(change, &live, err);
+        status = sweep_folder(&(struct tally){0}, change, &live, err);
     free(garbage.items);
     cld_list_clear(&was_live);
     cld_list_clear(&live);

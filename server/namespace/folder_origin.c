@@ -91,7 +91,7 @@ static cld_status remove_blobs(struct tally *freed, struct origin *origin,
         const cld_digest *digest = &garbage->items[i].blob.digest;
         /* A request may still be reading from a snapshot that has just expired. */
         if (cld_store_has_jar_open(origin->copy, digest) ||
-            cld_sorted_list_contains(&pages, digest->hex))
+            cld_sorted_list_contains(&pages, digest->hex) || !cld_store_holds(origin->copy, digest))
             continue;
         if ((status = cld_store_remove(origin->copy, digest, err)) == CLD_OK)
             tally_add(freed, &garbage->items[i]);

@@ -1,6 +1,7 @@
 """What holds for a data folder holds for a bucket: each of these tests runs against both."""
 
 import json
+import resource
 import threading
 import time
 
@@ -126,6 +127,22 @@ class AnyOrigin:
         self.assertEqual(self.stored_blobs(), {*ids, *pages, sha256(release("one")), sha256(release("two"))})
         self.restart()
         self.assertEqual(len(self.shop.history()), 3 * PAGE - 4)
+
+    def test_a_collection_on_a_full_disk_makes_room_first_and_leaves_the_record_whole(self):
+        self.start()
+        first, *others = self.publish("one", "two", "three")
+        record = long_history(others, 2 * PAGE)
+        record["history"][0].update(snapshot=first, until=1)
+        self.restart_on(record)
+        self.shop.call("POST", "/rollback")
+        wait_until(lambda: sha256(release("one")) in self.blobs(), "the copy to be whole")
+        limits = resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE, (20_000, limits[1]))
+        self.assertProblem(self.shop.request("POST", "/gc"), 507)
+        self.assertEqual(self.blobs() & {first, sha256(release("one"))}, set())
+        self.restart()
+        self.assertEqual(self.shop.call("POST", "/gc")["expired"], [first])
+        self.assertEqual((len(self.shop.history()), self.problems()), (2 * PAGE, []))
 
     def test_verification_writes_a_lost_page_again_from_memory(self):
         self.start()
