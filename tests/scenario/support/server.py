@@ -12,6 +12,10 @@ from .client import Client
 from .paths import classd_binary, scratch_dir
 
 TIMEOUT = 60
+# Under a sanitizer and beside other tests, a command that reads a whole JDK can take a minute.
+COMMAND_TIMEOUT = 300
+# By default the server closes a connection that has been idle for twice as long.
+LONGEST_IDLE = 30
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
 
 
@@ -38,7 +42,7 @@ def _check_for_sanitizer_report(stderr):
 def run_classd(*args, cwd=None, env=None, binary=None):
     """Runs a command that ends by itself. A crash or a sanitizer report fails the test."""
     done = subprocess.run([binary or classd_binary(), *map(str, args)], stdin=subprocess.DEVNULL, capture_output=True,
-                          encoding="utf-8", errors="replace", cwd=cwd, env=_environment(env), timeout=TIMEOUT)
+                          encoding="utf-8", errors="replace", cwd=cwd, env=_environment(env), timeout=COMMAND_TIMEOUT)
     _check_for_sanitizer_report(done.stderr)
     if done.returncode < 0:
         raise AssertionError(f"classd died of signal {-done.returncode}:\n{done.stderr}")
@@ -67,6 +71,7 @@ class Server:
         self.tmpdir = self._logs / "tmp"
         self.tmpdir.mkdir()
         self._client = None
+        self._last_request = 0
         self._ended = False
         command = [binary or classd_binary(), "serve", *(["--listen", listen] if listen else []), *map(str, args)]
         if limits:
@@ -109,6 +114,9 @@ class Server:
         return Client(self.port, self._tls)
 
     def request(self, method, path, headers=None, body=None):
+        if time.monotonic() - self._last_request > LONGEST_IDLE:
+            self.disconnect()
+        self._last_request = time.monotonic()
         self._client = self._client or self.connect()
         try:
             try:
