@@ -4,16 +4,21 @@
 
 TESTED_JDKS=(8 17 25)
 
-# have_jdk MAJOR: looks where the scenarios look.
-have_jdk() {
+# jdk_home MAJOR: looks where the scenarios look.
+jdk_home() {
     local home extra
     IFS=: read -ra extra <<<"${TEST_JDKS:-}"
     for home in "build/jdk-$1" /usr/lib/jvm/* "${JAVA_HOME:-}" "${extra[@]}"; do
         if [[ -n $home && -x $home/bin/javac && $("$home/bin/java" -version 2>&1) =~ version\ \"(1\.)?$1[.\"] ]]; then
+            echo "$home"
             return 0
         fi
     done
     return 1
+}
+
+have_jdk() {
+    jdk_home "$1" >/dev/null
 }
 
 provide_jdks() {

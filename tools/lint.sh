@@ -9,6 +9,7 @@ project_files() {
 provide_linters() {
     install_packages "${BUILD_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
     command -v npm >/dev/null || install_packages nodejs npm
+    provide_jdks
 }
 
 lint_check() {
@@ -34,8 +35,10 @@ lint_c() {
 
 # check_java CLASS_PATH PATH...: compiles the Java files under the paths together, into build/lint.
 check_java() {
-    local class_path=$1 path sources=()
+    local class_path=$1 path sources=() home javac=javac
     shift
+    # The newest compiler knows the most warnings, and the build stops at any that the system's compiler gives.
+    ! home=$(jdk_home "${TESTED_JDKS[-1]}") || javac=$home/bin/javac
     for path; do
         [[ -e $path ]] || { say "$path is missing" && return 1; }
         mapfile -d '' -t -O "${#sources[@]}" sources < <(project_files '*.java' "$path")
@@ -43,7 +46,7 @@ check_java() {
     rm -rf build/lint && mkdir -p build/lint || return
     # Two categories are not about this code: "options" (newer JDKs call release 8 obsolete) and "path" (Debian's
     # jars name optional neighbours in their Class-Path).
-    javac -Xlint:all,-options,-path -Werror --release 8 -encoding UTF-8 -proc:none \
+    "$javac" -Xlint:all,-options,-path -Werror --release 8 -encoding UTF-8 -proc:none \
         -cp "$class_path" -d build/lint "${sources[@]}"
 }
 

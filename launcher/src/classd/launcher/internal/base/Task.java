@@ -9,6 +9,7 @@ import java.io.IOException;
 public abstract class Task extends Thread {
     private Throwable failure; // Published by the end of the thread.
 
+    @SuppressWarnings("this-escape") // The two setters only store a field of Thread.
     public Task(String name) {
         super("classd-" + name);
         setDaemon(true);
