@@ -17,7 +17,7 @@ cld_status cld_check_source_name(const char *name, cld_error *err);
 /* A source's name as URLs and headers have it. The caller frees it. */
 char *cld_escape_source_name(const char *name);
 
-/* Refuses what is surely a slip, and not the name of a main class. */
+/* Refuses what is surely a mistake, and not the name of a main class. */
 cld_status cld_check_main_class(const char *name, cld_error *err);
 
 /* Whether what follows "@" selects by snapshot id rather than by pin. */

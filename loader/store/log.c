@@ -192,10 +192,14 @@ uint64_t cld_log_last_number(const cld_log *log)
 
 void cld_log_list_snapshots_since(cld_list *out, const cld_log *log, uint64_t number)
 {
+    json_t *seen = json_object();
     cld_log_cursor cursor = cld_log_walk(log);
-    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor)) && entry->number > number;)
-        if (*entry->snapshot.hex)
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor)) && entry->number > number;) {
+        if (*entry->snapshot.hex && !json_object_get(seen, entry->snapshot.hex))
             cld_list_add(out, entry->snapshot.hex);
+        json_object_set_new(seen, entry->snapshot.hex, json_true());
+    }
+    json_decref(seen);
 }
 
 bool cld_log_extends(const cld_log *log, const cld_log *earlier)

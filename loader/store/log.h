@@ -76,7 +76,7 @@ void cld_log_keep(cld_log *log, const bool *stays);
 /* The number of the latest entry, or 0. */
 uint64_t cld_log_last_number(const cld_log *log);
 
-/* Adds the snapshots that the entries after `number` are about, newest first. */
+/* Adds the snapshots that the entries after `number` are about: each once, the newest first. */
 void cld_log_list_snapshots_since(cld_list *out, const cld_log *log, uint64_t number);
 
 /* Whether `log` is `earlier`, whole, and perhaps more. */

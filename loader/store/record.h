@@ -88,12 +88,17 @@ void cld_record_expire(cld_record *record, time_t now, uint64_t default_days);
 
 /* record_json.c */
 
+typedef struct {
+    cld_status (*read)(cld_bytes **out, void *context, const cld_digest *digest, cld_error *err);
+    void *context;
+} cld_page_reader;
+
 /*
  * Reads any format. The log's sealed pages are shared with `known` where it has them, and come from
- * `store` otherwise.
+ * `reader` otherwise.
  */
 cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_record *known,
-                            cld_store *store, cld_error *err);
+                            const cld_page_reader *reader, cld_error *err);
 
 /* Adds the digests of the sealed pages, and returns the revision. What is no record has neither. */
 uint64_t cld_record_peek(cld_list *pages, const cld_bytes *text);

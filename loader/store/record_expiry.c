@@ -5,6 +5,8 @@
  */
 #include "loader/store/record.h"
 
+#include <stdio.h>
+
 #include "loader/base/memory.h"
 
 #define NEVER INT64_MAX
@@ -15,39 +17,65 @@ enum {
 
 /* The JSON objects here are tables. */
 
-static const char *ref_of(const cld_log_entry *move)
-{
-    return move->pin ? move->pin : "";
-}
-
+/* Each snapshot that a pin has is true here, and each that one has left since then is false. */
 static json_t *pinned_since(const cld_record *record, time_t deadline)
 {
     json_t *pinned = json_object();
-    for (size_t i = 0; i < record->pin_count; i++)
-        json_object_set_new(pinned, record->pins[i].snapshot.hex, json_true());
     cld_log_cursor cursor = cld_log_walk(&record->log);
     for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));)
         if (entry->pin && entry->time > deadline)
-            json_object_set_new(pinned, entry->from.hex, json_true());
+            json_object_set_new(pinned, entry->from.hex, json_false());
+    for (size_t i = 0; i < record->pin_count; i++)
+        json_object_set_new(pinned, record->pins[i].snapshot.hex, json_true());
     return pinned;
 }
 
-/* `next_move` is when the same ref moved again: NEVER if it has not, and 0 if that has expired. */
-static time_t end_of(const cld_log_entry *move, time_t next_move)
+/* A pin that has left a snapshot keeps only its latest place, which is the first to be asked for.
+ */
+static bool is_held_by_a_pin(json_t *pinned, const cld_log_entry *move)
+{
+    const json_t *is_pinned =
+        cld_is_history(move) ? json_object_get(pinned, move->snapshot.hex) : NULL;
+    if (json_is_false(is_pinned))
+        json_object_del(pinned, move->snapshot.hex);
+    return is_pinned != NULL;
+}
+
+typedef struct {
+    char text[CLD_DIGEST_LENGTH + CLD_MAX_LABEL_LENGTH + 1];
+} stay_key;
+
+static stay_key key_of(const char *pin, const cld_digest *snapshot)
+{
+    stay_key key;
+    snprintf(key.text, sizeof key.text, "%s%s", snapshot->hex, pin ? pin : "");
+    return key;
+}
+
+static void note_departure(json_t *departures, const char *pin, const cld_digest *from, time_t time)
+{
+    if (*from->hex)
+        json_object_set_new(departures, key_of(pin, from).text, json_integer(time));
+}
+
+/* When the ref left again: NEVER if it has not, and 0 if the entry that says so has expired. */
+static time_t take_departure(json_t *departures, const cld_log_entry *move)
 {
     if (!*move->snapshot.hex)
         return move->time;
-    return move->until && next_move != NEVER ? move->until : next_move;
+    stay_key key = key_of(move->pin, &move->snapshot);
+    time_t departure = json_integer_value(json_object_get(departures, key.text));
+    json_object_del(departures, key.text);
+    return move->until && departure != NEVER ? move->until : departure;
 }
 
 /* Returns the snapshots that stay. */
 static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadline)
 {
-    json_t *pinned = pinned_since(record, deadline), *next_moves = json_object();
-    if (*record->current.hex)
-        json_object_set_new(next_moves, "", json_integer(NEVER));
+    json_t *pinned = pinned_since(record, deadline), *departures = json_object();
+    note_departure(departures, NULL, &record->current, NEVER);
     for (size_t i = 0; i < record->pin_count; i++)
-        json_object_set_new(next_moves, record->pins[i].name, json_integer(NEVER));
+        note_departure(departures, record->pins[i].name, &record->pins[i].snapshot, NEVER);
 
     json_t *snapshots = json_object();
     cld_log_cursor cursor = cld_log_walk(&record->log);
@@ -55,14 +83,13 @@ static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadlin
         const cld_log_entry *move = cld_log_next(&cursor);
         if (move->attachment)
             continue;
-        time_t next_move = json_integer_value(json_object_get(next_moves, ref_of(move)));
-        json_object_set_new(next_moves, ref_of(move), json_integer(move->time));
-        stays[i] = end_of(move, next_move) > deadline ||
-                   (cld_is_history(move) && json_object_get(pinned, move->snapshot.hex));
+        bool is_recent = take_departure(departures, move) > deadline;
+        stays[i] = is_held_by_a_pin(pinned, move) || is_recent;
+        note_departure(departures, move->pin, &move->from, move->time);
         if (stays[i])
             json_object_set_new(snapshots, move->snapshot.hex, json_true());
     }
-    json_decref(next_moves);
+    json_decref(departures);
     json_decref(pinned);
     return snapshots;
 }

@@ -49,32 +49,29 @@ static cld_status add_page(cld_record *record, cld_log_page *page, cld_error *er
     return CLD_OK;
 }
 
-static cld_status load_page(cld_record *record, const cld_digest *digest, cld_store *store,
-                            cld_error *err)
+static cld_status load_page(cld_record *record, const cld_digest *digest,
+                            const cld_page_reader *reader, cld_error *err)
 {
     cld_bytes *text = NULL;
     cld_log_page *page = NULL;
-    cld_status status = cld_store_read(&text, store, digest, err);
-    if (status == CLD_OK)
-        status = cld_log_page_parse(&page, text->data, text->size, err);
+    CLD_TRY(reader->read(&text, reader->context, digest, err));
+    cld_status status = cld_log_page_parse(&page, text->data, text->size, err);
     if (status == CLD_OK)
         status = add_page(record, page, err);
     cld_log_page_release(&page);
     cld_bytes_release(&text);
-    if (status == CLD_NOT_FOUND)
-        cld_fail(err, CLD_CORRUPT, "it is missing");
-    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "blob %s, a page of its log", digest->hex);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "page %s", digest->hex);
 }
 
 static cld_status read_log(cld_record *record, const json_t *pages, const json_t *recent,
-                           const cld_log *known, cld_store *store, cld_error *err)
+                           const cld_log *known, const cld_page_reader *reader, cld_error *err)
 {
     for (size_t i = 0; i < json_array_size(pages); i++) {
         cld_digest digest;
         if (!cld_digest_parse(&digest, json_string_value(json_array_get(pages, i))))
             return cld_fail(err, CLD_CORRUPT, "pages: not a list of digests");
         cld_log_page *shared = cld_log_find_page(known, &digest, i);
-        CLD_TRY(shared ? add_page(record, shared, err) : load_page(record, &digest, store, err));
+        CLD_TRY(shared ? add_page(record, shared, err) : load_page(record, &digest, reader, err));
     }
     cld_log_page *page = NULL;
     CLD_TRY(cld_log_entries_read(&page, recent, err));
@@ -116,7 +113,7 @@ static cld_status read_pins(cld_record *record, json_t *pins, cld_error *err)
 }
 
 static cld_status read_record(cld_record *record, json_t *root, const cld_record *known,
-                              cld_store *store, cld_error *err)
+                              const cld_page_reader *reader, cld_error *err)
 {
     if (json_integer_value(json_object_get(root, "format")) > RECORD_FORMAT)
         return cld_fail(err, CLD_CORRUPT, "a newer classd wrote it; upgrade this one");
@@ -140,20 +137,20 @@ static cld_status read_record(cld_record *record, json_t *root, const cld_record
                            .configured = configured,
                            .has_retention = json_object_get(root, "retention_days") != NULL,
                            .retention_days = (uint64_t)days};
-    CLD_TRY(read_log(record, pages, recent, &known->log, store, err));
+    CLD_TRY(read_log(record, pages, recent, &known->log, reader, err));
     CLD_TRY(read_current(record, format, current, err));
     return read_pins(record, pins, err);
 }
 
 cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_record *known,
-                            cld_store *store, cld_error *err)
+                            const cld_page_reader *reader, cld_error *err)
 {
     json_error_t problem;
     json_t *root = json_loadb(text->data, text->size, JSON_REJECT_DUPLICATES, &problem);
     if (!root)
         return cld_fail(err, CLD_CORRUPT, "byte %d: %s", problem.position, problem.text);
     cld_record record = {0};
-    cld_status status = read_record(&record, root, known, store, err);
+    cld_status status = read_record(&record, root, known, reader, err);
     json_decref(root);
     if (status == CLD_OK)
         *out = record;

@@ -18,6 +18,7 @@ static void start_from_record(struct change *change)
 {
     cld_record_clear(&change->next);
     change->next = cld_record_successor(namespace_record(change->ns));
+    change->base = namespace_version(change->ns);
     change->previous = change->next.current;
     change->now = time(NULL);
 }
@@ -95,7 +96,7 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
     return change_check_conditions(change, err);
 }
 
-/* A failed sync of the disk may come after the swap, so the origin has the last word. */
+/* The folder can fail after the swap, as it syncs, so what it holds has the last word. */
 static bool may_have_committed(const struct change *change)
 {
     cld_error ignored;
@@ -105,10 +106,9 @@ static bool may_have_committed(const struct change *change)
 
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err)
 {
-    cld_status status = sync_commit(change->ns, &change->next, current, err);
+    cld_status status = sync_commit(change->ns, &change->base, &change->next, current, err);
     change->lost_a_race = status == CLD_STALE;
-    bool disk_failed = status == CLD_IO || status == CLD_NO_SPACE;
-    if (status == CLD_OK || (disk_failed && may_have_committed(change)))
+    if (status == CLD_OK || change->ns->origin->kind->is_shared || may_have_committed(change))
         cld_store_confirm_added(change->ns->store);
     return status;
 }

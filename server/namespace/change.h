@@ -15,6 +15,7 @@ struct change {
     const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
     const char *if_none_match;
 
+    record_version base; /* Of the record that `next` follows. */
     cld_record next;     /* For the operation to edit. */
     cld_digest previous; /* Empty if no snapshot was current. */
     time_t now;

@@ -46,6 +46,12 @@ static cld_status fetch(struct origin *origin, const cld_list *digests, cld_erro
     return CLD_OK;
 }
 
+static cld_status read_blob(cld_bytes **out, struct origin *origin, const cld_digest *digest,
+                            cld_error *err)
+{
+    return cld_store_read(out, origin->copy, digest, err);
+}
+
 static cld_status put(struct origin *origin, const cld_list *digests, uint64_t generation,
                       uint64_t oldest_usable, cld_error *err)
 {
@@ -101,22 +107,16 @@ static cld_status remove_blobs(struct tally *freed, struct origin *origin,
     return status;
 }
 
-static void free_origin(struct origin *origin)
-{
-    free(origin->record_name);
-    free(origin);
-}
-
 static const struct origin_kind folder_kind = {
     .name = "the data folder",
     .read_record = read_record,
     .commit = commit,
     .fetch = fetch,
+    .read = read_blob,
     .put = put,
     .verify = verify,
     .list = list,
     .remove = remove_blobs,
-    .free = free_origin,
 };
 
 struct origin *folder_origin_new(cld_store *store)

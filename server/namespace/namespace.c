@@ -19,8 +19,9 @@ struct old_snapshot {
 struct served {
     struct lock loading; /* Held to open an old snapshot, so that a crowd opens it once. */
 
-    struct lock lock;  /* Guards the rest. Never held across I/O. */
-    cld_record record; /* Replaced only under `writing` too, whose holder so reads it freely. */
+    struct lock lock; /* Guards the rest. Never held across I/O. */
+    cld_record
+        record; /* These three change only under `writing` too, whose holder may read them. */
     record_version version;
     struct log_mark mark;
     cld_snapshot *current; /* Owns one reference. NULL if there is none, or it is not open. */
@@ -65,8 +66,8 @@ void namespace_free(struct namespace *ns)
     check_cache_clear(&ns->check_cache);
     traffic_clear(&ns->traffic);
     if (ns->origin != ns->folder)
-        ns->origin->kind->free(ns->origin);
-    ns->folder->kind->free(ns->folder);
+        origin_free(ns->origin);
+    origin_free(ns->folder);
     cld_store_free(ns->store);
     free(ns->name);
     free(ns);
@@ -100,23 +101,44 @@ const cld_record *namespace_record(struct namespace *ns)
     return &ns->served->record;
 }
 
+static struct log_mark advance_mark(struct log_mark mark, const cld_record *before,
+                                    const cld_record *after)
+{
+    if (!cld_log_extends(&after->log, &before->log)) {
+        mark.losses++;
+        if (after->revision <= before->revision)
+            return (struct log_mark){cld_log_last_number(&after->log), mark.losses,
+                                     mark.restorations + 1};
+    }
+    uint64_t known = cld_log_last_number(&before->log);
+    cld_log_cursor cursor = cld_log_walk(&after->log);
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor)) && entry->number > known;) {
+        if (entry->attachment ||
+            (*entry->snapshot.hex && !cld_record_retains(before, &entry->snapshot))) {
+            mark.number = entry->number;
+            break;
+        }
+    }
+    return mark;
+}
+
 void namespace_install(struct namespace *ns, cld_record *record, const record_version *version,
                        cld_snapshot *current)
 {
     struct served *served = ns->served;
     cld_record previous_record = *namespace_record(ns);
-    bool begins_an_era = !cld_log_extends(&record->log, &previous_record.log);
+    struct log_mark mark = advance_mark(served->mark, &previous_record, record);
+    bool has_lost_entries = mark.losses != served->mark.losses;
 
     lock_take(&served->lock);
     cld_snapshot *previous = served->current;
     served->record = *record;
     served->version = *version;
-    served->mark =
-        (struct log_mark){served->mark.era + begins_an_era, cld_log_last_number(&record->log)};
+    served->mark = mark;
     served->current = current;
     lock_release(&served->lock);
 
-    if (begins_an_era)
+    if (has_lost_entries)
         close_old_snapshots(served, false);
     *record = (cld_record){0};
     cld_record_clear(&previous_record);
@@ -136,7 +158,7 @@ void namespace_set_current(struct namespace *ns, cld_snapshot *current)
 cld_record namespace_copy_record(struct namespace *ns)
 {
     cld_record record;
-    namespace_news(&record, &(struct log_mark){0}, ns);
+    namespace_mark_and_record(&record, ns);
     return record;
 }
 
@@ -161,14 +183,13 @@ struct log_mark namespace_mark(struct namespace *ns)
     return mark;
 }
 
-uint64_t namespace_news(cld_record *out, struct log_mark *mark, struct namespace *ns)
+struct log_mark namespace_mark_and_record(cld_record *out, struct namespace *ns)
 {
     lock_take(&ns->served->lock);
-    uint64_t known = mark->era == ns->served->mark.era ? mark->number : 0;
     *out = cld_record_copy(&ns->served->record);
-    *mark = ns->served->mark;
+    struct log_mark mark = ns->served->mark;
     lock_release(&ns->served->lock);
-    return known;
+    return mark;
 }
 
 bool namespace_exists(struct namespace *ns)
@@ -181,7 +202,10 @@ bool namespace_exists(struct namespace *ns)
 
 bool namespace_has_history(struct namespace *ns)
 {
-    return namespace_mark(ns).number > 0;
+    lock_take(&ns->served->lock);
+    bool has_history = ns->served->record.log.count > 0;
+    lock_release(&ns->served->lock);
+    return has_history;
 }
 
 bool namespace_is_configured(struct namespace *ns)

@@ -66,19 +66,17 @@ cld_record namespace_copy_record(struct namespace *ns);
 record_version namespace_version(struct namespace *ns);
 bool namespace_is_at(struct namespace *ns, const char *version);
 
-/*
- * A place in the log. What was worked out from the log up to there needs only the later entries,
- * until entries leave it or it is restored from a backup: that begins a new era.
- */
+/* How far the log has come, for those who work something out from it step by step. */
 struct log_mark {
-    uint64_t era;
-    uint64_t number;
+    uint64_t number;       /* No later entry brings a snapshot or an attachment. */
+    uint64_t losses;       /* How often entries have left the log. */
+    uint64_t restorations; /* How often that was because it went back, as to a backup. */
 };
 
 struct log_mark namespace_mark(struct namespace *ns);
 
-/* Copies the record, and moves `mark` to its end. Returns the number that new entries are after. */
-uint64_t namespace_news(cld_record *out, struct log_mark *mark, struct namespace *ns);
+/* The same, with a copy of the record that it is about. */
+struct log_mark namespace_mark_and_record(cld_record *out, struct namespace *ns);
 
 /* Whether it has a current snapshot; and whether any, as a retired namespace does. */
 bool namespace_exists(struct namespace *ns);

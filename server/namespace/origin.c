@@ -1,5 +1,6 @@
 #include "server/namespace/origin.h"
 
+#include "loader/base/memory.h"
 #include "loader/store/description.h"
 
 cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err)
@@ -10,6 +11,13 @@ cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_erro
 cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err)
 {
     return origin_fetch(origin, &(cld_list){(char *[]){(char *)digest->hex}, 1}, err);
+}
+
+cld_status origin_put_one(struct origin *origin, const cld_digest *digest, uint64_t generation,
+                          uint64_t oldest_usable, cld_error *err)
+{
+    return origin->kind->put(origin, &(cld_list){(char *[]){(char *)digest->hex}, 1}, generation,
+                             oldest_usable, err);
 }
 
 cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cld_error *err)
@@ -23,6 +31,12 @@ cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cl
     cld_list_clear(&digests);
     cld_description_clear(&description);
     return status;
+}
+
+void origin_free(struct origin *origin)
+{
+    free(origin->record_name);
+    free(origin);
 }
 
 void tally_add(struct tally *tally, const struct stored_blob *item)

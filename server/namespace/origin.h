@@ -55,6 +55,10 @@ struct origin_kind {
     /* Into the copy, those that it lacks. What the origin lacks too is for its user to miss. */
     cld_status (*fetch)(struct origin *origin, const cld_list *digests, cld_error *err);
 
+    /* A small blob's bytes, checked, even if the copy has no room for them. */
+    cld_status (*read)(cld_bytes **out, struct origin *origin, const cld_digest *digest,
+                       cld_error *err);
+
     /* From the copy into `generation`, those that are not there in `oldest_usable` or later. */
     cld_status (*put)(struct origin *origin, const cld_list *digests, uint64_t generation,
                       uint64_t oldest_usable, cld_error *err);
@@ -67,11 +71,9 @@ struct origin_kind {
     /* Adds to `freed` what it has removed. */
     cld_status (*remove)(struct tally *freed, struct origin *origin,
                          const struct inventory *garbage, cld_error *err);
-
-    void (*free)(struct origin *origin);
 };
 
-/* The first member of each kind's own structure. */
+/* The first member of each kind's own structure, which is one allocation. */
 struct origin {
     const struct origin_kind *kind;
     cld_store *copy;
@@ -88,9 +90,13 @@ struct origin *folder_origin_new(cld_store *store);
 
 cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err);
 cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err);
+cld_status origin_put_one(struct origin *origin, const cld_digest *digest, uint64_t generation,
+                          uint64_t oldest_usable, cld_error *err);
 
 /* Its description, and all that this names. */
 cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cld_error *err);
+
+void origin_free(struct origin *origin);
 
 void tally_add(struct tally *tally, const struct stored_blob *item);
 

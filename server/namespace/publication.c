@@ -134,7 +134,5 @@ cld_status receive_blob(struct change *change, cld_draft *draft, cld_error *err)
     change_end(change);
     CLD_TRY(status);
     /* The publish may come through another replica. */
-    struct origin *origin = change->ns->origin;
-    return origin->kind->put(origin, &(cld_list){(char *[]){draft->digest.hex}, 1}, generation,
-                             generation, err);
+    return origin_put_one(change->ns->origin, &draft->digest, generation, generation, err);
 }

@@ -79,12 +79,12 @@ static cld_status add_snapshot(struct namespace *ns, const cld_record *record, c
     return CLD_OK;
 }
 
-static void start_over(struct retained *retained, uint64_t era)
+static void start_over(struct retained *retained, uint64_t losses)
 {
     lock_take(&retained->lock);
     struct retained_blob *blobs = retained->blobs;
     retained->blobs = NULL;
-    retained->mark = (struct log_mark){era, 0};
+    retained->mark = (struct log_mark){.losses = losses};
     lock_release(&retained->lock);
     CLD_TABLE_FREE(blobs);
     cld_list_clear(&retained->unread);
@@ -96,13 +96,12 @@ static cld_status catch_up(struct namespace *ns, cld_error *err)
     struct retained *retained = ns->retained;
     lock_assert_held(&retained->reading);
     cld_record record;
-    struct log_mark mark = retained->mark;
-    uint64_t known = namespace_news(&record, &mark, ns);
-    if (known == 0)
-        start_over(retained, mark.era);
+    struct log_mark mark = namespace_mark_and_record(&record, ns);
+    if (mark.losses != retained->mark.losses)
+        start_over(retained, mark.losses);
     cld_list ids = retained->unread;
     retained->unread = (cld_list){0};
-    cld_log_list_snapshots_since(&ids, &record.log, known);
+    cld_log_list_snapshots_since(&ids, &record.log, retained->mark.number);
     cld_list_sort_unique(&ids);
 
     origin_fetch(ns->origin, &ids, err); /* Only for speed: what fails here fails again below. */
@@ -126,7 +125,7 @@ static enum retained_answer look_up(cld_blob_use *use, struct retained *retained
     char *key = key_of(&use->blob.digest, use->name);
     struct retained_blob *blob = NULL;
     lock_take(&retained->lock);
-    bool is_valid = retained->mark.era >= now.era;
+    bool is_valid = retained->mark.losses >= now.losses;
     bool is_complete = is_valid && retained->mark.number >= now.number && !retained->has_gaps;
     if (is_valid)
         HASH_FIND_STR(retained->blobs, key, blob);

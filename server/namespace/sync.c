@@ -20,17 +20,37 @@ static void clear_reading(struct reading *reading)
     cld_record_clear(&reading->record);
 }
 
+struct page_reading {
+    struct origin *origin;
+    bool has_failed;
+};
+
+static cld_status read_page(cld_bytes **out, void *context, const cld_digest *digest,
+                            cld_error *err)
+{
+    struct page_reading *reading = context;
+    cld_status status = reading->origin->kind->read(out, reading->origin, digest, err);
+    reading->has_failed = status != CLD_OK;
+    if (status != CLD_NOT_FOUND && status != CLD_CORRUPT)
+        return status;
+    return cld_fail(err, CLD_CORRUPT,
+                    "blob %s, a page of the log that %s names, is %s; restore that blob from a "
+                    "backup, or run verify on a server that has the log in memory",
+                    digest->hex, reading->origin->record_name,
+                    status == CLD_CORRUPT ? "damaged, and must be deleted" : "missing");
+}
+
 static cld_status parse(struct reading *reading, struct namespace *ns, struct origin *origin,
                         cld_error *err)
 {
-    cld_list pages = {0};
-    cld_record_peek(&pages, reading->text);
-    cld_status status = origin_fetch(origin, &pages, err);
-    cld_list_clear(&pages);
-    CLD_TRY(status);
-    status =
-        cld_record_parse(&reading->record, reading->text, namespace_record(ns), ns->store, err);
-    if (status == CLD_CORRUPT)
+    cld_list digests = {0};
+    cld_record_peek(&digests, reading->text);
+    origin_fetch(origin, &digests, err); /* Only for speed: it fetches several at a time. */
+    cld_list_clear(&digests);
+    struct page_reading pages = {.origin = origin};
+    cld_status status = cld_record_parse(&reading->record, reading->text, namespace_record(ns),
+                                         &(cld_page_reader){read_page, &pages}, err);
+    if (status != CLD_OK && !pages.has_failed)
         return cld_fail_in(err, "%s is unreadable, and needs restoring from a backup",
                            origin->record_name);
     return status;
@@ -74,12 +94,29 @@ static void report(struct namespace *ns, const cld_error *err)
         log_line("error", "%s: %s", ns->name, err->message);
 }
 
+static cld_status store_page(struct namespace *ns, const cld_log_page *page, cld_error *err)
+{
+    cld_bytes *text = cld_log_page_render(page);
+    cld_blob blob;
+    cld_status status = cld_store_add_bytes(&blob, ns->store, text, err);
+    cld_bytes_release(&text);
+    return status;
+}
+
+static cld_status write_copy(struct namespace *ns, const cld_log *log, const cld_bytes *text,
+                             cld_error *err)
+{
+    for (size_t i = 0; i < log->page_count; i++)
+        if (*log->pages[i]->digest.hex && !cld_store_holds(ns->store, &log->pages[i]->digest))
+            CLD_TRY(store_page(ns, log->pages[i], err));
+    return cld_store_write_record(ns->store, log->count ? text : NULL, err);
+}
+
 /* The origin has the record already, so a full disk costs only a start during an outage. */
 static void keep_copy(struct namespace *ns, const cld_record *record, const cld_bytes *text)
 {
     cld_error err;
-    if (ns->origin != ns->folder &&
-        cld_store_write_record(ns->store, record->log.count ? text : NULL, &err) != CLD_OK)
+    if (ns->origin != ns->folder && write_copy(ns, &record->log, text, &err) != CLD_OK)
         log_line("error", "%s: the data folder's copy is behind: %s", ns->name, err.message);
 }
 
@@ -144,7 +181,7 @@ cld_status sync_refresh(struct namespace *ns, cld_error *err)
                           ns->origin->kind->name);
     if (status == CLD_OK && !namespace_is_at(ns, reading.version.text))
         status = take_up(ns, &reading, err);
-    if (status == CLD_CORRUPT || status == CLD_NO_SPACE) {
+    if (status == CLD_CORRUPT) {
         report(ns, err);
         forget_version(ns);
     }
@@ -160,40 +197,37 @@ cld_status sync_reopen(struct namespace *ns, cld_error *err)
     return status;
 }
 
-/* Stores the sealed pages of `log`, but for those of `stored`. */
-static cld_status put_pages(struct namespace *ns, const cld_log *log, const cld_log *stored,
-                            uint64_t oldest_usable, cld_error *err)
+cld_status sync_mend_page(struct namespace *ns, const cld_log_page *page, cld_error *err)
 {
+    CLD_TRY(store_page(ns, page, err));
+    cld_store_confirm_added(ns->store);
+    return origin_put_one(ns->origin, &page->digest, namespace_record(ns)->generation, 0, err);
+}
+
+static cld_status put_new_pages(struct namespace *ns, const cld_log *log, cld_error *err)
+{
+    const cld_record *record = namespace_record(ns);
     cld_list digests = {0};
     cld_status status = CLD_OK;
     for (size_t i = 0; status == CLD_OK && i < log->page_count; i++) {
         const cld_log_page *page = log->pages[i];
-        if (!*page->digest.hex || cld_log_find_page(stored, &page->digest, i))
-            continue;
-        cld_bytes *text = cld_log_page_render(page);
-        cld_blob blob;
-        status = cld_store_add_bytes(&blob, ns->store, text, err);
-        cld_list_add(&digests, page->digest.hex);
-        cld_bytes_release(&text);
+        if (*page->digest.hex && !cld_log_find_page(&record->log, &page->digest, i)) {
+            status = store_page(ns, page, err);
+            cld_list_add(&digests, page->digest.hex);
+        }
     }
     if (status == CLD_OK)
-        status = ns->origin->kind->put(ns->origin, &digests, namespace_record(ns)->generation,
-                                       oldest_usable, err);
+        status = ns->origin->kind->put(ns->origin, &digests, record->generation, record->generation,
+                                       err);
     cld_list_clear(&digests);
     return status;
 }
 
-cld_status sync_mend_pages(struct namespace *ns, cld_error *err)
+cld_status sync_commit(struct namespace *ns, const record_version *base, const cld_record *next,
+                       cld_snapshot *current, cld_error *err)
 {
-    return put_pages(ns, &namespace_record(ns)->log, &(cld_log){0}, 0, err);
-}
-
-cld_status sync_commit(struct namespace *ns, const cld_record *next, cld_snapshot *current,
-                       cld_error *err)
-{
-    const cld_record *record = namespace_record(ns);
-    CLD_TRY(put_pages(ns, &next->log, &record->log, record->generation, err));
-    record_version version = namespace_version(ns);
+    CLD_TRY(put_new_pages(ns, &next->log, err));
+    record_version version = *base;
     cld_bytes *text = cld_record_render(next);
     cld_status status = ns->origin->kind->commit(&version, ns->origin, next, text, err);
     if (status == CLD_OK) {

@@ -19,13 +19,13 @@ cld_status sync_refresh(struct namespace *ns, cld_error *err);
 cld_status sync_reopen(struct namespace *ns, cld_error *err);
 
 /*
- * Replaces the origin's record with `next`, and installs that with `current` (borrowed; may be
- * NULL). CLD_STALE if another change was first.
+ * Replaces the origin's record at `base` with `next`, and installs that with `current` (borrowed;
+ * may be NULL). CLD_STALE if another change was first.
  */
-cld_status sync_commit(struct namespace *ns, const cld_record *next, cld_snapshot *current,
-                       cld_error *err);
+cld_status sync_commit(struct namespace *ns, const record_version *base, const cld_record *next,
+                       cld_snapshot *current, cld_error *err);
 
-/* Writes again, from memory, the pages of the log that the origin has lost. */
-cld_status sync_mend_pages(struct namespace *ns, cld_error *err);
+/* Writes again, from memory, a page of the log that the origin or its copy has lost. */
+cld_status sync_mend_page(struct namespace *ns, const cld_log_page *page, cld_error *err);
 
 #endif

@@ -4,9 +4,11 @@
 #include "loader/store/contents.h"
 #include "server/namespace/change.h"
 #include "server/namespace/sync.h"
+#include "server/runtime/log.h"
 
 struct inspection {
     struct namespace *ns;
+    bool holds_writing;
     cld_record record;
     cld_list stored;  /* The digests that the origin has. Sorted. */
     json_t *verdicts; /* By digest: whether the blob is whole. */
@@ -34,17 +36,34 @@ static cld_status note_verdict(struct inspection *inspection, const cld_digest *
     return note_failure(inspection, status, err);
 }
 
+static cld_status check_blob(const struct inspection *inspection, const cld_digest *digest,
+                             cld_error *err)
+{
+    struct origin *origin = inspection->ns->origin;
+    if (!cld_sorted_list_contains(&inspection->stored, digest->hex))
+        return cld_fail(err, CLD_NOT_FOUND, "missing from %s", origin->kind->name);
+    return origin->kind->verify(origin, digest, err);
+}
+
 /* Each blob is reported once, under the first name that it is known by. */
 static cld_status inspect_blob(struct inspection *inspection, const cld_digest *digest,
                                const char *use, cld_error *err)
 {
-    struct origin *origin = inspection->ns->origin;
     if (json_object_get(inspection->verdicts, digest->hex))
         return CLD_OK;
-    cld_status status = cld_sorted_list_contains(&inspection->stored, digest->hex)
-                            ? origin->kind->verify(origin, digest, err)
-                            : cld_fail(err, CLD_NOT_FOUND, "missing from %s", origin->kind->name);
-    return note_verdict(inspection, digest, use, status, err);
+    return note_verdict(inspection, digest, use, check_blob(inspection, digest, err), err);
+}
+
+static cld_status inspect_page(struct inspection *inspection, const cld_log_page *page,
+                               cld_error *err)
+{
+    cld_status status = check_blob(inspection, &page->digest, err);
+    if (inspection->holds_writing && (status == CLD_NOT_FOUND || status == CLD_CORRUPT)) {
+        log_line("warning", "%s: blob %s (a page of the log): %s; writing it again from memory",
+                 inspection->ns->name, page->digest.hex, err->message);
+        status = sync_mend_page(inspection->ns, page, err);
+    }
+    return note_verdict(inspection, &page->digest, "a page of the log", status, err);
 }
 
 static cld_status inspect_use(struct inspection *inspection, const cld_digest *digest,
@@ -81,7 +100,7 @@ static cld_status inspect_record(struct inspection *inspection, cld_error *err)
     const cld_log *log = &inspection->record.log;
     for (size_t i = 0; i < log->page_count; i++)
         if (*log->pages[i]->digest.hex)
-            CLD_TRY(inspect_blob(inspection, &log->pages[i]->digest, "a page of the log", err));
+            CLD_TRY(inspect_page(inspection, log->pages[i], err));
 
     cld_list ids = {0};
     cld_record_snapshots(&ids, &inspection->record);
@@ -126,10 +145,12 @@ static cld_status inspect_rest_of_copy(struct inspection *inspection, cld_error 
 
 /* `refresh` is what came of reading the record. */
 static cld_status inspect(json_t **report, struct namespace *ns, const cld_error *refresh,
-                          cld_error *err)
+                          bool holds_writing, cld_error *err)
 {
-    struct inspection inspection = {
-        .ns = ns, .record = namespace_copy_record(ns), .verdicts = json_object()};
+    struct inspection inspection = {.ns = ns,
+                                    .holds_writing = holds_writing,
+                                    .record = namespace_copy_record(ns),
+                                    .verdicts = json_object()};
     *err = *refresh;
     cld_status status = note_failure(&inspection, refresh->status, err);
     if (status == CLD_OK)
@@ -161,7 +182,7 @@ cld_status verify_namespace(json_t **report, struct namespace *ns, cld_error *er
     change_begin(&change);
     refresh.status = sync_refresh(ns, &refresh);
     change_end(&change);
-    CLD_TRY(inspect(report, ns, &refresh, err));
+    CLD_TRY(inspect(report, ns, &refresh, false, err));
     if (json_is_true(json_object_get(*report, "ok")))
         return CLD_OK;
     json_decref(*report);
@@ -169,9 +190,7 @@ cld_status verify_namespace(json_t **report, struct namespace *ns, cld_error *er
 
     change_begin(&change);
     refresh.status = sync_refresh(ns, &refresh);
-    if (refresh.status == CLD_OK && sync_mend_pages(ns, err) == CLD_OK)
-        cld_store_confirm_added(ns->store);
-    cld_status status = inspect(report, ns, &refresh, err);
+    cld_status status = inspect(report, ns, &refresh, true, err);
     change_end(&change);
     return status;
 }

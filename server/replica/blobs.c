@@ -109,6 +109,24 @@ cld_status bucket_download(const struct bucket_origin *bucket, const cld_digest 
     return download_key(bucket, &newest, err);
 }
 
+cld_status bucket_read_blob(cld_bytes **out, const struct bucket_origin *bucket,
+                            const cld_digest *digest, cld_error *err)
+{
+    struct stored_blob newest;
+    CLD_TRY(find_newest(&newest, bucket, digest, err));
+    char *key = key_of(bucket, digest, newest.generation);
+    struct s3_call call = {.method = "GET", .key = key};
+    cld_status status = s3_perform(bucket->s3, &call, err);
+    cld_digest actual = cld_digest_of(call.body.data, call.body.size);
+    if (status == CLD_OK && !cld_digest_equal(&actual, digest))
+        status = cld_fail(err, CLD_CORRUPT, "the bucket's %s does not match its name", key);
+    if (status == CLD_OK)
+        *out = cld_bytes_copy(call.body.data, call.body.size);
+    cld_buffer_clear(&call.body);
+    free(key);
+    return status;
+}
+
 cld_status bucket_upload(const struct bucket_origin *bucket, const cld_digest *digest,
                          uint64_t generation, uint64_t oldest_usable, cld_error *err)
 {

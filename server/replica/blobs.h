@@ -18,6 +18,10 @@ cld_status bucket_list_blobs(struct inventory *out, const struct bucket_origin *
 cld_status bucket_download(const struct bucket_origin *bucket, const cld_digest *digest,
                            cld_error *err);
 
+/* The same for a small one, into memory. */
+cld_status bucket_read_blob(cld_bytes **out, const struct bucket_origin *bucket,
+                            const cld_digest *digest, cld_error *err);
+
 /* Uploads from the copy into `generation`, unless the blob is there in `oldest_usable` or later. */
 cld_status bucket_upload(const struct bucket_origin *bucket, const cld_digest *digest,
                          uint64_t generation, uint64_t oldest_usable, cld_error *err);

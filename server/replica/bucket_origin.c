@@ -91,6 +91,14 @@ static cld_status fetch(struct origin *origin, const cld_list *digests, cld_erro
     return status;
 }
 
+static cld_status read_blob(cld_bytes **out, struct origin *origin, const cld_digest *digest,
+                            cld_error *err)
+{
+    if (cld_store_read(out, origin->copy, digest, err) == CLD_OK)
+        return CLD_OK;
+    return bucket_read_blob(out, bucket_origin_of(origin), digest, err);
+}
+
 static cld_status put_one_of(void *context, size_t index, cld_error *err)
 {
     const struct batch *batch = context;
@@ -140,23 +148,17 @@ static cld_status remove_blobs(struct tally *freed, struct origin *origin,
     return CLD_OK;
 }
 
-static void free_origin(struct origin *origin)
-{
-    free(origin->record_name);
-    free(origin);
-}
-
 static const struct origin_kind bucket_kind = {
     .name = "the bucket",
     .is_shared = true,
     .read_record = read_record,
     .commit = commit,
     .fetch = fetch,
+    .read = read_blob,
     .put = put,
     .verify = verify,
     .list = list,
     .remove = remove_blobs,
-    .free = free_origin,
 };
 
 struct origin *bucket_origin_new(void *s3, const char *ns, cld_store *copy)

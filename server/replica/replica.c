@@ -34,21 +34,22 @@ cld_status replica_look(struct namespace *ns, uint64_t since, cld_error *err)
     return status;
 }
 
-static struct log_mark held_mark(struct replica *replica)
+/* The number of the entry up to which the copy is whole, in a log that is at `now`. */
+static uint64_t held_until(struct replica *replica, const struct log_mark *now)
 {
     lock_take(&replica->lock);
-    struct log_mark held = replica->held;
+    uint64_t number = replica->held.restorations == now->restorations ? replica->held.number : 0;
     lock_release(&replica->lock);
-    return held;
+    return number;
 }
 
 bool replica_is_whole(struct namespace *ns)
 {
     if (ns->origin == ns->folder)
         return true;
-    struct log_mark held = held_mark(&bucket_origin_of(ns->origin)->replica);
     struct log_mark now = namespace_mark(ns);
-    return (held.era == now.era ? held.number : 0) >= now.number && namespace_serves_current(ns);
+    return held_until(&bucket_origin_of(ns->origin)->replica, &now) >= now.number &&
+           namespace_serves_current(ns);
 }
 
 /* One that is damaged does not keep the others away. */
@@ -85,8 +86,8 @@ cld_status replica_complete(struct namespace *ns, cld_error *err)
 {
     struct replica *replica = &bucket_origin_of(ns->origin)->replica;
     cld_record record;
-    struct log_mark mark = held_mark(replica);
-    uint64_t held = namespace_news(&record, &mark, ns);
+    struct log_mark mark = namespace_mark_and_record(&record, ns);
+    uint64_t held = held_until(replica, &mark);
     cld_list ids = {0}, attached = {0};
     for (size_t i = 0; held == 0 && i < record.pin_count; i++)
         cld_list_add(&ids, record.pins[i].snapshot.hex);

@@ -25,6 +25,8 @@ static cld_status restore_namespaces(struct service *service, cld_error *err)
         status = catalog_enter(&ns, service->catalog, names.items[i], err);
         if (status == CLD_OK)
             status = sync_restore(ns, err);
+        if (status == CLD_CORRUPT && service->s3)
+            cld_fail_in(err, "the copy of the bucket is damaged, so start on an empty data folder");
     }
     cld_list_clear(&names);
     return status;

@@ -9,7 +9,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "loader/store/store.h"
 #include "tests/unit/support/dice.h"
 
 /* Parses any bytes at all, and REQUIREs what must hold for every input. Returns 0. */
@@ -25,9 +24,6 @@ _Noreturn void fail_requirement(const char *condition, const char *file, int lin
 
 /* The input up to its first NUL, for parsers that take a string. The caller frees it. */
 char *text_of(const uint8_t *data, size_t size);
-
-/* For one input. Making a store takes long, so it may hold what earlier inputs left. */
-cld_store *shared_store(void);
 
 /* NULL equals only NULL. */
 bool same_text(const char *a, const char *b);

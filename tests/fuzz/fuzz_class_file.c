@@ -19,6 +19,7 @@
 
 enum {
     CLASSES = 4,
+    INPUTS_PER_STORE = 500,
 };
 
 /* The classes of the input, and then some that it may refer to. */
@@ -99,6 +100,32 @@ static void require_report(const cld_snapshot *snapshot, const char *main_class,
     }
     REQUIRE(is_malformed ? says_malformed || says_too_new : !says_malformed);
     json_decref(report);
+}
+
+static cld_folder *last_folder;
+static cld_store *last_store;
+
+static void close_last_store(void)
+{
+    cld_store_free(last_store);
+    cld_folder_close(last_folder);
+}
+
+/* Making a store takes longer than a check, so each serves many inputs. */
+static cld_store *shared_store(void)
+{
+    static unsigned uses;
+    if (uses == 0)
+        atexit(close_last_store);
+    if (uses++ % INPUTS_PER_STORE == 0) {
+        close_last_store();
+        /* A store syncs what it writes, which on a disk would take most of the time. */
+        const char *parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : ".";
+        cld_error err;
+        REQUIRE(cld_folder_open_temporary(&last_folder, parent, CLD_MIB, &err) == CLD_OK);
+        last_store = cld_store_new(last_folder, "fuzz");
+    }
+    return last_store;
 }
 
 static void check_together(struct zip_builder *app, struct zip_builder *plugin, bool is_malformed)

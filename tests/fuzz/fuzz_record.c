@@ -1,13 +1,22 @@
 #include "loader/store/record.h"
 #include "tests/fuzz/fuzz.h"
 
+static cld_status read_no_page(cld_bytes **out, void *context, const cld_digest *digest,
+                               cld_error *err)
+{
+    (void)out, (void)context;
+    return cld_fail(err, CLD_CORRUPT, "no page %s", digest->hex);
+}
+
+static const cld_page_reader no_pages = {read_no_page, NULL};
+
 /* It knows its own sealed pages, so none need be stored. */
 static void require_round_trip(const cld_record *record)
 {
     cld_bytes *text = cld_record_render(record);
     cld_record again = {0};
     cld_error err;
-    REQUIRE(cld_record_parse(&again, text, record, shared_store(), &err) == CLD_OK);
+    REQUIRE(cld_record_parse(&again, text, record, &no_pages, &err) == CLD_OK);
     cld_bytes *same = cld_record_render(&again);
     REQUIRE(same_text(text->data, same->data));
     cld_bytes_release(&same);
@@ -71,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_as_page(text);
     cld_record record = {0};
     cld_error err;
-    cld_status status = cld_record_parse(&record, text, &(cld_record){0}, shared_store(), &err);
+    cld_status status = cld_record_parse(&record, text, &(cld_record){0}, &no_pages, &err);
     cld_bytes_release(&text);
     if (status != CLD_OK) {
         REQUIRE(status == CLD_CORRUPT && !record.log.pages);

@@ -63,7 +63,7 @@ static const char *retained_at(struct fixture *f, cld_record *record, time_t now
 static cld_status parse(cld_record *out, struct fixture *f, const char *json)
 {
     cld_bytes *text = cld_bytes_copy(json, strlen(json));
-    cld_status status = cld_record_parse(out, text, &(cld_record){0}, f->store, &f->err);
+    cld_status status = cld_record_parse(out, text, &(cld_record){0}, NULL, &f->err);
     cld_bytes_release(&text);
     return status;
 }
@@ -105,6 +105,33 @@ static void retention_counts_from_when_a_snapshot_was_last_current_or_pinned(voi
     assert_string_equal(retained_at(f, &record, 999), "13");
     assert_string_equal(retained_at(f, &record, 1000), "3");
     assert_int_equal(record.log.count, 1);
+    cld_record_clear(&record);
+}
+
+static void a_pin_that_has_gone_keeps_only_the_snapshots_latest_place(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    for (int i = 0; i < 4; i++)
+        publish(f, &record, "1213"[i], 100 + i);
+    pin(f, &record, "stable", '1', 200);
+    assert_ok(f, cld_record_unpin(&record, "stable", AT(1000), &f->err));
+    assert_string_equal(retained_at(f, &record, 999), "13");
+    assert_int_equal(record.log.history_count, 2);
+    cld_record_clear(&record);
+}
+
+static void a_later_move_is_not_taken_for_one_that_has_expired(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 100);
+    pin(f, &record, "stable", '1', 100);
+    assert_ok(f, cld_record_retire(&record, AT(200), &f->err));
+    assert_string_equal(retained_at(f, &record, 300), "1");
+    assert_ok(f, cld_record_unpin(&record, "stable", AT(400), &f->err));
+    publish(f, &record, '2', 900);
+    assert_string_equal(retained_at(f, &record, 400), "2");
     cld_record_clear(&record);
 }
 
@@ -255,7 +282,7 @@ static cld_status commit(struct fixture *f, record_version *version, const cld_r
     cld_bytes *text = cld_record_render(record);
     cld_status status = origin->kind->commit(version, origin, record, text, &f->err);
     cld_bytes_release(&text);
-    origin->kind->free(origin);
+    origin_free(origin);
     return status;
 }
 
@@ -303,6 +330,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(each_rollback_steps_further_back_and_skips_what_was_abandoned),
         TEST(retention_counts_from_when_a_snapshot_was_last_current_or_pinned),
+        TEST(a_pin_that_has_gone_keeps_only_the_snapshots_latest_place),
+        TEST(a_later_move_is_not_taken_for_one_that_has_expired),
         TEST(a_record_that_has_a_retention_ignores_the_servers),
         TEST(a_pin_retains_a_snapshot_that_was_never_current),
         TEST(a_move_is_logged_with_who_when_from_what_and_why),

@@ -4,14 +4,23 @@ import json
 import resource
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from support.origins import InBucket, InFolder, long_history
 from support.publishing import release, sha256
-from support.s3_proxy import S3Proxy, trickle
+from support.s3_proxy import Held, S3Proxy, trickle
 from support.server import wait_until
 
 DAY = 86400
 PAGE = 256
+WHOLE = 'classd_namespace_whole{namespace="shop"} 1'
+
+
+def fill_disk(server):
+    """Leaves room for the server's messages, and none for a page of a log. Returns what makes room again."""
+    limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    return lambda: resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
 
 
 class AnyOrigin:
@@ -43,6 +52,16 @@ class AnyOrigin:
     def attachment(self, snapshot, name, data):
         blob = {"kind": "signature", "name": name, "sha256": self.store_blob(data), "size": len(data)}
         return {"action": "attach", "snapshot": snapshot, "attachment": blob}
+
+    def start_with_an_expired_snapshot_in_a_page(self):
+        self.start()
+        first, *others = self.publish("one", "two", "three")
+        record = long_history(others, 2 * PAGE)
+        record["history"][0].update(snapshot=first, until=1)
+        self.restart_on(record)
+        self.shop.call("POST", "/rollback")
+        wait_until(lambda: sha256(release("one")) in self.blobs(), "the copy to be whole")
+        return first
 
     def test_each_move_of_each_ref_is_logged_and_outlasts_a_restart(self):
         self.start()
@@ -129,15 +148,8 @@ class AnyOrigin:
         self.assertEqual(len(self.shop.history()), 3 * PAGE - 4)
 
     def test_a_collection_on_a_full_disk_makes_room_first_and_leaves_the_record_whole(self):
-        self.start()
-        first, *others = self.publish("one", "two", "three")
-        record = long_history(others, 2 * PAGE)
-        record["history"][0].update(snapshot=first, until=1)
-        self.restart_on(record)
-        self.shop.call("POST", "/rollback")
-        wait_until(lambda: sha256(release("one")) in self.blobs(), "the copy to be whole")
-        limits = resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE, (20_000, limits[1]))
+        first = self.start_with_an_expired_snapshot_in_a_page()
+        fill_disk(self.server)
         self.assertProblem(self.shop.request("POST", "/gc"), 507)
         self.assertEqual(self.blobs() & {first, sha256(release("one"))}, set())
         self.restart()
@@ -150,6 +162,7 @@ class AnyOrigin:
         self.shop.call("POST", "/rollback")
         self.lose_blob(self.record()["pages"][0])
         self.assertEqual(self.problems(), [])
+        self.assertMentions(self.server.stderr, "warning: shop: blob", "a page of the log", f"from {self.origin}")
         self.restart()
         self.assertEqual(len(self.shop.history()), PAGE + 11)
 
@@ -225,7 +238,7 @@ class Folder(AnyOrigin, InFolder):
         self.shop.call("POST", "/rollback")
         self.server.stop()
         self.lose_blob(page := self.record()["pages"][0])
-        self.assertMentions(self.refusal("--data", self.data), page, "a page of its log", "backup")
+        self.assertMentions(self.refusal("--data", self.data), page, "a page of the log", "restore that blob")
 
 
 class Bucket(AnyOrigin, InBucket):
@@ -241,3 +254,45 @@ class Bucket(AnyOrigin, InBucket):
         self.server.reload()
         self.assertEqual(proxy.count("GET", "blobs%2Fshop%2F"), listings, "the collection went on")
         done.set()
+
+    def test_a_replica_with_a_full_disk_follows_a_new_page_and_can_collect(self):
+        self.start_with_an_expired_snapshot_in_a_page()
+        full = self.replica("full")
+        expired_jar = self.site.folder / "full/namespaces/shop/blobs" / sha256(release("one"))
+        wait_until(expired_jar.exists, "the copy to be whole")
+        fill_disk(full)
+        self.shop.call("POST", "/gc")
+        self.shop.call("POST", "/rollback")
+        self.assertEqual(full.shop.history(), self.shop.history())
+        full.shop.call("POST", "/gc")
+        self.assertFalse(expired_jar.exists())
+        full.stop()
+        self.assertEqual(full.restart().shop.history(), self.shop.history())
+
+    def test_a_collection_that_had_to_make_room_does_not_undo_a_publish_elsewhere(self):
+        first = self.start_with_an_expired_snapshot_in_a_page()
+        proxy, listing = S3Proxy(self.minio.port, self.addCleanup), Held()
+        full = self.replica("full", through=proxy)
+        expired_jar = self.site.folder / "full/namespaces/shop/blobs" / sha256(release("one"))
+        wait_until(lambda: WHOLE in full.get("/metrics").text, "a whole copy")
+        make_room = fill_disk(full)
+        proxy.on("GET", "blobs%2Fshop%2F", listing)
+        with ThreadPoolExecutor() as pool:
+            collection = pool.submit(full.shop.request, "POST", "/gc")
+            wait_until(listing.arrived.is_set, "the collection to list the blobs")
+            self.publish("four")
+            proxy.on("GET", "records/shop.json", lambda exchange: (make_room(), exchange.pass_on()))
+            listing.release()
+            collection.result()
+        self.assertFalse(expired_jar.exists())
+        make_room()
+        full.shop.call("POST", "/gc")
+        self.assertNotIn(first, self.shop.history())
+        self.assertEqual(self.version(), "four")
+
+    def test_neither_a_pin_nor_a_collection_makes_a_copy_incomplete(self):
+        self.start_with_an_expired_snapshot_in_a_page()
+        wait_until(lambda: WHOLE in self.server.get("/metrics").text, "a whole copy")
+        for method, path in (("PUT", "/pins/stable"), ("POST", "/gc"), ("POST", "/rollback")):
+            self.shop.call(method, path)
+            self.assertIn(WHOLE, self.server.get("/metrics").text)
