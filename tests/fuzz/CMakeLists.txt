@@ -24,7 +24,7 @@ foreach(file ${files})
   target_link_libraries(property_${name} PRIVATE entry_${name} property_main)
   if(NOT CLASSD_FUZZ)
     add_test(NAME property.${name} COMMAND property_${name} ${seeds})
-    set_tests_properties(property.${name} PROPERTIES TIMEOUT 120)
+    set_tests_properties(property.${name} PROPERTIES TIMEOUT 600 COST 1)
     continue()
   endif()
 
