@@ -150,7 +150,10 @@ static enum MHD_Result advance(struct dispatcher *dispatcher, struct request *re
         need = request->route->kind == ROUTE_QUICK ? handle(request) : NEEDS_THREAD;
         request->prebuilts = NULL;
     }
-    return wait_for(need, dispatcher, request) ? MHD_YES : send_reply(dispatcher, request, closes);
+    /* The first test spares a warm request the call. */
+    if (need != NEEDS_NOTHING && wait_for(need, dispatcher, request))
+        return MHD_YES;
+    return send_reply(dispatcher, request, closes);
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
