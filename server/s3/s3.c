@@ -266,7 +266,14 @@ static cld_status make_attempt(struct attempt *attempt)
     curl_easy_setopt(attempt->curl, CURLOPT_SEEKFUNCTION, refuse_to_rewind);
     CURLcode code = curl_easy_perform(attempt->curl);
     cld_status status = code == CURLE_OK ? judge_answer(attempt) : judge_silence(attempt, code);
-    return_handle(s3, attempt->curl);
+    /*
+     * After an upload that failed, libcurl 8.14 still means to rewind it, even past a reset, and
+     * our refusal would fail each later request on this handle.
+     */
+    if (call->upload && status != CLD_OK)
+        curl_easy_cleanup(attempt->curl);
+    else
+        return_handle(s3, attempt->curl);
     curl_slist_free_all(headers);
 
     s3->requests++;
