@@ -23,7 +23,8 @@ stage() {
     local record=$TIMES/$1.stage status=0 TIMEFORMAT='%0R %0U %0S'
     shift
     mkdir -p $TIMES
-    { time { ("$@") 2>&3 3>&- || status=$?; }; } 3>&2 2>"$record"
+    echo 0 0 0 1 >"$record" # The last four words count, so a stage that never ends has failed.
+    { time { ("$@") 2>&3 3>&- || status=$?; }; } 3>&2 2>>"$record"
     echo "$status" >>"$record"
     return "$status"
 }

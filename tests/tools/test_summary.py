@@ -41,6 +41,10 @@ class Summary(unittest.TestCase):
                 status, lines = self.summary([f'stage "{name}" {command}', CTEST], good="true")
                 self.assertEqual((status, lines[-2:]), (1, [f"FAILED: {name}", "1 passed, 1 failed"]))
 
+    def test_a_stage_that_is_cut_off_is_a_failure(self):
+        status, lines = self.summary([CTEST, 'stage "build asan" kill -KILL $$'], good="true")
+        self.assertEqual((status, lines[-2:]), (1, ["FAILED: build asan", "1 passed, 1 failed"]))
+
     def test_a_run_of_nothing_fails(self):
         status, lines = self.summary(['stage "build release" true'])
         self.assertEqual((status, lines[-1]), (1, "0 passed, 0 failed"))
