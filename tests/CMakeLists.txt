@@ -16,9 +16,9 @@ set(long_tests limits.endurance launcher.workloads launcher.faults launcher.fide
 set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
 if(CLASSD_NEWEST_LIBRARIES)
-  # Those that lean on libzip or libmicrohttpd.
+  # Those that lean on libzip, libmicrohttpd or libcurl.
   list(FILTER scenarios INCLUDE REGEX
-       "/(newest|serving|limits)/[^/]*$|/test_(archives|paths|publish|bad_input|packs)\\.py$")
+       "/(newest|serving|limits)/[^/]*$|/test_(archives|paths|publish|bad_input|packs|replica_races)\\.py$")
   list(APPEND environment TEST_ONE_JDK=1 TEST_NEWEST_LIBRARIES=${CLASSD_NEWEST_LIBRARIES})
 else()
   list(FILTER scenarios EXCLUDE REGEX "/newest/[^/]*$")

@@ -3,9 +3,9 @@
 
 # The libraries that have changed most since Debian 12. Remove the folder to take newer ones.
 provide_newest_libraries() {
-    local folder=build/newest-libraries
-    [[ -f $folder/complete ]] || { install_from_conda $folder libzip libmicrohttpd && touch $folder/complete; } ||
-        die "The suite newest needs conda-forge's libzip and libmicrohttpd: $CONDA_CURE."
+    local folder=build/newest-libraries packages=(libzip libmicrohttpd libcurl)
+    [[ -f $folder/complete ]] || { install_from_conda $folder "${packages[@]}" && touch $folder/complete; } ||
+        die "The suite newest needs conda-forge's ${packages[*]}: $CONDA_CURE."
 }
 
 # provide_for SUITE...

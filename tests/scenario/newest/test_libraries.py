@@ -11,7 +11,8 @@ from support.paths import classd_binary
 PREFIX = Path(os.environ["TEST_NEWEST_LIBRARIES"]).resolve()
 
 # With its header, and its version in Debian 13.
-LIBRARIES = {"libzip": ("zip.h", (1, 11)), "libmicrohttpd": ("microhttpd.h", (1, 0))}
+LIBRARIES = {"libzip": ("zip.h", (1, 11)), "libmicrohttpd": ("microhttpd.h", (1, 0)),
+             "libcurl": ("curl/curl.h", (8, 14))}
 
 
 def folders_of(pattern, listing):
@@ -29,7 +30,7 @@ class Libraries(Scenario):
         read = subprocess.run(["ninja", "-C", classd_binary().parent, "-t", "deps"], capture_output=True, text=True,
                               check=True, timeout=60).stdout
         for header, _ in LIBRARIES.values():
-            self.assertEqual(folders_of(re.escape(header), read), {PREFIX / "include"}, header)
+            self.assertEqual(folders_of(re.escape(header), read), {(PREFIX / "include" / header).parent}, header)
 
     def test_they_are_at_least_as_new_as_those_of_debian_13(self):
         for name, (_, oldest) in LIBRARIES.items():
