@@ -5,6 +5,7 @@ skip into a failure.
 """
 
 import os
+import subprocess
 import unittest
 
 from .paths import ROOT
@@ -17,6 +18,12 @@ def _built(name):
         problem = f"there is no build/released/{name}; ./dev test builds it, in a clone that has the whole history"
         raise AssertionError(problem) if os.environ.get("TEST_REQUIRE_RELEASED") == "1" else unittest.SkipTest(problem)
     return FOLDER / name
+
+
+def needs_its_replica(case):
+    """Skips a TestCase where the release cannot be a replica. With libcurl 8.14, a refused upload ruins its handle."""
+    is_new = subprocess.run(["pkg-config", "--atleast-version=8", "libcurl"], timeout=60).returncode == 0
+    return unittest.skipIf(is_new, "as a replica, the last release is known to work only with libcurl 7")(case)
 
 
 def classd():

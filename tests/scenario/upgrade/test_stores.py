@@ -118,6 +118,7 @@ class Folder(AnyOrigin, InFolder):
         self.assertEqual(self.version(), 404)
 
 
+@released.needs_its_replica
 class Bucket(AnyOrigin, InBucket):
     def test_a_released_replicas_data_folder_serves_while_the_bucket_is_away(self):
         self.write_with_release()
