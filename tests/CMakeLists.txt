@@ -1,5 +1,7 @@
 add_subdirectory(unit)
-add_subdirectory(fuzz)
+if(NOT CLASSD_SANITIZE STREQUAL thread) # The parsers share nothing between threads.
+  add_subdirectory(fuzz)
+endif()
 
 if(CLASSD_FUZZ)
   return()
@@ -27,6 +29,10 @@ if(CLASSD_SANITIZE)
   # A sanitizer in the server has nothing to see in the launcher's JVMs, and nothing new in a second JDK.
   list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
   list(APPEND environment TEST_ONE_JDK=1)
+endif()
+if(CLASSD_SANITIZE STREQUAL thread)
+  # These only give more input to threads that the other checks and imports run too. asan has them.
+  list(FILTER scenarios EXCLUDE REGEX "/test_(check_linkage|check_workloads|jdk)\\.py$")
 endif()
 
 # FOLDER/test_NAME.py is the test FOLDER.NAME, with the label FOLDER. It runs in the folder "top".
