@@ -107,7 +107,7 @@ const cld_log_entry *cld_log_next(cld_log_cursor *cursor);
 
 /* For reading a stored log: a page of copies of the entries, and one more reference to a page. */
 cld_log_page *cld_log_page_new(const cld_log_entry *entries, size_t count);
-void cld_log_page_release(cld_log_page **page);
+void cld_log_page_release(cld_log_page **reference);
 void cld_log_add_page(cld_log *log, cld_log_page *page);
 
 /* log_json.c */

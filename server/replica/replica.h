@@ -17,10 +17,9 @@ struct replica {
     struct log_mark held; /* The copy has the snapshots of the log up to here. */
 };
 
-#define REPLICA_INITIALIZER                                                                        \
-    {                                                                                              \
-        .looking = LOCK_INITIALIZER, .lock = LOCK_INITIALIZER                                      \
-    }
+/* clang-format off */
+#define REPLICA_INITIALIZER {.looking = LOCK_INITIALIZER, .lock = LOCK_INITIALIZER}
+/* clang-format on */
 
 /* Whether it holds every retained snapshot; true on a server that is no replica. */
 bool replica_is_whole(struct namespace *ns);

@@ -18,10 +18,9 @@ struct row {
     uint64_t is_whole;
 };
 
-#define FAMILY(name, member, help)                                                                 \
-    {                                                                                              \
-        "classd_namespace_" name, offsetof(struct row, member), help                               \
-    }
+/* clang-format off */
+#define FAMILY(name, member, help) {"classd_namespace_" name, offsetof(struct row, member), help}
+/* clang-format on */
 
 static const struct {
     const char *name;

@@ -5,19 +5,15 @@
 #define PAGED "offset limit"
 #define CHECKED "check java ignore"
 
-#define READ(pattern, handler, role, kind, subject, meter, arguments)                              \
-    {                                                                                              \
-        "GET", pattern, handler, NULL, role, kind, subject, meter, arguments                       \
-    }
+/* clang-format off */
+#define READ(pattern, handler, role, kind, subject, meter, arguments) \
+    {"GET", pattern, handler, NULL, role, kind, subject, meter, arguments}
 
 /* A write that may create its namespace is OF_NOTHING. */
-#define WRITE(method, pattern, handler, kind, subject, arguments)                                  \
-    {                                                                                              \
-        method, pattern, NULL, handler, ROLE_PUBLISHER, kind, subject, METER_WRITE, arguments      \
-    }
+#define WRITE(method, pattern, handler, kind, subject, arguments) \
+    {method, pattern, NULL, handler, ROLE_PUBLISHER, kind, subject, METER_WRITE, arguments}
 
 /* The first match wins, and the class view has nearly all the traffic. */
-/* clang-format off */
 const struct route routes[] = {
     READ("/ns/{ns}/{loader}/{name...}",     get_resource,      ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_CLASS,    ""),
     READ("/ns/{ns}/_jars/{sha256}/{file}",  get_blob,          ROLE_READER, ROUTE_QUICK,  OF_NAMESPACE, METER_SOURCE,   ""),

@@ -11,10 +11,9 @@ struct lock {
     _Atomic pthread_t holder; /* A thread only ever compares it with itself, so no order matters. */
 };
 
-#define LOCK_INITIALIZER                                                                           \
-    {                                                                                              \
-        .mutex = PTHREAD_MUTEX_INITIALIZER                                                         \
-    }
+/* clang-format off */
+#define LOCK_INITIALIZER {.mutex = PTHREAD_MUTEX_INITIALIZER}
+/* clang-format on */
 
 static inline void lock_take(struct lock *lock)
 {
