@@ -25,10 +25,12 @@ lint_c() {
     project_files '*.[ch]' | xargs -0 clang-format --dry-run -Werror || status=1
     cmake --preset release >/dev/null || return
     # The compile commands are gcc's, with options that clang may not know. The count that sed drops is
-    # that of the warnings suppressed in system headers.
+    # that of the warnings suppressed in system headers. A few functions use up whatever the analyzer may spend on
+    # one, and take most of the time, so it gets a third of its default.
     project_files '*.c' |
         xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/release --quiet --warnings-as-errors='*' \
-            --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
+            --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument \
+            --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000} 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
     return "$status"
 }
