@@ -84,7 +84,10 @@ static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadlin
         if (move->attachment)
             continue;
         bool is_recent = take_departure(departures, move) > deadline;
-        stays[i] = is_held_by_a_pin(pinned, move) || is_recent;
+        /* Even if a record that was mended by hand has no entry for the pin itself. */
+        bool is_needed = json_is_true(json_object_get(pinned, move->snapshot.hex)) &&
+                         !json_object_get(snapshots, move->snapshot.hex);
+        stays[i] = is_held_by_a_pin(pinned, move) || is_recent || is_needed;
         note_departure(departures, move->pin, &move->from, move->time);
         if (stays[i])
             json_object_set_new(snapshots, move->snapshot.hex, json_true());

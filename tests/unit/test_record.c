@@ -121,6 +121,18 @@ static void a_pin_that_has_gone_keeps_only_the_snapshots_latest_place(void **sta
     cld_record_clear(&record);
 }
 
+static void a_pin_that_the_log_does_not_know_still_keeps_its_snapshot(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 100);
+    pin(f, &record, "next", '2', 200);
+    record.pins[0].name[0] = 't';
+    assert_string_equal(retained_at(f, &record, 1000), "12");
+    store_and_read_back(f, &record);
+    cld_record_clear(&record);
+}
+
 static void a_later_move_is_not_taken_for_one_that_has_expired(void **state)
 {
     struct fixture *f = *state;
@@ -331,6 +343,7 @@ int main(void)
         TEST(each_rollback_steps_further_back_and_skips_what_was_abandoned),
         TEST(retention_counts_from_when_a_snapshot_was_last_current_or_pinned),
         TEST(a_pin_that_has_gone_keeps_only_the_snapshots_latest_place),
+        TEST(a_pin_that_the_log_does_not_know_still_keeps_its_snapshot),
         TEST(a_later_move_is_not_taken_for_one_that_has_expired),
         TEST(a_record_that_has_a_retention_ignores_the_servers),
         TEST(a_pin_retains_a_snapshot_that_was_never_current),
