@@ -12,9 +12,9 @@ from support.case import Site
 from support.origins import long_history
 from support.publishing import ADMIN, Publisher, release, sha256
 
-ROUNDS = 9
+ROUNDS = 41
 LONG, SHORT = 30_000, 300
-CHANGES = 16  # of each kind in a round; the rounds together fill a page of the log
+CHANGES = 16  # of each kind in a round; eight rounds fill a page of the log
 
 PUBLISH = Metric("publish", "ms", at_most=1.25)
 PIN = Metric("pin", "ms", at_most=1.25)
