@@ -12,6 +12,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/names.h"
 
 enum {
     MAX_OPEN_HANDLES = 128,
@@ -211,4 +212,25 @@ const cld_entry *cld_jar_find(const cld_jar *jar, const char *name)
         if (strcmp(jar->entries[i - 1].name, name) == 0)
             return &jar->entries[i - 1];
     return NULL;
+}
+
+bool cld_jar_has_class(const cld_jar *jar, const char *name)
+{
+    char *trimmed = cld_copy_trimmed(name);
+    if (!trimmed)
+        return false;
+    char *entry = cld_class_resource(trimmed);
+    bool found = cld_jar_find(jar, entry) != NULL;
+    free(entry);
+    free(trimmed);
+    return found;
+}
+
+const char *cld_jar_main_class(const cld_jar *jar)
+{
+    const char *main_class = jar->manifest.main_class, *start_class = jar->manifest.start_class;
+    bool lacks_boot_launcher =
+        !main_class || (cld_starts_with(main_class, CLD_BOOT_LAUNCHER_PACKAGE) &&
+                        !cld_jar_has_class(jar, main_class));
+    return start_class && lacks_boot_launcher ? start_class : main_class;
 }

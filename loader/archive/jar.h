@@ -55,6 +55,15 @@ void cld_jar_close(cld_jar *jar);
 /* The last entry of that name, or NULL. This scans; loaders have an index. */
 const cld_entry *cld_jar_find(const cld_jar *jar, const char *name);
 
+/*
+ * The class that starts the jar, as the manifest spells it, or NULL: its Main-Class. But import
+ * takes Spring Boot's launcher out of an archive, and then it is the Start-Class.
+ */
+const char *cld_jar_main_class(const cld_jar *jar);
+
+/* Whether it has the class that a manifest's header names. */
+bool cld_jar_has_class(const cld_jar *jar, const char *name);
+
 static inline bool cld_entry_is_directory(const cld_entry *entry)
 {
     return entry->name_length > 0 && entry->name[entry->name_length - 1] == '/';

@@ -27,6 +27,10 @@
 #define CLD_MAX_SOURCES 20000
 #define CLD_MAX_SNAPSHOT_ENTRIES 8000000
 
+/* For one loader. The bytes count for each option, and for each agent's options. */
+#define CLD_MAX_JVM_OPTIONS 1000
+#define CLD_MAX_JVM_OPTION_BYTES 32768
+
 /* Inflated. Names beyond it are left out of the pack. */
 #define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
 

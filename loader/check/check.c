@@ -22,13 +22,13 @@ static const char *main_class_of(const struct run *run, const cld_loader *loader
     const cld_loader *asked = run->options->loader;
     if (run->options->main_class && loader == (asked ? asked : &loader->snapshot->loaders[CLD_APP]))
         return *run->options->main_class ? run->options->main_class : NULL;
-    if (loader->spec->main || loader->jdk_count == loader->source_count)
+    const cld_source_spec *first = cld_loader_spec_first(loader->spec, CLD_ON_CLASS_PATH);
+    if (loader->spec->main || !first)
         return loader->spec->main;
     /* A shared library's Main-Class is a tool of its own, and says nothing of what is above it. */
     if (loader < &loader->snapshot->loaders[CLD_APP] && loader != asked)
         return NULL;
-    const cld_manifest *manifest = &loader->sources[loader->jdk_count].jar->manifest;
-    return manifest->start_class ? manifest->start_class : manifest->main_class;
+    return cld_jar_main_class(loader->sources[first - loader->spec->sources].jar);
 }
 
 static void report_main(struct run *run, const char *main_class, const cld_class *type)

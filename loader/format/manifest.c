@@ -81,22 +81,36 @@ static size_t header_name_length(struct line line)
     return separated && length <= MAX_HEADER_NAME_BYTES ? length : 0;
 }
 
-static void replace(char **field, const char *value)
-{
-    free(*field);
-    *field = cld_copy_text(value);
-}
-
 static void note_main_header(cld_manifest *manifest, const char *name, const char *value)
 {
-    if (strcasecmp(name, "Class-Path") == 0)
-        replace(&manifest->class_path, value);
-    else if (strcasecmp(name, "Main-Class") == 0)
-        replace(&manifest->main_class, value);
-    else if (strcasecmp(name, "Start-Class") == 0)
-        replace(&manifest->start_class, value);
-    else if (strcasecmp(name, "Multi-Release") == 0)
+    const struct {
+        const char *name;
+        char **field;
+        bool is_for_start;
+    } headers[] = {
+        {"Class-Path", &manifest->class_path, false},
+        {"Main-Class", &manifest->main_class, false},
+        {"Start-Class", &manifest->start_class, false},
+        {"Premain-Class", &manifest->premain_class, false},
+        {"Boot-Class-Path", &manifest->boot_class_path, false},
+        {"Automatic-Module-Name", &manifest->module_name, false},
+        {"Launcher-Agent-Class", &manifest->launcher_agent_class, true},
+        {"SplashScreen-Image", &manifest->splash_image, true},
+        {"Add-Exports", &manifest->add_exports, true},
+        {"Add-Opens", NULL, true},
+        {"Enable-Native-Access", NULL, true},
+    };
+    if (strcasecmp(name, "Multi-Release") == 0)
         manifest->multi_release = strcasecmp(value, "true") == 0;
+    for (size_t i = 0; i < CLD_COUNT_OF(headers); i++) {
+        if (strcasecmp(name, headers[i].name) != 0)
+            continue;
+        manifest->has_start_headers |= headers[i].is_for_start;
+        if (headers[i].field) {
+            free(*headers[i].field);
+            *headers[i].field = cld_copy_text(value);
+        }
+    }
 }
 
 static cld_status read_sections(cld_manifest *manifest, cld_buffer *header, struct reader *reader,
@@ -153,6 +167,12 @@ void cld_manifest_clear(cld_manifest *manifest)
     free(manifest->class_path);
     free(manifest->main_class);
     free(manifest->start_class);
+    free(manifest->premain_class);
+    free(manifest->launcher_agent_class);
+    free(manifest->boot_class_path);
+    free(manifest->splash_image);
+    free(manifest->module_name);
+    free(manifest->add_exports);
     *manifest = (cld_manifest){0};
 }
 

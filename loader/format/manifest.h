@@ -8,12 +8,22 @@
 #include "loader/base/error.h"
 
 #define CLD_MANIFEST_NAME "META-INF/MANIFEST.MF"
+#define CLD_BOOT_LAUNCHER_PACKAGE "org.springframework.boot.loader."
 
 /* The main section's headers that matter here. Text is owned, and NULL when absent. */
 typedef struct {
     char *class_path;
     char *main_class;
-    char *start_class;
+    char *start_class; /* See cld_jar_main_class. */
+    char *premain_class;
+    char *launcher_agent_class;
+    char *boot_class_path;
+    char *splash_image;
+    char *module_name; /* Automatic-Module-Name. */
+    char *add_exports;
+    /* It has a header that only java -jar honours: Add-Opens, Add-Exports, Enable-Native-Access,
+     * Launcher-Agent-Class or SplashScreen-Image. */
+    bool has_start_headers;
     bool multi_release;
     bool lost_last_line; /* There is no final newline, so a JVM drops the last header. */
 } cld_manifest;

@@ -64,6 +64,19 @@ cld_status cld_check_main_class(const char *name, cld_error *err)
                     "\"%.200s\" cannot be the main class; write one like com.acme.Shop", name);
 }
 
+cld_status cld_check_main_module(const char *text, cld_error *err)
+{
+    const char *slash = strchr(text, '/');
+    bool is_sound =
+        text[0] != '-' && slash != text && !(slash && (!slash[1] || strchr(slash + 1, '/')));
+    if (is_sound && cld_check_main_class(text, err) == CLD_OK)
+        return CLD_OK;
+    return cld_fail(err, CLD_INVALID,
+                    "\"%.200s\" cannot be the module; write one like com.acme.shop or "
+                    "com.acme.shop/com.acme.Shop",
+                    text);
+}
+
 bool cld_is_id_prefix(const char *selector)
 {
     size_t digits = strspn(selector, "0123456789abcdefABCDEF");

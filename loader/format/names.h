@@ -19,6 +19,8 @@ char *cld_escape_source_name(const char *name);
 
 /* Refuses what is surely a mistake, and not the name of a main class. */
 cld_status cld_check_main_class(const char *name, cld_error *err);
+/* "NAME" or "NAME/CLASS", as java -m takes it. */
+cld_status cld_check_main_module(const char *text, cld_error *err);
 
 /* Whether what follows "@" selects by snapshot id rather than by pin. */
 bool cld_is_id_prefix(const char *selector);

@@ -5,6 +5,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/jvm_options.h"
 #include "loader/format/names.h"
 
 /* Each is the parent of the next, and the last is every other loader's default parent. */
@@ -87,24 +88,43 @@ static cld_status normalize_package(char *package, cld_error *err)
     return CLD_OK;
 }
 
+static cld_status read_start(cld_loader_spec *loader, const json_t *object, cld_error *err)
+{
+    const char *main_class = NULL, *module = NULL;
+    CLD_TRY(cld_json_read_text(&main_class, object, "main", err));
+    CLD_TRY(cld_json_read_text(&module, object, "module", err));
+    CLD_TRY(cld_json_read_list(&loader->jvm_options, object, "jvm_options", err));
+    if (main_class) {
+        CLD_TRY(cld_check_main_class(main_class, err));
+        free(loader->main);
+        loader->main = cld_copy_text(main_class);
+    }
+    if (module) {
+        CLD_TRY(cld_check_main_module(module, err));
+        free(loader->module);
+        loader->module = cld_copy_text(module);
+    }
+    if (loader->main && loader->module)
+        return cld_fail(err, CLD_INVALID,
+                        "\"main\" and \"module\" both say what to start; remove one, or write "
+                        "the module as NAME/CLASS");
+    cld_join_jvm_options(&loader->jvm_options);
+    return cld_check_jvm_options(&loader->jvm_options, err);
+}
+
 cld_status cld_loader_spec_read_settings(cld_loader_spec *loader, const json_t *object,
                                          cld_error *err)
 {
-    const char *parent = NULL, *delegation = NULL, *main_class = NULL;
+    const char *parent = NULL, *delegation = NULL;
     CLD_TRY(cld_json_read_text(&parent, object, "parent", err));
     CLD_TRY(cld_json_read_text(&delegation, object, "delegation", err));
-    CLD_TRY(cld_json_read_text(&main_class, object, "main", err));
     CLD_TRY(cld_json_read_list(&loader->parent_first, object, "parent_first", err));
     CLD_TRY(cld_json_read_list(&loader->merge, object, "merge", err));
     if (parent)
         CLD_TRY(set_parent(loader, parent, err));
     if (delegation)
         CLD_TRY(set_delegation(loader, delegation, err));
-    if (main_class) {
-        CLD_TRY(cld_check_main_class(main_class, err));
-        free(loader->main);
-        loader->main = cld_copy_text(main_class);
-    }
+    CLD_TRY(read_start(loader, object, err));
 
     if (loader->parent_first.count > 0 && !loader->child_first)
         return cld_fail(err, CLD_INVALID,
@@ -117,11 +137,29 @@ cld_status cld_loader_spec_read_settings(cld_loader_spec *loader, const json_t *
     return CLD_OK;
 }
 
-void cld_loader_spec_add_source(cld_loader_spec *loader, const char *name, cld_blob blob,
-                                const char *via)
+cld_source_spec *cld_loader_spec_add_source(cld_loader_spec *loader, const char *name,
+                                            cld_blob blob, const char *via)
 {
-    *CLD_PUSH(loader->sources, loader->source_count) =
+    cld_source_spec *source = CLD_PUSH(loader->sources, loader->source_count);
+    *source =
         (cld_source_spec){.name = cld_copy_text(name), .blob = blob, .via = cld_copy_text(via)};
+    return source;
+}
+
+const cld_source_spec *cld_loader_spec_first(const cld_loader_spec *loader, cld_source_role role)
+{
+    for (size_t i = 0; i < loader->source_count; i++)
+        if (loader->sources[i].role == role && !loader->sources[i].jdk)
+            return &loader->sources[i];
+    return NULL;
+}
+
+const char *cld_source_role_key(cld_source_role role)
+{
+    static const char *const keys[] = {[CLD_ON_CLASS_PATH] = "sources",
+                                       [CLD_ON_MODULE_PATH] = "module_path",
+                                       [CLD_AGENT] = "agents"};
+    return keys[role];
 }
 
 size_t cld_loader_spec_jdk_count(const cld_loader_spec *loader)
@@ -201,6 +239,22 @@ static cld_status check_jdk_sources(const cld_loader_spec *loader, cld_error *er
     return CLD_OK;
 }
 
+/* Behind the JDK's, in the order in which a JVM looks for a class. */
+static void order_sources(cld_loader_spec *loader)
+{
+    static const cld_source_role order[] = {CLD_ON_MODULE_PATH, CLD_ON_CLASS_PATH, CLD_AGENT};
+    size_t first = cld_loader_spec_jdk_count(loader), count = 0;
+    if (first == loader->source_count)
+        return;
+    cld_source_spec *ordered = cld_alloc_zeroed(loader->source_count - first, sizeof *ordered);
+    for (size_t i = 0; i < CLD_COUNT_OF(order); i++)
+        for (size_t j = first; j < loader->source_count; j++)
+            if (loader->sources[j].role == order[i])
+                ordered[count++] = loader->sources[j];
+    memcpy(loader->sources + first, ordered, count * sizeof *ordered);
+    free(ordered);
+}
+
 static int in_canonical_order(const void *left, const void *right)
 {
     const cld_loader_spec *a = left, *b = right;
@@ -221,6 +275,7 @@ cld_status cld_description_settle(cld_description *description, cld_error *err)
         loader = &description->loaders[i];
         CLD_TRY(measure_depth(description, loader, err));
         CLD_TRY(check_jdk_sources(loader, err));
+        order_sources(loader);
         sources += loader->source_count;
         if (sources > CLD_MAX_SOURCES)
             return cld_fail(err, CLD_TOO_LARGE,

@@ -9,7 +9,16 @@
 #include "loader/store/store.h"
 
 /* The keys that cld_loader_spec_read_settings reads. */
-#define CLD_LOADER_SETTING_KEYS "parent", "delegation", "parent_first", "merge", "main"
+#define CLD_LOADER_SETTING_KEYS                                                                    \
+    "parent", "delegation", "parent_first", "merge", "main", "jvm_options", "module"
+
+/* How java is given a source. */
+typedef enum {
+    CLD_ON_CLASS_PATH, /* A JDK's sources too. */
+    CLD_ON_MODULE_PATH,
+    CLD_AGENT, /* With `via` it is no agent, but a jar that an agent's manifest names. */
+    CLD_ROLE_COUNT,
+} cld_source_role;
 
 typedef struct {
     char *name;
@@ -17,6 +26,8 @@ typedef struct {
     char *via;   /* The source that brought this one, by Class-Path or by nesting; or NULL. */
     bool nested; /* It is a library from inside `via`. */
     bool jdk;    /* Such sources come first, and only in the standard loaders. */
+    cld_source_role role;
+    char *options; /* An agent's, as they follow the "="; or NULL. */
 } cld_source_spec;
 
 typedef struct {
@@ -26,11 +37,13 @@ typedef struct {
     cld_list parent_first; /* Packages, with dots. */
     cld_list merge;        /* Patterns, as for fnmatch. */
     char *main;
+    char *module;         /* "NAME" or "NAME/CLASS"; or NULL. Never together with `main`. */
+    cld_list jvm_options; /* In order, each one argument of java. They may hold secrets. */
     struct {
         cld_blob list;    /* Of size 0 when the loader has none. */
         cld_digest index; /* Of its pack. Empty until cld_snapshot_build has made one. */
     } startup;
-    cld_source_spec *sources;
+    cld_source_spec *sources; /* Once settled: the JDK, the module path, the class path, agents. */
     size_t source_count;
     size_t depth; /* Set by cld_description_settle; 0 for bootstrap. */
 } cld_loader_spec;
@@ -48,15 +61,20 @@ cld_status cld_description_loader(cld_loader_spec **out, cld_description *descri
 
 cld_status cld_loader_spec_read_settings(cld_loader_spec *loader, const json_t *object,
                                          cld_error *err);
-void cld_loader_spec_add_source(cld_loader_spec *loader, const char *name, cld_blob blob,
-                                const char *via);
+/* Appends to the class path, and lends the source until another is added. */
+cld_source_spec *cld_loader_spec_add_source(cld_loader_spec *loader, const char *name,
+                                            cld_blob blob, const char *via);
+/* The first source in that role that is not the JDK's, or NULL. */
+const cld_source_spec *cld_loader_spec_first(const cld_loader_spec *loader, cld_source_role role);
+/* The key under which JSON lists the sources in that role. */
+const char *cld_source_role_key(cld_source_role role);
 size_t cld_loader_spec_jdk_count(const cld_loader_spec *loader);
 const char *cld_loader_spec_delegation(const cld_loader_spec *loader);
 json_t *cld_loader_spec_to_json(const cld_loader_spec *loader);
 
 /*
  * Adds the standard loaders, checks parents and limits, and sorts: bootstrap, ext and app, then
- * the rest by depth and name. An error begins "loaders.NAME".
+ * the rest by depth and name; and each loader's sources by role. An error begins "loaders.NAME".
  */
 cld_status cld_description_settle(cld_description *description, cld_error *err);
 

@@ -26,9 +26,11 @@ cld_status cld_loader_spec_find_source(size_t *out, const cld_loader_spec *loade
 
 static void add_copy(cld_loader_spec *loader, const cld_source_spec *source, const char *via)
 {
-    cld_loader_spec_add_source(loader, source->name, source->blob, via);
-    loader->sources[loader->source_count - 1].nested = source->nested;
-    loader->sources[loader->source_count - 1].jdk = source->jdk;
+    cld_source_spec *copy = cld_loader_spec_add_source(loader, source->name, source->blob, via);
+    copy->nested = source->nested;
+    copy->jdk = source->jdk;
+    copy->role = source->role;
+    copy->options = cld_copy_text(source->options);
 }
 
 /* The first takes over the old source's origin. */
@@ -72,6 +74,7 @@ void cld_loader_spec_clear_sources(cld_loader_spec *loader)
     for (size_t i = 0; i < loader->source_count; i++) {
         free(loader->sources[i].name);
         free(loader->sources[i].via);
+        free(loader->sources[i].options);
     }
     free(loader->sources);
     loader->sources = NULL;
@@ -84,6 +87,8 @@ static void clear_loader(cld_loader_spec *loader)
     free(loader->name);
     free(loader->parent);
     free(loader->main);
+    free(loader->module);
+    cld_list_clear(&loader->jvm_options);
     cld_list_clear(&loader->parent_first);
     cld_list_clear(&loader->merge);
 }

@@ -7,8 +7,11 @@
  */
 #include "loader/store/description.h"
 
+#include <string.h>
+
 #include "loader/base/buffer.h"
 #include "loader/base/memory.h"
+#include "loader/format/jvm_options.h"
 #include "loader/format/names.h"
 
 enum {
@@ -16,12 +19,21 @@ enum {
     REQUIRING_FORMAT = 2,
 };
 
+/* In the order of their names. */
+enum {
+    AGENTS,
+    JVM_OPTIONS,
+    MODULES,
+    FEATURE_COUNT
+};
+static const char *const feature_names[FEATURE_COUNT] = {"agents", "jvm_options", "modules"};
+
 static json_t *source_to_json(const cld_source_spec *source)
 {
-    return json_pack("{s:s, s:s, s:I, s:s*, s:o*, s:o*}", "name", source->name, "sha256",
+    return json_pack("{s:s, s:s, s:I, s:s*, s:o*, s:o*, s:s*}", "name", source->name, "sha256",
                      source->blob.digest.hex, "size", (json_int_t)source->blob.size, "via",
                      source->via, "nested", source->nested ? json_true() : NULL, "jdk",
-                     source->jdk ? json_true() : NULL);
+                     source->jdk ? json_true() : NULL, "options", source->options);
 }
 
 static json_t *list_or_nothing(const cld_list *list)
@@ -39,24 +51,58 @@ static json_t *startup_or_nothing(const cld_loader_spec *loader)
                      "index", *index ? index : NULL);
 }
 
-json_t *cld_loader_spec_to_json(const cld_loader_spec *loader)
+/* Format 1 always has "sources", even an empty list. */
+static void add_sources(json_t *object, const cld_loader_spec *loader, cld_source_role role)
 {
     json_t *sources = json_array();
     for (size_t i = 0; i < loader->source_count; i++)
-        json_array_append_new(sources, cld_must(source_to_json(&loader->sources[i])));
-    return json_pack("{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:o*, s:o}", "name", loader->name,
-                     "parent", loader->parent, "delegation", cld_loader_spec_delegation(loader),
-                     "parent_first", list_or_nothing(&loader->parent_first), "merge",
-                     list_or_nothing(&loader->merge), "main", loader->main, "startup",
-                     startup_or_nothing(loader), "sources", sources);
+        if (loader->sources[i].role == role)
+            json_array_append_new(sources, cld_must(source_to_json(&loader->sources[i])));
+    if (role == CLD_ON_CLASS_PATH || json_array_size(sources))
+        json_object_set(object, cld_source_role_key(role), sources);
+    json_decref(sources);
+}
+
+json_t *cld_loader_spec_to_json(const cld_loader_spec *loader)
+{
+    json_t *object = cld_must(json_pack(
+        "{s:s, s:s?, s:s, s:o*, s:o*, s:s*, s:s*, s:o*, s:o*}", "name", loader->name, "parent",
+        loader->parent, "delegation", cld_loader_spec_delegation(loader), "parent_first",
+        list_or_nothing(&loader->parent_first), "merge", list_or_nothing(&loader->merge), "main",
+        loader->main, "module", loader->module, "jvm_options",
+        list_or_nothing(&loader->jvm_options), "startup", startup_or_nothing(loader)));
+    for (cld_source_role role = 0; role < CLD_ROLE_COUNT; role++)
+        add_sources(object, loader, role);
+    return object;
+}
+
+static json_t *features_in_use(const cld_description *description)
+{
+    bool used[FEATURE_COUNT] = {false};
+    for (size_t i = 0; i < description->loader_count; i++) {
+        const cld_loader_spec *loader = &description->loaders[i];
+        used[AGENTS] |= cld_loader_spec_first(loader, CLD_AGENT) != NULL;
+        used[JVM_OPTIONS] |= loader->jvm_options.count > 0;
+        used[MODULES] |= loader->module || cld_loader_spec_first(loader, CLD_ON_MODULE_PATH);
+    }
+    json_t *names = json_array();
+    for (size_t i = 0; i < FEATURE_COUNT; i++)
+        if (used[i])
+            json_array_append_new(names, json_string(feature_names[i]));
+    return names;
 }
 
 json_t *cld_description_to_json(const cld_description *description)
 {
-    json_t *loaders = json_array();
+    json_t *loaders = json_array(), *features = features_in_use(description);
     for (size_t i = 0; i < description->loader_count; i++)
-        json_array_append_new(loaders, cld_must(cld_loader_spec_to_json(&description->loaders[i])));
-    return json_pack("{s:i, s:o}", "format", PLAIN_FORMAT, "loaders", loaders);
+        json_array_append_new(loaders, cld_loader_spec_to_json(&description->loaders[i]));
+    bool is_plain = json_array_size(features) == 0;
+    json_t *root =
+        json_pack("{s:i, s:O*, s:o}", "format", is_plain ? PLAIN_FORMAT : REQUIRING_FORMAT,
+                  "requires", is_plain ? NULL : features, "loaders", loaders);
+    json_decref(features);
+    return root;
 }
 
 static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
@@ -80,28 +126,53 @@ static cld_status read_startup(cld_loader_spec *loader, json_t *object, cld_erro
     return read_blob(&loader->startup.list, object, "startup", err);
 }
 
-static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_error *err)
+static cld_status read_source(cld_loader_spec *loader, json_t *object, cld_source_role role,
+                              cld_error *err)
 {
-    static const char *const keys[] = {"name", "sha256", "size", "via", "nested", "jdk", NULL};
-    const char *name = "", *via = NULL;
-    CLD_TRY(cld_json_expect_keys(object, keys, err));
+    static const char *const keys[CLD_ROLE_COUNT][7] = {
+        [CLD_ON_CLASS_PATH] = {"name", "sha256", "size", "via", "nested", "jdk"},
+        [CLD_ON_MODULE_PATH] = {"name", "sha256", "size"},
+        [CLD_AGENT] = {"name", "sha256", "size", "via", "options"},
+    };
+    const char *name = "", *via = NULL, *options = NULL;
+    CLD_TRY(cld_json_expect_keys(object, keys[role], err));
     CLD_TRY(cld_json_read_text(&name, object, "name", err));
     CLD_TRY(cld_json_read_text(&via, object, "via", err));
+    CLD_TRY(cld_json_read_text(&options, object, "options", err));
     CLD_TRY(cld_check_source_name(name, err));
     if (via)
         CLD_TRY(cld_check_source_name(via, err));
+    if (via && options)
+        return cld_fail(err, CLD_INVALID,
+                        "%s has \"via\", so it is no agent; remove its \"options\"", name);
+    if (options)
+        CLD_TRY(cld_check_agent_options(options, err));
 
     cld_blob blob;
     CLD_TRY(read_blob(&blob, object, name, err));
-    cld_loader_spec_add_source(loader, name, blob, via);
-    cld_source_spec *source = &loader->sources[loader->source_count - 1];
+    cld_source_spec *source = cld_loader_spec_add_source(loader, name, blob, via);
+    source->role = role;
+    source->options = cld_copy_text(options);
     CLD_TRY(cld_json_read_flag(&source->nested, object, "nested", err));
     return cld_json_read_flag(&source->jdk, object, "jdk", err);
 }
 
+static cld_status read_sources(cld_loader_spec *loader, json_t *object, cld_source_role role,
+                               cld_error *err)
+{
+    json_t *sources = json_object_get(object, cld_source_role_key(role)), *source;
+    if (sources && !json_is_array(sources))
+        return cld_fail(err, CLD_INVALID, "\"%s\" must be a list", cld_source_role_key(role));
+    size_t i;
+    json_array_foreach (sources, i, source)
+        CLD_TRY(read_source(loader, source, role, err));
+    return CLD_OK;
+}
+
 static cld_status read_loader(cld_description *description, json_t *object, cld_error *err)
 {
-    static const char *const keys[] = {"name", "sources", "startup", CLD_LOADER_SETTING_KEYS, NULL};
+    static const char *const keys[] = {
+        "name", "sources", "module_path", "agents", "startup", CLD_LOADER_SETTING_KEYS, NULL};
     const char *name = "";
     CLD_TRY(cld_json_expect_keys(object, keys, err));
     CLD_TRY(cld_json_read_text(&name, object, "name", err));
@@ -112,13 +183,17 @@ static cld_status read_loader(cld_description *description, json_t *object, cld_
     CLD_TRY(cld_description_loader(&loader, description, name, err));
     CLD_TRY(cld_loader_spec_read_settings(loader, object, err));
     CLD_TRY(read_startup(loader, json_object_get(object, "startup"), err));
-    json_t *sources = json_object_get(object, "sources"), *source;
-    if (sources && !json_is_array(sources))
-        return cld_fail(err, CLD_INVALID, "\"sources\" must be a list");
-    size_t i;
-    json_array_foreach (sources, i, source)
-        CLD_TRY(read_source(loader, source, err));
+    for (cld_source_role role = 0; role < CLD_ROLE_COUNT; role++)
+        CLD_TRY(read_sources(loader, object, role, err));
     return CLD_OK;
+}
+
+static bool is_known_feature(const char *name)
+{
+    for (size_t i = 0; i < FEATURE_COUNT; i++)
+        if (strcmp(name, feature_names[i]) == 0)
+            return true;
+    return false;
 }
 
 /* This comes before the keys are judged, since a feature explains the unknown ones. */
@@ -138,8 +213,11 @@ static cld_status check_format(const json_t *root, cld_error *err)
     for (size_t i = 0; is_list && i < json_array_size(features); i++) {
         const char *feature = json_string_value(json_array_get(features, i));
         is_list = feature != NULL;
-        cld_buffer_printf(&lacking, "%s\"%s\"", i ? ", " : "", feature ? feature : "");
+        if (feature && !is_known_feature(feature))
+            cld_buffer_printf(&lacking, "%s\"%s\"", lacking.size ? ", " : "", feature);
     }
+    if (is_list && lacking.size == 0)
+        return CLD_OK;
     if (is_list)
         cld_fail(err, CLD_INVALID, "it requires %.400s, which this classd lacks; get a newer one",
                  lacking.data);
@@ -151,9 +229,32 @@ static cld_status check_format(const json_t *root, cld_error *err)
     return CLD_INVALID;
 }
 
+/* A reader that lacks a feature must be able to tell from "requires" alone. */
+static cld_status check_requires(const cld_description *description, const json_t *root,
+                                 cld_error *err)
+{
+    const json_t *stated = json_object_get(root, "requires");
+    json_t *used = features_in_use(description);
+    bool is_plain = json_integer_value(json_object_get(root, "format")) == PLAIN_FORMAT;
+    cld_status status = CLD_OK;
+    if (json_array_size(used) == 0 && stated) {
+        status = cld_fail(err, CLD_INVALID,
+                          "it uses no feature; remove \"requires\", and write \"format\": %d",
+                          PLAIN_FORMAT);
+    } else if (json_array_size(used) > 0 && (is_plain || !json_equal(used, stated))) {
+        cld_bytes *text = cld_json_canonical(used);
+        status = cld_fail(err, CLD_INVALID,
+                          "for the keys that it uses, write \"format\": %d, \"requires\": %.*s",
+                          REQUIRING_FORMAT, (int)text->size, text->data);
+        cld_bytes_release(&text);
+    }
+    json_decref(used);
+    return status;
+}
+
 static cld_status read_description(cld_description *description, json_t *root, cld_error *err)
 {
-    static const char *const keys[] = {"format", "loaders", NULL};
+    static const char *const keys[] = {"format", "requires", "loaders", NULL};
     CLD_TRY(check_format(root, err));
     CLD_TRY(cld_json_expect_keys(root, keys, err));
     json_t *loaders = json_object_get(root, "loaders"), *loader;
@@ -163,6 +264,7 @@ static cld_status read_description(cld_description *description, json_t *root, c
     json_array_foreach (loaders, i, loader)
         if (read_loader(description, loader, err) != CLD_OK)
             return cld_fail_in(err, "loaders[%zu]", i);
+    CLD_TRY(check_requires(description, root, err));
     return cld_description_settle(description, err);
 }
 
