@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -42,25 +41,46 @@ cld_status cld_file_read(cld_bytes **out, const char *path, uint64_t max_size, c
     return status;
 }
 
+/* Not by iconv, which would load a module of the system's. NULL for a NUL, or half a unit. */
+static char *decode_utf16(const cld_bytes *raw)
+{
+    const uint8_t *bytes = (const uint8_t *)raw->data;
+    size_t high = bytes[0] == 0xff ? 1 : 0;
+    char *text = cld_alloc(2 * raw->size), *to = text;
+    for (size_t at = 2; at < raw->size; at += 2) {
+        unsigned unit = at + 1 < raw->size ? bytes[at + high] << 8 | bytes[at + 1 - high] : 0;
+        if (unit == 0) {
+            free(text);
+            return NULL;
+        }
+        if (unit >= 0x800)
+            *to++ = (char)(0xe0 | unit >> 12);
+        if (unit >= 0x80)
+            *to++ = (char)((unit >= 0x800 ? 0x80 : 0xc0) | (unit >> 6 & 0x3f));
+        *to++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
+    }
+    *to = '\0';
+    cld_join_surrogates(text);
+    return text;
+}
+
 cld_status cld_file_read_text(cld_bytes **out, const char *path, cld_error *err)
 {
     cld_bytes *raw = NULL;
     CLD_TRY(cld_file_read(&raw, path, CLD_MAX_DOCUMENT_BYTES, err));
 
     /* Windows tools put a byte-order mark first, and it names the encoding. */
-    bool wide = cld_starts_with(raw->data, "\xff\xfe") || cld_starts_with(raw->data, "\xfe\xff");
-    size_t mark = cld_starts_with(raw->data, "\xef\xbb\xbf") ? 3 : 0;
-    size_t unread = raw->size - mark, room = 2 * unread;
-    char *from = raw->data + mark, *text = cld_alloc(room), *to = text;
-    iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
+    char *text = NULL;
+    if (cld_starts_with(raw->data, "\xff\xfe") || cld_starts_with(raw->data, "\xfe\xff"))
+        text = decode_utf16(raw);
+    else if (strlen(raw->data) == raw->size)
+        text = cld_copy_text(raw->data + (cld_starts_with(raw->data, "\xef\xbb\xbf") ? 3 : 0));
 
     cld_status status = CLD_OK;
-    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1 ||
-        memchr(text, '\0', (size_t)(to - text)))
-        status = cld_fail(err, CLD_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
+    if (text && cld_is_utf8(text, strlen(text)))
+        *out = cld_bytes_copy(text, strlen(text));
     else
-        *out = cld_bytes_copy(text, (size_t)(to - text));
-    iconv_close(converter);
+        status = cld_fail(err, CLD_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
     free(text);
     cld_bytes_release(&raw);
     return status;

@@ -87,6 +87,16 @@ class WindowsFiles(Scenario):
                 server = self.site.serve("--config", self.site.write("classd.json", mark + text.encode(encoding)))
                 self.assertEqual(server.source_names("app", "shop"), ["caf\u00e9.jar"])
 
+    def test_utf16_is_decoded_beyond_latin_and_refused_when_broken(self):
+        name = "\u07ff\u0800\u20ac\U0001f600.jar"
+        self.site.jar(name, {})
+        text = json.dumps(GOOD, ensure_ascii=False).replace("caf\u00e9.jar", name)
+        server = self.site.serve("--config", self.site.write("classd.json", text.encode("utf-16")))
+        self.assertEqual(server.source_names("app", "shop"), [name])
+        for end in (b" ", b"\0\0", b"\x3d\xd8", b"\x00\xde \0"):
+            path = self.site.write("classd.json", codecs.BOM_UTF16_LE + text.encode("utf-16-le") + end)
+            self.assertMentions(self.refusal("--config", path), "is not UTF-8 text")
+
 
 class Precedence(Scenario):
     def setUp(self):
