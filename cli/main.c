@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "cli/command.h"
+#include "client/portable.h"
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
 #include "loader/base/text.h"
@@ -51,6 +52,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    portable_enter();
     /* Times in a zip have no zone. Reading them as UTC gives the same ids on every machine. */
     setenv("TZ", "UTC0", 1);
     tzset();

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "client/trust.h"
 #include "loader/base/buffer.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
@@ -40,10 +41,7 @@ static int report_progress(void *context, curl_off_t to_get, curl_off_t got, cur
 static void set_connection(const struct remote *remote)
 {
     CURL *curl = remote->curl;
-    char *authority = cld_copy_trimmed(getenv("CLASSD_CA_FILE"));
-    if (authority)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, authority);
-    free(authority);
+    trust_configure(curl);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd");
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);

@@ -9,7 +9,7 @@ LOADER = [f"loader/{name}" for name in "base format archive store model pack imp
 SERVER = [f"server/{name}" for name in "runtime metrics config namespace s3 replica service net http routes".split()]
 
 # A folder may include itself and what comes before it in a chain. The client knows nothing of the server.
-CHAINS = ([*LOADER, *SERVER, "cli"], [*LOADER, "client", "cli"])
+CHAINS = ([*LOADER, *SERVER, "cli"], [*LOADER, "client", "cli"], ["client", "packaging/portable"])
 FOLDERS = {folder for chain in CHAINS for folder in chain}
 
 # The tests may include anything.

@@ -17,7 +17,7 @@ BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config
     libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev
     libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
-    default-jdk-headless curl
+    default-jdk-headless curl ca-certificates
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
 TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev git python3 openssl nginx-light prometheus)

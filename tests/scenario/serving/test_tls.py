@@ -4,10 +4,13 @@ import http.client
 import random
 import shutil
 import socket
+import ssl
+import subprocess
 from pathlib import Path
 
 from support import jdks
 from support.archives import STORED, Entry, jar
+from support.case import Scenario
 from support.certificates import Authority
 from support.classfile import classes
 from support.client import Client
@@ -110,3 +113,57 @@ class Https(StoreScenario):
 
     def test_a_certificate_without_a_key_stops_a_start(self):
         self.assertRegex(self.refusal("--tls-cert", "cert.pem", "--data", "other"), "tls.key")
+
+
+class Trust(Scenario):
+    """The server's certificate comes from an intermediate authority, which it presents too."""
+
+    @classmethod
+    def setUpClass(cls):
+        site, cls.root = cls.shared_site(), Authority("root")
+        cls.intermediate, cls.impostor = Authority("intermediate", cls.root), Authority("root")
+        certificate, key = cls.intermediate.issue("server")
+        chain = site.write("chain.pem", certificate.read_text() + cls.intermediate.certificate.read_text())
+        cls.server = site.serve("--tls-cert", chain, "--tls-key", key, site.jar("shop.jar", {}))
+
+    def trusts(self, host="127.0.0.1", **env):
+        done = self.site.run("history", f"https://{host}:{self.server.port}/ns/default", env=env)
+        if done.returncode != 0:
+            self.assertMentions(done.stderr, "CLASSD_CA_FILE")
+        return done.returncode == 0
+
+    def bundle(self, *authorities):
+        """Among the system's authorities, and comments."""
+        system = Path("/etc/ssl/certs/ca-certificates.crt").read_text()
+        return self.site.write("bundle.pem", system + "".join(f"\n# Ours\n{authority.certificate.read_text()}"
+                                                              for authority in authorities))
+
+    def test_the_right_authority_is_found_in_a_bundle(self):
+        for authorities in ([self.root], [self.intermediate], [self.impostor, self.root]):
+            self.assertTrue(self.trusts(SSL_CERT_FILE=self.bundle(*authorities)))
+
+    def test_neither_the_name_of_an_authority_nor_another_hosts_certificate_is_enough(self):
+        self.assertFalse(self.trusts(SSL_CERT_FILE=self.bundle(self.impostor)))
+        self.assertFalse(self.trusts("localhost", SSL_CERT_FILE=self.bundle(self.root)))
+
+    def test_a_missing_or_broken_bundle_trusts_nobody(self):
+        whole = ssl.PEM_cert_to_DER_cert(self.root.certificate.read_text())
+        cut = "".join(ssl.DER_cert_to_PEM_cert(whole[:size]) for size in range(1, len(whole)))
+        for bundle in (self.site.write("cut.pem", cut), "missing.pem", self.site.folder):
+            self.assertFalse(self.trusts(SSL_CERT_FILE=bundle))
+
+    def test_an_authority_that_the_bundle_rejects_for_servers_is_not_trusted(self):
+        for use, trusted in (("-addtrust", True), ("-addreject", False)):
+            subprocess.run(["openssl", "x509", "-in", self.root.certificate, use, "serverAuth", "-out", "marked.pem"],
+                           cwd=self.site.folder, check=True, timeout=TIMEOUT)
+            self.assertEqual(self.trusts(SSL_CERT_FILE="marked.pem"), trusted)
+
+    def test_a_private_authority_adds_to_the_systems(self):
+        other = Authority("other").certificate
+        self.assertTrue(self.trusts(CLASSD_CA_FILE=other, SSL_CERT_FILE=self.root.certificate))
+        self.assertTrue(self.trusts(CLASSD_CA_FILE=self.root.certificate, SSL_CERT_FILE=other))
+
+    def test_a_folder_of_authorities_is_searched(self):
+        folder = self.site.directory("authorities", {"root.pem": self.root.certificate.read_text()})
+        subprocess.run(["openssl", "rehash", folder], check=True, timeout=TIMEOUT)
+        self.assertTrue(self.trusts(SSL_CERT_DIR=folder))

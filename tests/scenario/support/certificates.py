@@ -11,9 +11,10 @@ STORE_PASSWORD = "scenario"
 
 
 class Authority:
-    def __init__(self):
+    def __init__(self, name="authority", parent=None):
         self.folder = scratch_dir()
-        self.certificate, self._key = self._make("authority", "-addext", "keyUsage=critical,keyCertSign")
+        signer = ("-CA", parent.certificate, "-CAkey", parent._key) if parent else ()
+        self.certificate, self._key = self._make(name, "-addext", "keyUsage=critical,keyCertSign", *signer)
 
     def _make(self, name, *options):
         certificate, key = self.folder / f"{name}.pem", self.folder / f"{name}.key"
@@ -22,10 +23,10 @@ class Authority:
         subprocess.run(command, check=True, capture_output=True, timeout=60)
         return certificate, key
 
-    def issue(self, name):
-        """The files of a certificate for 127.0.0.1 with this common name, and of its key."""
+    def issue(self, name, host="IP:127.0.0.1"):
+        """The files of a certificate for that host with this common name, and of its key."""
         return self._make(name, "-CA", self.certificate, "-CAkey", self._key,
-                          "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE")
+                          "-addext", f"subjectAltName={host}", "-addext", "basicConstraints=CA:FALSE")
 
     def context(self):
         return ssl.create_default_context(cafile=self.certificate)
