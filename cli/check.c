@@ -70,10 +70,9 @@ static int check(const struct command *command, const struct arguments *argument
     const cld_list *sources = &arguments->bare.sources;
     cld_check_options options;
     cld_error err;
-    if (!sources->count == !arguments->file)
-        return command_wrong_use(command, "give sources, a URL or --config FILE");
-    if (arguments->ns && !arguments->file)
-        return command_wrong_use(command, "--namespace goes with --config");
+    const char *misuse = target_misuse(&arguments->bare, arguments->file, arguments->ns);
+    if (misuse)
+        return command_wrong_use(command, "%s", misuse);
     if (check_options_read(&options, &arguments->check, &err) != CLD_OK)
         return command_wrong_use(command, "%s", err.message);
 
@@ -104,6 +103,7 @@ static int run(const struct command *command, int argc, char **argv)
     const struct command_option options[] = {
         {"main", "CLASS", "only what it can reach is an error; '' for none",
          .value = &arguments.check.main_class},
+        START_OPTIONS(arguments.bare),
         {"java", "N", "the Java to check for; default the JDK's", .value = &arguments.check.java},
         {"ignore", "PATTERN", "a kind, class, member or jar; may be repeated",
          .values = &arguments.check.ignore},
@@ -116,7 +116,7 @@ static int run(const struct command *command, int argc, char **argv)
     };
     command_parse(&arguments.bare.sources, command, options, argc, argv);
     int status = check(command, &arguments);
-    cld_list_clear(&arguments.bare.sources);
+    bare_loader_clear(&arguments.bare);
     cld_list_clear(&arguments.check.ignore);
     return status;
 }

@@ -37,6 +37,13 @@ static int refuse_unknown(const struct command *command, const char *const *name
     return EXIT_WRONG_USE;
 }
 
+static bool is_listed(const char *name, const char *const *names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
 void command_parse(cld_list *words, const struct command *command,
                    const struct command_option *options, int argc, char **argv)
 {
@@ -62,7 +69,8 @@ void command_parse(cld_list *words, const struct command *command,
             exit(refuse_unknown(command, names, argv[optind - 1]));
         const struct command_option *option = &options[found - FIRST_OPTION];
         /* As when a script's variable is empty. "--data=--x" still names such a folder. */
-        if (option->argument && optarg == argv[optind - 1] && cld_starts_with(optarg, "--"))
+        if (option->argument && optarg == argv[optind - 1] && cld_starts_with(optarg, "--") &&
+            (!option->takes_options || is_listed(optarg + 2, names)))
             exit(command_wrong_use(command, "--%s needs a value", option->name));
         if (option->value)
             *option->value = optarg;

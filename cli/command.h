@@ -23,6 +23,7 @@ struct command_option {
     const char *name;
     const char *argument;
     const char *help;
+    bool takes_options; /* Its value may begin with "--", as another program's option does. */
     const char **value;
     cld_list *values; /* For one that may be repeated. */
     bool *is_set;

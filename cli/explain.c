@@ -120,24 +120,21 @@ static void print_report(const json_t *report)
 
 struct arguments {
     const char *name;
-    cld_list target;
+    struct bare_loader bare;
     const char *file;
     const char *ns;
-    const char *loader;
     const char *java;
     bool as_json;
 };
 
 static cld_status consult(struct oracle *oracle, const struct arguments *arguments, cld_error *err)
 {
-    const cld_list *target = &arguments->target;
+    const cld_list *target = &arguments->bare.sources;
     if (target->count == 1 && is_url(target->items[0]))
         CLD_TRY(remote_open_namespace(&oracle->remote, target->items[0], err));
     else
-        CLD_TRY(local_open(&oracle->local,
-                           &(struct bare_loader){.name = arguments->loader, .sources = *target},
-                           arguments->file, arguments->ns, err));
-    oracle->loader = arguments->loader ? arguments->loader : oracle->remote.loader;
+        CLD_TRY(local_open(&oracle->local, &arguments->bare, arguments->file, arguments->ns, err));
+    oracle->loader = arguments->bare.name ? arguments->bare.name : oracle->remote.loader;
     if (!oracle->loader)
         oracle->loader = "app";
     return CLD_OK;
@@ -146,10 +143,11 @@ static cld_status consult(struct oracle *oracle, const struct arguments *argumen
 static int explain(const struct command *command, const struct arguments *arguments)
 {
     struct oracle oracle = {0};
-    if (!*arguments->name || !arguments->target.count == !arguments->file)
+    if (!*arguments->name)
         return command_wrong_use(command, "give a name, and then sources, a URL or --config FILE");
-    if (arguments->ns && !arguments->file)
-        return command_wrong_use(command, "--namespace goes with --config");
+    const char *misuse = target_misuse(&arguments->bare, arguments->file, arguments->ns);
+    if (misuse)
+        return command_wrong_use(command, "%s", misuse);
     if (arguments->java && !cld_parse_number(&oracle.java, arguments->java, CLD_MAX_JAVA))
         return command_wrong_use(command, "--java takes a major version, like 17");
 
@@ -175,18 +173,20 @@ static int run(const struct command *command, int argc, char **argv)
     const struct command_option options[] = {
         {"config", "FILE", "take the hierarchy from this file", .value = &arguments.file},
         {"namespace", "NAME", "if the file has several", .value = &arguments.ns},
-        {"loader", "NAME", "the loader to ask; default app", .value = &arguments.loader},
+        {"loader", "NAME", "the loader to ask; default app", .value = &arguments.bare.name},
+        START_OPTIONS(arguments.bare),
         {"java", "N", "pick multi-release entries for Java N", .value = &arguments.java},
         {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
         {0},
     };
     cld_list words = {0};
     command_parse(&words, command, options, argc, argv);
-    if (words.count > 0) {
+    if (words.count > 0)
         arguments.name = words.items[0];
-        arguments.target = (cld_list){words.items + 1, words.count - 1};
-    }
+    for (size_t i = 1; i < words.count; i++)
+        cld_list_add(&arguments.bare.sources, words.items[i]);
     int status = explain(command, &arguments);
+    bare_loader_clear(&arguments.bare);
     cld_list_clear(&words);
     return status;
 }

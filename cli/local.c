@@ -1,5 +1,6 @@
 #include "cli/local.h"
 
+#include "client/remote.h"
 #include "loader/base/limits.h"
 #include "server/config/config.h"
 #include "server/runtime/janitor.h"
@@ -27,6 +28,18 @@ static cld_status choose_definition(const struct definition **out, const struct 
                  file, names.data);
     cld_buffer_clear(&names);
     return cld_failed(err->status);
+}
+
+const char *target_misuse(const struct bare_loader *bare, const char *file, const char *ns)
+{
+    bool is_remote = bare->sources.count == 1 && is_url(bare->sources.items[0]);
+    if (bare_loader_has_jars(bare) == (file != NULL))
+        return "give sources, a URL or --config FILE";
+    if (ns && !file)
+        return "--namespace goes with --config";
+    if ((file || is_remote) && (bare->module_path.count || bare_loader_has_settings(bare)))
+        return "--module-path, --module, --agent and --jvm-option go with sources";
+    return NULL;
 }
 
 cld_status local_open_store(struct local *local, cld_error *err)

@@ -4,6 +4,18 @@
 
 #include "server/config/definition.h"
 
+/* The options with which a command line says how its sources start. */
+/* clang-format off */
+#define START_OPTIONS(bare) \
+    {"module-path", "PATH", "modules, as for java -p; may be repeated", .values = &(bare).module_path}, \
+    {"module", "NAME[/CLASS]", "the module to start, as for java -m", .value = &(bare).module}, \
+    {"agent", "JAR[=OPTIONS]", "as for java -javaagent; may be repeated", .values = &(bare).agents}, \
+    {"jvm-option", "OPTION", "one argument of java; may be repeated", .values = &(bare).jvm_options, .takes_options = true}
+/* clang-format on */
+
+/* Why the words cannot be a command's target, which is sources, one URL or `file`; or NULL. */
+const char *target_misuse(const struct bare_loader *bare, const char *file, const char *ns);
+
 /* Starts zeroed, but for the first, which may be NULL. */
 struct local {
     const char *usual_namespace; /* The one to take from a file with several. */

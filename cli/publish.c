@@ -9,6 +9,7 @@
 
 struct arguments {
     struct bare_loader bare;
+    cld_list cleared; /* Keys of the loader. */
     const char *file;
     const char *ns;
     const char *if_match;
@@ -17,10 +18,16 @@ struct arguments {
     bool as_json;
 };
 
+static void reset_unless_set(json_t *patch, const char *key)
+{
+    if (!json_object_get(patch, key))
+        json_object_set_new(patch, key, json_null());
+}
+
 /* From a file the loader is set whole. From bare sources it keeps the settings that it has. */
 static json_t *patch_for(const cld_loader *loader, const struct arguments *arguments)
 {
-    static const char *const settings[] = {"startup", CLD_LOADER_SETTING_KEYS};
+    static const char *const settings[] = {"startup", "agents", CLD_LOADER_SETTING_KEYS};
     json_t *patch = cld_loader_spec_to_json(loader->spec);
     json_object_del(patch, "name");
     if (!arguments->file) {
@@ -28,9 +35,24 @@ static json_t *patch_for(const cld_loader *loader, const struct arguments *argum
         json_object_del(patch, "delegation");
     }
     for (size_t i = 0; arguments->file && i < CLD_COUNT_OF(settings); i++)
-        if (!json_object_get(patch, settings[i]))
-            json_object_set_new(patch, settings[i], json_null());
+        reset_unless_set(patch, settings[i]);
+    for (size_t i = 0; i < arguments->cleared.count; i++)
+        reset_unless_set(patch, arguments->cleared.items[i]);
+    /* A module of the last version would hide the classes of this one. */
+    reset_unless_set(patch, "module_path");
+    if (loader->spec->main || loader->spec->module)
+        reset_unless_set(patch, loader->spec->main ? "module" : "main");
     return patch;
+}
+
+static bool can_clear_all(const cld_list *keys)
+{
+    static const char *const clearable[] = {"main", "module", "jvm_options", "agents", "startup"};
+    size_t known = 0;
+    for (size_t i = 0; i < keys->count; i++)
+        for (size_t j = 0; j < CLD_COUNT_OF(clearable); j++)
+            known += strcmp(keys->items[i], clearable[j]) == 0;
+    return known == keys->count;
 }
 
 static cld_status send_snapshot(json_t **report, struct remote *remote,
@@ -80,11 +102,17 @@ static void print_report(const json_t *report)
 static int publish(const struct command *command, const char *url,
                    const struct arguments *arguments)
 {
-    if (!url || !arguments->bare.sources.count == !arguments->file)
+    if (!url || bare_loader_has_jars(&arguments->bare) == (arguments->file != NULL))
         return command_wrong_use(command, "give a URL, and then sources or --config FILE");
-    if (arguments->file ? arguments->bare.main_class || arguments->bare.startup : !!arguments->ns)
+    if (arguments->ns && !arguments->file)
+        return command_wrong_use(command, "--namespace goes with --config");
+    if (arguments->file && (bare_loader_has_settings(&arguments->bare) || arguments->cleared.count))
         return command_wrong_use(
-            command, "--namespace goes with --config; --main and --startup go with sources");
+            command,
+            "--main, --startup, --module, --agent, --jvm-option and --clear go with sources");
+    if (!can_clear_all(&arguments->cleared))
+        return command_wrong_use(command,
+                                 "--clear takes main, module, jvm_options, agents or startup");
     if (!arguments->checks && (arguments->check.ignore.count || arguments->check.java))
         return command_wrong_use(command, "--ignore and --java go with --check");
     struct remote remote = {0};
@@ -123,6 +151,9 @@ static int run(const struct command *command, int argc, char **argv)
         {"main", "CLASS", "set the loader's main class", .value = &arguments.bare.main_class},
         {"startup", "FILE", "set its start-up list, from the launcher's --record",
          .value = &arguments.bare.startup},
+        START_OPTIONS(arguments.bare),
+        {"clear", "KEY", "drop its main, module, jvm_options, agents or startup",
+         .values = &arguments.cleared},
         {"check", NULL, "refuse if classd check finds an error", .is_set = &arguments.checks},
         {"ignore", "PATTERN", "for that check; may be repeated", .values = &arguments.check.ignore},
         {"java", "N", "the Java that it checks for", .value = &arguments.check.java},
@@ -132,19 +163,22 @@ static int run(const struct command *command, int argc, char **argv)
     };
     cld_list words = {0};
     command_parse(&words, command, options, argc, argv);
-    if (words.count > 0)
-        arguments.bare.sources = (cld_list){words.items + 1, words.count - 1};
+    for (size_t i = 1; i < words.count; i++)
+        cld_list_add(&arguments.bare.sources, words.items[i]);
     int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
     cld_list_clear(&words);
+    bare_loader_clear(&arguments.bare);
+    cld_list_clear(&arguments.cleared);
     cld_list_clear(&arguments.check.ignore);
     return status;
 }
 
 const struct command publish_command = {
     "publish",
-    "[OPTION]... URL (SOURCE... | --config FILE)",
+    "[OPTION]... URL (SOURCE... | --module-path PATH | --config FILE)",
     "Publish a new snapshot, and print its id.\n"
-    "Sources replace those of the URL's loader, or of app. A file replaces the whole\n"
-    "hierarchy, or just the URL's loader. The token comes from CLASSD_TOKEN.",
+    "Sources and a module path replace both paths of the URL's loader, or of app, whose\n"
+    "other settings stay unless given. A file replaces the whole hierarchy, or just the\n"
+    "URL's loader. The token comes from CLASSD_TOKEN.",
     run,
 };

@@ -5,6 +5,7 @@
 
 #include "cli/banner.h"
 #include "cli/command.h"
+#include "cli/local.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/http/dispatch.h"
@@ -113,7 +114,7 @@ static int load_and_serve(const struct command *command, const struct invocation
     cld_error err;
     int status = EXIT_FINE;
     cld_status loaded = reloader_load(&reloader, &err);
-    if (loaded == CLD_OK && !invocation->file && !invocation->bare.sources.count &&
+    if (loaded == CLD_OK && !invocation->file && !bare_loader_has_jars(&invocation->bare) &&
         !reloader.config.settings.data && !reloader.config.settings.store)
         status = command_wrong_use(command,
                                    "nothing to serve; name some jars, --config FILE or --data DIR");
@@ -178,6 +179,7 @@ static int run(const struct command *command, int argc, char **argv)
          .value = &invocation.bare.main_class},
         {"startup", "FILE", "and their start-up list, from the launcher's --record",
          .value = &invocation.bare.startup},
+        START_OPTIONS(invocation.bare),
         {"public", NULL, "let anyone read, on any address", .is_set = &invocation.is_public},
         {"list-routes", NULL, "print each route and who may use it, and exit",
          .is_set = &lists_routes},
@@ -190,16 +192,16 @@ static int run(const struct command *command, int argc, char **argv)
     if (invocation.bare.sources.count == 1 &&
         cld_ends_with(invocation.bare.sources.items[0], ".json"))
         status = command_wrong_use(command, "for a configuration, write --config FILE");
-    else if ((invocation.bare.main_class || invocation.bare.startup) &&
-             !invocation.bare.sources.count)
-        status = command_wrong_use(command, "--main and --startup go with bare sources");
+    else if (bare_loader_has_settings(&invocation.bare) && !bare_loader_has_jars(&invocation.bare))
+        status = command_wrong_use(
+            command, "--main, --startup, --module, --agent and --jvm-option go with bare sources");
     cld_error err;
     for (enum setting i = 0; status == EXIT_FINE && i < SETTING_COUNT; i++)
         if (flags[i] && settings_check(i, flags[i], &err) != CLD_OK)
             status = command_wrong_use(command, "--%s: %s", options[i].name, err.message);
     if (status == EXIT_FINE)
         status = lists_routes ? list_routes() : load_and_serve(command, &invocation);
-    cld_list_clear(&invocation.bare.sources);
+    bare_loader_clear(&invocation.bare);
     free(file);
     return status;
 }

@@ -85,6 +85,8 @@ static cld_status check_option(const char *option, size_t number, cld_error *err
                         "JVM option %zu does not begin with \"-\"; each is one argument of java, "
                         "like -Xmx1g or --add-modules=java.sql",
                         number);
+    if (!cld_is_utf8(option, strlen(option)))
+        return cld_fail(err, CLD_INVALID, "JVM option %zu is not UTF-8", number);
     if (strlen(option) > CLD_MAX_JVM_OPTION_BYTES)
         return cld_fail(err, CLD_TOO_LARGE, "JVM option %zu is longer than the limit of %d bytes",
                         number, CLD_MAX_JVM_OPTION_BYTES);
@@ -116,6 +118,8 @@ cld_status cld_check_jvm_options(const cld_list *options, cld_error *err)
 
 cld_status cld_check_agent_options(const char *options, cld_error *err)
 {
+    if (!cld_is_utf8(options, strlen(options)))
+        return cld_fail(err, CLD_INVALID, "an agent's options are not UTF-8");
     if (strlen(options) > CLD_MAX_JVM_OPTION_BYTES)
         return cld_fail(err, CLD_TOO_LARGE,
                         "an agent's options are longer than the limit of %d bytes",

@@ -2,6 +2,8 @@
 #ifndef CLD_IMPORT_IMPORT_H
 #define CLD_IMPORT_IMPORT_H
 
+#include <sys/stat.h>
+
 #include "loader/import/inputs.h"
 #include "loader/store/description.h"
 
@@ -25,6 +27,14 @@ typedef struct {
 cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
                            cld_error *err);
 
+/* Likewise, as `java -p` would: jars, exploded modules, and folders of either. */
+cld_status cld_import_module_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
+                                  cld_error *err);
+
+/* Each is "JAR" or "JAR=OPTIONS", and is followed by what its manifest brings. */
+cld_status cld_import_agents(cld_import *import, cld_loader_spec *loader, const cld_list *agents,
+                             cld_error *err);
+
 cld_status cld_import_startup(cld_import *import, cld_loader_spec *loader, const char *file,
                               cld_error *err);
 
@@ -38,6 +48,16 @@ void cld_import_clear(cld_import *import);
 
 void cld_import_warn(cld_import *import, const cld_loader_spec *loader, const char *format, ...)
     CLD_PRINTF(3, 4);
+
+/* Adds the paths that the globs and lists in `path` stand for. */
+cld_status cld_import_expand(cld_list *out, cld_import *import, const cld_loader_spec *loader,
+                             const cld_list *path, cld_error *err);
+
+/* What a path that the operator wrote leads to. The caller frees `*real`. */
+cld_status cld_import_locate(char **real, struct stat *file, const char *path, cld_error *err);
+
+/* The base name as written, unless that is no name at all, as with ".". The caller frees it. */
+char *cld_import_source_name(const char *path, const char *real_path);
 
 /* The jar is borrowed until the import is cleared. */
 cld_status cld_import_open(const cld_jar **out, cld_import *import, const cld_blob *blob,

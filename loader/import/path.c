@@ -6,12 +6,12 @@
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/import/class_path.h"
+#include "loader/import/import.h"
 
 struct expansion {
     cld_import *import;
     const cld_loader_spec *loader;
-    cld_list paths;
+    cld_list *paths;
 };
 
 static bool exists(const char *path)
@@ -38,7 +38,7 @@ static cld_status add_jars_in(struct expansion *expansion, const char *pattern, 
         const char *name = names.items[i];
         if (is_resource_fork(name) || !(cld_ends_with(name, ".jar") || cld_ends_with(name, ".JAR")))
             continue;
-        cld_list_adopt(&expansion->paths, cld_path_join(directory, name));
+        cld_list_adopt(expansion->paths, cld_path_join(directory, name));
         jars++;
     }
     if (status == CLD_OK && jars == 0)
@@ -69,7 +69,7 @@ static cld_status add_matches(struct expansion *expansion, const char *element, 
     if (glob(pattern, 0, NULL, &matches) != 0)
         status = cld_fail(err, CLD_NOT_FOUND, "%s matches no file; correct the pattern", pattern);
     for (size_t i = 0; status == CLD_OK && i < matches.gl_pathc; i++)
-        cld_list_add(&expansion->paths, matches.gl_pathv[i]);
+        cld_list_add(expansion->paths, matches.gl_pathv[i]);
     globfree(&matches);
     free(pattern);
     return status;
@@ -104,7 +104,7 @@ static cld_status add_element(struct expansion *expansion, const char *element, 
     else if (!is_literal && strchr(element, ':'))
         status = add_each_part(expansion, element, err);
     else if (is_literal || !element[plain_length])
-        cld_list_add(&expansion->paths, path);
+        cld_list_add(expansion->paths, path);
     else if (strcmp(cld_last_segment(element), "*") == 0 && !element[plain_length + 1])
         status = add_jars_in(expansion, path, err);
     else
@@ -113,16 +113,36 @@ static cld_status add_element(struct expansion *expansion, const char *element, 
     return status;
 }
 
-cld_status cld_import_path(cld_import *import, cld_loader_spec *loader, const cld_list *path,
-                           cld_error *err)
+cld_status cld_import_expand(cld_list *out, cld_import *import, const cld_loader_spec *loader,
+                             const cld_list *path, cld_error *err)
 {
-    struct expansion expansion = {.import = import, .loader = loader};
-    cld_status status = CLD_OK;
-    for (size_t i = 0; status == CLD_OK && i < path->count; i++)
-        status = *path->items[i] ? add_element(&expansion, path->items[i], err)
-                                 : cld_fail(err, CLD_INVALID, "a source's path is empty");
-    if (status == CLD_OK)
-        status = cld_import_class_path(import, loader, &expansion.paths, err);
-    cld_list_clear(&expansion.paths);
-    return status;
+    struct expansion expansion = {.import = import, .loader = loader, .paths = out};
+    for (size_t i = 0; i < path->count; i++)
+        CLD_TRY(*path->items[i] ? add_element(&expansion, path->items[i], err)
+                                : cld_fail(err, CLD_INVALID, "a source's path is empty"));
+    return CLD_OK;
+}
+
+cld_status cld_import_locate(char **real, struct stat *file, const char *path, cld_error *err)
+{
+    *real = stat(path, file) == 0 ? realpath(path, NULL) : NULL;
+    if (*real)
+        return CLD_OK;
+    if (cld_fail_errno(err, "cannot read %s", path) == CLD_NOT_FOUND)
+        cld_fail(err, CLD_NOT_FOUND, "%s does not exist; correct the path", path);
+    return cld_failed(err->status);
+}
+
+char *cld_import_source_name(const char *path, const char *real_path)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    char *trimmed = cld_must(strndup(path, length));
+    const char *name = cld_last_segment(trimmed);
+    if (name[strspn(name, ".")] == '\0')
+        name = cld_last_segment(real_path);
+    char *copy = cld_copy_text(name);
+    free(trimmed);
+    return copy;
 }

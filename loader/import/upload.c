@@ -45,10 +45,11 @@ static bool has_source(const cld_loader_spec *loader, const char *name)
 
 static cld_status add_plain(cld_import *import, cld_loader_spec *added,
                             const cld_loader_spec *loader, const char *name, cld_draft *draft,
-                            const cld_jar *jar, cld_error *err)
+                            const cld_jar *jar, cld_source_role role, cld_error *err)
 {
     cld_list entries = {0};
-    cld_status status = cld_class_path_split(&entries, jar->manifest.class_path, err);
+    cld_status status = cld_class_path_split(
+        &entries, role == CLD_ON_MODULE_PATH ? NULL : jar->manifest.class_path, err);
     for (size_t i = 0; status == CLD_OK && i < entries.count; i++)
         if (!has_source(loader, cld_last_segment(entries.items[i])))
             cld_import_warn(import, loader,
@@ -83,9 +84,11 @@ cld_status cld_import_upload(cld_import *import, cld_loader_spec *loader, const 
     CLD_TRY(cld_check_source_name(name, err));
     CLD_TRY(find_place(&place, loader, name, replaces, err));
     cld_loader_spec added = {.name = loader->name};
-    cld_status status = cld_is_nested_archive(jar, name)
+    cld_source_role role =
+        place < loader->source_count ? loader->sources[place].role : CLD_ON_CLASS_PATH;
+    cld_status status = role == CLD_ON_CLASS_PATH && cld_is_nested_archive(jar, name)
                             ? cld_import_nested(import, &added, jar, name, err)
-                            : add_plain(import, &added, loader, name, draft, jar, err);
+                            : add_plain(import, &added, loader, name, draft, jar, role, err);
     if (status == CLD_OK)
         cld_loader_spec_replace_source(loader, place, &added);
     cld_loader_spec_clear_sources(&added);

@@ -10,7 +10,8 @@ cld_status cld_upload_open(cld_jar **out, const cld_folder *folder, const cld_dr
 
 /*
  * Puts the upload into the loader as `name`: in the place of `replaces` if that is given, else in
- * the place of a source called `name`, else last. `jar` is the draft, opened.
+ * the place of a source called `name`, else last on the class path. It takes over the role of
+ * the source that it replaces. `jar` is the draft, opened.
  */
 cld_status cld_import_upload(cld_import *import, cld_loader_spec *loader, const char *name,
                              const char *replaces, cld_draft *draft, const cld_jar *jar,

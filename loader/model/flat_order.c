@@ -55,7 +55,7 @@ static void add_sources(struct graph *graph, const cld_loader *loader)
     graph->first_node[loader->spec->depth] = graph->count;
     graph->newest_version = CLD_MAX(graph->newest_version, loader->index.newest_version);
     /* A client has a JDK of its own. */
-    for (size_t i = loader->jdk_count; i < loader->source_count; i++)
+    for (size_t i = loader->class_path_start; i < loader->class_path_end; i++)
         CLD_PUSH(graph->nodes, graph->count)->source = &loader->sources[i];
 }
 
@@ -88,7 +88,7 @@ static struct node *node_of(const struct graph *graph, const cld_source *source)
 {
     const cld_loader *loader = source->loader;
     struct node *node = graph->nodes + graph->first_node[loader->spec->depth] +
-                        (source - loader->sources - loader->jdk_count);
+                        (source - loader->sources - loader->class_path_start);
     return node->twin ? node->twin : node;
 }
 
@@ -109,7 +109,7 @@ static void demand(struct graph *graph, struct demand wanted)
 static void add_demands_of_name(struct graph *graph, const char *name)
 {
     enum strength strength = cld_is_joined(graph->loader, name) ? PREFERRED : REQUIRED;
-    cld_query query = {.name = name, .java = 8};
+    cld_query query = {.name = name, .java = 8, .class_path_only = true};
     cld_hit hit;
     do {
         cld_trace trace = {0};
@@ -132,7 +132,7 @@ static void add_demands(struct graph *graph, bool only_parent_first)
         for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
             const cld_candidate *candidate = &level->index.candidates[i];
             const char *name = cld_candidate_name(candidate);
-            if (candidate->source < level->jdk_count ||
+            if (!cld_is_on_class_path(level, candidate->source) ||
                 (only_parent_first && !cld_parent_first_package(level, name)))
                 continue;
             /* Directories are all empty, and the view has its own manifest. */

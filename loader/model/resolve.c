@@ -124,17 +124,20 @@ static bool search_range(struct search *search, const cld_loader *loader, size_t
     return false;
 }
 
+static bool search_jdk_part(struct search *search, const cld_loader *loader)
+{
+    return loader->jdk_count && search_range(search, loader, 0, loader->jdk_count);
+}
+
 static bool search_bootstrap(struct search *search, const cld_loader *bootstrap)
 {
     if (search->searched_bootstrap)
         return false;
     search->searched_bootstrap = true;
-    return search_range(search, bootstrap, 0, bootstrap->source_count);
-}
-
-static bool search_jdk_part(struct search *search, const cld_loader *loader)
-{
-    return loader->jdk_count && search_range(search, loader, 0, loader->jdk_count);
+    if (bootstrap->class_path_start == bootstrap->jdk_count)
+        return search_range(search, bootstrap, 0, bootstrap->class_path_end);
+    return search_jdk_part(search, bootstrap) ||
+           search_range(search, bootstrap, bootstrap->class_path_start, bootstrap->class_path_end);
 }
 
 /* What a JVM's platform loader adds to bootstrap: its own modules, and those of app as well. */
@@ -162,7 +165,7 @@ static bool search_sources(struct search *search, const cld_loader *loader)
     }
     if (loader->jdk_count && loader->jdk_count == loader->source_count)
         return false;
-    return search_range(search, loader, loader->jdk_count, loader->source_count);
+    return search_range(search, loader, loader->class_path_start, loader->class_path_end);
 }
 
 static bool search_platform(struct search *search, const cld_loader *loader)

@@ -5,10 +5,11 @@
 #include "loader/model/snapshot.h"
 
 typedef struct {
-    const char *name; /* Like com/acme/Cart.class. */
-    unsigned java;    /* For multi-release jars, up to CLD_MAX_JAVA; 0 picks base entries. */
-    bool own;         /* Search this loader's sources, and no other's. */
-    bool peek;        /* Leave the tables of resolved names alone, as a trace does. */
+    const char *name;     /* Like com/acme/Cart.class. */
+    unsigned java;        /* For multi-release jars, up to CLD_MAX_JAVA; 0 picks base entries. */
+    bool own;             /* Search this loader's sources, and no other's. */
+    bool peek;            /* Leave the tables of resolved names alone, as a trace does. */
+    bool class_path_only; /* Leave out modules and agents, as a stock loader does. */
 } cld_query;
 
 typedef struct {

@@ -36,6 +36,13 @@ static void index_loader(cld_loader *loader)
     cld_resolved_init(&loader->resolved, visible);
 }
 
+static size_t end_of_role(const cld_loader_spec *spec, size_t position, cld_source_role role)
+{
+    while (position < spec->source_count && spec->sources[position].role == role)
+        position++;
+    return position;
+}
+
 static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec, size_t *entries,
                              cld_error *err)
 {
@@ -58,6 +65,8 @@ static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec
                             "loaders.%s: more entries than the limit of %d for a namespace",
                             spec->name, CLD_MAX_SNAPSHOT_ENTRIES);
     }
+    loader->class_path_start = end_of_role(spec, loader->jdk_count, CLD_ON_MODULE_PATH);
+    loader->class_path_end = end_of_role(spec, loader->class_path_start, CLD_ON_CLASS_PATH);
     index_loader(loader);
     cld_flat_order_find(&loader->flat, loader);
     if (spec->startup.list.size) {

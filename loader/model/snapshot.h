@@ -40,7 +40,9 @@ struct cld_loader {
     const cld_loader *parent;
     cld_source *sources;
     size_t source_count;
-    size_t jdk_count; /* So many of the first sources are a JDK's. */
+    size_t jdk_count;        /* So many of the first sources are a JDK's. */
+    size_t class_path_start; /* The module path lies between those and this position. */
+    size_t class_path_end;   /* From here on are the agents. */
     cld_index index;
     cld_resolved resolved;
     cld_flat_order flat;
@@ -80,6 +82,11 @@ cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_dig
 
 cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot);
 void cld_snapshot_release(cld_snapshot **reference);
+
+static inline bool cld_is_on_class_path(const cld_loader *loader, size_t position)
+{
+    return position >= loader->class_path_start && position < loader->class_path_end;
+}
 
 /* NULL when there is none. */
 const cld_loader *cld_snapshot_loader(const cld_snapshot *snapshot, const char *name);

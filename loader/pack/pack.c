@@ -68,7 +68,7 @@ static size_t put_rows(cld_buffer *out, const struct pack *pack)
         const cld_index *index = &pack->plan.levels[level]->index;
         for (uint32_t i = 1; i <= index->candidate_count; i++) {
             const cld_candidate *candidate = &index->candidates[i];
-            if (candidate->source < pack->plan.levels[level]->jdk_count)
+            if (!cld_is_on_class_path(pack->plan.levels[level], candidate->source))
                 continue;
             uint64_t hash = java_hash(cld_candidate_name(candidate), name_length(candidate));
             *CLD_PUSH(rows, count) = hash << 16 | (pack->first_source[level] + candidate->source);
@@ -92,8 +92,8 @@ static size_t put_sources(cld_buffer *out, struct pack *pack)
     size_t count = 0;
     for (size_t level = 0; level < pack->plan.level_count; level++) {
         const cld_loader *loader = pack->plan.levels[level];
-        pack->first_source[level] = count - loader->jdk_count;
-        for (size_t i = loader->jdk_count; i < loader->source_count; i++, count++) {
+        pack->first_source[level] = count - loader->class_path_start;
+        for (size_t i = loader->class_path_start; i < loader->class_path_end; i++, count++) {
             const cld_jar *jar = loader->sources[i].jar;
             put(out, jar->is_signed | jar->manifest.multi_release << 1 | !!jar->manifest_entry << 2,
                 1);

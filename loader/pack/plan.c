@@ -72,7 +72,7 @@ static bool pack_from_level(struct planner *planner, const cld_loader *level, co
     while (cursor) {
         const cld_candidate *first = cursor;
         bool has_base = cld_index_choose(&level->index, &cursor, &key, 0, &varies) != NULL;
-        if (first->source < level->jdk_count)
+        if (!cld_is_on_class_path(level, first->source))
             continue;
         if (!is_class || pack_manifest(planner, level, first->source))
             pack_group(planner, level, first);
@@ -100,8 +100,8 @@ static void pack_names(cld_pack_plan *plan, const cld_loader *loader, const cld_
             cld_alloc_zeroed(level->index.candidate_count + 1, sizeof(bool));
     }
     /* It may name the main class. */
-    if (loader->source_count > loader->jdk_count)
-        pack_manifest(&planner, loader, loader->jdk_count);
+    if (loader->class_path_end > loader->class_path_start)
+        pack_manifest(&planner, loader, loader->class_path_start);
     for (size_t i = 0; i < names->count; i++) {
         /* A list that a person wrote may have com.acme.Cart for com/acme/Cart.class. */
         char *as_class = cld_class_resource(names->items[i]);

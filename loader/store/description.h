@@ -104,7 +104,8 @@ cld_status cld_loader_spec_find_source(size_t *out, const cld_loader_spec *loade
 
 /*
  * Puts copies of the sources of `added`, perhaps none, in the place of one source and its nested
- * libraries. What its Class-Path brought stays. A `place` past the end appends.
+ * libraries. What its Class-Path brought stays, unless an agent goes. A `place` past the end
+ * appends.
  */
 void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,
                                     const cld_loader_spec *added);

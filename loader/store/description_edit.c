@@ -33,13 +33,15 @@ static void add_copy(cld_loader_spec *loader, const cld_source_spec *source, con
     copy->options = cld_copy_text(source->options);
 }
 
-/* The first takes over the old source's origin. */
+/* The first takes over the old source's origin, role and options. */
 static void add_successors(cld_loader_spec *loader, const cld_loader_spec *added,
                            const cld_source_spec *old)
 {
     for (size_t i = 0; i < added->source_count; i++) {
         cld_source_spec source = added->sources[i];
         source.nested |= i == 0 && old->nested;
+        source.role = old->role;
+        source.options = i == 0 ? old->options : NULL;
         add_copy(loader, &source, i == 0 ? old->via : source.via);
     }
 }
@@ -54,13 +56,19 @@ void cld_loader_spec_replace_source(cld_loader_spec *loader, size_t place,
     }
     const cld_source_spec *old = &loader->sources[place];
     const char *successor = added->source_count ? added->sources[0].name : NULL;
+    /* Without its `via`, what an agent brought would itself be an agent. */
+    bool takes_all_along = old->role == CLD_AGENT && !old->via && !successor;
+    if (old->role == CLD_AGENT && !successor)
+        successor = old->via;
     cld_loader_spec edited = {0};
     for (size_t i = 0; i < loader->source_count; i++) {
         const cld_source_spec *source = &loader->sources[i];
-        bool came_with_old = source->via && strcmp(source->via, old->name) == 0;
+        bool came_with_old =
+            source->role == old->role && source->via && strcmp(source->via, old->name) == 0;
+        takes_all_along &= i <= place || source->via;
         if (i == place)
             add_successors(&edited, added, old);
-        else if (!(came_with_old && source->nested))
+        else if (!(came_with_old && source->nested) && !(takes_all_along && i > place))
             add_copy(&edited, source, came_with_old ? successor : source->via);
     }
 

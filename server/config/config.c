@@ -28,7 +28,7 @@ static cld_status read_namespaces(struct config *config, json_t *root, const cha
 static cld_status add_bare_sources(struct config *config, const struct invocation *invocation,
                                    cld_error *err)
 {
-    if (invocation->bare.sources.count == 0)
+    if (!bare_loader_has_jars(&invocation->bare))
         return CLD_OK;
     if (config_definition(config, "default"))
         return cld_fail(err, CLD_INVALID,

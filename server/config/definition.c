@@ -12,6 +12,16 @@ enum {
     MAX_ATTEMPTS = 3
 };
 
+/* A loader's keys that name files of code. */
+static const struct {
+    const char *key;
+    cld_status (*import)(cld_import *, cld_loader_spec *, const cld_list *, cld_error *);
+} paths[] = {
+    {"module_path", cld_import_module_path},
+    {"path", cld_import_path},
+    {"agents", cld_import_agents},
+};
+
 /* The message begins with a place inside the namespace, such as "loaders.app". */
 static cld_status fail_in_namespace(const struct definition *definition, cld_error *err)
 {
@@ -24,7 +34,8 @@ static cld_status fail_in_namespace(const struct definition *definition, cld_err
 static cld_status read_loader(cld_description *description, const char *name, json_t *json,
                               cld_error *err)
 {
-    static const char *const keys[] = {"path", "startup", CLD_LOADER_SETTING_KEYS, NULL};
+    static const char *const keys[] = {"path",    "module_path",           "agents",
+                                       "startup", CLD_LOADER_SETTING_KEYS, NULL};
     cld_loader_spec *loader;
     CLD_TRY(cld_description_loader(&loader, description, name, err));
     CLD_TRY(cld_json_expect_keys(json, keys, err));
@@ -32,7 +43,9 @@ static cld_status read_loader(cld_description *description, const char *name, js
     const char *startup;
     CLD_TRY(cld_json_read_text(&startup, json, "startup", err));
     cld_list path = {0};
-    cld_status status = cld_json_read_list(&path, json, "path", err);
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < CLD_COUNT_OF(paths); i++)
+        status = cld_json_read_list(&path, json, paths[i].key, err);
     cld_list_clear(&path);
     return status;
 }
@@ -86,24 +99,73 @@ cld_status definition_read(struct definition *out, const char *name, json_t *jso
     return status;
 }
 
+bool bare_loader_has_jars(const struct bare_loader *loader)
+{
+    return loader->sources.count || loader->module_path.count;
+}
+
+bool bare_loader_has_settings(const struct bare_loader *loader)
+{
+    return loader->main_class || loader->module || loader->startup || loader->agents.count ||
+           loader->jvm_options.count;
+}
+
+void bare_loader_clear(struct bare_loader *loader)
+{
+    cld_list_clear(&loader->sources);
+    cld_list_clear(&loader->module_path);
+    cld_list_clear(&loader->agents);
+    cld_list_clear(&loader->jvm_options);
+}
+
+/* A word of a command line need not be UTF-8. */
+static json_t *words_to_json(const cld_list *words)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < words->count; i++)
+        json_array_append_new(array, json_string_nocheck(words->items[i]));
+    return array;
+}
+
 cld_status definition_of_sources(struct definition *out, const struct bare_loader *loader,
                                  cld_error *err)
 {
     const char *name = loader->name ? loader->name : "app";
     CLD_TRY(cld_check_label(name, "loader", err));
-    if (cld_list_contains(&loader->sources, ""))
+    if (cld_list_contains(&loader->sources, "") || cld_list_contains(&loader->module_path, ""))
         return cld_fail(err, CLD_INVALID, "a source is an empty word; is a variable unset?");
-    /* A path need not be UTF-8. */
-    json_t *path = json_array();
-    for (size_t i = 0; i < loader->sources.count; i++)
-        json_array_append_new(path, json_string_nocheck(loader->sources.items[i]));
+    if (cld_list_contains(&loader->agents, "") || cld_list_contains(&loader->jvm_options, ""))
+        return cld_fail(err, CLD_INVALID,
+                        "an agent or a JVM option is an empty word; is a variable unset?");
     *out = (struct definition){
         .name = cld_copy_text("default"),
-        .json = json_pack("{s:{s:{s:o, s:o, s:o*}}}", "loaders", name, "path", path, "main",
-                          cld_json_from_text(loader->main_class), "startup",
-                          json_string_nocheck(loader->startup)),
+        .json = json_pack(
+            "{s:{s:{s:o, s:o, s:o, s:o, s:o, s:o, s:o*}}}", "loaders", name, "path",
+            words_to_json(&loader->sources), "module_path", words_to_json(&loader->module_path),
+            "agents", words_to_json(&loader->agents), "jvm_options",
+            words_to_json(&loader->jvm_options), "main", cld_json_from_text(loader->main_class),
+            "module", cld_json_from_text(loader->module), "startup",
+            json_string_nocheck(loader->startup)),
     };
     return CLD_OK;
+}
+
+/* Sets `*key` to the one that it is reading. */
+static cld_status import_loader(const char **key, cld_loader_spec *loader, const json_t *json,
+                                cld_import *import, cld_error *err)
+{
+    for (size_t i = 0; i < CLD_COUNT_OF(paths); i++) {
+        cld_list path = {0};
+        *key = paths[i].key;
+        cld_status status = cld_json_read_list(&path, json, *key, err);
+        if (status == CLD_OK)
+            status = paths[i].import(import, loader, &path, err);
+        cld_list_clear(&path);
+        CLD_TRY(status);
+    }
+    *key = "startup";
+    const char *startup = cld_json_text_at(json, *key);
+    return startup ? cld_import_startup(import, loader, startup, err) : CLD_OK;
 }
 
 static cld_status import_sources(cld_description *description, const struct definition *definition,
@@ -115,17 +177,10 @@ static cld_status import_sources(cld_description *description, const struct defi
     const json_t *loaders = json_object_get(definition->json, "loaders");
     for (size_t i = 0; i < description->loader_count; i++) {
         cld_loader_spec *loader = &description->loaders[i];
-        cld_list path = {0};
-        cld_status status =
-            cld_json_read_list(&path, json_object_get(loaders, loader->name), "path", err);
-        if (status == CLD_OK)
-            status = cld_import_path(import, loader, &path, err);
-        cld_list_clear(&path);
-        if (status != CLD_OK)
-            return definition->place ? cld_fail_in(err, "loaders.%s.path", loader->name) : status;
-        const char *startup = cld_json_text_at(json_object_get(loaders, loader->name), "startup");
-        if (startup && cld_import_startup(import, loader, startup, err) != CLD_OK)
-            return definition->place ? cld_fail_in(err, "loaders.%s.startup", loader->name)
+        const char *key;
+        if (import_loader(&key, loader, json_object_get(loaders, loader->name), import, err) !=
+            CLD_OK)
+            return definition->place ? cld_fail_in(err, "loaders.%s.%s", loader->name, key)
                                      : err->status;
     }
     return cld_description_settle(description, err);

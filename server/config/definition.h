@@ -19,9 +19,20 @@ cld_status definition_read(struct definition *out, const char *name, json_t *jso
 struct bare_loader {
     const char *name; /* NULL for app. */
     cld_list sources;
-    const char *main_class; /* These two may be NULL. */
+    cld_list module_path;
+    cld_list agents;
+    cld_list jvm_options;
+    const char *main_class; /* These three may be NULL. */
+    const char *module;
     const char *startup;
 };
+
+/* Whether it names a program, and whether it says anything else about one. */
+bool bare_loader_has_jars(const struct bare_loader *loader);
+bool bare_loader_has_settings(const struct bare_loader *loader);
+
+/* Clears its lists, for a caller that owns them. */
+void bare_loader_clear(struct bare_loader *loader);
 
 /* Bare sources mean namespace "default", with one loader. */
 cld_status definition_of_sources(struct definition *out, const struct bare_loader *loader,

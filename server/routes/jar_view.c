@@ -15,8 +15,8 @@ static void list_source(cld_buffer *class_path, const cld_source *source)
 static cld_status make_jar(cld_bytes **out, const cld_loader *loader, bool own, cld_error *err)
 {
     cld_buffer class_path = {0}, manifest = {0};
-    for (size_t i = own ? loader->jdk_count : 0;
-         i < (own ? loader->source_count : loader->flat.count); i++)
+    for (size_t i = own ? loader->class_path_start : 0;
+         i < (own ? loader->class_path_end : loader->flat.count); i++)
         list_source(&class_path, own ? &loader->sources[i] : loader->flat.sources[i]);
     cld_manifest_write_header(&manifest, "Manifest-Version", "1.0");
     if (class_path.size)

@@ -41,9 +41,13 @@ enum need list_namespaces(struct request *request)
 static json_t *loader_to_json(const cld_loader *loader)
 {
     json_t *json = cld_loader_spec_to_json(loader->spec);
-    for (size_t i = 0; i < loader->source_count; i++)
-        json_object_set_new(json_array_get(json_object_get(json, "sources"), i), "entries",
-                            json_integer((json_int_t)loader->sources[i].jar->entry_count));
+    size_t listed[CLD_ROLE_COUNT] = {0};
+    for (size_t i = 0; i < loader->source_count; i++) {
+        cld_source_role role = loader->sources[i].spec->role;
+        json_object_set_new(
+            json_array_get(json_object_get(json, cld_source_role_key(role)), listed[role]++),
+            "entries", json_integer((json_int_t)loader->sources[i].jar->entry_count));
+    }
     if (loader->flat.conflict)
         json_object_set_new(json, "jar_view_error", cld_json_from_text(loader->flat.conflict));
     return json;
