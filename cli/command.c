@@ -18,7 +18,8 @@ static void print_help(const struct command *command, const struct command_optio
 {
     printf("Usage: classd %s %s\n\n%s\n\n", command->name, command->synopsis, command->summary);
     for (const struct command_option *option = options; option->name; option++) {
-        char *form = cld_format("--%s %s", option->name, option->argument ? option->argument : "");
+        char *form = cld_format(option->is_letter ? "-%s%s" : "--%s %s", option->name,
+                                option->argument ? option->argument : "");
         printf("  %-24s %s\n", form, option->help);
         free(form);
     }
@@ -44,19 +45,29 @@ static bool is_listed(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-void command_parse(cld_list *words, const struct command *command,
-                   const struct command_option *options, int argc, char **argv)
+static void parse(cld_list *words, const struct command *command,
+                  const struct command_option *options, bool only_leading, int argc, char **argv)
 {
     struct option known[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
     const char *names[MAX_OPTIONS + 1] = {0};
-    for (int i = 0; options[i].name; i++) {
+    char letters[sizeof "+:hJ:"];
+    const struct command_option *lettered = NULL; /* No command has more than one. */
+    for (int i = 0, count = 0; options[i].name; i++) {
         assert(i < MAX_OPTIONS);
-        names[i] = options[i].name;
-        known[i + 1] =
-            (struct option){names[i], options[i].argument ? required_argument : no_argument, NULL,
-                            FIRST_OPTION + i};
+        if (options[i].is_letter) {
+            lettered = &options[i];
+            continue;
+        }
+        names[count++] = options[i].name;
+        known[count] =
+            (struct option){options[i].name, options[i].argument ? required_argument : no_argument,
+                            NULL, FIRST_OPTION + i};
     }
-    for (int found; (found = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+    snprintf(letters, sizeof letters, "%s:h%.1s%s", only_leading ? "+" : "",
+             lettered ? lettered->name : "", lettered ? ":" : "");
+    for (int found; (found = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+        if (lettered && found == lettered->name[0])
+            found = FIRST_OPTION + (int)(lettered - options);
         if (found == 'h') {
             print_help(command, options);
             exit(EXIT_FINE);
@@ -81,6 +92,18 @@ void command_parse(cld_list *words, const struct command *command,
     }
     for (int i = optind; i < argc; i++)
         cld_list_add(words, argv[i]);
+}
+
+void command_parse(cld_list *words, const struct command *command,
+                   const struct command_option *options, int argc, char **argv)
+{
+    parse(words, command, options, false, argc, argv);
+}
+
+void command_parse_leading(cld_list *words, const struct command *command,
+                           const struct command_option *options, int argc, char **argv)
+{
+    parse(words, command, options, true, argc, argv);
 }
 
 int command_wrong_use(const struct command *command, const char *format, ...)

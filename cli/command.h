@@ -27,15 +27,20 @@ struct command_option {
     const char **value;
     cld_list *values; /* For one that may be repeated. */
     bool *is_set;
+    bool is_letter; /* It is written with one dash and its value attached, like -J-Xmx2g. */
 };
 
-extern const struct command serve_command, explain_command, check_command, diff_command,
-    publish_command, history_command, rollback_command, pin_command, unpin_command, delete_command,
-    token_command, gc_command, verify_command;
+extern const struct command serve_command, run_command, explain_command, check_command,
+    diff_command, publish_command, history_command, rollback_command, pin_command, unpin_command,
+    delete_command, token_command, gc_command, verify_command;
 
 /* Adds the words that are not options. Exits on --help, and on wrong use. */
 void command_parse(cld_list *words, const struct command *command,
                    const struct command_option *options, int argc, char **argv);
+
+/* The same, but the options end at the first other word: the rest are another program's. */
+void command_parse_leading(cld_list *words, const struct command *command,
+                           const struct command_option *options, int argc, char **argv);
 
 /* Each prints the message and returns the exit status. */
 int command_wrong_use(const struct command *command, const char *format, ...) CLD_PRINTF(2, 3);

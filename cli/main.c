@@ -1,9 +1,8 @@
 #include <malloc.h>
-#include <signal.h>
 #include <string.h>
-#include <time.h>
 
 #include "cli/command.h"
+#include "cli/process.h"
 #include "client/portable.h"
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
@@ -11,9 +10,9 @@
 #include "server/runtime/log.h"
 
 static const struct command *const commands[] = {
-    &serve_command,   &explain_command,  &check_command,  &diff_command,  &publish_command,
-    &history_command, &rollback_command, &pin_command,    &unpin_command, &delete_command,
-    &token_command,   &gc_command,       &verify_command,
+    &serve_command,   &run_command,     &explain_command,  &check_command,  &diff_command,
+    &publish_command, &history_command, &rollback_command, &pin_command,    &unpin_command,
+    &delete_command,  &token_command,   &gc_command,       &verify_command,
 };
 
 static int print_usage(FILE *stream, int status)
@@ -53,14 +52,10 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     portable_enter();
-    /* Times in a zip have no zone. Reading them as UTC gives the same ids on every machine. */
-    setenv("TZ", "UTC0", 1);
-    tzset();
+    process_adapt();
     /* Each arena grows to its own share of the cache and the open jars. The default is 8 a core. */
     mallopt(M_ARENA_MAX, (int)cld_cores());
     json_set_alloc_funcs(cld_alloc, free);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_FINE) {

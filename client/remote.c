@@ -38,13 +38,16 @@ static int report_progress(void *context, curl_off_t to_get, curl_off_t got, cur
     return 0;
 }
 
-static void set_connection(const struct remote *remote)
+void remote_set_connection(CURL *curl)
 {
-    CURL *curl = remote->curl;
     trust_configure(curl);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd");
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+}
+
+static void set_patience(CURL *curl)
+{
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
@@ -131,13 +134,12 @@ static char *url_of(const struct remote *remote, const struct call *call)
     return cld_buffer_take_text(&url);
 }
 
-static const char *advice_on(CURLcode code, const struct remote *remote)
+const char *remote_advice(CURLcode code, const char *server)
 {
     if (code == CURLE_PEER_FAILED_VERIFICATION)
         return "; for a private CA, set CLASSD_CA_FILE";
     bool was_cut_off = code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
-    return was_cut_off && cld_starts_with(remote->server, "http:") ? "; if it has TLS, use https://"
-                                                                   : "";
+    return was_cut_off && cld_starts_with(server, "http:") ? "; if it has TLS, use https://" : "";
 }
 
 cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err)
@@ -148,7 +150,8 @@ cld_status remote_call(json_t **out, struct remote *remote, struct call *call, c
     cld_buffer body = {0};
     cld_status status = make_headers(&headers, remote, call, err);
     if (status == CLD_OK) {
-        set_connection(remote);
+        remote_set_connection(curl);
+        set_patience(curl);
         set_body(curl, call);
         curl_easy_setopt(curl, CURLOPT_URL, url);
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
@@ -156,7 +159,7 @@ cld_status remote_call(json_t **out, struct remote *remote, struct call *call, c
         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, call->download ? save : collect);
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, call->download ? (void *)call->download : &body);
         CURLcode code = curl_easy_perform(curl);
-        const char *advice = advice_on(code, remote);
+        const char *advice = remote_advice(code, remote->server);
         status = code == CURLE_OK ? read_answer(out, remote, call, &body, err)
                                   : cld_fail(err, CLD_IO, "no answer from %s: %s%s", remote->server,
                                              *cause ? cause : curl_easy_strerror(code), advice);

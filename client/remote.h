@@ -40,7 +40,11 @@ struct call {
 
 bool is_url(const char *word);
 
-/* Takes a server's URL, http://host/ns/shop, and the URL of either view of a loader. */
+/*
+ * Takes a server's URL, http://host/ns/shop, and the URL of either view of a loader. The first
+ * only reads it: the token is then the URL's own, and there is no connection to call through.
+ */
+cld_status remote_parse(struct remote *out, const char *url, cld_error *err);
 cld_status remote_open(struct remote *out, const char *url, cld_error *err);
 
 /* The same, but the URL must name a namespace. */
@@ -49,6 +53,12 @@ void remote_close(struct remote *remote);
 
 /* `out` may be NULL. An error from the server becomes `err`. */
 cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err);
+
+/* Sets what every connection to a server has: whom it trusts, and how it names itself. */
+void remote_set_connection(CURL *curl);
+
+/* A cure for the failure, beginning with a semicolon; or "". */
+const char *remote_advice(CURLcode code, const char *server);
 
 /* `prefix`, and then `word` percent-encoded. The caller frees it. */
 char *path_with(const char *prefix, const char *word);

@@ -79,10 +79,9 @@ static cld_status read_url(struct remote *remote, CURLU *parts, cld_error *err)
     return status;
 }
 
-cld_status remote_open(struct remote *out, const char *url, cld_error *err)
+cld_status remote_parse(struct remote *out, const char *url, cld_error *err)
 {
-    struct remote remote = {.curl = cld_must(curl_easy_init()),
-                            .token = cld_copy_trimmed(getenv("CLASSD_TOKEN"))};
+    struct remote remote = {0};
     CURLU *parts = cld_must(curl_url());
     char *trimmed = cld_copy_trimmed(url);
     CURLUcode code =
@@ -98,6 +97,18 @@ cld_status remote_open(struct remote *out, const char *url, cld_error *err)
     else
         remote_close(&remote);
     return status;
+}
+
+cld_status remote_open(struct remote *out, const char *url, cld_error *err)
+{
+    CLD_TRY(remote_parse(out, url, err));
+    out->curl = cld_must(curl_easy_init());
+    char *token = cld_copy_trimmed(getenv("CLASSD_TOKEN"));
+    if (token) {
+        free(out->token);
+        out->token = token;
+    }
+    return CLD_OK;
 }
 
 cld_status remote_open_namespace(struct remote *out, const char *url, cld_error *err)

@@ -14,6 +14,11 @@ static inline uint64_t cld_nanoseconds(void)
     return (uint64_t)now.tv_sec * CLD_NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+static inline uint64_t cld_milliseconds(void)
+{
+    return cld_nanoseconds() / 1000000;
+}
+
 /* Sleeps for a random time of up to 0.1 s after the first failure, doubling to 0.8 s. */
 void cld_back_off(unsigned failures);
 

@@ -16,6 +16,12 @@ typedef struct {
 
 cld_digest cld_digest_of(const void *data, size_t size);
 
+/* For bytes that come in parts. Finishing frees it, and clears the pointer. */
+typedef struct evp_md_ctx_st cld_hasher;
+cld_hasher *cld_hasher_new(void);
+void cld_hasher_add(cld_hasher *hasher, const void *data, size_t size);
+cld_digest cld_hasher_finish(cld_hasher **hasher);
+
 /* Hashes from the start of the file, whatever its position, and counts its bytes. */
 cld_status cld_digest_of_file(cld_digest *out, uint64_t *size, int fd, cld_error *err);
 

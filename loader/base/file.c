@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,6 +98,18 @@ cld_status cld_file_write_all(int fd, const void *data, size_t size, cld_error *
     return CLD_OK;
 }
 
+cld_status cld_file_copy(int to, int from, uint64_t offset, uint64_t size, cld_error *err)
+{
+    for (off_t at = (off_t)offset, end = (off_t)(offset + size); at < end;) {
+        ssize_t copied = sendfile(to, from, &at, (size_t)(end - at));
+        if (copied < 0)
+            return cld_fail_errno(err, "cannot copy it");
+        if (copied == 0)
+            return cld_fail(err, CLD_CORRUPT, "it shrank while being copied; try again");
+    }
+    return CLD_OK;
+}
+
 bool cld_files_are_equal(int first, int second)
 {
     char a[32 * 1024], b[sizeof a];
@@ -136,7 +149,7 @@ cld_status cld_directory_list(cld_list *out, const char *path, cld_error *err)
     return CLD_OK;
 }
 
-cld_status cld_directory_make(const char *path, bool durably, cld_error *err)
+static cld_status make_directory(const char *path, mode_t mode, bool durably, cld_error *err)
 {
     struct stat existing;
     if (stat(path, &existing) == 0)
@@ -145,13 +158,23 @@ cld_status cld_directory_make(const char *path, bool durably, cld_error *err)
                    : cld_fail(err, CLD_INVALID, "%s is a file, where a folder is needed", path);
     char *parent = cld_path_directory(path);
     cld_status status =
-        strcmp(parent, path) == 0 ? CLD_OK : cld_directory_make(parent, durably, err);
-    if (status == CLD_OK && mkdir(path, 0750) != 0 && errno != EEXIST)
+        strcmp(parent, path) == 0 ? CLD_OK : make_directory(parent, mode, durably, err);
+    if (status == CLD_OK && mkdir(path, mode) != 0 && errno != EEXIST)
         status = cld_fail_errno(err, "cannot create %s", path);
     if (status == CLD_OK && durably)
         status = cld_file_sync(parent, err);
     free(parent);
     return status;
+}
+
+cld_status cld_directory_make(const char *path, bool durably, cld_error *err)
+{
+    return make_directory(path, 0750, durably, err);
+}
+
+cld_status cld_directory_make_shared(const char *path, cld_error *err)
+{
+    return make_directory(path, 0777, false, err);
 }
 
 static int remove_node(const char *path, const struct stat *node, int kind, struct FTW *walk)

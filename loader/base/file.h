@@ -15,6 +15,9 @@ cld_status cld_file_read_text(cld_bytes **out, const char *path, cld_error *err)
 
 cld_status cld_file_write_all(int fd, const void *data, size_t size, cld_error *err);
 
+/* Appends so many bytes, from `offset` in one file, at the position of another. */
+cld_status cld_file_copy(int to, int from, uint64_t offset, uint64_t size, cld_error *err);
+
 /* False too if either cannot be read. */
 bool cld_files_are_equal(int first, int second);
 
@@ -26,6 +29,9 @@ cld_status cld_directory_list(cld_list *out, const char *path, cld_error *err);
 
 /* Creates the missing parents too. */
 cld_status cld_directory_make(const char *path, bool durably, cld_error *err);
+
+/* The same, for folders that other users may read as far as the umask allows. */
+cld_status cld_directory_make_shared(const char *path, cld_error *err);
 
 /* Removes what it can, and follows no symlink. */
 void cld_tree_remove(const char *path);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
+#include <strings.h>
 
 #include "loader/base/memory.h"
 
@@ -40,6 +41,28 @@ bool cld_parse_number(uint64_t *out, const char *text, uint64_t max)
         return false;
     *out = value;
     return true;
+}
+
+cld_status cld_parse_size(uint64_t *out, const char *text, cld_error *err)
+{
+    static const char *const units[][3] = {{"", "B", ""},
+                                           {"K", "KB", "KiB"},
+                                           {"M", "MB", "MiB"},
+                                           {"G", "GB", "GiB"},
+                                           {"T", "TB", "TiB"}};
+    const uint64_t most = UINT64_C(1) << 50;
+    char *unit = (char *)text;
+    uint64_t number = isdigit((unsigned char)*text) ? strtoull(text, &unit, 10) : UINT64_MAX;
+    unit += strspn(unit, " ");
+    for (size_t power = 0; power < CLD_COUNT_OF(units); power++) {
+        for (size_t i = 0; i < CLD_COUNT_OF(units[0]); i++) {
+            if (strcasecmp(unit, units[power][i]) == 0 && number <= most >> 10 * power) {
+                *out = number << 10 * power;
+                return CLD_OK;
+            }
+        }
+    }
+    return cld_fail(err, CLD_INVALID, "\"%s\" is not a size; write one like 512M or 2G", text);
 }
 
 uint32_t cld_hash(const char *text, size_t length)

@@ -34,6 +34,9 @@ const char *cld_last_segment(const char *path);
 /* Reads plain decimal digits, and nothing else, up to `max`. */
 bool cld_parse_number(uint64_t *out, const char *text, uint64_t max);
 
+/* Reads bytes, or a number with K, M, G or T, which are powers of 1024; up to a petabyte. */
+cld_status cld_parse_size(uint64_t *out, const char *text, cld_error *err);
+
 /* For tables in memory only: the value is not stable across machines. */
 uint32_t cld_hash(const char *text, size_t length);
 

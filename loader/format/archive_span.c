@@ -37,6 +37,8 @@ static bool read_zip64(cld_archive_span *span, int fd, uint64_t end_position)
         return false;
     span->start = 0;
     span->declared_entries = number_at(fd, record + 32, 8);
+    span->directory_size = number_at(fd, record + 40, 8);
+    span->directory_offset = number_at(fd, record + 48, 8);
     return true;
 }
 
@@ -61,6 +63,8 @@ static bool read_end(cld_archive_span *span, cld_cursor end, int fd, uint64_t po
         if (!genuine)
             return false;
         span->start = position - directory_size - directory_offset;
+        span->directory_size = directory_size;
+        span->directory_offset = directory_offset;
     }
     span->length = position + END_SIZE + comment_size - span->start;
     return true;

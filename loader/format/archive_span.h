@@ -13,6 +13,8 @@
 typedef struct {
     uint64_t start;
     uint64_t length;
+    uint64_t directory_offset; /* From `start`. */
+    uint64_t directory_size;
     uint64_t declared_entries; /* Known before libzip spends memory on them. */
 } cld_archive_span;
 

@@ -83,30 +83,27 @@ static size_t header_name_length(struct line line)
 
 static void note_main_header(cld_manifest *manifest, const char *name, const char *value)
 {
+    static const char *const start_headers[] = {CLD_START_HEADERS};
     const struct {
         const char *name;
         char **field;
-        bool is_for_start;
     } headers[] = {
-        {"Class-Path", &manifest->class_path, false},
-        {"Main-Class", &manifest->main_class, false},
-        {"Start-Class", &manifest->start_class, false},
-        {"Premain-Class", &manifest->premain_class, false},
-        {"Boot-Class-Path", &manifest->boot_class_path, false},
-        {"Automatic-Module-Name", &manifest->module_name, false},
-        {"Launcher-Agent-Class", &manifest->launcher_agent_class, true},
-        {"SplashScreen-Image", &manifest->splash_image, true},
-        {"Add-Exports", &manifest->add_exports, true},
-        {"Add-Opens", NULL, true},
-        {"Enable-Native-Access", NULL, true},
+        {"Class-Path", &manifest->class_path},
+        {"Main-Class", &manifest->main_class},
+        {"Start-Class", &manifest->start_class},
+        {"Premain-Class", &manifest->premain_class},
+        {"Boot-Class-Path", &manifest->boot_class_path},
+        {"Automatic-Module-Name", &manifest->module_name},
+        {"Launcher-Agent-Class", &manifest->launcher_agent_class},
+        {"SplashScreen-Image", &manifest->splash_image},
+        {"Add-Exports", &manifest->add_exports},
     };
     if (strcasecmp(name, "Multi-Release") == 0)
         manifest->multi_release = strcasecmp(value, "true") == 0;
+    for (size_t i = 0; i < CLD_COUNT_OF(start_headers); i++)
+        manifest->has_start_headers |= strcasecmp(name, start_headers[i]) == 0;
     for (size_t i = 0; i < CLD_COUNT_OF(headers); i++) {
-        if (strcasecmp(name, headers[i].name) != 0)
-            continue;
-        manifest->has_start_headers |= headers[i].is_for_start;
-        if (headers[i].field) {
+        if (strcasecmp(name, headers[i].name) == 0) {
             free(*headers[i].field);
             *headers[i].field = cld_copy_text(value);
         }
@@ -174,6 +171,31 @@ void cld_manifest_clear(cld_manifest *manifest)
     free(manifest->module_name);
     free(manifest->add_exports);
     *manifest = (cld_manifest){0};
+}
+
+static bool is_one_of(struct line line, const char *const *names)
+{
+    size_t length = header_name_length(line);
+    for (; *names; names++)
+        if (strlen(*names) == length && strncasecmp(line.text, *names, length) == 0)
+            return true;
+    return false;
+}
+
+size_t cld_manifest_copy_main(cld_buffer *out, const char *text, size_t size,
+                              const char *const *excepted)
+{
+    struct reader reader = {.next = text, .end = text + size};
+    for (struct line first, rest; read_line(&first, &reader);) {
+        if (first.length == 0)
+            return (size_t)(first.text - text);
+        while (continues(&reader))
+            if (!read_line(&rest, &reader))
+                return size;
+        if (!is_one_of(first, excepted))
+            cld_buffer_append(out, first.text, (size_t)(reader.next - first.text));
+    }
+    return size;
 }
 
 void cld_manifest_write_header(cld_buffer *out, const char *name, const char *value)

@@ -8,6 +8,9 @@
 #include "loader/base/error.h"
 
 #define CLD_MANIFEST_NAME "META-INF/MANIFEST.MF"
+/* Those that only java -jar honours. */
+#define CLD_START_HEADERS                                                                          \
+    "Add-Opens", "Add-Exports", "Enable-Native-Access", "Launcher-Agent-Class", "SplashScreen-Image"
 #define CLD_BOOT_LAUNCHER_PACKAGE "org.springframework.boot.loader."
 
 /* The main section's headers that matter here. Text is owned, and NULL when absent. */
@@ -21,9 +24,7 @@ typedef struct {
     char *splash_image;
     char *module_name; /* Automatic-Module-Name. */
     char *add_exports;
-    /* It has a header that only java -jar honours: Add-Opens, Add-Exports, Enable-Native-Access,
-     * Launcher-Agent-Class or SplashScreen-Image. */
-    bool has_start_headers;
+    bool has_start_headers; /* Any of CLD_START_HEADERS. */
     bool multi_release;
     bool lost_last_line; /* There is no final newline, so a JVM drops the last header. */
 } cld_manifest;
@@ -32,7 +33,14 @@ typedef struct {
 cld_status cld_manifest_parse(cld_manifest *out, const char *text, size_t size, cld_error *err);
 void cld_manifest_clear(cld_manifest *manifest);
 
-/* Appends one header, wrapped at the format's 72 bytes. `value` is ASCII. */
+/*
+ * Appends the main section's headers as they are written, but for those in `excepted`, which ends
+ * in NULL. Returns the offset of what follows that section. The text must have parsed.
+ */
+size_t cld_manifest_copy_main(cld_buffer *out, const char *text, size_t size,
+                              const char *const *excepted);
+
+/* Appends one header, wrapped at the format's 72 bytes. */
 void cld_manifest_write_header(cld_buffer *out, const char *name, const char *value);
 
 #endif

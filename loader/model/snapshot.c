@@ -9,11 +9,14 @@
 #include "loader/format/names.h"
 #include "loader/model/flat_order.h"
 
-static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_store *store,
-                              cld_error *err)
+static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_error *err)
 {
+    const cld_snapshot *snapshot = loader->snapshot;
     cld_source source = {.spec = spec, .loader = loader};
-    CLD_TRY(cld_store_acquire_jar(&source.jar, store, &spec->blob.digest, err));
+    if (snapshot->store)
+        CLD_TRY(cld_store_acquire_jar(&source.jar, snapshot->store, &spec->blob.digest, err));
+    else
+        source.jar = snapshot->lent_jars[snapshot->source_count];
     source.escaped_name = cld_escape_source_name(spec->name);
     loader->sources[loader->source_count++] = source;
     if (source.jar->size != spec->blob.size)
@@ -56,7 +59,7 @@ static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec
     };
     snapshot->loader_count++;
     for (size_t i = 0; i < spec->source_count; i++) {
-        if (open_source(loader, &spec->sources[i], snapshot->store, err) != CLD_OK)
+        if (open_source(loader, &spec->sources[i], err) != CLD_OK)
             return cld_fail_in(err, "loaders.%s: %s", spec->name, spec->sources[i].name);
         *CLD_PUSH(snapshot->by_digest, snapshot->source_count) = &loader->sources[i];
         *entries += loader->sources[i].jar->entry_count;
@@ -96,12 +99,13 @@ static cld_status open_loaders(cld_snapshot *snapshot, cld_error *err)
     return CLD_OK;
 }
 
-cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, cld_store *store,
-                             cld_error *err)
+static cld_status open_snapshot(cld_snapshot **out, cld_description *description, cld_store *store,
+                                const cld_jar *const *jars, cld_error *err)
 {
     cld_snapshot *snapshot = cld_alloc_zeroed(1, sizeof *snapshot);
     atomic_init(&snapshot->references, 1);
     snapshot->store = store;
+    snapshot->lent_jars = jars;
     snapshot->description = *description;
     *description = (cld_description){0};
     if (open_loaders(snapshot, err) != CLD_OK) {
@@ -110,6 +114,18 @@ cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, c
     }
     *out = snapshot;
     return CLD_OK;
+}
+
+cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, cld_store *store,
+                             cld_error *err)
+{
+    return open_snapshot(out, description, store, NULL, err);
+}
+
+cld_status cld_snapshot_open_jars(cld_snapshot **out, cld_description *description,
+                                  const cld_jar *const *jars, cld_error *err)
+{
+    return open_snapshot(out, description, NULL, jars, err);
 }
 
 void cld_snapshot_freeze(cld_snapshot *snapshot)
@@ -144,7 +160,8 @@ cld_snapshot *cld_snapshot_acquire(cld_snapshot *snapshot)
 static void clear_loader(cld_loader *loader, cld_store *store)
 {
     for (size_t i = 0; i < loader->source_count; i++) {
-        cld_store_release_jar(store, &loader->sources[i].spec->blob.digest);
+        if (store)
+            cld_store_release_jar(store, &loader->sources[i].spec->blob.digest);
         free(loader->sources[i].escaped_name);
     }
     free(loader->sources);

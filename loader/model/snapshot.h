@@ -63,7 +63,8 @@ struct cld_snapshot {
     cld_description description;
     cld_loader *loaders; /* Parents before children, bootstrap first. */
     size_t loader_count;
-    cld_store *store;
+    cld_store *store; /* Where its jars come from; or NULL, and they are these: */
+    const cld_jar *const *lent_jars;
     const cld_source **by_digest;
     size_t source_count;
 };
@@ -75,6 +76,13 @@ struct cld_snapshot {
 cld_status cld_snapshot_open(cld_snapshot **out, cld_description *description, cld_store *store,
                              cld_error *err);
 void cld_snapshot_freeze(cld_snapshot *snapshot);
+
+/*
+ * The same over jars that are in no store: one for each source, loader by loader, and the same one
+ * for the same digest. They must outlive the snapshot, which can have no start-up list.
+ */
+cld_status cld_snapshot_open_jars(cld_snapshot **out, cld_description *description,
+                                  const cld_jar *const *jars, cld_error *err);
 
 /* Opens a snapshot that the store has. Any failure but CLD_STARVED is CLD_CORRUPT. */
 cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,14 +45,8 @@ static cld_status copy_from(cld_draft *draft, int fd, cld_error *err)
     if (fstat(fd, &file) != 0)
         return cld_fail_errno(err, "cannot read it");
     CLD_TRY(cld_check_archive_size((uint64_t)file.st_size, err));
-    while (draft->size < (uint64_t)file.st_size) {
-        ssize_t copied = sendfile(draft->fd, fd, NULL, (size_t)file.st_size - draft->size);
-        if (copied < 0)
-            return cld_fail_errno(err, "cannot copy it into the store");
-        if (copied == 0)
-            return cld_fail(err, CLD_CORRUPT, "it shrank while being copied; try again");
-        draft->size += (uint64_t)copied;
-    }
+    CLD_TRY(cld_file_copy(draft->fd, fd, 0, (uint64_t)file.st_size, err));
+    draft->size = (uint64_t)file.st_size;
     return CLD_OK;
 }
 

@@ -20,24 +20,6 @@ enum {
 
 static const char *const keys[SETTING_COUNT] = {SETTING_KEYS};
 
-static cld_status parse_size(uint64_t *out, const char *text, cld_error *err)
-{
-    static const char *const units[][3] = {
-        {"", "B", ""}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
-    char *unit = (char *)text;
-    uint64_t number = isdigit((unsigned char)*text) ? strtoull(text, &unit, 10) : UINT64_MAX;
-    unit += strspn(unit, " ");
-    for (size_t power = 0; power < CLD_COUNT_OF(units); power++) {
-        for (size_t i = 0; i < CLD_COUNT_OF(units[0]); i++) {
-            if (strcasecmp(unit, units[power][i]) == 0 && number <= 1024 * CLD_GIB >> 10 * power) {
-                *out = number << 10 * power;
-                return CLD_OK;
-            }
-        }
-    }
-    return cld_fail(err, CLD_INVALID, "\"%s\" is not a size; write one like 512M or 2G", text);
-}
-
 static cld_status parse_count(uint64_t *out, const char *text, unsigned min, unsigned max,
                               cld_error *err)
 {
@@ -80,7 +62,7 @@ static cld_status parse(struct settings *settings, enum setting setting, const c
     case SETTING_THREADS:
         return parse_count(&settings->threads, text, 1, MAX_THREADS, err);
     case SETTING_CACHE_SIZE:
-        return parse_size(&settings->cache_size, text, err);
+        return cld_parse_size(&settings->cache_size, text, err);
     case SETTING_RETENTION_DAYS:
         settings->has_retention_days = true;
         return parse_count(&settings->retention_days, text, 0, CLD_MAX_RETENTION_DAYS, err);

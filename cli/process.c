@@ -1,0 +1,59 @@
+#include "cli/process.h"
+
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "loader/base/memory.h"
+
+/* A write that fails must give an error, and not end the process. */
+static const int ignored_signals[] = {SIGPIPE, SIGXFSZ};
+
+static sighandler_t given_handlers[CLD_COUNT_OF(ignored_signals)];
+static char **given_environment;
+
+void process_adapt(void)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    given_environment = cld_alloc_zeroed(count + 1, sizeof *environ);
+    memcpy(given_environment, environ, count * sizeof *environ);
+
+    /* Times in a zip have no zone. Reading them as UTC gives the same ids on every machine. */
+    setenv("TZ", "UTC0", 1);
+    tzset();
+    for (size_t i = 0; i < CLD_COUNT_OF(ignored_signals); i++)
+        given_handlers[i] = signal(ignored_signals[i], SIG_IGN);
+}
+
+static void end_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+    _exit(128 + number);
+}
+
+void process_heed_termination(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM};
+    const struct sigaction ending = {.sa_handler = end_by, .sa_flags = SA_NODEFER};
+    for (size_t i = 0; i < CLD_COUNT_OF(numbers); i++) {
+        struct sigaction given;
+        if (sigaction(numbers[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &ending, NULL);
+    }
+}
+
+cld_status process_become(const cld_list *command, cld_error *err)
+{
+    char **words = cld_alloc_zeroed(command->count + 1, sizeof *words);
+    memcpy(words, command->items, command->count * sizeof *words);
+    for (size_t i = 0; i < CLD_COUNT_OF(ignored_signals); i++)
+        signal(ignored_signals[i], given_handlers[i]);
+    execve(words[0], words, given_environment);
+    cld_status status = cld_fail_errno(err, "cannot start %s", words[0]);
+    free(words);
+    return status;
+}

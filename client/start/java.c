@@ -1,0 +1,96 @@
+#include "client/start/java.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "loader/base/file.h"
+#include "loader/base/limits.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+
+static bool is_program(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+/* Takes over `path`. */
+static char *if_program(char *path)
+{
+    if (is_program(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static char *search_path(const char *name)
+{
+    cld_list folders = {0};
+    const char *variable = getenv("PATH");
+    cld_list_add_split(&folders, variable ? variable : "/bin:/usr/bin", ":");
+    char *found = NULL;
+    for (size_t i = 0; i < folders.count && !found; i++)
+        found = if_program(cld_format("%s/%s", folders.items[i], name));
+    cld_list_clear(&folders);
+    return found;
+}
+
+cld_status java_find(char **out, const char *named, cld_error *err)
+{
+    const char *home = getenv("JAVA_HOME");
+    if (named) {
+        *out = strchr(named, '/') ? if_program(cld_copy_text(named)) : search_path(named);
+        return *out ? CLD_OK
+                    : cld_fail(err, CLD_NOT_FOUND,
+                               "--java %s is no program; name a JDK's or JRE's bin/java", named);
+    }
+    if (home && *home) {
+        *out = if_program(cld_path_join(home, "bin/java"));
+        return *out ? CLD_OK
+                    : cld_fail(err, CLD_NOT_FOUND,
+                               "JAVA_HOME is %s, which has no bin/java; correct it, or use --java",
+                               home);
+    }
+    *out = search_path("java");
+    return *out ? CLD_OK
+                : cld_fail(err, CLD_NOT_FOUND,
+                           "there is no java on the PATH; install a JRE, set JAVA_HOME, or use "
+                           "--java");
+}
+
+static bool has_file(const char *home, const char *name)
+{
+    char *path = cld_path_join(home, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+static unsigned release_in(const char *home)
+{
+    static const char key[] = "JAVA_VERSION=\"";
+    if (has_file(home, "lib/rt.jar") || has_file(home, "jre/lib/rt.jar"))
+        return 8; /* Not every build of it has a release file. */
+    char *path = cld_path_join(home, "release");
+    cld_bytes *text = NULL;
+    cld_error ignored;
+    cld_file_read(&text, path, CLD_MIB, &ignored);
+    const char *version = text ? strstr(text->data, key) : NULL;
+    unsigned release = version ? (unsigned)strtoul(version + strlen(key), NULL, 10) : 0;
+    cld_bytes_release(&text);
+    free(path);
+    return release;
+}
+
+unsigned java_release(const char *java)
+{
+    char *real = realpath(java, NULL);
+    if (!real)
+        return 0;
+    char *bin = cld_path_directory(real), *home = cld_path_directory(bin);
+    unsigned release = release_in(home);
+    free(home);
+    free(bin);
+    free(real);
+    return release;
+}

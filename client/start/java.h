@@ -1,0 +1,13 @@
+/* The java command on this machine. */
+#ifndef CLIENT_START_JAVA_H
+#define CLIENT_START_JAVA_H
+
+#include "loader/base/error.h"
+
+/* `named`, which may be NULL; else that of $JAVA_HOME; else that on $PATH. The caller frees it. */
+cld_status java_find(char **out, const char *named, cld_error *err);
+
+/* Like 17, from the files around it; 0 for a wrapper, such as a version manager's script. */
+unsigned java_release(const char *java);
+
+#endif
