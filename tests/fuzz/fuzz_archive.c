@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "loader/archive/amend.h"
 #include "loader/archive/entry.h"
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
@@ -70,6 +71,43 @@ static void require_sound_entry(const cld_jar *jar, const cld_entry *entry)
     cld_buffer_clear(&poured);
 }
 
+/* Every other entry of the copy is the same, in the same order. Returns false if it is refused. */
+static bool require_sound_amendment(const struct opened *original, bool is_valid)
+{
+    static char text[] = "Main-Class: Amended\n";
+    const cld_amendment amendment = {&(cld_buffer){text, strlen(text), sizeof text}, "A.class"};
+    const cld_jar *jar = original->jar;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", original->fd);
+    int fd = memfd_create("copy", MFD_CLOEXEC);
+    cld_error err;
+    cld_status status = cld_jar_amend(fd, jar, path, amendment, &err);
+    REQUIRE(status == CLD_OK || status == CLD_CORRUPT);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    cld_jar *copy = NULL;
+    bool is_copied =
+        status == CLD_OK && cld_jar_open(&copy, path, &original->pools, &err) == CLD_OK;
+
+    size_t count = 0;
+    for (const cld_entry *old = jar->entries; is_copied && old < jar->entries + jar->entry_count;
+         old++) {
+        if (same_text(old->name, amendment.dropped))
+            continue;
+        REQUIRE(count < copy->entry_count);
+        const cld_entry *entry = &copy->entries[count++];
+        REQUIRE(same_text(entry->name, old->name));
+        if (old == jar->manifest_entry)
+            REQUIRE(same_text(copy->manifest.main_class, "Amended"));
+        else
+            REQUIRE(entry->crc == old->crc && entry->size == old->size);
+        REQUIRE(!is_valid || cld_entry_verify(copy, entry, &err) == CLD_OK);
+    }
+    REQUIRE(!is_copied || count == copy->entry_count);
+    cld_jar_close(copy);
+    close(fd);
+    return is_copied;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct opened opened = open_input(data, size);
@@ -81,6 +119,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(err.status == CLD_CORRUPT && !opened.jar);
     for (size_t i = 0; opened.jar && i < opened.jar->entry_count; i++)
         require_sound_entry(opened.jar, &opened.jar->entries[i]);
+    if (opened.jar)
+        require_sound_amendment(&opened, false);
     close_input(&opened);
     return 0;
 }
@@ -118,6 +158,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
         REQUIRE(same_text(entry->name, members[i].name) && same_text(bytes->data, texts.items[i]));
         cld_bytes_release(&bytes);
     }
+    REQUIRE(require_sound_amendment(&opened, true));
     close_input(&opened);
     cld_list_clear(&texts);
 }

@@ -19,6 +19,25 @@ static void require_value_survives_writing(const char *value)
     cld_buffer_clear(&text);
 }
 
+static void require_only_class_path_goes(const cld_manifest *manifest, const char *text,
+                                         size_t size)
+{
+    cld_buffer copy = {0};
+    size_t rest =
+        cld_manifest_copy_main(&copy, text, size, (const char *const[]){"class-path", NULL});
+    REQUIRE(rest == size || text[rest] == '\r' || text[rest] == '\n');
+    cld_buffer_append_text(&copy, "Class-Path: new\r\n");
+
+    cld_manifest again = {0};
+    cld_error err;
+    REQUIRE(cld_manifest_parse(&again, copy.data, copy.size, &err) == CLD_OK);
+    REQUIRE(same_text(again.class_path, "new") &&
+            same_text(again.main_class, manifest->main_class));
+    REQUIRE(again.has_start_headers == manifest->has_start_headers);
+    cld_manifest_clear(&again);
+    cld_buffer_clear(&copy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     cld_manifest manifest = {0};
@@ -30,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     if (size == 0 || data[size - 1] == '\n')
         REQUIRE(!manifest.lost_last_line);
+    require_only_class_path_goes(&manifest, (const char *)data, size);
     require_value_survives_writing(manifest.class_path);
     require_value_survives_writing(manifest.main_class);
     require_value_survives_writing(manifest.start_class);
