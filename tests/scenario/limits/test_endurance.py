@@ -6,6 +6,7 @@ import random
 import resource
 import select
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -257,6 +258,12 @@ class LargeReplies(Endurance):
             client.recv(1)
         time.sleep(1)
         self.assertIn(unsent_bytes(self.server), range(1, 20 * MIB // 2))
+
+    def test_a_segment_is_small_enough_that_a_corked_socket_stays_writable(self):
+        """Otherwise the kernel's timer of 200 ms is all that moves a jar on a new loopback connection."""
+        self.serve()
+        with socket.create_connection(("127.0.0.1", self.server.port)) as client:
+            self.assertLess(client.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG), 16 * 1024)
 
     def test_a_large_reply_waits_for_a_slot_past_the_timeout_while_small_ones_go_on(self):
         self.serve(timeout=3, descriptors=FEW_DESCRIPTORS)
