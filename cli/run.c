@@ -92,8 +92,7 @@ static cld_status check_texts(const struct start_settings *settings, const struc
     for (size_t i = 0; i < CLD_COUNT_OF(values); i++)
         if (values[i][1] && !*values[i][1])
             return cld_fail(err, CLD_INVALID, "%s needs a value", values[i][0]);
-    if (settings->jvm_options.count > 0 && !strchr("-@", settings->jvm_options.items[0][0]))
-        return cld_fail(err, CLD_INVALID, "-J needs an option of java, as in -J-Xmx2g");
+    CLD_TRY(arguments_check_user_options(&settings->jvm_options, err));
     return settings->url ? CLD_OK : cld_fail(err, CLD_INVALID, "a URL is needed");
 }
 
@@ -108,14 +107,14 @@ static cld_status launch(struct start *start, const struct start_settings *setti
     if (java)
         cld_list_adopt(&command, java);
     cld_status status = start_prepare(&command, start, java, err);
-    for (size_t i = 1; i < words->count; i++)
-        cld_list_add(&command, words->items[i]);
-
+    /* Without the application's arguments, since nothing tells which of them are secrets. */
     if (status == CLD_OK && flags->is_verbose) {
         char *text = arguments_describe(&command);
         settings->reporter.note("%s %s", java ? "running" : "writing", text);
         free(text);
     }
+    for (size_t i = 1; i < words->count; i++)
+        cld_list_add(&command, words->items[i]);
     if (status == CLD_OK)
         status = java ? process_become(&command, err)
                       : arguments_write_file(flags->argfile, &command, err);

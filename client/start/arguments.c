@@ -18,12 +18,36 @@ static char *joined(const char *tree, const cld_list *paths)
     return cld_buffer_take_text(&text);
 }
 
-static bool adds_modules(const cld_list *options)
+/* Lends the first of the names that is among the options, with or without a value; or NULL. */
+static const char *find_option(const cld_list *options, const char *const *names)
 {
-    for (size_t i = 0; i < options->count; i++)
-        if (cld_starts_with(options->items[i], "--add-modules"))
-            return true;
-    return false;
+    for (; *names; names++)
+        for (size_t i = 0; i < options->count; i++)
+            if (cld_starts_with(options->items[i], *names) &&
+                strcspn(options->items[i], "=") == strlen(*names))
+                return *names;
+    return NULL;
+}
+
+static bool awaits_value(const char *option)
+{
+    return strcmp(option, "-p") == 0 || (cld_starts_with(option, "--") && !strchr(option, '='));
+}
+
+cld_status arguments_check_user_options(const cld_list *options, cld_error *err)
+{
+    const char *rival = find_option(
+        options, (const char *const[]){"-cp", "-classpath", "--class-path", "-Djava.class.path",
+                                       "-jar", "-m", "--module", "--source", NULL});
+    if (rival)
+        return cld_fail(err, CLD_INVALID,
+                        "-J%s would replace the snapshot; publish the jars, or use --main", rival);
+    for (size_t i = 0; i < options->count; i++) {
+        char first = options->items[i][0];
+        if (first != '-' && first != '@' && !(i > 0 && awaits_value(options->items[i - 1])))
+            return cld_fail(err, CLD_INVALID, "-J needs an option of java, as in -J-Xmx2g");
+    }
+    return CLD_OK;
 }
 
 /* Without a root, java would resolve nothing on the module path. */
@@ -34,7 +58,7 @@ static void add_modules(cld_list *out, const struct arguments *arguments, const 
         cld_list_adopt(out, cld_format("--add-modules=%.*s", (int)strcspn(module, "/"), module));
     if (plan->module_path.count == 0)
         return;
-    if (!module && !adds_modules(out))
+    if (!module && !find_option(out, (const char *const[]){"--add-modules", NULL}))
         cld_list_add(out, "--add-modules=ALL-MODULE-PATH");
     cld_list_add(out, "-p");
     cld_list_adopt(out, joined(arguments->tree, &plan->module_path));
@@ -66,6 +90,11 @@ cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_e
         return cld_fail(err, CLD_INVALID,
                         "java would split the path %s at its \"%c\"; name another --cache",
                         arguments->tree, *separator);
+    if (plan->module_path.count > 0 &&
+        find_option(arguments->user_options, (const char *const[]){"-p", "--module-path", NULL}))
+        return cld_fail(err, CLD_INVALID,
+                        "java takes one module path, and the snapshot has its own; publish your "
+                        "modules with it, or use -J--upgrade-module-path");
 
     for (size_t i = 0; i < arguments->lineage->loader_count; i++)
         cld_list_add_all(out, &arguments->lineage->loaders[i].jvm_options);
@@ -130,11 +159,12 @@ cld_status arguments_write_file(const char *path, const cld_list *words, cld_err
     return status;
 }
 
-/* Where the value begins that follows the first name like a secret's; or the end. */
+/* Where a secret may begin: after a name like a secret's, or in a URL that has a user. */
 static size_t public_length(const char *word)
 {
     static const char *const marks[] = {"pass", "secret", "token", "key", "credential"};
-    size_t length = strlen(word);
+    const char *url = strstr(word, "://");
+    size_t length = url && strchr(url, '@') ? (size_t)(url - word) + strlen("://") : strlen(word);
     for (size_t i = 0; i < CLD_COUNT_OF(marks); i++) {
         for (const char *mark = word; (mark = strcasestr(mark, marks[i])); mark++) {
             const char *end = mark + strcspn(mark, "=/");
