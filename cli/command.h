@@ -23,11 +23,11 @@ struct command_option {
     const char *name;
     const char *argument;
     const char *help;
-    bool takes_options; /* Its value may begin with "--", as another program's option does. */
     const char **value;
     cld_list *values; /* For one that may be repeated. */
     bool *is_set;
-    bool is_letter; /* It is written with one dash and its value attached, like -J-Xmx2g. */
+    bool takes_options; /* Its value may begin with "--", as another program's option does. */
+    bool is_letter;     /* It is written with one dash and its value attached, like -J-Xmx2g. */
 };
 
 extern const struct command serve_command, run_command, explain_command, check_command,

@@ -55,7 +55,8 @@ static cld_status take(struct request *request, const void *data, size_t size, c
     cld_hasher_add(self->hasher, data, size);
     self->crc = libdeflate_crc32(self->crc, data, size);
     request->resume_at += size;
-    self->meter->reporter->progress(self->meter->bytes += size, self->meter->total);
+    uint64_t before = atomic_fetch_add(&self->meter->bytes, size);
+    self->meter->reporter->progress(before + size, self->meter->total);
     return CLD_OK;
 }
 

@@ -36,7 +36,7 @@ static struct version read_file(const char *path, const char *key)
     cld_bytes *text = read_checked_text(path);
     char *rest = text ? text->data : NULL;
     const char *found_key = strsep(&rest, "\n"), *id = strsep(&rest, "\n");
-    if (rest && strcmp(found_key, key) == 0 && cld_digest_parse(&version.id, id))
+    if (found_key && id && rest && strcmp(found_key, key) == 0 && cld_digest_parse(&version.id, id))
         version.text = cld_bytes_copy(rest, strlen(rest));
     cld_bytes_release(&text);
     return version;

@@ -35,7 +35,7 @@ static cld_status name_part(struct part *out, const char *target, cld_error *err
         *out = (struct part){cld_format("%s/.%" PRIx64 SUFFIX, folder, chance),
                              cld_copy_text(target), -1};
     free(folder);
-    return status == CLD_OK ? CLD_OK : fail_in_cache(err);
+    return status == CLD_OK ? CLD_OK : cld_failed(fail_in_cache(err));
 }
 
 static cld_status fail_to_write(struct part *part, cld_error *err)
