@@ -38,14 +38,70 @@ static bool has_entry_under(const cld_jar *jar, const char *prefix)
     return false;
 }
 
+/* Unpacking keeps only what lies under the layout's root, and so would drop these. */
+static bool has_outer_classes(const cld_jar *jar, const struct layout *layout)
+{
+    for (size_t i = 0; i < jar->entry_count; i++) {
+        const char *name = jar->entries[i].name;
+        if (cld_ends_with(name, ".class") && !cld_starts_with(name, layout->root) &&
+            !cld_starts_with(name, "org/springframework/boot/loader/") &&
+            !cld_ends_with(name, "module-info.class"))
+            return true;
+    }
+    return false;
+}
+
+/* These only run Start-Class on the nested class path. Boot's PropertiesLauncher does more. */
+static bool is_plain_boot_launcher(const char *main_class)
+{
+    return cld_starts_with(main_class, CLD_BOOT_LAUNCHER_PACKAGE) &&
+           (strstr(main_class, ".JarLauncher") || strstr(main_class, ".WarLauncher"));
+}
+
+static bool has_nested_class(const cld_jar *jar, const struct layout *layout, const char *name)
+{
+    char *nested = cld_format("%s%s", layout->classes, name + strspn(name, " "));
+    bool found = cld_jar_has_class(jar, nested);
+    free(nested);
+    return found;
+}
+
+/* Whether java -jar runs code of the archive's own, which knows what to do with the rest. */
+static bool starts_itself(const cld_jar *jar, const struct layout *layout)
+{
+    const char *main_class = jar->manifest.main_class;
+    if (!main_class)
+        return false;
+    if (is_plain_boot_launcher(main_class) && jar->manifest.start_class)
+        return has_outer_classes(jar, layout);
+    return cld_jar_has_class(jar, main_class) ||
+           (jar->manifest.class_path && !has_nested_class(jar, layout, main_class));
+}
+
 /* A plain jar may carry a WEB-INF for an embedded server, so a war must also be called one. */
+static bool is_war(const cld_jar *jar, const char *name)
+{
+    if (!has_extension(name, ".war") || !has_entry_under(jar, war.root))
+        return false;
+    return has_entry_under(jar, war.classes) || has_entry_under(jar, war.libraries[0]) ||
+           !has_outer_classes(jar, &war);
+}
+
+static bool is_boot_jar(const cld_jar *jar)
+{
+    return (has_entry_under(jar, boot_jar.classes) ||
+            (jar->manifest.start_class && has_entry_under(jar, boot_jar.libraries[0]))) &&
+           !has_outer_classes(jar, &boot_jar);
+}
+
 static const struct layout *layout_of(const cld_jar *jar, const char *name)
 {
-    if (has_extension(name, ".war") && has_entry_under(jar, war.root))
-        return &war;
-    if (has_entry_under(jar, boot_jar.classes) || has_entry_under(jar, boot_jar.libraries[0]))
-        return &boot_jar;
-    return NULL;
+    const struct layout *layout = NULL;
+    if (is_war(jar, name))
+        layout = &war;
+    else if (is_boot_jar(jar))
+        layout = &boot_jar;
+    return layout && !starts_itself(jar, layout) ? layout : NULL;
 }
 
 bool cld_is_nested_archive(const cld_jar *jar, const char *name)
@@ -133,6 +189,11 @@ cld_status cld_import_nested(cld_import *import, cld_loader_spec *loader, const 
 {
     const struct layout *layout = layout_of(jar, name);
     CLD_TRY(import_classes(import, loader, jar, layout, name, err));
+    if (has_outer_classes(jar, layout))
+        cld_import_warn(
+            import, loader,
+            "%s is a war, so its classes outside %s are left out; to use it as a jar, name it .jar",
+            name, layout->classes);
 
     json_t *libraries = json_object(), *position;
     cld_status status = read_order_file(libraries, jar, layout->order_file, err);

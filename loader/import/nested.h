@@ -4,6 +4,7 @@
 
 #include "loader/import/import.h"
 
+/* False for one that starts itself, or that merely carries such a folder: that is a plain jar. */
 bool cld_is_nested_archive(const cld_jar *jar, const char *name);
 
 /* The classes become a source called `name`. One level only: a library is a plain jar. */

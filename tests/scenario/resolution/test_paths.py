@@ -8,6 +8,7 @@ from support.archives import STORED, Entry, jar
 from support.case import Scenario
 from support.classfile import classes
 from support.probe import Probe
+from support.publishing import ADMIN, Publisher, sha256
 
 
 class PathScenario(Scenario):
@@ -199,6 +200,36 @@ class Bundles(PathScenario):
         index = ("BOOT-INF/classpath.idx", '- "BOOT-INF/lib/a.jar"\n- "BOOT-INF/lib/z.jar"\n')
         server = self.site.serve(self.site.write("shop.jar", self.boot_jar([index])))
         self.assertEqual(server.source_names(), ["shop.jar", "a.jar", "z.jar"])
+
+    def test_an_archive_that_starts_itself_or_only_carries_such_folders_stays_whole_also_as_an_upload(self):
+        boot = "org.springframework.boot.loader."
+        web, inner = {"WEB-INF/classes/who.txt": "web"}, {"BOOT-INF/classes/who.txt": "", "BOOT-INF/lib/a.jar": jar({})}
+        own = classes("own", "Main")
+        archives = {
+            "main-at-root.war": jar({**web, **own}, {"Main-Class": "Main"}),
+            "main-by-class-path.war": jar(web, {"Main-Class": "Main", "Class-Path": "main-at-root.war"}),
+            "only-a-descriptor.war": jar({"WEB-INF/web.xml": "", **own}),
+            "own-launcher.jar": jar({**inner, **own}, {"Main-Class": "Main", "Start-Class": "shop.Cart"}),
+            "library.jar": jar({**inner, **own}),
+            "resources.jar": jar({"BOOT-INF/lib/a.jar": jar({})}),
+            "agent-at-root.jar": self.boot_jar(own.items()),
+            "properties.jar": jar({**inner, **classes("boot", boot + "PropertiesLauncher")},
+                                  {"Main-Class": boot + "PropertiesLauncher", "Start-Class": "shop.Cart"}),
+        }
+        server = self.site.serve("--data", "data", *(self.site.write(*item) for item in archives.items()),
+                                 env={"CLASSD_ADMIN_TOKEN": ADMIN})
+        for name, data in archives.items():
+            Publisher(server).publish(data, name)
+        for namespace in ("default", "shop"):
+            sources = server.loaders(namespace)["app"]["sources"]
+            self.assertEqual({source["name"]: source["sha256"] for source in sources},
+                             {name: sha256(data) for name, data in archives.items()})
+
+    def test_a_war_that_cannot_start_itself_says_which_classes_it_leaves_out(self):
+        entries = {**classes("applet", "Applet"), "WEB-INF/classes/shop/Cart.class": "own"}
+        server = self.site.serve(self.site.jar("shop.war", entries, {"Main-Class": "shop.Cart"}))
+        self.assertServes(server.get("/ns/default/app/shop/Cart.class"), "own")
+        self.assertWarnsOf(server, "shop.war", "outside WEB-INF/classes")
 
     def test_a_nested_librarys_class_path_never_reaches_the_disk(self):
         private = self.site.jar("private.jar", {"private.txt": "private"})
