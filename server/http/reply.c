@@ -98,6 +98,12 @@ void reply_miss(struct request *request)
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 }
 
+void reply_absent(struct request *request, const char *cause)
+{
+    reply_miss(request);
+    reply_header(request, "Classd-Error", cause);
+}
+
 static void set_problem_body(struct request *request, unsigned status, const char *detail,
                              json_t *members)
 {

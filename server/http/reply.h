@@ -20,6 +20,8 @@ void reply_document(struct request *request, const char *content_type, cld_bytes
 
 /* The name is not there: a 404 that a JVM can read and keep its connection. */
 void reply_miss(struct request *request);
+/* A miss outside the class view. By its cause, clients tell it from the 404 of a proxy. */
+void reply_absent(struct request *request, const char *cause);
 
 /* Something else is wrong, and the client is told what. A 5xx is logged too. */
 void reply_problem(struct request *request, unsigned status, const char *format, ...)

@@ -31,7 +31,7 @@ static void refuse(struct request *request, const struct route *routes, const ch
                       "the path needs a loader and a name, like /ns/shop/app.jar or "
                       "/ns/shop/app/com/acme/Cart.class");
     } else {
-        reply_miss(request);
+        reply_absent(request, "no such path");
     }
     cld_buffer_clear(&allowed);
     cld_list_clear(&methods);

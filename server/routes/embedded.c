@@ -10,7 +10,7 @@ void reply_embedded(struct request *request, const char *name, const char *conte
     while (file->name && strcmp(file->name, name) != 0)
         file++;
     if (!file->name) {
-        reply_miss(request);
+        reply_absent(request, "no such path");
         return;
     }
     if (!reply_if_not_modified(request, file->etag, file->size)) {

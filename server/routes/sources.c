@@ -146,7 +146,7 @@ enum need get_blob(struct request *request)
              (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err)))
         reply_error(request, &err);
     else
-        reply_miss(request);
+        reply_absent(request, "no retained snapshot has this file");
     return NEEDS_NOTHING;
 }
 

@@ -94,6 +94,13 @@ class ClassView(Shop):
                     self.assertMisses(reply)
                     self.assertIn(missing, reply.headers["Classd-Error"] or "")
 
+    def test_every_other_404_is_marked_as_classds_own(self):
+        absent = "0" * 64
+        for path in ("", "shop", "shop/", "shop/_jars/x", f"shop/_jars/{absent}/a.jar", f"shop/_blobs/{absent}",
+                     "shop/_packs/app", "shop@gone/_snapshot", "absent/_snapshot"):
+            for reply in (self.server.get("/ns/" + path), self.server.head("/ns/" + path)):
+                self.assertEqual((reply.status, "Classd-Error" in reply.headers), (404, True), path)
+
     def test_other_methods_are_refused_with_the_allowed_ones(self):
         for method in ("POST", "PUT", "DELETE", "INVENTED"):
             with self.subTest(method), self.server.connect() as client:
