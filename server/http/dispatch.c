@@ -13,6 +13,7 @@
 #include "server/net/loop.h"
 #include "server/replica/replica.h"
 #include "server/runtime/log.h"
+#include "server/service/reload.h"
 
 /* A larger reply needs a slot. Few classes are larger. */
 #define SMALL_REPLY_BYTES (128 * 1024)
@@ -56,6 +57,13 @@ static void consult_bucket(void *context)
     cld_error err;
     if (lookup_consult_bucket(request, &err) != CLD_OK)
         reply_error(request, &err);
+}
+
+static void catch_up(void *context)
+{
+    struct request *request = context;
+    reload_catch_up(request->service->reloader, request->target.ns, request->began);
+    request->has_caught_up = true;
 }
 
 static struct jobs *queue_for(const struct request *request)
@@ -104,6 +112,9 @@ static bool wait_for(enum need need, struct dispatcher *dispatcher, struct reque
             break;
         loop_hand_over(dispatcher->loop, request->client, service->fetchers, consult_bucket,
                        request);
+        return true;
+    case NEEDS_FILES:
+        loop_hand_over(dispatcher->loop, request->client, service->watcher, catch_up, request);
         return true;
     case NEEDS_DESCRIPTOR:
         if (may_starve(request, dispatcher->clients)) {

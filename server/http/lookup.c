@@ -30,6 +30,9 @@ enum need lookup_subject(struct request *request)
     enum subject subject = request->route->subject;
     if (subject == OF_NOTHING)
         return NEEDS_NOTHING;
+    if (subject == OF_START && request->service->watches && !target->selector &&
+        !request->has_caught_up)
+        return NEEDS_FILES;
 
     cld_error err;
     request->ns = catalog_find(request->service->catalog, target->ns);

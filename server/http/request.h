@@ -26,6 +26,7 @@ enum need {
     NEEDS_NOTHING,
     NEEDS_THREAD,     /* One on which `may_block` is true. */
     NEEDS_BUCKET,     /* A fresh look at it; see lookup_is_in_doubt. */
+    NEEDS_FILES,      /* A fresh look at those that the server watches. */
     NEEDS_DESCRIPTOR, /* Something failed with CLD_STARVED. */
 };
 
@@ -44,6 +45,7 @@ enum subject {
     OF_NOTHING,
     OF_NAMESPACE, /* `ns`. */
     OF_SNAPSHOT,  /* `ns`, `snapshot` and, if the path names one, `loader`. */
+    OF_START,     /* Likewise, where a JVM learns its version: watched files are looked at first. */
 };
 
 /* A table of routes ends with a zeroed one. GET implies HEAD. */
@@ -83,6 +85,7 @@ struct request {
 
     bool may_block;
     bool has_consulted; /* The bucket, since the request began. */
+    bool has_caught_up; /* With the watched files, likewise. */
     struct namespace *ns;
     cld_snapshot *snapshot; /* The one reference that a request holds. */
     const cld_loader *loader;

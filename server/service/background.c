@@ -27,7 +27,7 @@ static void reload_if_due(void *context)
     struct background *background = context;
     if (atomic_exchange(&background->reload_requested, false))
         reload_everything(background->reloader);
-    else if (background->reloader->config.settings.watch)
+    else if (background->service->watches)
         reload_what_changed(background->reloader);
 }
 

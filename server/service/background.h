@@ -7,7 +7,6 @@
 
 #include "server/service/reload.h"
 
-/* The reloader is theirs alone until they stop. */
 struct background *background_start(struct reloader *reloader);
 
 /* Requests made during a reload lead to one more. */

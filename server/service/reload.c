@@ -1,12 +1,24 @@
 #include "server/service/reload.h"
 
 #include <string.h>
+#include <time.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "server/namespace/refs.h"
 #include "server/runtime/log.h"
 
 #define ACTOR "configuration"
+
+/* A little less than the pause between two polls. */
+#define QUIET_NANOSECONDS (CLD_NANOSECONDS_PER_SECOND * 2 / 5)
+#define MAX_CATCH_UP_TRIES 6
+
+enum look {
+    UNCHANGED,
+    CHANGING,
+    SETTLED
+};
 
 static void watch(struct watched *watched, cld_inputs *inputs)
 {
@@ -16,11 +28,14 @@ static void watch(struct watched *watched, cld_inputs *inputs)
 }
 
 /* Waiting for a quiet moment lets a copy of several jars finish. */
-static bool has_new_steady_state(struct watched *watched)
+static enum look look_at(struct watched *watched)
 {
-    uint64_t previous = watched->last_state;
-    return cld_inputs_changed(&watched->inputs, &watched->last_state) &&
-           watched->last_state == previous;
+    uint64_t previous = watched->last_state, now = cld_nanoseconds();
+    if (!cld_inputs_changed(&watched->inputs, &watched->last_state))
+        return UNCHANGED;
+    if (watched->last_state != previous)
+        watched->changed_at = now;
+    return now - watched->changed_at >= QUIET_NANOSECONDS ? SETTLED : CHANGING;
 }
 
 static bool has_sources(struct namespace *ns)
@@ -166,6 +181,8 @@ cld_status reloader_load(struct reloader *reloader, cld_error *err)
 
 cld_status reloader_start(struct reloader *reloader, cld_error *err)
 {
+    pthread_mutex_init(&reloader->lock, NULL);
+    reloader->service->reloader = reloader;
     reloader->was_decided = reloader->config.rules.is_decided;
     access_set(&reloader->service->access, &reloader->config.rules);
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
@@ -181,7 +198,7 @@ static void report_refusal(struct reloader *reloader, const cld_error *err)
     service_set_config_error(reloader->service, err->message);
 }
 
-void reload_everything(struct reloader *reloader)
+static void reload_configuration(struct reloader *reloader)
 {
     struct config config = {0};
     cld_error err;
@@ -215,13 +232,69 @@ void reload_everything(struct reloader *reloader)
     log_line("info", "reload is over");
 }
 
+void reload_everything(struct reloader *reloader)
+{
+    pthread_mutex_lock(&reloader->lock);
+    reload_configuration(reloader);
+    pthread_mutex_unlock(&reloader->lock);
+}
+
+/* Both return false if there is a change that has not settled yet. */
+static bool follow_files(struct reloader *reloader)
+{
+    enum look look = look_at(&reloader->files);
+    if (look == SETTLED)
+        reload_configuration(reloader);
+    return look != CHANGING;
+}
+
+static bool follow_sources(struct reloader *reloader, size_t position)
+{
+    enum look look = look_at(&reloader->sources[position]);
+    if (look == SETTLED)
+        reload_definition(reloader, position);
+    return look != CHANGING;
+}
+
 void reload_what_changed(struct reloader *reloader)
 {
-    if (has_new_steady_state(&reloader->files))
-        reload_everything(reloader);
+    pthread_mutex_lock(&reloader->lock);
+    follow_files(reloader);
     for (size_t i = 0; i < reloader->config.definition_count; i++)
-        if (has_new_steady_state(&reloader->sources[i]))
-            reload_definition(reloader, i);
+        follow_sources(reloader, i);
+    pthread_mutex_unlock(&reloader->lock);
+}
+
+/* One look serves all the requests that queued up before it, even if it gave up. */
+static bool try_to_catch_up(struct reloader *reloader, const char *ns, uint64_t moment,
+                            bool is_last_try)
+{
+    uint64_t now = cld_nanoseconds();
+    if (reloader->files.caught_up_at < moment) {
+        if (!follow_files(reloader) && !is_last_try)
+            return false;
+        reloader->files.caught_up_at = now;
+    }
+    const struct definition *definition = config_definition(&reloader->config, ns);
+    size_t position = definition ? (size_t)(definition - reloader->config.definitions) : 0;
+    if (definition && reloader->sources[position].caught_up_at < moment) {
+        if (!follow_sources(reloader, position) && !is_last_try)
+            return false;
+        reloader->sources[position].caught_up_at = now;
+    }
+    return true;
+}
+
+void reload_catch_up(struct reloader *reloader, const char *ns, uint64_t moment)
+{
+    for (unsigned tries = 1;; tries++) {
+        pthread_mutex_lock(&reloader->lock);
+        bool is_done = try_to_catch_up(reloader, ns, moment, tries == MAX_CATCH_UP_TRIES);
+        pthread_mutex_unlock(&reloader->lock);
+        if (is_done)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = QUIET_NANOSECONDS}, NULL);
+    }
 }
 
 void reloader_clear(struct reloader *reloader)

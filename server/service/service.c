@@ -76,6 +76,7 @@ cld_status service_apply(struct service *service, const struct settings *setting
     service->retention_days = settings->retention_days;
     service->gc_interval = settings->gc_interval;
     service->timeout = settings->timeout;
+    service->watches = settings->watch;
     cld_status status = reopen_access_log(service, settings->access_log, err);
     if (service->uses_tls && settings->tls_cert)
         CLD_TRY(
@@ -109,6 +110,7 @@ void service_start(struct service *service)
     service->readers = jobs_start("reader", READER_THREADS);
     service->workers = jobs_start("worker", WORKER_THREADS);
     service->reporter = jobs_start("reporter", 1);
+    service->watcher = jobs_start("watcher", 1);
     if (service->s3)
         service->fetchers = jobs_start("fetcher", FETCHER_THREADS);
 }
@@ -118,6 +120,7 @@ void service_close(struct service *service)
     jobs_stop(service->readers);
     jobs_stop(service->workers);
     jobs_stop(service->reporter);
+    jobs_stop(service->watcher);
     jobs_stop(service->fetchers);
     follower_stop(service->follower);
     free(service->jdk_home);

@@ -24,6 +24,8 @@ struct service {
     _Atomic uint64_t retention_days;
     _Atomic uint64_t gc_interval; /* Seconds, as is the next. */
     _Atomic uint64_t timeout;
+    atomic_bool watches;
+    struct reloader *reloader; /* It outlives every request. */
 
     atomic_size_t connections;         /* Open now. */
     _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
@@ -42,6 +44,7 @@ struct service {
     struct jobs *readers;
     struct jobs *workers;
     struct jobs *reporter;
+    struct jobs *watcher;  /* For reads that wait on a look at the watched files. */
     struct jobs *fetchers; /* On a replica, for reads that wait on the bucket. */
 };
 

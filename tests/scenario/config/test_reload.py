@@ -1,5 +1,7 @@
 """Namespaces from the configuration follow their files, on SIGHUP and with --watch."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+
 from support.publishing import StoreScenario, description, folder_state, release, sha256
 from support.server import wait_until
 
@@ -128,6 +130,29 @@ class Watch(Configured):
         self.assertEqual(self.version(), "v2")
         path.write_bytes(release("v3"))
         self.assertComesToServe("v3")
+
+    def test_a_start_gets_the_edit_that_was_finished_before_it(self):
+        self.site.directory("classes", {"version.txt": "v0"})
+        self.watch("classes")
+        for mark, start in (("v1", "_snapshot"), ("v2", "app.jar")):
+            self.site.write("classes/version.txt", mark)
+            snapshot = self.server.get(f"/ns/shop/{start}").headers["Classd-Snapshot"]
+            self.assertEqual(self.version(f"shop@{snapshot}"), mark)
+        self.site.config({"shop": {"app": {"path": "classes"}}, "new": {"app": {"path": "classes"}}})
+        self.assertEqual(self.server.get("/ns/new/_snapshot").status, 200)
+
+    def test_a_start_that_waits_for_restless_files_holds_up_no_class_and_is_answered_in_the_end(self):
+        self.site.directory("classes", {"version.txt": "v1"})
+        self.start("--watch", "--threads", "1", "--config", self.configure("classes"))
+        self.site.write("classes/log.txt", "0")
+        served_meanwhile = 0
+        with self.server.connect() as client, ThreadPoolExecutor(1) as pool:
+            start = pool.submit(client.request, "GET", "/ns/shop/_snapshot")
+            while not wait([start], timeout=0.02).done:
+                self.site.write("classes/version.txt", "v1")
+                served_meanwhile += self.version() == "v1"
+            self.assertEqual(start.result().status, 200)
+        self.assertGreater(served_meanwhile, 1)
 
     def test_a_swapped_symlink_above_the_jar_is_followed(self):
         for mark in ("v1", "v2"):
