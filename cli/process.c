@@ -1,5 +1,6 @@
 #include "cli/process.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -13,8 +14,21 @@ static const int ignored_signals[] = {SIGPIPE, SIGXFSZ};
 static sighandler_t given_handlers[CLD_COUNT_OF(ignored_signals)];
 static char **given_environment;
 
+/*
+ * A socket or a file that took the number of a closed stream would get our messages. These
+ * stand-ins can be neither read nor written, and a program that we become finds the streams closed
+ * again.
+ */
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 void process_adapt(void)
 {
+    occupy_closed_streams();
     size_t count = 0;
     while (environ[count])
         count++;

@@ -100,6 +100,9 @@ cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_e
         cld_list_add_all(out, &arguments->lineage->loaders[i].jvm_options);
     cld_list_adopt(out, cld_format("-Dclassd.namespace=%s", arguments->ns));
     cld_list_adopt(out, cld_format("-Dclassd.snapshot=%s", arguments->snapshot->hex));
+    for (size_t i = 0; i < plan->boot_class_path.count; i++)
+        cld_list_adopt(out, cld_format("-Xbootclasspath/a:%s/%s", arguments->tree,
+                                       plan->boot_class_path.items[i]));
     for (size_t i = 0; i < plan->agents.count; i++)
         cld_list_adopt(out, cld_format("-javaagent:%s/%s", arguments->tree, plan->agents.items[i]));
     cld_list_add_all(out, arguments->user_options);

@@ -27,8 +27,7 @@ struct walk {
 static bool is_searched(const struct walk *walk, size_t jar)
 {
     const struct placed_jar *placed = &walk->places->layout->jars[jar];
-    return placed->source->role != CLD_ON_MODULE_PATH && !placed->is_alias &&
-           !walk->places->is_on_boot[jar];
+    return placed->source->role != CLD_ON_MODULE_PATH && !placed->is_alias && !placed->is_on_boot;
 }
 
 static void find_expected(struct walk *walk)
@@ -117,6 +116,35 @@ static size_t walk_all(struct places *places, const bool *is_isolated)
     return walk.unruly;
 }
 
+/* A JVM reads this header of any jar that becomes an agent, and follows it for one step only. */
+static void follow_boot_class_path(struct places *places, size_t lister)
+{
+    struct placed_jar *jars = places->layout->jars, *placed = &jars[lister];
+    if (!placed->jar->manifest.boot_class_path || placed->is_alias ||
+        placed->source->role == CLD_ON_MODULE_PATH)
+        return;
+    cld_list entries = {0};
+    cld_list_add_split(&entries, placed->jar->manifest.boot_class_path, " ");
+    cld_buffer kept = {0};
+    bool has_dropped = false, is_canonical;
+    for (size_t i = 0; i < entries.count; i++) {
+        char *place = places_locate(&is_canonical, places, lister, entries.items[i]);
+        size_t jar = place ? places_jar_at(places, place) : NO_JAR;
+        if (jar != NO_JAR && jars[jar].is_on_boot)
+            jars[jar].is_stranded = false;
+        if (place)
+            cld_buffer_printf(&kept, "%s%s", kept.size ? " " : "", entries.items[i]);
+        else if (placed->jar->is_signed)
+            cld_list_add(&placed->escapes, entries.items[i]);
+        else
+            has_dropped = true;
+        free(place);
+    }
+    placed->boot_class_path = has_dropped ? cld_buffer_take_text(&kept) : NULL;
+    cld_buffer_clear(&kept);
+    cld_list_clear(&entries);
+}
+
 void layout_find(struct layout *layout)
 {
     struct places places;
@@ -127,6 +155,10 @@ void layout_find(struct layout *layout)
         is_isolated[unruly] = true;
     }
     free(is_isolated);
+    for (size_t i = 0; i < layout->count; i++)
+        layout->jars[i].is_stranded |= layout->jars[i].is_on_boot;
+    for (size_t i = 0; i < layout->count; i++)
+        follow_boot_class_path(&places, i);
     places_finish(&places);
 }
 
@@ -135,6 +167,7 @@ void layout_clear(struct layout *layout)
     for (size_t i = 0; i < layout->count; i++) {
         free(layout->jars[i].place);
         free(layout->jars[i].class_path);
+        free(layout->jars[i].boot_class_path);
         cld_list_clear(&layout->jars[i].escapes);
     }
     free(layout->jars);

@@ -16,8 +16,10 @@ struct placed_jar {
     /* Found. */
     char *place;      /* Relative to the tree. */
     bool is_alias;    /* An agent's jar that is on the class path too, and has that one's place. */
-    bool is_stranded; /* An agent needs it, and no Class-Path leads to it any more. */
+    bool is_on_boot;  /* An agent's Boot-Class-Path named it at the import. */
+    bool is_stranded; /* An agent needs it, and no entry leads to it any more. */
     char *class_path; /* What must stand in place of its Class-Path, perhaps ""; or NULL. */
+    char *boot_class_path; /* Likewise. */
     cld_list escapes; /* Entries that lead out of the tree, and must stay because it is signed. */
 };
 

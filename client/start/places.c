@@ -100,7 +100,7 @@ static bool would_close_a_cycle(const struct naming *naming, size_t jar, size_t 
 static void claim(struct naming *naming, size_t lister, const char *entry, bool is_boot,
                   bool by_via)
 {
-    const struct placed_jar *jars = naming->places->layout->jars;
+    struct placed_jar *jars = naming->places->layout->jars;
     char *name = cld_copy_text(cld_last_segment(entry));
     const json_t *named = cld_percent_decode(name) ? json_object_get(naming->by_name, name) : NULL;
     free(name);
@@ -112,7 +112,7 @@ static void claim(struct naming *naming, size_t lister, const char *entry, bool 
             (by_via && (!via || strcmp(via, jars[lister].source->name) != 0)))
             continue;
         naming->claims[jar] = (struct claim){lister, cld_copy_text(entry)};
-        naming->places->is_on_boot[jar] = is_boot && by_via && jars[jar].source->role == CLD_AGENT;
+        jars[jar].is_on_boot = is_boot && by_via && jars[jar].source->role == CLD_AGENT;
         return;
     }
 }
@@ -198,7 +198,7 @@ static void take_numbered(struct places *places, size_t jar, const char *folder,
 static size_t twin_on_class_path(const struct naming *naming, size_t jar)
 {
     const struct placed_jar *jars = naming->places->layout->jars;
-    if (jars[jar].source->role != CLD_AGENT || naming->places->is_on_boot[jar])
+    if (jars[jar].source->role != CLD_AGENT || jars[jar].is_on_boot)
         return NO_JAR;
     const json_t *named = json_object_get(naming->by_name, jars[jar].source->name);
     for (size_t i = 0; i < json_array_size(named) && index_at(named, i) < jar; i++) {
@@ -248,8 +248,7 @@ static void place_all(struct naming *naming)
 
 void places_assign(struct places *out, struct layout *layout)
 {
-    *out = (struct places){layout, json_object(), strlen(PADS) / strlen(PAD),
-                           cld_alloc_zeroed(layout->count, sizeof(bool))};
+    *out = (struct places){layout, json_object(), strlen(PADS) / strlen(PAD)};
     /* No entry may put a file where the usual folders, or the way to them, have to be. */
     for (size_t length = strlen(PAD) - 1; length < strlen(PADS); length += strlen(PAD))
         json_object_setn_new(out->taken, PADS, length, json_null());
@@ -293,6 +292,5 @@ void places_finish(struct places *places)
         memmove(place, needed, strlen(needed) + 1);
     }
     json_decref(places->taken);
-    free(places->is_on_boot);
     *places = (struct places){0};
 }

@@ -11,7 +11,6 @@ struct places {
     struct layout *layout;
     json_t *taken;     /* From a file's path to its jar's index, and from a folder's to null. */
     size_t spare_pads; /* So many of those folders no entry has climbed out of. */
-    bool *is_on_boot;  /* For each jar: an agent's Boot-Class-Path names it. */
 };
 
 void places_assign(struct places *out, struct layout *layout);

@@ -28,10 +28,11 @@ cld_status plan_write(const struct plan *plan, const char *tree, const char *ask
                                       (json_int_t)file->checksum.crc)));
     }
     json_t *json = cld_must(json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:o, s:o}", "files", files, "agents",
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:o, s:o}", "files", files, "agents",
         cld_json_from_list(&plan->agents), "module_path", cld_json_from_list(&plan->module_path),
-        "class_path", cld_json_from_list(&plan->class_path), "jar", cld_json_from_text(plan->jar),
-        "main", cld_json_from_text(plan->main_class), "java", (int)plan->java, "java_cause",
+        "boot_class_path", cld_json_from_list(&plan->boot_class_path), "class_path",
+        cld_json_from_list(&plan->class_path), "jar", cld_json_from_text(plan->jar), "main",
+        cld_json_from_text(plan->main_class), "java", (int)plan->java, "java_cause",
         cld_json_from_text(plan->java_cause), "escapes", cld_json_from_list(&plan->escapes)));
     char *text = cld_must(json_dumps(json, JSON_COMPACT)), *path = path_of(tree, asked_main);
     cld_status status = put_checked_text(path, text, err);
@@ -60,6 +61,7 @@ static cld_status from_json(struct plan *plan, const json_t *json, cld_error *er
     plan->java_cause = cld_copy_text(cld_json_text_at(json, "java_cause"));
     CLD_TRY(cld_json_read_list(&plan->agents, json, "agents", err));
     CLD_TRY(cld_json_read_list(&plan->module_path, json, "module_path", err));
+    CLD_TRY(cld_json_read_list(&plan->boot_class_path, json, "boot_class_path", err));
     CLD_TRY(cld_json_read_list(&plan->class_path, json, "class_path", err));
     return cld_json_read_list(&plan->escapes, json, "escapes", err);
 }
@@ -102,7 +104,7 @@ static cld_status check_escape(const char *jar, const char *entry, cld_error *er
     cld_status status = CLD_OK;
     if (path && cld_percent_decode(path) && access(path, F_OK) == 0)
         status = cld_fail(err, CLD_INVALID,
-                          "the Class-Path of %s would load %s from this machine, and the jar is "
+                          "the manifest of %s would load %s from this machine, and the jar is "
                           "signed, so it cannot be changed; publish it with a relative Class-Path",
                           cld_last_segment(jar), path);
     free(path);
@@ -128,6 +130,7 @@ void plan_clear(struct plan *plan)
     free(plan->files);
     cld_list_clear(&plan->agents);
     cld_list_clear(&plan->module_path);
+    cld_list_clear(&plan->boot_class_path);
     cld_list_clear(&plan->class_path);
     free(plan->jar);
     free(plan->main_class);

@@ -17,7 +17,8 @@ struct planned_file {
 struct plan {
     struct planned_file *files;
     size_t file_count;
-    cld_list agents; /* Each as it follows "-javaagent:". */
+    cld_list agents;          /* Each as it follows "-javaagent:". */
+    cld_list boot_class_path; /* What the agents' own Boot-Class-Path cannot bring. */
     cld_list module_path;
     cld_list class_path;
     char *jar;        /* For -jar, in place of the class path and the main class; or NULL. */

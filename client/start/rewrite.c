@@ -4,6 +4,7 @@
 #include "loader/archive/amend.h"
 #include "loader/archive/entry.h"
 #include "loader/base/limits.h"
+#include "loader/base/memory.h"
 #include "loader/base/text.h"
 
 #define JAR_INDEX "META-INF/INDEX.LIST"
@@ -29,10 +30,18 @@ static cld_status edit_manifest(cld_buffer *out, const struct placed_jar *placed
     cld_bytes *text = NULL;
     CLD_TRY(cld_entry_inflate(&text, placed->jar, placed->jar->manifest_entry,
                               CLD_MAX_DOCUMENT_BYTES, err));
-    size_t rest = cld_manifest_copy_main(out, text->data, text->size,
-                                         (const char *const[]){"Class-Path", NULL});
-    if (*placed->class_path)
-        cld_manifest_write_header(out, "Class-Path", placed->class_path);
+    const struct {
+        const char *name, *value;
+    } headers[] = {{"Class-Path", placed->class_path},
+                   {"Boot-Class-Path", placed->boot_class_path}};
+    const char *replaced[CLD_COUNT_OF(headers) + 1] = {0};
+    for (size_t i = 0, count = 0; i < CLD_COUNT_OF(headers); i++)
+        if (headers[i].value)
+            replaced[count++] = headers[i].name;
+    size_t rest = cld_manifest_copy_main(out, text->data, text->size, replaced);
+    for (size_t i = 0; i < CLD_COUNT_OF(headers); i++)
+        if (headers[i].value && *headers[i].value)
+            cld_manifest_write_header(out, headers[i].name, headers[i].value);
     cld_buffer_append(out, text->data + rest, text->size - rest);
     cld_bytes_release(&text);
     return CLD_OK;
@@ -53,15 +62,15 @@ static cld_status put_amended(const char *target, const cld_jar *jar, const char
 cld_status rewrite_jar(bool *is_rewritten, const char *target, const struct placed_jar *placed,
                        const char *path, cld_error *err)
 {
-    bool drops_index;
+    bool drops_index, edits_manifest = placed->class_path || placed->boot_class_path;
     CLD_TRY(has_harmful_index(&drops_index, placed, err));
-    *is_rewritten = drops_index || placed->class_path;
+    *is_rewritten = drops_index || edits_manifest;
     cld_buffer manifest = {0};
-    cld_status status = placed->class_path ? edit_manifest(&manifest, placed, err) : CLD_OK;
+    cld_status status = edits_manifest ? edit_manifest(&manifest, placed, err) : CLD_OK;
     if (status == CLD_OK && *is_rewritten)
         status = put_amended(
             target, placed->jar, path,
-            (cld_amendment){placed->class_path ? &manifest : NULL, drops_index ? JAR_INDEX : NULL},
+            (cld_amendment){edits_manifest ? &manifest : NULL, drops_index ? JAR_INDEX : NULL},
             err);
     cld_buffer_clear(&manifest);
     return status;

@@ -56,6 +56,8 @@ static void plan_jar(struct plan *plan, const struct placed_jar *placed)
     CLD_PUSH(plan->files, plan->file_count)->path = path;
     if (source->role == CLD_ON_MODULE_PATH)
         cld_list_add(&plan->module_path, path);
+    else if (placed->is_on_boot && placed->is_stranded)
+        cld_list_add(&plan->boot_class_path, path);
     else if (source->role == CLD_ON_CLASS_PATH || placed->is_stranded)
         cld_list_add(&plan->class_path, path);
     else if (!source->via)

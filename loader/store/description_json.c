@@ -204,8 +204,8 @@ static cld_status check_format(const json_t *root, cld_error *err)
         return CLD_OK;
     if (format != REQUIRING_FORMAT)
         return cld_fail(err, CLD_INVALID,
-                        "this classd reads descriptions with \"format\": %d or %d", PLAIN_FORMAT,
-                        REQUIRING_FORMAT);
+                        "this classd reads descriptions with \"format\": %d or %d%s", PLAIN_FORMAT,
+                        REQUIRING_FORMAT, format > REQUIRING_FORMAT ? "; upgrade it" : "");
 
     const json_t *features = json_object_get(root, "requires");
     cld_buffer lacking = {0};

@@ -32,7 +32,7 @@ static void read_line(struct sample *sample, char *line)
     line += jar->is_signed;
     source->name = strsep(&line, "|");
     source->via = strsep(&line, "|");
-    jar->manifest.class_path = line;
+    jar->manifest.class_path = jar->manifest.boot_class_path = line;
     cld_error err;
     if (cld_check_source_name(source->name, &err) != CLD_OK)
         return;
@@ -119,12 +119,31 @@ static void require_sound_place(const struct sample *sample, size_t jar)
     free(framed);
 }
 
+/* The same entries serve as each jar's Boot-Class-Path. */
+static void require_confined_boot_entries(const struct sample *sample, size_t jar)
+{
+    const struct placed_jar *placed = &sample->layout.jars[jar];
+    const char *header =
+        placed->boot_class_path ? placed->boot_class_path : placed->jar->manifest.boot_class_path;
+    cld_list entries = {0};
+    cld_list_add_split(&entries, header ? header : "", " ");
+    for (size_t i = 0; i < entries.count; i++) {
+        char *url = cld_class_path_resolve(sample->urls[jar], entries.items[i]);
+        REQUIRE(cld_list_contains(&placed->escapes, entries.items[i]) ||
+                (url && cld_starts_with(url, TREE)));
+        free(url);
+    }
+    cld_list_clear(&entries);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct sample *sample = lay_out(data, size);
     size_t count = sample->layout.count, opened = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         require_sound_place(sample, i);
+        require_confined_boot_entries(sample, i);
+    }
     if (count > 0)
         follow(sample, &opened);
     REQUIRE(sample->layout.first_leads_to_all == (opened == count));
