@@ -10,7 +10,8 @@
 #define CLD_MANIFEST_NAME "META-INF/MANIFEST.MF"
 /* Those that only java -jar honours. */
 #define CLD_START_HEADERS                                                                          \
-    "Add-Opens", "Add-Exports", "Enable-Native-Access", "Launcher-Agent-Class", "SplashScreen-Image"
+    "Add-Opens", "Add-Exports", "Enable-Native-Access", "Launcher-Agent-Class",                    \
+        "SplashScreen-Image", "JavaFX-Application-Class"
 #define CLD_BOOT_LAUNCHER_PACKAGE "org.springframework.boot.loader."
 
 /* The main section's headers that matter here. Text is owned, and NULL when absent. */
