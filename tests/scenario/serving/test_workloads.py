@@ -11,7 +11,8 @@ class Workloads(Scenario):
     @classmethod
     def setUpClass(cls):
         workloads.launch_classes()
-        namespaces = {name: {"app": {"path": workloads.load(name).class_path}} for name in workloads.names()}
+        namespaces = {name: {"app": {"path": workloads.load(name).class_path}}
+                      for name in workloads.for_stock_loaders()}
         site = cls.shared_site()
         cls.server = site.serve("--config", site.config(namespaces))
 
@@ -29,5 +30,5 @@ class Workloads(Scenario):
                 served = run.result()
                 self.assertEqual((served.returncode, served.stdout), (0, local.stdout), served.stderr)
 
-    def test_all_ten_workloads_are_present(self):
+    def test_ten_workloads_suit_a_stock_loader(self):
         self.assertEqual(len(self.server.api("namespaces")["namespaces"]), 10)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shutil
 import subprocess
 import zipfile
 
@@ -13,12 +14,24 @@ FOLDER = ROOT / "tests/workloads"
 # One lists a package and the other reads a package version. A directory URL carries neither.
 NEED_JAR_VIEW = ("jackson", "spring-scan")
 
-# Debian compiles these workloads' libraries for a later Java, so they do not run on JDK 8 even from disk.
-TOO_NEW_FOR_JDK_8 = ("h2", "jackson", "jdbc")
+# These read java.class.path, or look for their own jars by the system loader. So no loader of a client's can run them.
+NEED_SYSTEM_CLASS_PATH = ("ant-task", "scala-script", "tomcat-jsp")
+
+# These do not run on JDK 8 even from disk. Ant's javac task needs that JDK's tools.jar on the class path, and Debian
+# compiles the others' libraries for a later Java.
+NOT_ON_JDK_8 = ("ant-task", "h2", "jackson", "jdbc", "tomcat-jsp")
 
 
 def names():
     return sorted(path.parent.name for path in FOLDER.glob("*/workload.json"))
+
+
+def for_stock_loaders():
+    return [name for name in names() if name not in NEED_SYSTEM_CLASS_PATH]
+
+
+def runs_on(name, jdk):
+    return jdk.major > 8 or name not in NOT_ON_JDK_8
 
 
 @functools.cache
@@ -67,6 +80,8 @@ class Workload:
         self.main = settings["main"]
         self.args = settings.get("args", [])
         self.properties = settings.get("properties", {})
+        # The working directory is a copy, since some workloads write there, and always the same, since some print it.
+        self.work = shutil.copytree(self.folder, scratch_dir() / name)
 
     @functools.cached_property
     def class_path(self):
@@ -87,6 +102,10 @@ class Workload:
                     archive.write(path, name)
         return jar
 
+    def clean_work(self):
+        shutil.rmtree(self.work)
+        shutil.copytree(self.folder, self.work)
+
     def options(self):
         """The JVM options of every run."""
         return [*_offline_options(), *(f"-D{key}={value}" for key, value in self.properties.items())]
@@ -99,15 +118,15 @@ class Workload:
         return self._run(jdk, "-cp", launch_classes(), "Launch", url)
 
     def _run(self, jdk, *how):
-        return jdk.run("java", *self.options(), *how, self.main, *self.args, cwd=self.folder, check=False)
+        return jdk.run("java", *self.options(), *how, self.main, *self.args, cwd=self.work, check=False)
 
 
 def checked_on_every_jdk(case):
-    """Gives a TestCase one test for each workload and JDK, which calls its check(workload, jdk)."""
+    """Gives a TestCase a test that calls its check(workload, jdk), for each JDK and workload for stock loaders."""
     def make_test(name, jdk):
         return lambda self: self.check(load(name), jdk)
 
-    for name in names():
+    for name in for_stock_loaders():
         for jdk in jdks.all_jdks():
             title = f"test_{name.replace('-', '_')}_prints_what_it_prints_from_disk_on_jdk_{jdk.major}"
             setattr(case, title, make_test(name, jdk))
@@ -116,8 +135,8 @@ def checked_on_every_jdk(case):
 
 def require_success(test, workload, local, jdk):
     """A run from disk must work before another is compared with it."""
-    if jdk.major == 8 and workload.name in TOO_NEW_FOR_JDK_8:
-        test.assertNotEqual(local.returncode, 0, f"{workload.name} runs on JDK 8; take it out of TOO_NEW_FOR_JDK_8")
-        test.skipTest("Debian's jars for this workload need a later Java than 8")
+    if not runs_on(workload.name, jdk):
+        test.assertNotEqual(local.returncode, 0, f"{workload.name} runs on JDK 8; take it out of NOT_ON_JDK_8")
+        test.skipTest("this workload does not run on JDK 8, even from disk")
     test.assertEqual(local.returncode, 0, local.stderr)
     test.assertNotEqual(local.stdout, "")
