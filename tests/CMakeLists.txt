@@ -12,8 +12,8 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite newest is built against")
 
 # These take long, some of them by waiting. They start first, so that the short ones fill the time beside them.
-set(long_tests limits.endurance launcher.workloads launcher.faults launcher.fidelity launcher.network
-    publishing.changes_under_load replicas.replicas resolution.jdk serving.workloads store.crash)
+set(long_tests limits.endurance launcher.fidelity launcher.network publishing.changes_under_load replicas.replicas
+    resolution.jdk serving.workloads start.faults start.network start.table start.workloads store.crash)
 
 set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
@@ -28,11 +28,15 @@ endif()
 if(CLASSD_SANITIZE)
   # A sanitizer in the server has nothing to see in the launcher's JVMs, and nothing new in a second JDK.
   list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
-  list(APPEND environment TEST_ONE_JDK=1)
+  # The workloads show classd run nothing that the smaller applications do not.
+  list(FILTER scenarios EXCLUDE REGEX "/start/test_workloads\\.py$")
+  list(APPEND environment TEST_ONE_JDK=1 TEST_CLIENTS=run)
 endif()
 if(CLASSD_SANITIZE STREQUAL thread)
   # These only give more input to threads that the other checks and imports run too. asan has them.
   list(FILTER scenarios EXCLUDE REGEX "/test_(check_linkage|check_workloads|jdk)\\.py$")
+  # The threads of classd run are those that download and verify, which start.cache and start.network drive.
+  list(FILTER scenarios EXCLUDE REGEX "/start/test_(access|bad_input|faults|table|versions)\\.py$")
 endif()
 
 # FOLDER/test_NAME.py is the test FOLDER.NAME, with the label FOLDER. It runs in the folder "top".

@@ -10,6 +10,12 @@ from .paths import scratch_dir
 STORE_PASSWORD = "scenario"
 
 
+@functools.cache
+def authority():
+    """One for all the tests of a process."""
+    return Authority()
+
+
 class Authority:
     def __init__(self, name="authority", parent=None):
         self.folder = scratch_dir()

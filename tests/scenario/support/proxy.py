@@ -61,6 +61,19 @@ def status(code, *headers):
     return lambda exchange: exchange.client.sendall(head.encode())
 
 
+def one_by_one(*faults):
+    """A plan that gives the first requests these faults, one each, and relays the rest."""
+    waiting = iter(faults)
+    return lambda exchange: next(waiting, None)
+
+
+def delay(seconds):
+    def fault(exchange):
+        exchange.closing.wait(seconds)
+        relay(exchange)
+    return fault
+
+
 def reset(fraction=None):
     def fault(exchange):
         exchange.send_part(fraction)
@@ -130,6 +143,7 @@ class Proxy:
         self.plan = plan
         self.upstream = port
         self.exchanges = []
+        self.garbage = []  # Lines that came where a request should have begun.
         self._closing = threading.Event()
         # Holds the port after go_down(), so that connections are refused and no other server can take it.
         self._reservation = socket.socket()
@@ -177,6 +191,9 @@ class Proxy:
     def _converse(self, client):
         with client, client.makefile("r", encoding="latin-1") as lines, suppress(HangUp, OSError):
             while request := lines.readline().split():
+                if not request[-1].startswith("HTTP/"):
+                    self.garbage.append(" ".join(request))
+                    break
                 fields = (line.split(":", 1) for line in iter(lambda: lines.readline().strip(), ""))
                 exchange = Exchange(*request[:2], {key.lower(): value.strip() for key, value in fields}, client,
                                     self._closing)

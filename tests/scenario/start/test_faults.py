@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import jdks
 from support.classfile import classes
-from support.launcher import LauncherScenario
+from support.clients import LAUNCHER, LAZY, RUN, RUN_ARGFILE, StartScenario, by
+from support.launcher import DISGUISES, programs_jar
 from support.proxy import Proxy, flip, reset, shorten, stall, status, truncate
 
 SEEDS = range(int(os.environ.get("TEST_RUNS", 200)))
@@ -55,11 +56,12 @@ class Weather:
         return FAULTS[kind][0](chance.random())
 
 
-class BadLink(LauncherScenario):
+@by(RUN, LAUNCHER, LAZY)
+class BadLink(StartScenario):
     def setUp(self):
         super().setUp()
         chance = random.Random(0)
-        sources, self.errands = [self.programs()], []
+        sources, self.errands = [self.site.write("programs.jar", programs_jar())], []
         for name in "abc":
             sources.append(self.site.jar(f"{name}.jar", {**classes(name, f"{name}.One", f"{name}.Two", "Shared"),
                                                          f"{name}/data": chance.randbytes(100_000)}))
@@ -68,21 +70,37 @@ class BadLink(LauncherScenario):
         self.assertEqual(len(self.expected), len(self.errands))
 
         self.publish(*sources, to="jars")
-        self.assertPrints(self.launch("--record", "all.txt", self.url("jars"), *self.errands), *self.expected)
-        names = (self.site.folder / "all.txt").read_text().splitlines()
-        self.publish(*sources, to="pack", startup=names)
-        self.publish(*sources, to="stale", startup=names[:len(names) // 2])
+        self.namespaces = ["jars"]
+        if self.way == LAZY:
+            self.assertPrints(self.launch("--record", "all.txt", self.url("jars"), *self.errands), *self.expected)
+            names = (self.site.folder / "all.txt").read_text().splitlines()
+            self.publish("--startup", "all.txt", *sources, to="pack")
+            self.publish("--startup", self.site.write("half.txt", "\n".join(names[:len(names) // 2])), *sources,
+                         to="stale")
+            self.namespaces += ["pack", "stale"]
 
     def run_seed(self, seed):
         """A run in bad weather; after every fifth, another in good weather on the cache that it left."""
         chance, weather = random.Random(f"run {seed}"), Weather(seed)
-        options = {"jdk": chance.choice(jdks.all_jdks()), "cache": self.site.folder / f"seed-{seed}"}
+        # LeakSanitizer looks at a process as it exits, and one that becomes java never does.
+        way = RUN_ARGFILE if self.way == RUN and seed % 2 else self.way
+        how = {"way": way, "jdk": chance.choice(jdks.all_jdks()), "cache": self.site.folder / f"seed-{seed}"}
         with Proxy(self.server.port, weather) as proxy:
-            url = f"{proxy.url}/ns/{chance.choice(('jars', 'pack', 'stale'))}"
+            url = f"{proxy.url}/ns/{chance.choice(self.namespaces)}"
             patience = ["--timeout", weather.timeout, "--retries", chance.randint(0, 2)]
-            done = self.launch(*patience, url, *self.errands, **options)
+            done = self.launch(*patience, url, *self.errands, **how)
             proxy.plan = None
-            return weather, done, self.launch(url, *self.errands, **options) if seed % 5 == 0 else None
+            return weather, done, self.launch(url, *self.errands, **how) if seed % 5 == 0 else None
+
+    def assertNamesItsCause(self, done, weather):
+        cause = "|".join(FAULTS[kind][1] for kind in weather.injected)
+        if self.way != LAZY:
+            return self.assertFailsInOneLine(done, cause)
+        # Here the application may have begun.
+        self.assertEqual((done.status, done.lines), (1, self.expected[:len(done.lines)]), done.stderr)
+        self.assertRegex(done.messages, f"(?i){cause}", done)
+        for disguise in DISGUISES:
+            self.assertNotIn(disguise, done.stderr)
 
     def test_every_run_ends_in_the_right_output_or_names_its_cause(self):
         outcomes, injected = Counter(), Counter()
@@ -94,8 +112,7 @@ class BadLink(LauncherScenario):
                     if done.status == 0 or not weather.injected:
                         self.assertPrints(done, *self.expected)
                     else:
-                        self.assertFailsLoudly(done, "|".join(FAULTS[kind][1] for kind in weather.injected))
-                        self.assertEqual(done.lines, self.expected[:len(done.lines)])
+                        self.assertNamesItsCause(done, weather)
                     if afterwards:
                         self.assertPrints(afterwards, *self.expected)
         print(f"\noutcomes: {dict(outcomes)}\nfaults: {dict(injected)}", file=sys.stderr)
