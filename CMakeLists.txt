@@ -75,11 +75,11 @@ target_link_libraries(server PUBLIC loader PkgConfig::SERVER_LIBS)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(classd ${cli_sources})
 target_link_libraries(classd PRIVATE server)
-# A request passes through many small functions in many files. The objects also hold ordinary code,
-# so that the tests link quickly.
+# A request passes through many small functions in many files. For the tests, the objects also hold
+# ordinary code, which links quickly.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CLASSD_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   foreach(target loader server classd)
-    target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+    target_compile_options(${target} PRIVATE -flto $<$<BOOL:${BUILD_TESTING}>:-ffat-lto-objects>)
   endforeach()
   target_link_options(classd PRIVATE -flto=auto)
   add_link_options(-fno-lto)

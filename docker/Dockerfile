@@ -8,12 +8,13 @@ FROM ${BASE} AS build
 RUN mkdir -p /usr/share/man/man1 \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        gcc libc6-dev cmake ninja-build pkg-config dpkg-dev file default-jdk-headless \
+        gcc libc6-dev cmake ninja-build pkg-config dpkg-dev file ca-certificates default-jdk-headless \
         libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev \
         libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
 COPY . /src
-RUN cmake -S /src -B /build -G Ninja -DBUILD_TESTING=OFF \
- && cmake --build /build --target package \
+# Both results are stripped, so debugging information would only cost time.
+RUN cmake -S /src -B /build -G Ninja -DBUILD_TESTING=OFF -DCMAKE_C_FLAGS_RELWITHDEBINFO=-O2 \
+ && cmake --build /build --target portable package \
  && mv /build/classd_*.deb /classd.deb
 
 FROM ${BASE}
@@ -27,6 +28,8 @@ RUN groupadd --gid 10001 classd \
  && apt-get clean \
  && rm -rf /tmp/classd.deb /var/lib/apt/lists/* \
  && mkdir /jars
+# For other images to copy: classd with all its libraries, for any Linux.
+COPY --from=build /build/portable /opt/classd
 COPY docker/healthcheck.sh /usr/local/bin/classd-healthcheck
 
 # Everything that is written goes to the one volume. Commands such as "classd check" work under TMPDIR.

@@ -25,7 +25,7 @@ BROWSER_PACKAGES=(chromium chromium-driver fonts-inter)
 DEB_PACKAGES=(dpkg-dev file)
 DEPLOY_PACKAGES=(
     "${DEB_PACKAGES[@]}" debootstrap buildah bubblewrap iproute2 qemu-system-x86 e2fsprogs
-    lintian groff-base strace systemd python3-yaml
+    musl-tools lintian groff-base strace systemd python3-yaml
 )
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clang-tidy shellcheck flake8)

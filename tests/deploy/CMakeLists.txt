@@ -6,7 +6,7 @@ function(add_deploy_test name)
 endfunction()
 
 # One process builds the images once, for all that need them.
-set(image_tests test_image.py test_compose.py test_kubernetes.py)
+set(image_tests test_image.py test_portable.py test_compose.py test_kubernetes.py)
 add_deploy_test(images ${image_tests})
 
 file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.py)

@@ -42,11 +42,16 @@ def install(system):
     system.run("apt-get", "install", "-y", "--no-install-recommends", "--reinstall", "/tmp/classd.deb")
 
 
-def new_system():
+@images.once
+def installed():
     system = images.WorkingCopy(images.base())
     system.run("apt-get", "update")
     install(system)
-    return system
+    return system.commit("localhost/installed")
+
+
+def new_system():
+    return images.WorkingCopy(installed())
 
 
 @needs_root

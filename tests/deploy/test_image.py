@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import signal
+import socket
 from pathlib import Path
 
 from harness import images
@@ -15,6 +16,7 @@ from support.paths import ROOT
 from support.server import wait_until
 
 STATE = "/var/lib/classd"
+CACHE = "/var/cache/classd"
 LAUNCHER = "usr/share/classd/classd-launcher.jar"
 
 
@@ -134,18 +136,47 @@ class Context(ContainerDeployment):
 
 
 class ClientImage(ContainerDeployment):
-    def test_it_holds_a_jre_and_the_launcher_only(self):
-        self.assertEqual(programs(self.client_image) & {"java", "javac", "classd", "gcc"}, {"java"})
-        self.assertEqual([path.name for path in (self.client_image.root / "usr/share/classd").iterdir()],
-                         ["classd-launcher.jar"])
+    def setUp(self):
+        super().setUp()
+        self.cache = {CACHE: self.host.new_volume(self.client_image, CACHE)}
+
+    def serve(self):
+        return self.host.start(self.server_image, "serve", "--public", "--main", workload().main, "/jars/*",
+                               read_only={"/jars": self.folder_of_jars()}).listening()
+
+    def client(self, *args, **options):
+        return self.host.start(self.client_image, *args, volumes=self.cache, **options)
+
+    def test_it_holds_a_jre_and_no_compiler_and_is_not_root(self):
+        self.assertEqual(programs(self.client_image) & {"java", "javac", "gcc"}, {"java"})
         self.assertEqual(self.client_image.config["User"], "10001:10001")
 
     def test_it_runs_a_workload_from_the_server_and_then_from_its_volume(self):
-        server = self.host.start(self.server_image, "serve", "--public", "--main", workload().main, "/jars/*",
-                                 read_only={"/jars": self.folder_of_jars()}).listening()
-        cache = {"/var/cache/classd": self.host.new_volume(self.client_image, "/var/cache/classd")}
-        client = self.host.start(self.client_image, f"{URL}/ns/default", volumes=cache)
-        self.assertEqual(client.result(), expected_output())
+        server = self.serve()
+        self.assertEqual(self.client(f"{URL}/ns/default").result(), expected_output())
         server.stop()
-        client = self.host.start(self.client_image, f"{URL}/ns/default", volumes=cache)
-        self.assertIn(expected_output(), client.result())
+        self.assertIn(expected_output(), self.client(f"{URL}/ns/default").result())
+
+    def test_as_an_init_container_it_prepares_a_volume_that_java_only_reads(self):
+        server = self.serve()
+        self.client("--cache-size", "1G", "--timeout", "20", "--retries", "0", "--mirror", URL,
+                    "--main", workload().main, "--argfile", f"{CACHE}/shop.args",
+                    "http://127.0.0.1:1/ns/default").result()
+        server.stop()
+        java = self.host.start(self.client_image, f"@{CACHE}/shop.args", entrypoint=["java"], read_only=self.cache)
+        self.assertEqual(java.result(), expected_output())
+
+    def test_the_launcher_is_there_to_record_a_start_up_list(self):
+        self.serve()
+        launcher = self.client("--record", f"{CACHE}/startup.txt", f"{URL}/ns/default",
+                               entrypoint=["java", "-jar", "/" + LAUNCHER])
+        self.assertEqual(launcher.result(), expected_output())
+        self.assertIn("org/h2/Driver.class", (self.cache[CACHE] / "startup.txt").read_text())
+
+    def test_as_process_1_it_hears_sigterm_while_it_waits_for_the_server(self):
+        with socket.create_server(("127.0.0.1", PORT)) as silent:
+            silent.settimeout(60)
+            client = self.client("--timeout", "600", f"{URL}/ns/default")
+            with silent.accept()[0]:
+                client.send(signal.SIGTERM)
+                self.assertEqual(client.wait(), 128 + signal.SIGTERM)

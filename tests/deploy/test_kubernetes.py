@@ -89,7 +89,7 @@ class Pods(ContainerDeployment):
         self.host.names[self.service["metadata"]["name"]] = "127.0.0.1"
         return pod, running
 
-    def test_a_job_runs_what_its_init_container_fetched_from_the_single_server(self):
+    def test_a_job_runs_from_the_single_server_and_restarts_without_it(self):
         pod, server = self.start_server(manifest("single.yaml")["StatefulSet"])
         self.assertPublishes(f"{URL}/ns/shop")
         self.assertEqual(ask("/ns/shop/app.jar").status, 401)
@@ -99,9 +99,9 @@ class Pods(ContainerDeployment):
         wait_until(lambda: ask("/ns/shop/app.jar", reader["token"]).status == 200, "the new ConfigMap to count")
 
         job = Pod(self.host, manifest("client.yaml")["Job"], {"shop-reader": {"token": reader["token"]}})
-        job.start(*job.spec["initContainers"]).result()
-        server.stop()
         self.assertEqual(job.start(*job.spec["containers"]).result(), expected_output())
+        server.stop()
+        self.assertIn(expected_output(), job.start(*job.spec["containers"]).result())
 
     def test_a_new_replica_has_what_was_published_once_it_is_ready(self):
         user, password, endpoint = "classd", secrets.token_hex(16), "http://127.0.0.1:9000"

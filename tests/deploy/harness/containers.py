@@ -14,6 +14,7 @@ from pathlib import Path
 from support.client import Client
 from support.server import wait_until
 
+from . import programs
 from .tools import Daemon
 
 PORT = 8083
@@ -66,18 +67,22 @@ class Host:
 
     def start_in(self, root, user, command, env, volumes, read_only):
         """user is UID:GID."""
+        for folder in ("proc", "dev"):
+            (root / folder).mkdir(exist_ok=True)
+        become = programs.build("become", "cc", "-static")
+        read_only = {"/etc/hosts": self.hosts_file(), "/.become": become, **read_only}
         options = ["--ro-bind", root, "/", "--proc", "/proc", "--dev", "/dev", "--chdir", "/", "--clearenv",
                    "--unshare-pid", "--as-pid-1", "--die-with-parent"]
-        for flag, mounts in (("--bind", volumes), ("--ro-bind", {"/etc/hosts": self.hosts_file(), **read_only})):
+        for flag, mounts in (("--bind", volumes), ("--ro-bind", read_only)):
             for inside, outside in mounts.items():
                 point = root / inside.lstrip("/")
                 if not point.exists():
-                    point.mkdir(parents=True) if Path(outside).is_dir() else point.touch()
+                    point.parent.mkdir(parents=True, exist_ok=True)
+                    point.mkdir() if Path(outside).is_dir() else point.touch()
                 options += [flag, outside, inside]
         for name, value in env.items():
             options += ["--setenv", name, value]
-        uid, gid = user.split(":")
-        options += ["setpriv", "--reuid", uid, "--regid", gid, "--clear-groups", "--pdeathsig", "keep", "--"]
+        options += ["/.become", *user.split(":")]
         info = self.new_folder() / "info"
         with open(info, "wb") as file:
             daemon = self.daemon("bwrap", "--info-fd", file.fileno(), *options, *command, pass_fds=[file.fileno()])

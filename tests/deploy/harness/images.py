@@ -17,6 +17,14 @@ BASE_FOLDER = ROOT / "build/debian-base"
 BASE_LIFETIME = 14 * 86400
 BUILD_TIMEOUT = 1200
 
+# As in the slim images, for which the Dockerfiles are written. It makes each installation quicker too.
+SLIM_FILES = {
+    "etc/dpkg/dpkg.cfg.d/slim": "force-unsafe-io\n"
+    + "".join(f"path-exclude /usr/share/{name}/*\n" for name in ("doc", "info", "locale", "man"))
+    + "path-include /usr/share/doc/*/copyright\n",
+    "etc/apt/apt.conf.d/slim": 'Acquire::Languages "none";\n',
+}
+
 
 def _mirror():
     listing = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian")
@@ -28,6 +36,9 @@ def _mirror():
 def _bootstrap(archive):
     # Bootstrapped elsewhere and kept as an archive: a root under build/ would be hard to clean away.
     root = scratch_dir() / "root"
+    for name, text in SLIM_FILES.items():
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text(text)
     run("debootstrap", "--variant=minbase", SUITE, root, _mirror(), timeout=BUILD_TIMEOUT)
     run("chroot", root, "apt-get", "clean")
     shutil.rmtree(root / "var/lib/apt/lists")
@@ -84,6 +95,11 @@ class WorkingCopy:
         return buildah("run", "--isolation", "chroot", "--env", "DEBIAN_FRONTEND=noninteractive", self._name,
                        "--", *command)
 
+    def commit(self, name):
+        """Ends this copy."""
+        buildah("commit", "--rm", "--format", "docker", self._name, name)
+        return Image(name)
+
 
 @functools.cache
 def _attempt(make):
@@ -93,7 +109,7 @@ def _attempt(make):
         return None, error
 
 
-def _once(make):
+def once(make):
     """Like functools.cache, but a build that has failed is not tried again either."""
     def cached():
         image, error = _attempt(make)
@@ -103,15 +119,14 @@ def _once(make):
     return cached
 
 
-def build(name, dockerfile, *options):
-    """With the project's root as the context."""
+def build(name, dockerfile, *options, context=ROOT):
     # Only Docker's format has a place for the health check.
     buildah("build", "--isolation", "chroot", "--pull-never", "--format", "docker", "--tag", name,
-            "--build-arg", f"BASE={base().name}", *options, "--file", dockerfile, ROOT)
+            "--build-arg", f"BASE={base().name}", *options, "--file", dockerfile, context)
     return Image(name)
 
 
-@_once
+@once
 def base():
     container = buildah("from", "scratch")
     buildah("add", container, _base_archive(), "/")
@@ -120,12 +135,12 @@ def base():
     return Image("localhost/base")
 
 
-@_once
+@once
 def server():
     return build("localhost/classd", ROOT / "docker/Dockerfile")
 
 
-@_once
+@once
 def client():
     return build("localhost/classd-client", ROOT / "docker/client.Dockerfile", "--build-arg", f"SERVER={server().name}")
 
