@@ -7,6 +7,10 @@ if(CLASSD_FUZZ)
   return()
 endif()
 
+# The system's comes first: one that a version manager has built is slower, and starts behind a script.
+if(NOT DEFINED Python3_ROOT_DIR)
+  set(Python3_ROOT_DIR /usr)
+endif()
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite newest is built against")

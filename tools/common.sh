@@ -15,6 +15,15 @@ wrong_use() {
     exit 2
 }
 
+# is_among WORD CHOICE...
+is_among() {
+    local choice
+    for choice in "${@:2}"; do
+        [[ $choice != "$1" ]] || return 0
+    done
+    return 1
+}
+
 TIMES=build/times
 
 # stage NAME COMMAND...: runs the command in a subshell, where "set -e" is suspended. It leaves the status, and the

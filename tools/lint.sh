@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # The checks behind ./dev lint. Each runs to its end and returns its own status; any warning is a failure.
 
+# Only the last can keep several cores busy by itself.
+# shellcheck disable=SC2034  # Read by ./dev.
+CHECKS=(includes javascript shell python java c)
+
 # project_files PATTERN [DIRECTORY]: prints the matching files that are not build output, NUL-terminated.
 project_files() {
     find "${2:-.}" \( -name .git -o -name build -o -name node_modules \) -prune -o -type f -name "$1" -print0 | sort -z
@@ -23,12 +27,13 @@ lint_includes() {
 lint_c() {
     local status=0
     project_files '*.[ch]' | xargs -0 clang-format --dry-run -Werror || status=1
-    cmake --preset release >/dev/null || return
+    # A folder of its own, since tests may be running in build/release.
+    cmake --preset release -B build/lint-c >/dev/null || return
     # The compile commands are gcc's, with options that clang may not know. The count that sed drops is
     # that of the warnings suppressed in system headers. A few functions use up whatever the analyzer may spend on
     # one, and take most of the time, so it gets a third of its default.
     project_files '*.c' |
-        xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/release --quiet --warnings-as-errors='*' \
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build/lint-c --quiet --warnings-as-errors='*' \
             --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-ignored-optimization-argument \
             --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000} 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d' || status=1
@@ -47,8 +52,9 @@ check_java() {
     done
     rm -rf build/lint && mkdir -p build/lint || return
     # Two categories are not about this code: "options" (newer JDKs call release 8 obsolete) and "path" (Debian's
-    # jars name optional neighbours in their Class-Path).
-    "$javac" -Xlint:all,-options,-path -Werror --release 8 -encoding UTF-8 -proc:none \
+    # jars name optional neighbours in their Class-Path). A run is too short to gain from the optimising compiler.
+    "$javac" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC \
+        -Xlint:all,-options,-path -Werror --release 8 -encoding UTF-8 -proc:none \
         -cp "$class_path" -d build/lint "${sources[@]}"
 }
 
@@ -81,9 +87,13 @@ lint_python() {
     project_files '*.py' | xargs -0 flake8
 }
 
+provide_node_modules() {
+    [[ www/node_modules/.package-lock.json -nt www/package-lock.json ]] || npm --prefix www ci --no-audit --no-fund
+}
+
 lint_javascript() {
     local status=0
-    npm --prefix www ci --no-audit --no-fund || return
+    provide_node_modules || return
     npm --prefix www run lint || status=1
     npm --prefix www run types || status=1
     return "$status"

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # The suites of ./dev test. Each is a test preset in CMakePresets.json.
 
+# Those that wait most come early, while there is still much to build beside them.
+# shellcheck disable=SC2034  # Read by ./dev.
+SUITES=(release deploy newest fuzz asan tsan)
+
 # The libraries that have changed most since Debian 12. Remove the folder to take newer ones.
 provide_newest_libraries() {
     local folder=build/newest-libraries packages=(libzip libmicrohttpd libcurl)
@@ -22,8 +26,8 @@ provide_for() {
     provide_jdks
     provide_minio
     provide_released
-    [[ " $* " != *" deploy "* ]] || provide_orchestrators
-    [[ " $* " != *" newest "* ]] || provide_newest_libraries
+    ! is_among deploy "$@" || provide_orchestrators
+    ! is_among newest "$@" || provide_newest_libraries
 }
 
 # build_preset PRESET [TARGET]
@@ -45,9 +49,4 @@ run_suite() {
         export CLASSD_DEB
     fi
     ctest --preset "$1" --output-junit "$PWD/$TIMES/test $1.xml"
-}
-
-test_suite() {
-    rm -f "$TIMES/test $1".*
-    stage "build $1" build_suite "$1" && stage "test $1" run_suite "$1"
 }

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 SLOWEST = 20
 
-Stage = namedtuple("Stage", "name seconds processor_seconds passed tests")
+Stage = namedtuple("Stage", "end name seconds processor_seconds passed tests")
 Test = namedtuple("Test", "seconds name passed")
 
 
@@ -25,7 +25,17 @@ def read_tests(report):
 
 def read_stage(record):
     real, user, system, status = map(int, record.read_text().split()[-4:])
-    return Stage(record.stem, real, user + system, status == 0, read_tests(record.with_suffix(".xml")))
+    return Stage(record.stat().st_mtime, record.stem, real, user + system, status == 0,
+                 read_tests(record.with_suffix(".xml")))
+
+
+def elapsed(stages):
+    """The seconds in which any stage ran. Stages may overlap."""
+    total = reached = 0
+    for start, end in sorted((stage.end - stage.seconds, stage.end) for stage in stages):
+        total += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return round(total)
 
 
 def outcomes(stage):
@@ -36,11 +46,11 @@ def outcomes(stage):
 
 
 def main(folder):
-    stages = [read_stage(record) for record in sorted(Path(folder).glob("*.stage"), key=lambda p: p.stat().st_mtime)]
+    stages = sorted(map(read_stage, Path(folder).glob("*.stage")))
     print("\nSeconds    CPU  Stage")
     for stage in stages:
         print(f"{stage.seconds:7}{stage.processor_seconds:7}  {stage.name}")
-    print(f"{sum(stage.seconds for stage in stages):7}{sum(stage.processor_seconds for stage in stages):7}  in all")
+    print(f"{elapsed(stages):7}{sum(stage.processor_seconds for stage in stages):7}  in all")
 
     print("\nSeconds  Slowest tests, of which several run at once")
     for test in sorted((test for stage in stages for test in stage.tests), reverse=True)[:SLOWEST]:

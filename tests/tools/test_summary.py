@@ -45,6 +45,11 @@ class Summary(unittest.TestCase):
         status, lines = self.summary([CTEST, 'stage "build asan" kill -KILL $$'], good="true")
         self.assertEqual((status, lines[-2:]), (1, ["FAILED: build asan", "1 passed, 1 failed"]))
 
+    def test_stages_that_overlap_count_once_in_the_total(self):
+        records = [f"echo {seconds} 1 0 0 >$TIMES/{name}.stage; touch -d @{end} $TIMES/{name}.stage"
+                   for name, seconds, end in (("a", 10, 110), ("b", 3, 105), ("c", 10, 115), ("d", 2, 200))]
+        self.assertIn("     17      4  in all", self.summary(["mkdir -p $TIMES", *records])[1])
+
     def test_a_run_of_nothing_fails(self):
         status, lines = self.summary(['stage "build release" true'])
         self.assertEqual((status, lines[-1]), (1, "0 passed, 0 failed"))
