@@ -42,7 +42,7 @@ static bool is_good_sample(const char *name)
 
 static const char *first_class(const cld_loader *loader)
 {
-    for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
+    for (size_t i = loader->class_path_start; i < loader->class_path_end; i++) {
         const cld_jar *jar = loader->sources[i].jar;
         for (size_t j = 0; j < jar->entry_count; j++)
             if (is_good_sample(jar->entries[j].name))

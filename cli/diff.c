@@ -8,6 +8,7 @@
 #include "client/download.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/jvm_options.h"
 #include "server/runtime/log.h"
 
 enum {
@@ -88,9 +89,68 @@ static cld_status compare_here(json_t **report, struct arguments *arguments,
     return status;
 }
 
+/* What a jar holds is shown among the sources. */
+static bool is_same_item(const json_t *a, const json_t *b)
+{
+    return json_is_object(a) ? strcmp(text_at(a, "name"), text_at(b, "name")) == 0 &&
+                                   strcmp(text_at(a, "options"), text_at(b, "options")) == 0
+                             : json_equal(a, b);
+}
+
+static bool has_item(const json_t *list, const json_t *item)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (is_same_item(json_array_get(list, i), item))
+            return true;
+    return false;
+}
+
+/* The output of a pipeline is a log, so values that may be secrets are left to --json. */
+static size_t print_missing(const char *sign, const char *key, const json_t *list,
+                            const json_t *others)
+{
+    size_t i, count = 0;
+    const json_t *item;
+    json_array_foreach (list, i, item) {
+        if (has_item(others, item))
+            continue;
+        const char *text = json_is_string(item) ? json_string_value(item) : text_at(item, "name");
+        size_t length =
+            strcmp(key, "jvm_options") == 0 ? cld_jvm_option_public_length(text) : strlen(text);
+        print_line(stdout, "    %s %s: %.*s%s%s", sign, key, (int)length, text,
+                   text[length] ? "***" : "", json_object_get(item, "options") ? "=***" : "");
+        count++;
+    }
+    return count;
+}
+
+static void print_setting(const char *key, const json_t *from, const json_t *to)
+{
+    if (json_is_string(from))
+        print_line(stdout, "    - %s: %s", key, json_string_value(from));
+    if (json_is_string(to))
+        print_line(stdout, "    + %s: %s", key, json_string_value(to));
+    size_t lines = print_missing("-", key, from, to);
+    lines += print_missing("+", key, to, from);
+    if (lines == 0 && !json_is_string(from) && !json_is_string(to))
+        print_line(stdout, "    ~ %s", key);
+}
+
+static void print_settings(json_t *from, json_t *to)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach (from, key, value)
+        if (!json_equal(value, json_object_get(to, key)))
+            print_setting(key, value, json_object_get(to, key));
+    json_object_foreach (to, key, value)
+        if (!json_object_get(from, key))
+            print_setting(key, NULL, value);
+}
+
 static void print_item(const char *sign, const json_t *item)
 {
-    const json_t *from = json_object_get(item, "from"), *to = json_object_get(item, "to");
+    json_t *from = json_object_get(item, "from"), *to = json_object_get(item, "to");
     const char *name = text_at(item, "name"), *source = text_at(item, "source");
     if (*text_at(from, "source"))
         print_line(stdout, "  %s: %s (%s) -> %s (%s)", name, text_at(from, "source"),
@@ -99,6 +159,8 @@ static void print_item(const char *sign, const json_t *item)
         print_line(stdout, "  %s %s (%s)", sign, name, *source ? source : text_at(item, "loader"));
     else
         print_line(stdout, "  %s %s", sign, name);
+    if (!*text_at(from, "source"))
+        print_settings(from, to);
 }
 
 static void print_list(const char *sign, const json_t *list, bool all)

@@ -85,7 +85,7 @@ interface Slice<T> {
 
 interface Step {
   loader: string;
-  action: "cache" | "parent" | "platform" | "sources" | "source" | "prohibited";
+  action: "cache" | "parent" | "platform" | "sources" | "source" | "prohibited" | "module" | "outside";
   result: "hit" | "miss" | "asked";
   detail: string;
   source?: string;

@@ -41,11 +41,15 @@ cld_status cld_json_parse(json_t **out, const char *text, size_t size, const cha
                         CLD_MAX_JSON_VALUES);
     json_error_t problem;
     json_t *value = json_loadb(text ? text : "", size, JSON_REJECT_DUPLICATES, &problem);
-    if (!value)
-        return cld_fail(err, CLD_INVALID, "%s:%d:%d: %s; %s", label, problem.line, problem.column,
-                        problem.text, syntax_advice(&problem));
-    *out = value;
-    return CLD_OK;
+    if (value) {
+        *out = value;
+        return CLD_OK;
+    }
+    /* The quoted token may be an option, whose value may be a secret. */
+    int shown = (int)strcspn(problem.text, "=");
+    return cld_fail(err, CLD_INVALID, "%s:%d:%d: %.*s%s; %s", label, problem.line, problem.column,
+                    shown, problem.text, problem.text[shown] ? "=...'" : "",
+                    syntax_advice(&problem));
 }
 
 cld_bytes *cld_json_canonical(const json_t *value)

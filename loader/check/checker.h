@@ -2,16 +2,28 @@
 #ifndef CLD_CHECK_CHECKER_H
 #define CLD_CHECK_CHECKER_H
 
+#include "loader/check/check.h"
 #include "loader/check/findings.h"
 #include "loader/check/reach.h"
 
-typedef struct {
+typedef struct cld_loader_role {
+    const cld_loader *loader;
     bool is_in_scope;
-    bool main_decides_reach; /* It, or a loader below it, has a main class. */
+    bool starts_module;
     const cld_source *main_source;
+    /* The first loader, of it and those below it, that has a main class. NULL if there is none, and
+     * then everything in it is reachable. */
+    struct cld_loader_role *start;
+
+    /* How a JVM that starts it is set up; only if it is in scope. */
+    const cld_manifest *main_manifest; /* NULL unless it has headers for java -jar. */
+    cld_module_graph *graph;           /* With the JDK's modules. */
+    json_t *readable;                  /* For each module asked about, the set that it reads. */
 } cld_loader_role;
 
 typedef struct {
+    const cld_check_options *options;
+    json_t *mains; /* For the report. */
     cld_class_table table;
     cld_findings findings;
     cld_loader_role *roles; /* By the loader's position. */
@@ -28,6 +40,7 @@ typedef struct {
 /* messages.c */
 
 cld_loader_role *cld_role_of(const cld_checker *checker, const cld_loader *loader);
+/* It holds a main class, or is an agent. */
 bool cld_is_main_source(const cld_checker *checker, const cld_source *source);
 
 /* Keeps allocated text in the scratch list. The next two give dotted names from it. */
@@ -42,6 +55,21 @@ json_t *cld_fault_at(cld_checker *checker, const cld_site *site, cld_finding_kin
 
 /* The cure for two jars that were built against different versions of each other. */
 void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class *other);
+
+/* starts.c. The first visits every loader in scope, parents first, before the others are called. */
+void cld_find_main(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader);
+void cld_find_agents(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader);
+
+/* The loader in scope that a JVM starts, in order to run this one's classes. */
+cld_loader_role *cld_start_of(const cld_checker *checker, const cld_loader *loader);
+
+/* modules.c. For a loader that a JVM starts. */
+void cld_check_modules(cld_checker *checker, const cld_loader *loader);
+
+/* module_access.c. The first is for a service in a descriptor, where no option helps. */
+bool cld_module_may_name(const cld_loader_role *start, const cld_module *module,
+                         const char *class_name);
+void cld_check_module_access(cld_checker *checker, const cld_site *site, const cld_class *type);
 
 /* references.c */
 

@@ -132,11 +132,18 @@ static cld_class *class_at(bool *is_new, cld_class_table *table, struct place pl
     return &slot->type;
 }
 
+/* A JVM gives modules and agents to the system class loader, which sees all of app. */
+static const cld_loader *definer_of(const cld_source *source)
+{
+    const cld_loader *app = &source->loader->snapshot->loaders[CLD_APP];
+    return source->spec->role != CLD_ON_CLASS_PATH && source->loader < app ? app : source->loader;
+}
+
 /* Touches nothing but the class, and so any thread may call it. */
 static void read_copy(cld_class *type, const cld_copy *copy)
 {
     type->source = copy->source;
-    type->loader = copy->source->loader;
+    type->loader = definer_of(copy->source);
     type->origin = copy->source->spec->name;
     type->is_jdk = copy->source->spec->jdk;
     /* Past the cache, so that a check evicts nothing that is being served. */
@@ -331,7 +338,7 @@ cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snap
         .snapshot = snapshot,
         .has_jdk = snapshot->loaders[CLD_BOOTSTRAP].jdk_count > 0,
         .packages = cld_alloc_zeroed(snapshot->loader_count + 1, sizeof(json_t *)),
-        .exports = json_object(),
+        .jdk_module_positions = json_object(),
         .recent = cld_alloc_zeroed(RECENT_FINDS, sizeof *table->recent),
     };
     if (!table->has_jdk && jdk_home) {
@@ -364,7 +371,10 @@ void cld_class_table_close(cld_class_table *table)
         json_decref(table->packages[i]);
     free(table->packages);
     free(table->recent);
-    json_decref(table->exports);
+    for (size_t i = 0; i < table->jdk_module_count; i++)
+        cld_module_info_clear(&table->jdk_modules[i].info);
+    free(table->jdk_modules);
+    json_decref(table->jdk_module_positions);
     cld_platform_close(table->platform);
     *table = (cld_class_table){0};
 }

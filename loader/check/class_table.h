@@ -7,6 +7,7 @@
 
 #include "loader/check/platform.h"
 #include "loader/format/class_file.h"
+#include "loader/model/module_graph.h"
 #include "loader/model/resolve.h"
 
 typedef enum {
@@ -28,7 +29,7 @@ typedef struct cld_class cld_class;
 struct cld_class {
     char *name;               /* As it was asked for, with slashes. */
     const cld_source *source; /* NULL for a class of the installed JDK. */
-    const cld_loader *loader; /* Likewise. */
+    const cld_loader *loader; /* Likewise. It defines the class, and need not be the source's. */
     const char *origin;       /* The name of its jar or module. */
     bool is_jdk;
     cld_condition condition;
@@ -57,13 +58,15 @@ typedef struct {
     bool has_jdk;           /* Of either kind. */
     unsigned java;          /* The version to check for; 0 if unknown. */
     unsigned jdk_java;
+    cld_module *jdk_modules; /* After cld_class_table_read_modules. Java 8 has none. */
+    size_t jdk_module_count;
 
     /* The rest is private. */
     struct cld_class_slot *by_place;
     struct cld_recent_find *recent;
     cld_class *stand_ins[2];
-    json_t **packages; /* By loader, and last the installed JDK's. */
-    json_t *exports;
+    json_t **packages;            /* By loader, and last the installed JDK's. */
+    json_t *jdk_module_positions; /* By name. */
     unsigned long marks;
     unsigned depth;
 } cld_class_table;
@@ -102,8 +105,10 @@ bool cld_is_interface(const cld_class *type);
 bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loader,
                                  const char *name);
 
-/* False for a class that its JDK module keeps to itself. */
-bool cld_class_table_is_exported(cld_class_table *table, const cld_class *type);
+void cld_class_table_read_modules(cld_class_table *table);
+
+/* NULL for a class of the class path, and of a JDK without modules. */
+const cld_module *cld_class_table_module_of(const cld_class_table *table, const cld_class *type);
 
 bool cld_in_same_runtime_package(const cld_class *a, const cld_class *b);
 

@@ -89,6 +89,23 @@ static void report_prohibited(cld_checker *checker, const char *name, const cld_
     }
 }
 
+static void report_in_module_package(cld_checker *checker, const char *name,
+                                     const cld_source *source)
+{
+    char *why = cld_module_of(source) ? NULL : cld_why_modules_hide(source->loader, source, name);
+    if (!why)
+        return;
+    const char *target = class_name_of(checker, name);
+    json_t *finding =
+        cld_findings_add(&checker->findings, (cld_fault){CLD_HIDDEN_CLASS, CLD_UNREACHED, target,
+                                                         why, .source = source});
+    if (finding) {
+        cld_finding_set(finding, "message", "%s is never loaded, since %s", target, why);
+        cld_finding_set(finding, "cure", "put both jars on the class path");
+    }
+    free(why);
+}
+
 /* Each pair of copies is reported by the lower of their two loaders. */
 static void check_name(cld_checker *checker, const cld_loader *loader, const char *name,
                        const cld_source *first)
@@ -97,14 +114,20 @@ static void check_name(cld_checker *checker, const cld_loader *loader, const cha
     const cld_platform_class *in_jdk = platform ? cld_platform_find(platform, name) : NULL;
     cld_hit hit;
     cld_trace trace = {0};
-    cld_resolve(&hit, loader, &(cld_query){.name = name, .java = checker->table.java}, &trace);
-    if (loader->parent && cld_is_prohibited(name))
+    /* A resource is lost only in the class view, and each module finds its own. */
+    bool is_class = cld_ends_with(name, ".class");
+    const cld_query query = {
+        .name = name, .java = checker->table.java, .class_path_only = !is_class};
+    bool is_found = cld_resolve(&hit, loader, &query, &trace);
+    if (loader->parent && !first->is_boot && cld_is_prohibited(name))
         report_prohibited(checker, name, first);
     else if (in_jdk)
         report_duplicate(
             checker, name,
             cld_scratch_text(checker, cld_format("%s (the JDK)", cld_platform_origin(in_jdk))),
             first, false);
+    else if (is_class && !is_found)
+        report_in_module_package(checker, name, first);
     else if (trace.copy_count > 1 && !is_boilerplate(name) && !cld_is_joined(loader, name))
         for (size_t i = 1; i < trace.copy_count; i++)
             if (trace.copies[0].source->loader == loader ||

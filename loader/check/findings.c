@@ -32,12 +32,19 @@ static const struct {
     [CLD_MALFORMED_CLASS] = {"malformed", "ClassFormatError"},
     [CLD_LOADER_CONSTRAINT] = {"loader-constraint", "LinkageError"},
     [CLD_MISSING_PROVIDER] = {"missing-provider", "ServiceConfigurationError"},
+    [CLD_MISSING_MODULE] = {"missing-module", "FindException"},
+    [CLD_INVALID_MODULE] = {"invalid-module", "FindException"},
+    [CLD_SPLIT_PACKAGE] = {"split-package", "LayerInstantiationException"},
+    [CLD_MODULE_ACCESS] = {"module-access", "IllegalAccessError"},
+    [CLD_CANNOT_START] = {"cannot-start", NULL},
     [CLD_MISSING_PACKAGE] = {"missing-package", "NoClassDefFoundError"},
     [CLD_JDK_INTERNAL] = {"jdk-internal", "IllegalAccessError"},
     [CLD_PROHIBITED_CLASS] = {"prohibited", "SecurityException"},
     [CLD_DUPLICATE] = {"duplicate", NULL},
     [CLD_IDENTICAL_DUPLICATE] = {"identical-duplicate", NULL},
     [CLD_LOST_RESOURCE] = {"lost-resource", NULL},
+    [CLD_UNUSED_MODULE] = {"unused-module", NULL},
+    [CLD_HIDDEN_CLASS] = {"hidden-class", NULL},
 };
 
 static bool is_ignored(const cld_findings *findings, const cld_fault *fault)

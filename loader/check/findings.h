@@ -21,6 +21,11 @@ typedef enum {
     CLD_MALFORMED_CLASS,
     CLD_LOADER_CONSTRAINT,
     CLD_MISSING_PROVIDER,
+    CLD_MISSING_MODULE,
+    CLD_INVALID_MODULE,
+    CLD_SPLIT_PACKAGE,
+    CLD_MODULE_ACCESS,
+    CLD_CANNOT_START,
 
     /* These are never errors. */
     CLD_MISSING_PACKAGE,
@@ -29,6 +34,8 @@ typedef enum {
     CLD_DUPLICATE,
     CLD_IDENTICAL_DUPLICATE,
     CLD_LOST_RESOURCE,
+    CLD_UNUSED_MODULE,
+    CLD_HIDDEN_CLASS,
 } cld_finding_kind;
 
 typedef struct {

@@ -13,7 +13,7 @@ bool cld_is_main_source(const cld_checker *checker, const cld_source *source)
     for (size_t i = 0; i < checker->table.snapshot->loader_count; i++)
         if (checker->roles[i].main_source == source)
             return true;
-    return false;
+    return source->spec->role == CLD_AGENT && !source->spec->via;
 }
 
 const char *cld_scratch_text(cld_checker *checker, char *text)

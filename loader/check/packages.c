@@ -55,51 +55,57 @@ bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loade
     return table->platform && has_own_package(table, NULL, name);
 }
 
-/* NULL for a jar of Java 8, which has no modules. */
-static cld_bytes *read_module_info(const cld_class_table *table, const cld_class *type)
+/* Takes over the bytes, which may be NULL. */
+static void add_jdk_module(cld_class_table *table, cld_bytes *bytes)
 {
+    cld_module module = {0};
+    cld_error ignored;
+    if (bytes &&
+        cld_module_info_parse(&module.info, bytes->data, bytes->size, &ignored) == CLD_OK) {
+        /* A module that exports all its packages need not list them again. */
+        for (size_t i = 0; i < module.info.export_count; i++)
+            cld_list_add(&module.info.packages, module.info.exports[i].name);
+        cld_list_sort_unique(&module.info.packages);
+        json_object_set_new_nocheck(table->jdk_module_positions, module.info.name,
+                                    json_integer((json_int_t)table->jdk_module_count));
+        *CLD_PUSH(table->jdk_modules, table->jdk_module_count) = module;
+    }
+    cld_bytes_release(&bytes);
+}
+
+static void read_installed_module(void *context, const char *name)
+{
+    cld_class_table *table = context;
+    if (!cld_ends_with(name, "/" CLD_MODULE_INFO_NAME))
+        return;
     cld_bytes *bytes = NULL;
     cld_error ignored;
-    if (type->source) {
-        const cld_entry *entry = cld_jar_find(type->source->jar, "module-info.class");
-        if (entry)
-            cld_entry_inflate(&bytes, type->source->jar, entry, CLD_MAX_DOCUMENT_BYTES, &ignored);
-    } else if (table->platform) {
-        char *name = cld_format("%s/module-info.class", type->origin);
-        const cld_platform_class *found = cld_platform_find(table->platform, name);
-        if (found)
-            cld_platform_read(&bytes, table->platform, found, &ignored);
-        free(name);
+    cld_platform_read(&bytes, table->platform, cld_platform_find(table->platform, name), &ignored);
+    add_jdk_module(table, bytes);
+}
+
+void cld_class_table_read_modules(cld_class_table *table)
+{
+    if (table->platform)
+        cld_platform_each(table->platform, read_installed_module, table);
+    for (size_t i = CLD_BOOTSTRAP; i <= CLD_APP; i++) {
+        const cld_loader *loader = &table->snapshot->loaders[i];
+        for (size_t j = 0; j < loader->jdk_count; j++) {
+            const cld_jar *jar = loader->sources[j].jar;
+            const cld_entry *entry = cld_jar_find(jar, CLD_MODULE_INFO_NAME);
+            cld_bytes *bytes = NULL;
+            cld_error ignored;
+            if (entry)
+                cld_entry_inflate(&bytes, jar, entry, CLD_MAX_DOCUMENT_BYTES, &ignored);
+            add_jdk_module(table, bytes);
+        }
     }
-    return bytes;
 }
 
-/* A set of packages, or null if all are open. */
-static json_t *read_exports(const cld_class_table *table, const cld_class *type)
+const cld_module *cld_class_table_module_of(const cld_class_table *table, const cld_class *type)
 {
-    cld_bytes *bytes = read_module_info(table, type);
-    cld_class_file module = {0};
-    cld_error ignored;
-    json_t *exports = json_null();
-    if (bytes && cld_class_file_parse(&module, bytes->data, bytes->size, false, &ignored) == CLD_OK)
-        exports = json_object();
-    for (size_t i = 0; i < module.permitted_count; i++)
-        json_object_set_new_nocheck(exports, module.permitted[i], json_null());
-    cld_class_file_clear(&module);
-    cld_bytes_release(&bytes);
-    return exports;
-}
-
-bool cld_class_table_is_exported(cld_class_table *table, const cld_class *type)
-{
-    /* Of java.*, only the peers of AWT are kept in. */
-    if (!type->is_jdk ||
-        (cld_starts_with(type->name, "java/") && !cld_starts_with(type->name, "java/awt/")))
-        return true;
-    json_t *exports = json_object_get(table->exports, type->origin);
-    if (!exports)
-        json_object_set_new_nocheck(table->exports, type->origin,
-                                    exports = read_exports(table, type));
-    return json_is_null(exports) ||
-           json_object_getn(exports, type->name, package_length(type->name));
+    if (!type->is_jdk)
+        return cld_module_of(type->source);
+    const json_t *position = json_object_get(table->jdk_module_positions, type->origin);
+    return position ? &table->jdk_modules[json_integer_value(position)] : NULL;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "loader/format/descriptor.h"
 
 /* Levels only rise, and so each is propagated at most twice. */
@@ -193,6 +194,35 @@ void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level)
     cld_member constructor = cld_member_key("<init>", "()V");
     instantiate(walk, type, level);
     run(walk, cld_resolve_method(type, &constructor), level);
+}
+
+cld_found cld_provider_method(cld_class *type)
+{
+    const unsigned wanted = CLD_ACC_PUBLIC | CLD_ACC_STATIC;
+    for (size_t i = 0; i < type->file.method_count; i++) {
+        const cld_member *method = cld_methods_of(type) + i;
+        if ((method->access & wanted) == wanted && strcmp(method->name, "provider") == 0 &&
+            cld_starts_with(method->descriptor, "()"))
+            return (cld_found){type, method};
+    }
+    return (cld_found){0};
+}
+
+void cld_reach_static(cld_reach_walk *walk, cld_class *type, cld_found method, cld_reach level)
+{
+    initialize(walk, type, level);
+    run(walk, method, level);
+}
+
+bool cld_reach_agent(cld_reach_walk *walk, cld_class *type, const char *method_name)
+{
+    cld_member with = cld_member_key(method_name,
+                                     "(Ljava/lang/String;Ljava/lang/instrument/Instrumentation;)V"),
+               without = cld_member_key(method_name, "(Ljava/lang/String;)V");
+    cld_found found = cld_resolve_method(type, &with);
+    found = found.member ? found : cld_resolve_method(type, &without);
+    cld_reach_static(walk, type, found, CLD_REACHED);
+    return found.member != NULL;
 }
 
 /* From Java 25 on, main may be an instance method, and need not take the arguments. */

@@ -16,10 +16,15 @@ typedef struct {
 } cld_reach_walk;
 
 cld_found cld_main_method(cld_class *type);
+/* A module's provider may have this factory in place of a constructor. */
+cld_found cld_provider_method(cld_class *type);
 
 /* Roots. */
 void cld_reach_main(cld_reach_walk *walk, cld_class *type);
 void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level);
+void cld_reach_static(cld_reach_walk *walk, cld_class *type, cld_found method, cld_reach level);
+/* False if the class has no such method as a JVM would call. */
+bool cld_reach_agent(cld_reach_walk *walk, cld_class *type, const char *method_name);
 void cld_reach_everything_in(cld_reach_walk *walk, cld_class *type);
 
 /* Follows the roots given so far. False if there was nothing to follow. */

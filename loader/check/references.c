@@ -6,10 +6,6 @@
 #include "loader/check/checker.h"
 #include "loader/format/descriptor.h"
 
-enum {
-    FIRST_ENCAPSULATING_JAVA = 16
-};
-
 /* A loader that has the class, although the referrer cannot see it; or NULL. */
 static const cld_source *find_elsewhere(cld_checker *checker, const char *name)
 {
@@ -21,6 +17,24 @@ static const cld_source *find_elsewhere(cld_checker *checker, const char *name)
         cld_resolve(&hit, &snapshot->loaders[i], &query, NULL);
     free(resource);
     return hit.winner.source;
+}
+
+/* Why modules keep the loader from a copy in its own lineage; or NULL. It is scratch text. */
+static const char *why_hidden(cld_checker *checker, const cld_loader *loader, const char *name)
+{
+    if (!loader->module_graph)
+        return NULL;
+    const char *resource = cld_scratch_text(checker, cld_format("%s.class", name));
+    const cld_key key = cld_key_of(resource);
+    for (const cld_loader *level = loader; level; level = level->parent) {
+        const cld_candidate *copy = cld_index_find(&level->index, &key);
+        const cld_source *source = copy ? &level->sources[copy->source] : NULL;
+        char *why = source ? cld_why_modules_hide(loader, source, resource) : NULL;
+        if (why)
+            return cld_scratch_text(checker, cld_format("%s has it, but %s", source->spec->name,
+                                                        cld_scratch_text(checker, why)));
+    }
+    return NULL;
 }
 
 static void report_missing_package(cld_checker *checker, const cld_site *site, const char *name)
@@ -55,7 +69,10 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
     if (!finding)
         return;
     cld_finding_set(finding, "message", "the class %s is missing", cld_name_of(checker, name));
-    if (elsewhere)
+    const char *hidden = why_hidden(checker, loader, name);
+    if (hidden)
+        cld_finding_set(finding, "cure", "%s", hidden);
+    else if (elsewhere)
         cld_finding_set(finding, "cure",
                         "%s in %s has it, but %s cannot see %s; move one of the two jars",
                         elsewhere->spec->name, elsewhere->loader->spec->name, loader->spec->name,
@@ -66,21 +83,6 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
                         site->from->origin);
     else
         cld_finding_set(finding, "cure", "add the jar that has it");
-}
-
-static void report_jdk_internal(cld_checker *checker, const cld_site *site, const cld_class *type)
-{
-    const char *package =
-        cld_name_of(checker, cld_scratch_text(checker, cld_package_of(type->name)));
-    json_t *finding = cld_findings_add(&checker->findings,
-                                       (cld_fault){CLD_JDK_INTERNAL, site->reach,
-                                                   cld_name_of(checker, type->name), package,
-                                                   site->from->source, site->from, site->method});
-    if (finding) {
-        cld_finding_set(finding, "message", "%s does not export %s", type->origin, package);
-        cld_finding_set(finding, "cure", "run with --add-exports %s/%s=ALL-UNNAMED", type->origin,
-                        package);
-    }
 }
 
 static void explain_access(json_t *finding, const cld_site *site, const cld_class *owner)
@@ -104,9 +106,7 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
     /* A class that is unsound has a finding of its own. */
     if (!found || found->condition != CLD_SOUND)
         return NULL;
-    if (checker->table.java >= FIRST_ENCAPSULATING_JAVA &&
-        !cld_class_table_is_exported(&checker->table, found))
-        report_jdk_internal(checker, site, found);
+    cld_check_module_access(checker, site, found);
     if (cld_can_access_class(site->from, found))
         return found;
     json_t *finding = cld_fault_at(checker, site, CLD_ACCESS_CHANGE, name, NULL);

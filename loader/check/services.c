@@ -1,4 +1,4 @@
-/* The files under META-INF/services, as ServiceLoader reads them. */
+/* The providers that ServiceLoader finds: in files under META-INF/services, and in modules. */
 #include <string.h>
 
 #include "loader/archive/entry.h"
@@ -7,8 +7,7 @@
 #include "loader/base/text.h"
 #include "loader/check/checker.h"
 #include "loader/format/descriptor.h"
-
-#define SERVICES "META-INF/services/"
+#include "loader/format/providers.h"
 
 struct listing {
     const cld_source *source;
@@ -16,6 +15,7 @@ struct listing {
     const char *provider_name; /* As written. */
     cld_class *provider;       /* NULL if it is missing. */
     cld_reach reach;
+    cld_found factory; /* Zeroed unless a module's provider has one. */
 };
 
 typedef void visitor(cld_checker *checker, const struct listing *listing, void *context);
@@ -43,7 +43,7 @@ static cld_reach reach_of(const cld_checker *checker, const cld_source *source,
                           const cld_class *service)
 {
     /* The JDK's own code, which is not followed, may ask for a service of the JDK. */
-    bool is_wanted = !cld_role_of(checker, source->loader)->main_decides_reach ||
+    bool is_wanted = !cld_role_of(checker, source->loader)->start ||
                      (service->is_jdk && cld_is_main_source(checker, source));
     return is_wanted ? CLD_REACHED : service->named_by_literal;
 }
@@ -53,35 +53,61 @@ static void read_file(cld_checker *checker, const cld_source *source, const cld_
 {
     /* Other tools keep files of other formats here; no class has their names. */
     const cld_class *service =
-        find_from_below(checker, source->loader, entry->name + strlen(SERVICES));
+        find_from_below(checker, source->loader, entry->name + strlen(CLD_SERVICES));
     cld_bytes *text = NULL;
     cld_error ignored;
     if (!service || cld_entry_inflate(&text, source->jar, entry, CLD_MAX_DOCUMENT_BYTES, &ignored))
         return;
     struct listing listing = {
         .source = source, .service = service, .reach = reach_of(checker, source, service)};
-    for (char *rest = text->data, *line; (line = strsep(&rest, "\r\n"));) {
-        line += strspn(line, " \t");
-        size_t length = strcspn(line, "#");
-        while (length > 0 && strchr(" \t", line[length - 1]))
-            length--;
-        line[length] = '\0';
-        listing.provider_name = line;
-        listing.provider = length ? find_from_below(checker, source->loader, line) : NULL;
-        if (length)
+    for (char *rest = text->data; (listing.provider_name = cld_next_provider(&rest));) {
+        listing.provider = find_from_below(checker, source->loader, listing.provider_name);
+        /* ServiceLoader passes over a class of a module, where a file lists it. */
+        if (!listing.provider || !listing.provider->source ||
+            !cld_module_of(listing.provider->source))
             visit(checker, &listing, context);
     }
     cld_bytes_release(&text);
+}
+
+static void read_module(cld_checker *checker, const cld_module *module, visitor *visit,
+                        void *context)
+{
+    const cld_loader *loader = cld_start_of(checker, module->source->loader)->loader;
+    for (size_t i = 0; i < module->info.service_count; i++) {
+        const cld_directive *provided = &module->info.services[i];
+        const cld_class *service = cld_class_table_find(&checker->table, loader, provided->name);
+        for (size_t j = 0; service && j < provided->list.count; j++) {
+            const char *name = provided->list.items[j];
+            struct listing listing = {.source = module->source,
+                                      .service = service,
+                                      .provider_name = cld_name_of(checker, name),
+                                      .provider =
+                                          cld_class_table_find(&checker->table, loader, name),
+                                      .reach = reach_of(checker, module->source, service)};
+            if (listing.provider && !module->is_automatic)
+                listing.factory = cld_provider_method(listing.provider);
+            visit(checker, &listing, context);
+        }
+    }
 }
 
 static void each_listing(cld_checker *checker, const cld_loader *loader, visitor *visit,
                          void *context)
 {
     for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
+        const cld_module *module = cld_module_of(&loader->sources[i]);
+        if (module &&
+            !cld_module_graph_has(cld_start_of(checker, loader)->loader->module_graph, module))
+            continue;
+        if (module)
+            read_module(checker, module, visit, context);
+        if (module && module->is_automatic)
+            continue; /* Its files are its descriptor. */
         const cld_jar *jar = loader->sources[i].jar;
         for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count;
              entry++)
-            if (cld_starts_with(entry->name, SERVICES) && !cld_entry_is_directory(entry))
+            if (cld_starts_with(entry->name, CLD_SERVICES) && !cld_entry_is_directory(entry))
                 read_file(checker, &loader->sources[i], entry, visit, context);
     }
 }
@@ -89,7 +115,11 @@ static void each_listing(cld_checker *checker, const cld_loader *loader, visitor
 static void reach_provider(cld_checker *checker, const struct listing *listing, void *walk)
 {
     (void)checker;
-    if (listing->provider && listing->reach > CLD_UNREACHED)
+    if (!listing->provider || listing->reach == CLD_UNREACHED)
+        return;
+    if (listing->factory.member)
+        cld_reach_static(walk, listing->provider, listing->factory, listing->reach);
+    else
         cld_reach_provider(walk, listing->provider, listing->reach);
 }
 
@@ -110,7 +140,7 @@ static void check_provider(cld_checker *checker, const struct listing *listing, 
 {
     (void)context;
     const cld_class *provider = listing->provider, *service = listing->service;
-    if (provider && (!provider->is_complete || !service->is_complete ||
+    if (provider && (listing->factory.member || !provider->is_complete || !service->is_complete ||
                      has_supertype_named(provider, service->name)))
         return;
     json_t *finding = cld_findings_add(
@@ -121,9 +151,13 @@ static void check_provider(cld_checker *checker, const struct listing *listing, 
     cld_finding_set(finding, "message", "the providers of %s list %s, which %s",
                     *service->name ? cld_name_of(checker, service->name) : "a service of the JDK",
                     listing->provider_name, provider ? "is not of that type" : "is missing");
-    cld_finding_set(finding, "cure",
-                    "correct the file in " SERVICES " of %s, or add the jar that has the class",
-                    listing->source->spec->name);
+    if (listing->source->spec->role == CLD_ON_MODULE_PATH)
+        cld_finding_set(finding, "cure", "build %s again", listing->source->spec->name);
+    else
+        cld_finding_set(finding, "cure",
+                        "correct the file in " CLD_SERVICES
+                        " of %s, or add the jar that has the class",
+                        listing->source->spec->name);
 }
 
 void cld_check_services(cld_checker *checker, const cld_loader *loader)

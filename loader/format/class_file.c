@@ -13,11 +13,6 @@ uint32_t cld_member_hash(const char *name, const char *descriptor)
     return 31 * cld_hash(name, strlen(name)) + cld_hash(descriptor, strlen(descriptor));
 }
 
-static bool can_go_on(const cld_class_reader *reader, const cld_cursor *cursor)
-{
-    return !reader->fault && !cursor->overrun;
-}
-
 static cld_cursor read_attribute(const char **name, cld_class_reader *reader, cld_cursor *cursor)
 {
     uint16_t constant = cld_u2(cursor);
@@ -39,14 +34,14 @@ static size_t read_members(cld_class_reader *reader, cld_cursor *cursor, bool wi
 {
     cld_class_file *file = reader->file;
     size_t before = file->member_count;
-    for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--) {
+    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--) {
         cld_member member = {.first_use = (uint32_t)file->use_count, .access = cld_u2(cursor)};
         uint16_t name = cld_u2(cursor), descriptor = cld_u2(cursor);
         if (cursor->overrun)
             break;
         member.name = cld_expect_text(reader, name, CLD_TAG_UTF8);
         member.descriptor = cld_expect_text(reader, descriptor, CLD_TAG_UTF8);
-        for (size_t count = cld_u2(cursor); count > 0 && can_go_on(reader, cursor); count--) {
+        for (size_t count = cld_u2(cursor); count > 0 && cld_can_go_on(reader, cursor); count--) {
             const char *attribute_name;
             cld_cursor attribute = read_attribute(&attribute_name, reader, cursor);
             if (with_code && strcmp(attribute_name, "Code") == 0)
@@ -60,39 +55,19 @@ static size_t read_members(cld_class_reader *reader, cld_cursor *cursor, bool wi
 static void read_class_names(const char ***names, size_t *count, cld_class_reader *reader,
                              cld_cursor *cursor)
 {
-    for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--)
+    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--)
         *CLD_PUSH(*names, *count) = cld_expect_text(reader, cld_u2(cursor), CLD_TAG_CLASS);
 }
 
 static void read_bootstraps(cld_class_reader *reader, cld_cursor *cursor)
 {
-    for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--) {
+    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--) {
         cld_member member = {
             .name = "", .descriptor = "", .first_use = (uint32_t)reader->file->use_count};
         cld_use_loadable(reader, cld_u2(cursor), false);
-        for (size_t count = cld_u2(cursor); count > 0 && can_go_on(reader, cursor); count--)
+        for (size_t count = cld_u2(cursor); count > 0 && cld_can_go_on(reader, cursor); count--)
             cld_use_loadable(reader, cld_u2(cursor), false);
         add_member(reader->file, member);
-    }
-}
-
-/* Keeps the packages that are exported to everyone. */
-static void read_exports(cld_class_reader *reader, cld_cursor *cursor)
-{
-    enum {
-        HEADER_BYTES = 6,
-        REQUIRES_BYTES = 6
-    };
-    cld_class_file *file = reader->file;
-    cld_cursor_take(cursor, HEADER_BYTES);
-    cld_cursor_take(cursor, (uint64_t)REQUIRES_BYTES * cld_u2(cursor));
-    for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--) {
-        const char *package = cld_expect_text(reader, cld_u2(cursor), CLD_TAG_PACKAGE);
-        cld_u2(cursor);
-        size_t target_modules = cld_u2(cursor);
-        cld_cursor_take(cursor, 2 * target_modules);
-        if (target_modules == 0)
-            *CLD_PUSH(file->permitted, file->permitted_count) = package;
     }
 }
 
@@ -109,8 +84,8 @@ static void read_class_attribute(cld_class_reader *reader, cld_cursor *cursor, b
         file->nest_host = cld_expect_text(reader, cld_u2(&attribute), CLD_TAG_CLASS);
     else if (java >= 17 && strcmp(name, "PermittedSubclasses") == 0)
         read_class_names(&file->permitted, &file->permitted_count, reader, &attribute);
-    else if (file->access & CLD_ACC_MODULE && strcmp(name, "Module") == 0)
-        read_exports(reader, &attribute);
+    else if (file->access & CLD_ACC_MODULE && reader->module)
+        cld_read_module_attribute(reader, name, &attribute);
     cld_require(reader, !attribute.overrun, "an attribute is shorter than its content");
 }
 
@@ -130,7 +105,7 @@ static void read_class(cld_class_reader *reader, cld_cursor *cursor, bool with_c
     read_class_names(&file->interfaces, &file->interface_count, reader, cursor);
     file->field_count = read_members(reader, cursor, false);
     file->method_count = read_members(reader, cursor, with_code);
-    for (size_t left = cld_u2(cursor); left > 0 && can_go_on(reader, cursor); left--)
+    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--)
         read_class_attribute(reader, cursor, with_code);
 
     cld_require(reader, !cursor->overrun, "it is cut short");
@@ -141,22 +116,28 @@ static void read_class(cld_class_reader *reader, cld_cursor *cursor, bool with_c
                 "it lacks a bootstrap method that it uses");
 }
 
-cld_status cld_class_file_parse(cld_class_file *out, const void *data, size_t size, bool with_code,
-                                cld_error *err)
+cld_status cld_read_class_file(cld_class_reader *reader, const void *data, size_t size,
+                               bool with_code, cld_error *err)
 {
+    cld_class_file *out = reader->file;
     *out = (cld_class_file){0};
     cld_cursor cursor = cld_cursor_at(data, size, 0);
     if (cld_cursor_big_endian(&cursor, 4) != MAGIC || size > UINT32_MAX)
         return cld_fail(err, CLD_CORRUPT, "it does not begin as a class file does");
     uint16_t minor = out->minor = cld_u2(&cursor), major = out->major = cld_u2(&cursor);
 
-    cld_class_reader reader = {.file = out};
-    read_class(&reader, &cursor, with_code);
-    if (!reader.fault)
+    read_class(reader, &cursor, with_code);
+    if (!reader->fault)
         return CLD_OK;
     cld_class_file_clear(out);
     *out = (cld_class_file){.major = major, .minor = minor};
-    return cld_fail(err, CLD_CORRUPT, "%s", reader.fault);
+    return cld_fail(err, CLD_CORRUPT, "%s", reader->fault);
+}
+
+cld_status cld_class_file_parse(cld_class_file *out, const void *data, size_t size, bool with_code,
+                                cld_error *err)
+{
+    return cld_read_class_file(&(cld_class_reader){.file = out}, data, size, with_code, err);
 }
 
 void cld_class_file_clear(cld_class_file *file)

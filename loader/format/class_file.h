@@ -102,7 +102,7 @@ typedef struct {
     const char **interfaces;
     size_t interface_count;
     const char *nest_host;  /* NULL when the class is its own. */
-    const char **permitted; /* A sealed class's subclasses, or a module's exported packages. */
+    const char **permitted; /* A sealed class's subclasses. */
     size_t permitted_count;
 
     /* Fields, then methods, then each bootstrap method as if it were one more method. */

@@ -11,6 +11,8 @@ typedef struct {
     const char *fault;
     size_t stored; /* Bytes of the file's storage that are in use. */
     size_t bootstraps_needed;
+    struct cld_module_info *module; /* NULL unless a module's descriptor is wanted. */
+    size_t copied;                  /* Bytes of names in it. */
 } cld_class_reader;
 
 static inline uint16_t cld_u2(cld_cursor *cursor)
@@ -25,10 +27,22 @@ static inline bool cld_require(cld_class_reader *reader, bool condition, const c
     return condition;
 }
 
+static inline bool cld_can_go_on(const cld_class_reader *reader, const cld_cursor *cursor)
+{
+    return !reader->fault && !cursor->overrun;
+}
+
 static inline cld_tag cld_tag_at(const cld_class_file *file, size_t constant)
 {
     return constant < file->constant_count ? file->constants[constant].tag : 0;
 }
+
+/* class_file.c. As cld_class_file_parse, into the reader's file. */
+cld_status cld_read_class_file(cld_class_reader *reader, const void *data, size_t size,
+                               bool with_code, cld_error *err);
+
+/* module_info.c. Passes over an attribute that is not a module's. */
+void cld_read_module_attribute(cld_class_reader *reader, const char *name, cld_cursor *attribute);
 
 /* class_constants.c. Copies the texts into the file's storage. */
 void cld_read_constants(cld_class_reader *reader, cld_cursor *cursor);

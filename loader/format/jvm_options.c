@@ -45,12 +45,17 @@ static bool is_named(const char *option, const char *name)
     return name_length(option) == strlen(name) && cld_starts_with(option, name);
 }
 
-static bool lacks_value(const char *option)
+static bool takes_value(const char *option)
 {
     for (size_t i = 0; i < CLD_COUNT_OF(with_value); i++)
         if (is_named(option, with_value[i]))
-            return option[name_length(option)] != '=';
+            return true;
     return false;
+}
+
+static bool lacks_value(const char *option)
+{
+    return takes_value(option) && option[name_length(option)] != '=';
 }
 
 void cld_join_jvm_options(cld_list *options)
@@ -125,4 +130,25 @@ cld_status cld_check_agent_options(const char *options, cld_error *err)
                         "an agent's options are longer than the limit of %d bytes",
                         CLD_MAX_JVM_OPTION_BYTES);
     return CLD_OK;
+}
+
+void cld_jvm_option_values(cld_list *out, const cld_list *options, const char *name,
+                           const char *subject)
+{
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i];
+        if (!is_named(option, name) || option[strlen(name)] != '=')
+            continue;
+        const char *value = option + strlen(name) + 1;
+        if (!subject)
+            cld_list_add_split(out, value, ",");
+        else if (cld_starts_with(value, subject) && value[strlen(subject)] == '=')
+            cld_list_add_split(out, value + strlen(subject) + 1, ",");
+    }
+}
+
+size_t cld_jvm_option_public_length(const char *option)
+{
+    const char *equals = strchr(option, '=');
+    return equals && !takes_value(option) ? (size_t)(equals + 1 - option) : strlen(option);
 }

@@ -97,6 +97,7 @@ static void note_main_header(cld_manifest *manifest, const char *name, const cha
         {"Launcher-Agent-Class", &manifest->launcher_agent_class},
         {"SplashScreen-Image", &manifest->splash_image},
         {"Add-Exports", &manifest->add_exports},
+        {"Add-Opens", &manifest->add_opens},
     };
     if (strcasecmp(name, "Multi-Release") == 0)
         manifest->multi_release = strcasecmp(value, "true") == 0;
@@ -170,6 +171,7 @@ void cld_manifest_clear(cld_manifest *manifest)
     free(manifest->splash_image);
     free(manifest->module_name);
     free(manifest->add_exports);
+    free(manifest->add_opens);
     *manifest = (cld_manifest){0};
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     char *splash_image;
     char *module_name; /* Automatic-Module-Name. */
     char *add_exports;
+    char *add_opens;
     bool has_start_headers; /* Any of CLD_START_HEADERS. */
     bool multi_release;
     bool lost_last_line; /* There is no final newline, so a JVM drops the last header. */

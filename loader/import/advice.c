@@ -1,9 +1,11 @@
 #include "loader/import/advice.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
+#include "loader/model/module_graph.h"
 #include "loader/model/resolve.h"
 #include "loader/pack/plan.h"
 
@@ -35,6 +37,34 @@ static void advise_on_main(cld_import *import, const cld_loader *loader)
     free(resource);
 }
 
+static void advise_on_modules(cld_import *import, const cld_loader *loader)
+{
+    for (size_t i = 0; i < loader->module_path.count; i++) {
+        const cld_module *module = &loader->module_path.modules[i];
+        if (module->fault)
+            cld_import_warn(import, loader->spec, "%s cannot be a module: %s",
+                            module->source->spec->name, module->fault);
+    }
+    const char *start = loader->spec->module;
+    char *name = start ? cld_must(strndup(start, strcspn(start, "/"))) : NULL;
+    if (name && !cld_may_be_jdk_module(name) &&
+        !(loader->module_graph && cld_module_graph_find(loader->module_graph, name)))
+        cld_import_warn(import, loader->spec, "its module path lacks the module to start, %s",
+                        name);
+    free(name);
+}
+
+static void advise_on_agents(cld_import *import, const cld_loader *loader)
+{
+    for (size_t i = loader->class_path_end; i < loader->source_count; i++) {
+        const cld_source *source = &loader->sources[i];
+        if (!source->spec->via && !source->jar->manifest.premain_class)
+            cld_import_warn(import, loader->spec,
+                            "the agent %s has no Premain-Class, so java will refuse to start",
+                            source->spec->name);
+    }
+}
+
 void cld_advise(cld_import *import, const cld_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->loader_count; i++) {
@@ -44,6 +74,8 @@ void cld_advise(cld_import *import, const cld_snapshot *snapshot)
                             loader->flat.conflict);
         if (loader->spec->main)
             advise_on_main(import, loader);
+        advise_on_modules(import, loader);
+        advise_on_agents(import, loader);
         if (loader->pack)
             advise_on_pack(import, loader);
     }

@@ -4,12 +4,14 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/model/module_graph.h"
 
 /* The functions that take a search return true when it is over, which a traced one never is. */
 struct search {
     const cld_query *query;
     cld_key key;
     cld_trace *trace;
+    const cld_loader *start; /* The loader asked, if its modules and agents count; or NULL. */
     bool searched_bootstrap;
     bool searched_jdk;
     bool varies;
@@ -129,15 +131,64 @@ static bool search_jdk_part(struct search *search, const cld_loader *loader)
     return loader->jdk_count && search_range(search, loader, 0, loader->jdk_count);
 }
 
+/* What a JVM has beside its class path. Each is one list for the whole lineage, root first. */
+enum outside {
+    MODULES,
+    BOOT_CLASS_PATH,
+    AGENTS
+};
+
+static bool is_among(const struct search *search, const cld_loader *loader, size_t position,
+                     enum outside part)
+{
+    const cld_source *source = &loader->sources[position];
+    if (part != MODULES)
+        return position >= loader->class_path_end && source->is_boot == (part == BOOT_CLASS_PATH);
+    const cld_module *module = cld_module_of(source);
+    return module && search->start->module_graph->is_resolved[module->number];
+}
+
+/* With `only`, every other source is passed over. */
+static bool search_among(struct search *search, const cld_loader *loader, enum outside part,
+                         const cld_source *only)
+{
+    for (const cld_candidate *cursor = cld_index_find(&loader->index, &search->key); cursor;) {
+        const cld_candidate *chosen = cld_index_choose(&loader->index, &cursor, &search->key,
+                                                       search->query->java, &search->varies);
+        if (chosen && is_among(search, loader, chosen->source, part) &&
+            (!only || only == &loader->sources[chosen->source]) && accept(search, loader, chosen))
+            return true;
+    }
+    return false;
+}
+
+static bool search_outside(struct search *search, const cld_loader *loader, enum outside part)
+{
+    if (!loader)
+        return false;
+    if ((!search->query->own && search_outside(search, loader->parent, part)) ||
+        search_among(search, loader, part, NULL))
+        return true;
+    if (part == MODULES ? loader->module_path.count > 0
+                        : part == AGENTS && loader->class_path_end < loader->source_count)
+        note(search, (cld_step){.kind = CLD_STEP_OUTSIDE,
+                                .loader = loader,
+                                .reason = part == MODULES ? "modules" : "agents"});
+    return false;
+}
+
 static bool search_bootstrap(struct search *search, const cld_loader *bootstrap)
 {
     if (search->searched_bootstrap)
         return false;
     search->searched_bootstrap = true;
-    if (bootstrap->class_path_start == bootstrap->jdk_count)
-        return search_range(search, bootstrap, 0, bootstrap->class_path_end);
-    return search_jdk_part(search, bootstrap) ||
-           search_range(search, bootstrap, bootstrap->class_path_start, bootstrap->class_path_end);
+    bool is_over = bootstrap->class_path_start == bootstrap->jdk_count
+                       ? search_range(search, bootstrap, 0, bootstrap->class_path_end)
+                       : search_jdk_part(search, bootstrap) ||
+                             search_range(search, bootstrap, bootstrap->class_path_start,
+                                          bootstrap->class_path_end);
+    return is_over ||
+           (!search->query->own && search_outside(search, search->start, BOOT_CLASS_PATH));
 }
 
 /* What a JVM's platform loader adds to bootstrap: its own modules, and those of app as well. */
@@ -207,7 +258,7 @@ static bool delegate(struct search *search, const cld_loader *loader)
 /* ClassLoader.loadClass. */
 static bool load(struct search *search, const cld_loader *loader)
 {
-    if (search->query->peek)
+    if (search->query->peek || search->start)
         return delegate(search, loader);
     if (find_resolved(search, loader))
         return true;
@@ -217,13 +268,51 @@ static bool load(struct search *search, const cld_loader *loader)
     return true;
 }
 
+static bool search_class_path(struct search *search, const cld_loader *loader)
+{
+    return search->query->own ? search_sources(search, loader) : load(search, loader);
+}
+
+static const cld_module *owner_of_class(const cld_loader *loader, const cld_query *query)
+{
+    if (!loader->module_graph || cld_is_prohibited(query->name))
+        return NULL;
+    const cld_module *owner =
+        cld_module_with_package_of(loader, query->name, loader->module_graph->is_resolved);
+    return owner && (!query->own || owner->source->loader == loader) ? owner : NULL;
+}
+
+/* The system class loader. A package that a module has is looked for nowhere else. */
+static void search_everything(struct search *search, const cld_loader *loader)
+{
+    const cld_query *query = search->query;
+    bool is_class =
+        cld_ends_with(query->name, ".class") && !cld_ends_with(query->name, CLD_MODULE_INFO_NAME);
+    const cld_module *owner = is_class ? owner_of_class(loader, query) : NULL;
+    search->start = loader;
+    if (owner) {
+        const cld_source *source = owner->source;
+        note(search,
+             (cld_step){.kind = CLD_STEP_MODULE, .loader = source->loader, .source = source});
+        /* Only a trace goes on, for the copies that are shadowed. */
+        if (search_among(search, source->loader, MODULES, source) || !search->winner)
+            return;
+    } else if (!is_class && search_outside(search, loader, MODULES)) {
+        return;
+    }
+    if ((query->own && search_outside(search, loader, BOOT_CLASS_PATH)) ||
+        search_class_path(search, loader) || cld_is_prohibited(query->name))
+        return;
+    search_outside(search, loader, AGENTS);
+}
+
 bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query, cld_trace *trace)
 {
     struct search search = {.query = query, .key = cld_key_of(query->name), .trace = trace};
-    if (query->own)
-        search_sources(&search, loader);
+    if (!query->class_path_only && (loader->module_graph || loader->lineage_has_agents))
+        search_everything(&search, loader);
     else
-        load(&search, loader);
+        search_class_path(&search, loader);
 
     *hit = (cld_hit){.varies = search.varies};
     if (search.winner)

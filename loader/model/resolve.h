@@ -31,6 +31,8 @@ typedef enum {
     CLD_STEP_SOURCES,      /* Searched `count` sources, from `source` on, in vain. */
     CLD_STEP_SOURCE,       /* Found the name in `source`. */
     CLD_STEP_PROHIBITED,   /* Did not search, since the class is in java.*. */
+    CLD_STEP_MODULE,       /* Looked only in `source`, the module that has the class's package. */
+    CLD_STEP_OUTSIDE,      /* Searched the loader's modules or agents, as `reason` says, in vain. */
 } cld_step_kind;
 
 typedef struct {
@@ -53,7 +55,8 @@ typedef struct {
 /*
  * Thread-safe, and takes no lock. Without a trace it stops at the winner, allocates nothing and
  * fills the tables of resolved names. With one it reads those tables, never fills them, and walks
- * the whole way even for a name that is in one.
+ * the whole way even for a name that is in one. The tables hold what class paths give, so a search
+ * that also has modules or agents to consider leaves them alone.
  */
 bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query, cld_trace *trace);
 void cld_trace_clear(cld_trace *trace);

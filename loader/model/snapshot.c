@@ -8,6 +8,7 @@
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/flat_order.h"
+#include "loader/model/module_graph.h"
 
 static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_error *err)
 {
@@ -46,6 +47,26 @@ static size_t end_of_role(const cld_loader_spec *spec, size_t position, cld_sour
     return position;
 }
 
+/* A description does not say which header brought a jar, but the agent's manifest does. */
+static void mark_boot_class_path(cld_loader *loader)
+{
+    cld_list entries = {0}, names = {0};
+    for (size_t i = loader->class_path_end; i < loader->source_count; i++) {
+        const char *header = loader->sources[i].jar->manifest.boot_class_path;
+        if (header && !loader->sources[i].spec->via)
+            cld_list_add_split(&entries, header, " ");
+    }
+    for (size_t i = 0; i < entries.count; i++)
+        if (cld_percent_decode(entries.items[i]))
+            cld_list_add(&names, cld_last_segment(entries.items[i]));
+    cld_list_sort_unique(&names);
+    for (size_t i = loader->class_path_end; i < loader->source_count; i++)
+        loader->sources[i].is_boot =
+            cld_sorted_list_contains(&names, loader->sources[i].spec->name);
+    cld_list_clear(&names);
+    cld_list_clear(&entries);
+}
+
 static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec, size_t *entries,
                              cld_error *err)
 {
@@ -70,7 +91,14 @@ static cld_status add_loader(cld_snapshot *snapshot, const cld_loader_spec *spec
     }
     loader->class_path_start = end_of_role(spec, loader->jdk_count, CLD_ON_MODULE_PATH);
     loader->class_path_end = end_of_role(spec, loader->class_path_start, CLD_ON_CLASS_PATH);
+    loader->lineage_has_agents = loader->class_path_end < loader->source_count ||
+                                 (loader->parent && loader->parent->lineage_has_agents);
+    mark_boot_class_path(loader);
     index_loader(loader);
+    if (cld_modules_read(loader, err) != CLD_OK)
+        return cld_fail_in(err, "loaders.%s", spec->name);
+    if (loader->module_path.lineage_count)
+        loader->module_graph = cld_module_graph_resolve((cld_module_start){.loader = loader});
     cld_flat_order_find(&loader->flat, loader);
     if (spec->startup.list.size) {
         loader->pack = cld_alloc_zeroed(1, sizeof *loader->pack);
@@ -165,6 +193,8 @@ static void clear_loader(cld_loader *loader, cld_store *store)
         free(loader->sources[i].escaped_name);
     }
     free(loader->sources);
+    cld_module_graph_free(loader->module_graph);
+    cld_modules_clear(loader);
     cld_index_clear(&loader->index);
     cld_resolved_clear(&loader->resolved);
     cld_flat_order_clear(&loader->flat);

@@ -13,13 +13,25 @@
 
 typedef struct cld_snapshot cld_snapshot;
 typedef struct cld_loader cld_loader;
+typedef struct cld_module cld_module;
+typedef struct cld_module_graph cld_module_graph;
 
 typedef struct {
     const cld_source_spec *spec;
     const cld_loader *loader;
     const cld_jar *jar;
     char *escaped_name; /* Percent-encoded, for URLs and headers. */
+    bool is_boot;       /* An agent's Boot-Class-Path names it. */
 } cld_source;
+
+/* A loader's own part of a module path; see module.h. */
+typedef struct {
+    cld_module *modules;
+    size_t count;
+    size_t lineage_count;                /* With those of its ancestors. */
+    struct cld_module_package *packages; /* Sorted. */
+    size_t package_count;
+} cld_module_path;
 
 /* The order of sources that gives a single stock loader the same winners as the hierarchy. */
 typedef struct {
@@ -43,6 +55,9 @@ struct cld_loader {
     size_t jdk_count;        /* So many of the first sources are a JDK's. */
     size_t class_path_start; /* The module path lies between those and this position. */
     size_t class_path_end;   /* From here on are the agents. */
+    bool lineage_has_agents;
+    cld_module_path module_path;
+    cld_module_graph *module_graph; /* NULL unless its lineage has a module path. */
     cld_index index;
     cld_resolved resolved;
     cld_flat_order flat;

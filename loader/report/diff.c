@@ -144,11 +144,35 @@ static json_t *settings_of(const cld_loader *loader)
     return settings;
 }
 
+/* What the JVM gets from the whole lineage, beside a class path. */
+static json_t *start_of(const cld_loader *loader, const char *label)
+{
+    static const char *const lists[] = {"jvm_options", "agents", "module_path"};
+    json_t *start =
+        loader->parent ? start_of(loader->parent, label) : json_pack("{s:s}", "name", label);
+    json_t *own = settings_of(loader);
+    for (size_t i = 0; i < CLD_COUNT_OF(lists); i++) {
+        json_t *inherited = json_object_get(start, lists[i]),
+               *list = json_object_get(own, lists[i]);
+        if (list && inherited)
+            json_array_extend(inherited, list);
+        else if (list)
+            json_object_set(start, lists[i], list);
+    }
+    json_object_del(start, "module");
+    if (loader->spec->module)
+        json_object_set(start, "module", json_object_get(own, "module"));
+    json_decref(own);
+    return start;
+}
+
 static void compare_settings(const struct pair *pair)
 {
-    json_t *settings[SIDES];
+    json_t *settings[SIDES] = {0};
     for (size_t side = 0; side < SIDES; side++)
-        settings[side] = pair->loaders[side] ? settings_of(pair->loaders[side]) : NULL;
+        if (pair->loaders[side])
+            settings[side] = pair->with_ancestors ? start_of(pair->loaders[side], label_of(pair))
+                                                  : settings_of(pair->loaders[side]);
     if (!settings[BEFORE] || !settings[AFTER])
         note(pair, "loaders", settings[AFTER] ? "added" : "removed",
              json_pack("{s:s}", "name", label_of(pair)));
@@ -164,8 +188,7 @@ static void compare(struct pair pair, const cld_loader *before, const cld_loader
 {
     pair.loaders[BEFORE] = before;
     pair.loaders[AFTER] = after;
-    if (!pair.with_ancestors)
-        compare_settings(&pair);
+    compare_settings(&pair);
     compare_sources(&pair);
     compare_names(&pair);
     json_decref(pair.sources[BEFORE]);

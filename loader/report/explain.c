@@ -3,6 +3,7 @@
 #include "loader/base/memory.h"
 #include "loader/model/compare.h"
 #include "loader/model/joined.h"
+#include "loader/model/module.h"
 #include "loader/report/suggestions.h"
 
 static char *detail_of_sources(const cld_step *step)
@@ -16,6 +17,16 @@ static char *detail_of_sources(const cld_step *step)
     if (step->count == 2)
         return cld_format("not in %s or %s", first, last);
     return cld_format("not in the %zu sources from %s to %s", step->count, first, last);
+}
+
+static char *detail_of_hit(const cld_source *source)
+{
+    const char *where = "";
+    if (source->spec->role == CLD_ON_MODULE_PATH)
+        where = ", on the module path";
+    else if (source->spec->role == CLD_AGENT)
+        where = source->is_boot ? ", on an agent's Boot-Class-Path" : ", among the agents";
+    return cld_format("found in %s%s", source->spec->name, where);
 }
 
 static char *detail_of(const cld_step *step)
@@ -36,7 +47,12 @@ static char *detail_of(const cld_step *step)
     case CLD_STEP_SOURCES:
         return detail_of_sources(step);
     case CLD_STEP_SOURCE:
-        return cld_format("found in %s", step->source->spec->name);
+        return detail_of_hit(step->source);
+    case CLD_STEP_MODULE:
+        return cld_format("its package belongs to the module %s, so only %s is searched",
+                          cld_module_of(step->source)->info.name, step->source->spec->name);
+    case CLD_STEP_OUTSIDE:
+        return cld_format("not in its %s", step->reason);
     case CLD_STEP_PROHIBITED:
         break;
     }
@@ -53,6 +69,7 @@ static json_t *step_to_json(const cld_step *step)
         [CLD_STEP_PARENT_FIRST] = {"parent", true}, [CLD_STEP_PARENT_LAST] = {"parent", true},
         [CLD_STEP_PLATFORM] = {"platform", true},   [CLD_STEP_SOURCES] = {"sources", false},
         [CLD_STEP_SOURCE] = {"source", false},      [CLD_STEP_PROHIBITED] = {"prohibited", false},
+        [CLD_STEP_MODULE] = {"module", true},       [CLD_STEP_OUTSIDE] = {"outside", false},
     };
     const char *outcome = step->hit ? "hit" : "miss";
     char *detail = detail_of(step);
@@ -77,6 +94,13 @@ static json_t *shadowed_to_json(const cld_trace *trace)
     return shadowed;
 }
 
+/* The class view has only the class path. */
+static bool is_joined(const cld_loader *loader, const cld_trace *trace, const char *name)
+{
+    return trace->copy_count > 1 && trace->copies[0].source->spec->role == CLD_ON_CLASS_PATH &&
+           trace->copies[1].source->spec->role == CLD_ON_CLASS_PATH && cld_is_joined(loader, name);
+}
+
 json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name)
 {
     cld_hit hit;
@@ -95,8 +119,8 @@ json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char
                   "found", found, "loader", found ? source->loader->spec->name : NULL, "source",
                   found ? source->spec->name : NULL, "entry", found ? hit.winner.entry->name : NULL,
                   "size", found ? json_integer(hit.winner.entry->size) : json_null(), "versioned",
-                  hit.varies, "joined", trace.copy_count > 1 && cld_is_joined(loader, query->name),
-                  "steps", steps, "shadowed", shadowed_to_json(&trace), "near",
+                  hit.varies, "joined", is_joined(loader, &trace, query->name), "steps", steps,
+                  "shadowed", shadowed_to_json(&trace), "near",
                   found ? json_array() : cld_suggest_names(loader, query, class_name));
     cld_trace_clear(&trace);
     return cld_must(report);

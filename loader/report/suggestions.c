@@ -5,6 +5,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/model/module_graph.h"
 
 enum {
     MAX_MATCHES = 10
@@ -13,6 +14,7 @@ enum {
 /* From the likeliest cause to the least likely. */
 enum reason {
     PROHIBITED,
+    MODULE,
     VERSION,
     LOADER,
     RESOURCE,
@@ -22,8 +24,8 @@ enum reason {
     UNRELATED,
 };
 
-static const char *const reason_names[UNRELATED] = {"prohibited", "version", "loader", "resource",
-                                                    "nested",     "case",    "package"};
+static const char *const reason_names[UNRELATED] = {"prohibited", "module", "version", "loader",
+                                                    "resource",   "nested", "case",    "package"};
 
 struct miss {
     const cld_loader *loader;
@@ -55,7 +57,12 @@ static enum reason relate(const struct miss *miss, const cld_loader *owner,
     if (strcmp(name, wanted) == 0) {
         if (owner->parent && candidate->source >= owner->jdk_count && cld_is_prohibited(name))
             return PROHIBITED;
-        return can_see(miss, owner) ? VERSION : LOADER;
+        if (!can_see(miss, owner))
+            return LOADER;
+        char *why = cld_why_modules_hide(miss->loader, &owner->sources[candidate->source], name);
+        enum reason reason = why ? MODULE : VERSION;
+        free(why);
+        return reason;
     }
     if (!candidate->version && cld_starts_with(name, "META-INF/versions/"))
         return UNRELATED; /* It is met again under its base name. */
@@ -76,6 +83,9 @@ static char *detail_of(enum reason reason, const struct miss *miss, const cld_lo
     switch (reason) {
     case PROHIBITED:
         return cld_copy_text("only bootstrap and the JDK may define a class in java.*");
+    case MODULE:
+        return cld_why_modules_hide(miss->loader, &owner->sources[candidate->source],
+                                    miss->query->name);
     case VERSION:
         return cld_format("only for Java %d and later", CLD_MAX(candidate->version, 9));
     case LOADER:

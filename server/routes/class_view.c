@@ -31,7 +31,10 @@ cld_query query_of(const struct request *request, const char *name)
     unsigned java = request->target.java;
     if (!java)
         java = java_of_user_agent(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
-    return (cld_query){.name = name, .java = java, .own = request->target.own};
+    return (cld_query){.name = name,
+                       .java = java,
+                       .own = request->target.own,
+                       .class_path_only = !request->is_api};
 }
 
 /* The jar's digest and the entry's place in it: the same in every snapshot that has the jar. */

@@ -61,11 +61,19 @@ static void fill_loader(cld_loader_spec *loader, struct dice *dice)
     if (roll(dice, 2))
         cld_list_add(&loader->merge, "*.conf");
     loader->main = cld_copy_text(roll(dice, 2) ? "com.acme.Shop" : NULL);
+    loader->module =
+        cld_copy_text(!loader->main && roll(dice, 4) == 0 ? "shop/com.acme.Shop" : NULL);
+    if (roll(dice, 4) == 0)
+        cld_list_add(&loader->jvm_options, "-Dquote=\"a b\"");
     for (size_t left = roll(dice, 3); left > 0; left--) {
         cld_buffer name = {0};
         roll_text(&name, dice, "ab \"\\\n", 8);
         cld_blob blob = {cld_digest_of(name.data, name.size), 1 + roll(dice, 1 << 30)};
-        cld_loader_spec_add_source(loader, name.data, blob, roll(dice, 2) ? "a.jar" : NULL);
+        cld_source_role role = roll(dice, 2) ? CLD_ON_CLASS_PATH : roll(dice, CLD_ROLE_COUNT);
+        const char *via = role != CLD_ON_MODULE_PATH && roll(dice, 2) ? "a.jar" : NULL;
+        cld_source_spec *source = cld_loader_spec_add_source(loader, name.data, blob, via);
+        source->role = role;
+        source->options = cld_copy_text(role == CLD_AGENT && !via && roll(dice, 2) ? "a=b" : NULL);
         cld_buffer_clear(&name);
     }
 }

@@ -62,7 +62,8 @@ export function stopsOf(loader, { steps, shadowed, joined }) {
       searched = end;
     } else if (action === "source") {
       stops.push({ label: source, isSource: true, state: "hit", note: "found", step });
-      searched += 1;
+      // A module or an agent is not among the sources.
+      if (loader.sources.some((own) => own.name === source)) searched += 1;
     }
   });
   const copies = shadowed.filter((copy) => copy.loader === loader.name);

@@ -61,6 +61,10 @@ class OpenApi(StoreScenario):
         old, new = jar(classes("old", "com.acme.Cart")), jar(classes("new", "com.acme.Cart", "com.acme.Till"))
         first = self.shop.publish(old)
         self.shop.publish(new, "new.jar")
+        stored = description({"shop.jar": old})["loaders"][0]["sources"][0]
+        self.shop.call("PATCH", "/loaders/app", {
+            "jvm_options": ["-Xmx1g"], "module": "cart", "module_path": [{**stored, "name": "cart.jar"}],
+            "agents": [{**stored, "name": "agent.jar", "options": "quiet"}]})
         for name in "com/acme/Cart.class", "absent":
             self.server.get(f"/ns/shop/app/{name}")
 
