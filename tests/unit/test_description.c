@@ -149,8 +149,19 @@ static void a_feature_that_is_lacking_is_refused_by_name(void **state)
     assert_fails(f, parse(f, "{'format': 2, 'requires': [1], 'loaders': []}"), CLD_INVALID,
                  "a list of features");
     assert_fails(f, parse(f, "{'format': 1, 'requires': ['sails'], 'loaders': []}"), CLD_INVALID,
-                 "unknown key");
+                 "remove \"requires\"");
     assert_fails(f, parse(f, "{'format': 3, 'loaders': []}"), CLD_INVALID, "1 or 2");
+}
+
+static void requires_names_exactly_the_features_in_use(void **state)
+{
+    struct fixture *f = *state;
+    assert_fails(f, parse_loaders(f, "{'name': 'app', 'module': 'shop'}"), CLD_INVALID,
+                 "\"requires\": [\"modules\"]");
+    assert_fails(f,
+                 parse(f, "{'format': 2, 'requires': ['agents', 'jvm_options'],"
+                          " 'loaders': [{'name': 'app', 'jvm_options': ['-ea']}]}"),
+                 CLD_INVALID, "\"requires\": [\"jvm_options\"]");
 }
 
 static void a_source_needs_a_file_name_a_digest_and_a_size(void **state)
@@ -179,6 +190,7 @@ int main(void)
         TEST(the_number_of_loaders_is_limited),
         TEST(a_document_of_another_shape_is_refused),
         TEST(a_feature_that_is_lacking_is_refused_by_name),
+        TEST(requires_names_exactly_the_features_in_use),
         TEST(a_source_needs_a_file_name_a_digest_and_a_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -147,6 +147,12 @@ class Tokens(Protected):
     def test_a_connection_keeps_no_rights_from_an_earlier_request(self):
         self.assertEqual([self.server.get(RESOURCE, bearer(token)).status for token in (READER, None)], [200, 401])
 
+    def test_a_refused_start_is_marked_as_classds_own(self):
+        for path in "_snapshot", f"_jars/{sha256(release('v1'))}/shop.jar":
+            for token, status in (None, 401), (UNKNOWN, 401), (NEIGHBOUR, 403):
+                reply = self.server.get(f"/ns/shop/{path}", bearer(token))
+                self.assertEqual((reply.status, "Classd-Error" in reply.headers), (status, True))
+
     def test_malformed_credentials_give_401(self):
         for value in ("", "Bearer", "Bearer ", "Basic", "Basic !!!", "Basic Og==", "Digest x", "Bearer " + "x" * 5000):
             self.assertEqual(self.server.get(RESOURCE, {"Authorization": value}).status, 401, value)
