@@ -1,4 +1,4 @@
-"""A real application from tests/workloads, started from disk, by the launcher or by a stock loader."""
+"""A real application from tests/workloads, started from disk, by either client or by a stock loader."""
 import contextlib
 import subprocess
 import time
@@ -11,6 +11,8 @@ from support import jdks, workloads
 
 TIME = Metric("time to exit", "ms")
 
+Command = list[str | Path]
+
 
 @dataclass
 class Application:
@@ -21,32 +23,43 @@ class Application:
     classd: Path
     expected: str | None = None
 
-    def java(self, *how: str | Path, stdin: int = subprocess.DEVNULL) -> str:
-        done = subprocess.run([jdks.default().tool("java"), *self.workload.options(), *how], cwd=self.workload.folder,
-                              env=jdks.environment(), stdin=stdin, capture_output=True, text=True,
-                              timeout=jdks.TIMEOUT)
+    def execute(self, command: Command, stdin: int = subprocess.DEVNULL) -> tuple[str, float]:
+        """Returns the output and the milliseconds."""
+        began = time.perf_counter()
+        done = subprocess.run(command, cwd=self.workload.work, env=jdks.environment(), stdin=stdin,
+                              capture_output=True, text=True, timeout=jdks.TIMEOUT)
+        elapsed = time.perf_counter() - began
         if done.returncode != 0 or "classd: " in done.stderr:
             raise BenchError(f"{self.workload.name} exited with {done.returncode}:\n{done.stderr}")
-        return done.stdout
+        return done.stdout, elapsed * 1e3
 
-    def timed(self, *how: str | Path, stdin: int = subprocess.DEVNULL) -> dict[Metric, float]:
-        began = time.perf_counter()
-        output = self.java(*how, *self.workload.args, stdin=stdin)
-        elapsed = time.perf_counter() - began
+    def timed(self, command: Command, stdin: int = subprocess.DEVNULL) -> dict[Metric, float]:
+        """Adds the workload's arguments. Every run must print what the first did."""
+        output, milliseconds = self.execute([*command, *self.workload.args], stdin)
         self.expected = output if self.expected is None else self.expected
         if output != self.expected:
             raise BenchError(f"{self.workload.name} printed {output!r}, not {self.expected!r}")
-        return {TIME: elapsed * 1e3}
+        return {TIME: milliseconds}
 
-    def local(self) -> dict[Metric, float]:
-        return self.timed("-cp", ":".join(self.workload.class_path), self.workload.main)
+    def _java(self, *words: str | Path) -> Command:
+        return [jdks.default().tool("java"), *self.workload.options(), *words]
 
-    def launch(self, cache: str, port: int, *flags: str | Path) -> list[str | Path]:
-        launcher = self.classd.with_name("classd-launcher.jar")
-        return ["-jar", launcher, "--cache", self.folder / cache, *flags, f"{servers.url(port)}/ns/default"]
+    def _from(self, cache: str, port: int) -> Command:
+        return ["--cache", self.folder / cache, f"{servers.url(port)}/ns/default"]
 
-    def stock(self, *urls: str) -> list[str | Path]:
-        return ["-cp", workloads.launch_classes(), "Launch", ",".join(urls), self.workload.main]
+    def local(self) -> Command:
+        return self._java("-cp", ":".join(self.workload.class_path), self.workload.main)
+
+    def run(self, cache: str, port: int, java: str | None = None) -> Command:
+        return [self.classd, "run", "--java", java or jdks.default().tool("java"),
+                *(f"-J{option}" for option in self.workload.options()), *self._from(cache, port)]
+
+    def launcher(self, cache: str, port: int, *flags: str | Path, options: tuple[str, ...] = ()) -> Command:
+        return self._java(*options, "-jar", self.classd.with_name("classd-launcher.jar"), *flags,
+                          *self._from(cache, port))
+
+    def stock(self, *urls: str) -> Command:
+        return self._java("-cp", workloads.launch_classes(), "Launch", ",".join(urls), self.workload.main)
 
     def serve(self, *flags: str, cpu: int | None = None) -> contextlib.AbstractContextManager[servers.Server]:
         arguments = ["--main", self.workload.main, *flags, *self.workload.class_path]
@@ -57,10 +70,10 @@ class Application:
 
         Returns the list's file, and the jars' paths in search order.
         """
-        self.local()
+        self.timed(self.local())
         startup = self.folder / "startup.txt"
         with self.serve() as server:
-            self.timed(*self.launch("recording", server.port, "--record", startup))
+            self.timed(self.launcher("recording", server.port, "--lazy", "--record", startup))
             jars = {"/" + path.rpartition("/")[2]: data for path, data in servers.jars(server).items()}
         servers.lay_out(self.folder, jars)
         return startup, list(jars)

@@ -17,7 +17,9 @@ from support.server import wait_until
 ROUNDS = 3
 FLEET, WINDOW_SECONDS = 10_000, 60
 PEER = "jars on nginx"
-WARM, WARM_TLS, COLD = "launcher, warm", "launcher, warm, TLS", "launcher, cold"
+# The launcher asks for what classd run asks for, unless it is lazy.
+WARM, WARM_TLS, COLD = "classd run, warm", "classd run, warm, TLS", "classd run, cold"
+LAZY = "launcher --lazy, cold"
 
 CPU = Metric("server CPU per start", "us")
 SENT = Metric("sent per start", "kB")
@@ -25,15 +27,15 @@ RATE = Metric("replayed", "starts/s")
 
 
 def _start_and_fill(app: Application, sources: list[dict], port: int) -> None:
-    """A cold start that lives until its cache has every jar, as a service does.
+    """A cold, lazy start that lives until its cache has every jar, as a service does.
 
     checkstyle would exit before that, so it is told to read its properties from a pipe, which stays open until then.
     """
-    jars = [app.folder / "cache/v1/jars" / source["sha256"] / source["name"] for source in sources]
+    jars = [app.folder / "lazy/v1/jars" / source["sha256"] / source["name"] for source in sources]
     reading, writing = os.pipe()
     with open(reading), ThreadPoolExecutor(1) as pool:
         with open(writing, "w"):
-            jvm = pool.submit(app.timed, *app.launch("cache", port), "-p", "/dev/stdin", stdin=reading)
+            jvm = pool.submit(app.timed, [*app.launcher("lazy", port, "--lazy"), "-p", "/dev/stdin"], stdin=reading)
             wait_until(lambda: jvm.done() or all(jar.exists() for jar in jars), "the launcher to fill its cache")
         jvm.result()
 
@@ -41,21 +43,22 @@ def _start_and_fill(app: Application, sources: list[dict], port: int) -> None:
 def _record(app: Application, classd: servers.Server) -> dict[str, Recording]:
     sources = servers.sources(classd)
 
-    def restart(port: int) -> None:
-        app.timed(*app.launch("cache", port))
+    def start(port: int) -> None:
+        app.timed(app.run("cache", port))
 
     def stock(view: str, port: int) -> None:
-        app.timed(*app.stock(f"{servers.url(port)}/ns/default/{view}"))
+        app.timed(app.stock(f"{servers.url(port)}/ns/default/{view}"))
 
-    # The launcher's cache knows a server by its URL, so one port must serve the cold start and the warm one.
-    cold, warm = replay.record(classd, partial(_start_and_fill, app, sources), restart)
-    fetched = {step.path.rpartition("/")[2] for steps in cold for step in steps if step.status == 200}
-    if lacking := {"app", *(source["name"] for source in sources)} - fetched:
-        raise BenchError(f"the cold start should have fetched the pack and every jar; it lacks {sorted(lacking)}")
+    # A cache knows a server by its URL, so one port must serve the cold start and the warm one.
+    cold, warm, lazy = replay.record(classd, start, start, partial(_start_and_fill, app, sources))
+    for kind, recording, pack in ((COLD, cold, []), (LAZY, lazy, ["app"])):
+        fetched = {step.path.rpartition("/")[2] for steps in recording for step in steps if step.status == 200}
+        if lacking := {*pack, *(source["name"] for source in sources)} - fetched:
+            raise BenchError(f"{kind} did not fetch {sorted(lacking)}")
     if [step.status for steps in warm for step in steps] != [304]:
         raise BenchError("the warm start did more than ask whether the snapshot had changed")
     jar_view, class_view = replay.record(classd, partial(stock, "app.jar"), partial(stock, "app/"))
-    return {WARM: warm, COLD: cold, "stock, jar view": jar_view, "stock, class view": class_view}
+    return {WARM: warm, COLD: cold, LAZY: lazy, "stock, jar view": jar_view, "stock, class view": class_view}
 
 
 def _trial(server: servers.Server, recording: Recording, seconds: int, cpu: int, tls=None) -> dict[Metric, float]:
@@ -93,7 +96,7 @@ def run(settings: Settings) -> list[Comparison]:
         recordings = _record(app, classd)
         recordings[WARM_TLS] = recordings[WARM]
         recordings[PEER], = replay.record(
-            nginx, lambda port: app.timed(*app.stock(*(servers.url(port) + path for path in jars))))
+            nginx, lambda port: app.timed(app.stock(*(servers.url(port) + path for path in jars))))
         targets = {WARM_TLS: (secure, authority.context()), PEER: (nginx, None)}
         trials = {}
         for kind, recording in recordings.items():

@@ -1,87 +1,115 @@
-"""Start-up of real applications through the launcher over a slow link, against java -cp."""
+"""Start-up of real applications by classd run and by the launcher, over two links, against java -cp."""
 import contextlib
 import re
 import shutil
 import statistics
-from collections.abc import Iterator
-from dataclasses import replace
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import partial
 
+import machine
 import servers
-from application import TIME, Application
-from benchmark import BenchError, Comparison, Metric, Settings, compare
+from application import TIME, Application, Command
+from benchmark import BenchError, Comparison, Metric, Settings, interleave
 from slow_link import SlowLink, Traffic
 from support import jdks, workloads
 
-ROUNDS = 7
+ROUNDS = 11
 WORKLOADS = ("h2", "clojure", "checkstyle")
-ROUND_TRIP_MS = 20
-MBIT = 100
+FAST, SLOW = (1, 1000), (20, 100)  # a round trip in ms, and Mbit/s
+BASELINE = "java -cp"
+
+RUN_WARM = "classd run, warm, fast link"
+RUN_ALONE = "classd run, warm, fast link, without java"  # Its share is far smaller than a JVM's own scatter.
+RUN_COLD = "classd run, cold, fast link"
+LAUNCHER_WARM = "launcher, warm, slow link"
+LAZY_COLD = "launcher --lazy, cold, slow link"
 
 # Each bound is on the geometric mean over the workloads.
-CASES = {"cold": 1.35, "cold, nginx": None, "warm": 1.2, "argfile": 0.75}
+TARGETS = {RUN_WARM: 1.03, RUN_ALONE: 0.03, RUN_COLD: 1.15, LAUNCHER_WARM: 1.2, LAZY_COLD: 1.35}
 MOST_REQUESTS_BEFORE_MAIN = 2
 MOST_WARM_BYTES = 1024  # the head of a 304
 
 
-@contextlib.contextmanager
-def _distant(server: contextlib.AbstractContextManager[servers.Server]) -> Iterator[SlowLink]:
-    with server as running, SlowLink(running.port, ROUND_TRIP_MS, MBIT) as link:
-        yield link
+@dataclass(frozen=True)
+class Case:
+    link: SlowLink
+    command: Command
+
+
+def _cases(app: Application, fast: SlowLink, slow: SlowLink, nginx: SlowLink, jars: list[str]) -> dict[str, Case]:
+    """The cache called "empty" is removed before each run."""
+    return {
+        RUN_WARM: Case(fast, app.run("full", fast.port)),
+        RUN_ALONE: Case(fast, app.run("full", fast.port, java=machine.program("true"))),
+        RUN_COLD: Case(fast, app.run("empty", fast.port)),
+        "classd run, cold, slow link": Case(slow, app.run("empty", slow.port)),
+        LAUNCHER_WARM: Case(slow, app.launcher("full", slow.port)),
+        "launcher, cold, fast link": Case(fast, app.launcher("empty", fast.port)),
+        LAZY_COLD: Case(slow, app.launcher("empty", slow.port, "--lazy")),
+        "stock loader on nginx, slow link": Case(nginx, app.stock(*(servers.url(nginx.port) + path for path in jars))),
+    }
 
 
 def _requests_before_main(app: Application, link: SlowLink) -> int:
-    """From a cold run that is not timed, in which the JVM logs when the main class is initialised."""
+    """From a cold, lazy run that is not timed, in which the JVM logs when the main class is initialised."""
     log = app.folder / "init.log"
     traffic = link.reset()
-    app.timed(f"-Xlog:class+init=info:file={log}:timenanos", *app.launch("logged", link.port))
+    app.timed(app.launcher("logged", link.port, "--lazy", options=(f"-Xlog:class+init=info:file={log}:timenanos",)))
     main = re.escape(app.workload.main.replace(".", "/"))
     began = int(re.search(rf"^\[(\d+)ns\].* Initializing '{main}'", log.read_text(), re.MULTILINE)[1]) / 1e9
     return sum(sent < began for sent in traffic.requests)
 
 
+def _carried_mbit(link: SlowLink, path: str) -> float:
+    """The simulation takes processor time, so a busy machine may not reach the fast link's rate."""
+    began = time.perf_counter()
+    return len(servers.get(link.port, path)) * 8 / 1e6 / (time.perf_counter() - began)
+
+
 def _measure(app: Application, settings: Settings) -> dict[str, Comparison]:
-    startup, jars = app.prepare()
-    with (
-        _distant(app.serve("--startup", str(startup))) as classd,
-        _distant(servers.nginx(app.folder)) as nginx,
-    ):
-        pack = servers.get(classd.port, "/ns/default/_packs/app")
-        print(f"{app.workload.name}: a pack of {len(pack):,} bytes")
-        arguments = app.folder / "arguments"
-        app.java(*app.launch("full", classd.port, "--argfile", arguments))
-        commands = {
-            "cold": app.launch("empty", classd.port),
-            "cold, nginx": app.stock(*(servers.url(nginx.port) + path for path in jars)),
-            "warm": app.launch("full", classd.port),
-            "argfile": [f"@{arguments}"],
-        }
-        traffic: dict[str, list[Traffic]] = {case: [] for case in CASES}
+    name, (startup, jars) = app.workload.name, app.prepare()
+    with contextlib.ExitStack() as stack:
+        classd = stack.enter_context(app.serve("--startup", str(startup)))
+        nginx = stack.enter_context(servers.nginx(app.folder))
+        fast, slow, to_nginx = (stack.enter_context(SlowLink(server.port, *speed))
+                                for server, speed in ((classd, FAST), (classd, SLOW), (nginx, SLOW)))
+        largest = max(servers.sources(classd), key=lambda source: source["size"])
+        mbit = _carried_mbit(fast, f"/ns/default/_jars/{largest['sha256']}/{largest['name']}")
+        print(f"{name}: a pack of {len(servers.get(classd.port, '/ns/default/_packs/app')):,} bytes; "
+              f"the fast link carried the largest jar at {mbit:,.0f} Mbit/s")
+        cases = _cases(app, fast, slow, to_nginx, jars)
+        for case in (RUN_WARM, LAUNCHER_WARM):
+            app.timed(cases[case].command)
+        traffic: dict[str, list[Traffic]] = defaultdict(list)
 
         def trial(case: str) -> dict[Metric, float]:
+            link, command = cases[case].link, cases[case].command
             shutil.rmtree(app.folder / "empty", ignore_errors=True)
-            link = nginx if "nginx" in case else classd
             traffic[case].append(link.reset())
-            sample = app.timed(*commands[case])
+            sample = {TIME: app.execute(command)[1]} if case == RUN_ALONE else app.timed(command)
             link.reset()
             return sample
 
-        name = app.workload.name
-        results = {case: compare(f"{name}, {case}", partial(trial, case), "java -cp", app.local, settings.rounds)[0]
-                   for case in CASES}
-        _report_traffic(name, traffic, _requests_before_main(app, classd))
-    return results
+        # The baseline runs next to the case with the tightest target.
+        trials = {BASELINE: partial(app.timed, app.local()), **{case: partial(trial, case) for case in cases}}
+        samples = interleave(trials, settings.rounds)
+        _report_traffic(name, traffic, _requests_before_main(app, slow))
+    return {case: Comparison(f"{name}: {case}", TIME, BASELINE, samples[case][TIME], samples[BASELINE][TIME])
+            for case in cases}
 
 
 def _report_traffic(name: str, traffic: dict[str, list[Traffic]], before_main: int) -> None:
     for case, runs in traffic.items():
         requests = statistics.median_high(len(each.requests) for each in runs)
         size = statistics.median_high(each.received_bytes for each in runs)
-        note = f", {before_main} of them before main" if case == "cold" else ""
-        print(f"{name}, {case}: {size:,} bytes until the exit, in {requests} requests{note}", flush=True)
+        note = f", {before_main} of them before main" if case == LAZY_COLD else ""
+        print(f"{name}: {case}: {size:,} bytes until the exit, in {requests} requests{note}", flush=True)
     if before_main > MOST_REQUESTS_BEFORE_MAIN:
-        raise BenchError(f"{name} made {before_main} requests before main")
-    if any(len(each.requests) != 1 or each.received_bytes > MOST_WARM_BYTES for each in traffic["warm"]):
+        raise BenchError(f"a lazy start of {name} made {before_main} requests before main")
+    if any(len(each.requests) != 1 or each.received_bytes > MOST_WARM_BYTES
+           for each in traffic[RUN_WARM] + traffic[LAUNCHER_WARM]):
         raise BenchError(f"a warm start of {name} did more than ask whether the snapshot had changed")
 
 
@@ -89,16 +117,16 @@ def _mean(case: str, comparisons: list[Comparison]) -> Comparison:
     """Round by round, the geometric mean over the workloads."""
     ours = [statistics.geometric_mean(times) for times in zip(*(each.subject for each in comparisons))]
     theirs = [statistics.geometric_mean(times) for times in zip(*(each.baseline for each in comparisons))]
-    return Comparison(f"geometric mean, {case}", replace(TIME, at_most=CASES[case]), "java -cp", ours, theirs)
+    return Comparison(f"geometric mean: {case}", replace(TIME, at_most=TARGETS.get(case)), BASELINE, ours, theirs)
 
 
 def run(settings: Settings) -> list[Comparison]:
-    print(f"JDK {jdks.default().major}, {ROUND_TRIP_MS} ms and {MBIT} Mbit/s; "
-          f"a stock URLClassLoader with one URL per jar on {servers.nginx_version()}")
+    print(f"JDK {jdks.default().major}; the fast link has {FAST[0]} ms and {FAST[1]} Mbit/s, the slow one {SLOW[0]} ms "
+          f"and {SLOW[1]} Mbit/s; a stock URLClassLoader with one URL per jar on {servers.nginx_version()}")
     results = []
     for name in WORKLOADS:
         (settings.scratch / name).mkdir()
         app = Application(workloads.load(name), settings.scratch / name, settings.classd)
         results.append(_measure(app, settings))
-    by_case = {case: [result[case] for result in results] for case in CASES}
+    by_case = {case: [result[case] for result in results] for case in results[0]}
     return [row for case, rows in by_case.items() for row in (*rows, _mean(case, rows))]
