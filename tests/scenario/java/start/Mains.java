@@ -155,6 +155,23 @@ public final class Mains {
         }
     }
 
+    /** Loads the class that it is given on a virtual thread whose interrupt is set. */
+    static final class Interrupted {
+        public static void main(String[] args) throws ReflectiveOperationException, InterruptedException {
+            Runnable load = () -> {
+                say("asking");
+                Thread.currentThread().interrupt();
+                try {
+                    String name = Class.forName(args[0]).getName();
+                    say(name + (Thread.interrupted() ? ", and still interrupted" : ", but the interrupt is lost"));
+                } catch (ClassNotFoundException e) {
+                    throw new AssertionError(e);
+                }
+            };
+            ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, load)).join();
+        }
+    }
+
     private static void sayAfter(Thread other, String words) {
         try {
             other.join();
