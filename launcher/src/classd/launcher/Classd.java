@@ -1,6 +1,7 @@
 package classd.launcher;
 
 import classd.launcher.internal.cache.Settings;
+import classd.launcher.internal.embed.EmbeddedSnapshot;
 import classd.launcher.internal.http.Address;
 import classd.launcher.internal.lazy.LazySnapshot;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.time.Duration;
  */
 public final class Classd {
     private final Settings settings = new Settings();
+    private boolean lazy;
 
     private Classd() {}
 
@@ -74,17 +76,34 @@ public final class Classd {
         return this;
     }
 
+    /** Makes {@link #open} fail if no server confirms the version, even with a full cache. */
+    public Classd fresh() {
+        settings.fresh = true;
+        return this;
+    }
+
     /**
-     * Pins a snapshot and returns the loader, under its ancestors and the JDK's platform loader.
-     * Its lookups throw {@link FetchError} if they need a jar that cannot be fetched. Closing it
-     * closes the ancestors too.
+     * Lets {@link #open} return before the jars have arrived, if the loader has a start-up list.
+     * A later lookup may then wait for a jar, and throws {@link FetchError} if it cannot be had.
+     */
+    public Classd lazy() {
+        lazy = true;
+        return this;
+    }
+
+    /**
+     * Pins a snapshot, fetches its jars, and returns the loader, under its ancestors and the JDK's
+     * platform loader. Closing it closes the ancestors too, and lets the cache evict the jars.
      *
-     * @throws IOException if the server refuses, or neither it nor the cache has the snapshot
+     * @throws IOException if the server refuses, if neither it nor the cache has the snapshot, or
+     *     if the loader has JVM options, agents or modules
      */
     public URLClassLoader open() throws IOException {
+        if (!lazy) {
+            return EmbeddedSnapshot.open(settings, FetchError.REPORTER);
+        }
         LazySnapshot snapshot = LazySnapshot.open(settings, FetchError.REPORTER);
-        snapshot.cached.session.approve();
-        snapshot.fetchRestInBackground();
+        snapshot.begin();
         return snapshot.loader;
     }
 }

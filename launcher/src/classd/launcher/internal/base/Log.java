@@ -1,5 +1,7 @@
 package classd.launcher.internal.base;
 
+import java.nio.file.FileSystemException;
+
 /** The launcher's own messages. */
 public final class Log {
     private Log() {}
@@ -11,6 +13,10 @@ public final class Log {
     /** Why something failed, in words for a message. */
     public static String reason(Throwable failure) {
         String message = failure.getMessage();
+        if (failure instanceof FileSystemException
+                && ((FileSystemException) failure).getReason() == null) {
+            return failure.getClass().getSimpleName(); // Its message is only the path.
+        }
         return message != null ? message : failure.getClass().getSimpleName();
     }
 

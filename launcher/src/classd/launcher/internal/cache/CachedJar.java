@@ -11,11 +11,15 @@ import java.util.jar.JarFile;
 public final class CachedJar {
     public final Description.Jar description;
     public final File file;
+    private final File lender; // The jar's folder in another cache, or null.
+    private final Session session;
     private volatile boolean checked; // Changed under this, which is held across a download.
 
-    CachedJar(Description.Jar description, File file) {
+    CachedJar(Description.Jar description, File folder, File lender, Session session) {
         this.description = description;
-        this.file = file;
+        this.lender = lender;
+        this.session = session;
+        file = new File(folder, Cache.fileName(description.name));
     }
 
     /** A quick look, which does not see all damage. */
@@ -23,7 +27,7 @@ public final class CachedJar {
         return file.length() == description.size && file.isFile();
     }
 
-    /** Whether {@link #ensure} has nothing to do. Another process may evict a jar at any time. */
+    /** Whether {@link #ensure} has nothing to do. */
     public boolean isReady() {
         return checked && isPresent();
     }
@@ -37,7 +41,9 @@ public final class CachedJar {
             if (file.exists() && !CheckedFile.isIntact(file)) { // It may have only just arrived.
                 Log.say("the cached " + description.name + " is damaged; fetching it again");
             }
-            JarDownload.run(remote, description, file);
+            if (JarDownload.run(remote, description, file, lender)) {
+                session.note("fetched " + description.name + " (" + description.size + " bytes)");
+            }
         }
         checked = true;
     }

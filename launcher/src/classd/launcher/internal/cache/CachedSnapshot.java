@@ -1,27 +1,69 @@
 package classd.launcher.internal.cache;
 
+import classd.launcher.internal.base.DiskFailure;
 import classd.launcher.internal.snapshot.Description;
+import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
-/** The jars of one loader and its ancestors, whether or not they are cached yet. Thread-safe. */
-public final class CachedSnapshot {
+/**
+ * The jars of one loader and its ancestors in one cache, whether or not they are there yet. Until
+ * it is closed, none of them is evicted. Thread-safe.
+ */
+public final class CachedSnapshot implements Closeable {
     public final Session session;
+    public final Cache cache;
     public final Description description;
     public final Description.Loader loader;
-    public final List<CachedJar> jars = new ArrayList<>(); // In the order of the lineage.
+    public final Hold hold;
+    public final List<CachedJar> jars = new ArrayList<>(); // Class paths, in the lineage's order.
+    public final List<CachedJar> everyJar = new ArrayList<>(); // With agents and modules.
+    private boolean closed; // Guarded by this.
 
-    public CachedSnapshot(Session session, Description description, String loaderName)
-            throws IOException {
+    /** @param lender another cache, whose jars need no download */
+    CachedSnapshot(Session session, Cache cache, Cache lender, Description description,
+            Description.Loader loader) throws DiskFailure {
         this.session = session;
+        this.cache = cache;
         this.description = description;
-        loader = description.loader(loaderName);
+        this.loader = loader;
+        List<String> items = new ArrayList<>();
         for (Description.Loader each : loader.lineage()) {
-            for (Description.Jar jar : each.jars) {
-                jars.add(new CachedJar(jar, session.cache.jar(jar)));
+            for (Description.Jar jar : each.everyJar) {
+                String item = "jars/" + jar.sha256;
+                CachedJar cached = new CachedJar(jar, cache.use(item), lender.find(item), session);
+                items.add(item);
+                everyJar.add(cached);
+                if (jar.role == Description.Role.CLASS_PATH) {
+                    jars.add(cached);
+                }
             }
         }
+        hold = Hold.take(cache.use(treeOf(description, loader.name)));
+        try {
+            hold.list(items);
+        } catch (DiskFailure e) {
+            hold.close();
+            throw e;
+        }
+    }
+
+    /** The name of the item that has a loader's hold and its layouts. */
+    public static String treeOf(Description description, String loaderName) {
+        return "trees/" + description.id.substring(0, 32) + "-" + loaderName;
+    }
+
+    /** The folder of a further item, which is marked as used, and held like the jars. */
+    public File use(String item) {
+        try {
+            hold.list(Collections.singleton(item));
+        } catch (DiskFailure e) {
+            // In a cache that can only be read, the item may be there all the same.
+        }
+        return cache.use(item);
     }
 
     public boolean hasEveryJar() {
@@ -33,26 +75,32 @@ public final class CachedSnapshot {
     }
 
     public long missingBytes() {
-        return bytes(missing(jars));
+        return bytes(missing(everyJar));
     }
 
     /** Fetches those of the jars that are missing, several at a time. */
     public void fetch(List<CachedJar> wanted) throws IOException {
-        List<CachedJar> missing = missing(wanted);
-        if (!missing.isEmpty()) {
+        ensure(missing(wanted));
+    }
+
+    /** Returns when all of these jars are there and intact. */
+    public void ensure(List<CachedJar> wanted) throws IOException {
+        if (!missing(wanted).isEmpty()) {
             makeRoom();
-            ParallelFetch.run(missing, session.remote);
+        }
+        if (!wanted.isEmpty()) {
+            ParallelFetch.run(wanted, session.remote);
         }
     }
 
     /** Evicts what it takes for all the jars to fit. */
     public void makeRoom() {
-        session.cache.makeRoom(missingBytes());
+        Eviction.makeRoom(cache, missingBytes());
     }
 
     /** Notes that the cache can now start this snapshot without the server. */
     public void noteCached() {
-        session.noteCached(description);
+        session.noteCached(this);
     }
 
     private static List<CachedJar> missing(List<CachedJar> jars) {
@@ -71,5 +119,13 @@ public final class CachedSnapshot {
             sum += jar.description.size;
         }
         return sum;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            hold.close();
+        }
     }
 }

@@ -2,6 +2,7 @@ package classd.launcher.internal.cache;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import classd.launcher.internal.base.DiskFailure;
 import classd.launcher.internal.base.Io;
 import java.io.File;
 import java.io.FileInputStream;
@@ -23,12 +24,12 @@ public final class CheckedFile {
      * Commits a draft whose content is known to be right. Returns false if another process has
      * removed the draft, and has not left a good file in its place.
      */
-    public static boolean commit(Draft draft, File target) throws IOException {
+    public static boolean commit(Draft draft, File target) throws DiskFailure {
         try {
             Draft.write(checksumFile(target), checksum(draft.file));
         } catch (IOException e) {
             if (draft.file.exists() && !isIntact(target)) {
-                throw e;
+                throw new DiskFailure(target, e);
             }
         }
         if (!draft.commit()) {
@@ -46,11 +47,24 @@ public final class CheckedFile {
         }
     }
 
+    /** The CRC that an intact file has beside it. */
+    public static long recordedCrc(File file) throws DiskFailure {
+        try (InputStream in = new FileInputStream(checksumFile(file))) {
+            return Long.parseLong(new String(Io.readAll(in, MAX_CHECKSUM_BYTES), US_ASCII), 16);
+        } catch (IOException | NumberFormatException e) {
+            throw new DiskFailure("another process evicted " + file);
+        }
+    }
+
     private static File checksumFile(File file) {
         return new File(file.getParentFile(), ".crc");
     }
 
     private static byte[] checksum(File file) throws IOException {
+        return Long.toHexString(crcOf(file)).getBytes(US_ASCII);
+    }
+
+    public static long crcOf(File file) throws IOException {
         CRC32 crc = new CRC32();
         byte[] buffer = new byte[Io.BUFFER_SIZE];
         try (InputStream in = new FileInputStream(file)) {
@@ -58,6 +72,6 @@ public final class CheckedFile {
                 crc.update(buffer, 0, count);
             }
         }
-        return Long.toHexString(crc.getValue()).getBytes(US_ASCII);
+        return crc.getValue();
     }
 }

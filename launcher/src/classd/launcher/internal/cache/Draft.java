@@ -1,18 +1,19 @@
 package classd.launcher.internal.cache;
 
+import classd.launcher.internal.base.DiskFailure;
 import classd.launcher.internal.base.Io;
-import classd.launcher.internal.base.Log;
 import java.io.Closeable;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 
 /**
  * A file that is written under a name of its own and then renamed, so that other processes see all
- * of it or nothing. This is why the cache needs no lock.
+ * of it or nothing. None is synced: after a power cut, checksums find what did not reach the disk.
  */
 public final class Draft implements Closeable {
     private static final String SUFFIX = ".part";
@@ -22,7 +23,7 @@ public final class Draft implements Closeable {
     private final File target;
     private boolean kept;
 
-    public Draft(File target) throws IOException {
+    public Draft(File target) throws DiskFailure {
         this.target = target;
         File folder = target.getAbsoluteFile().getParentFile();
         folder.mkdirs();
@@ -33,19 +34,42 @@ public final class Draft implements Closeable {
                 candidate = new File(folder, "." + Long.toHexString(System.nanoTime()) + SUFFIX);
             } while (!candidate.createNewFile());
         } catch (IOException e) {
-            throw new IOException("cannot write in " + folder + ": " + Log.reason(e), e);
+            throw new DiskFailure(target, e);
         }
         file = candidate;
     }
 
-    public static void write(File target, byte[] bytes) throws IOException {
+    public static void write(File target, byte[] bytes) throws DiskFailure {
         try (Draft draft = new Draft(target)) {
             try (FileOutputStream out = new FileOutputStream(draft.file)) {
                 out.write(bytes);
+            } catch (IOException e) {
+                throw new DiskFailure(target, e);
             }
-            if (!draft.commit()) {
-                throw new IOException("another process removed the draft of " + target);
+            draft.commitOrFail();
+        }
+    }
+
+    /** Makes a hard link, or where the file system refuses one, a copy. */
+    public static void link(File target, File source) throws DiskFailure {
+        try (Draft draft = new Draft(target)) {
+            try {
+                draft.file.delete();
+                Files.createLink(draft.file.toPath(), source.toPath());
+            } catch (IOException | UnsupportedOperationException refused) {
+                Files.copy(source.toPath(), draft.file.toPath());
             }
+            draft.commitOrFail();
+        } catch (IOException e) {
+            throw new DiskFailure(target, e);
+        }
+    }
+
+    RandomAccessFile open() throws DiskFailure {
+        try {
+            return new RandomAccessFile(file, "rw");
+        } catch (IOException e) {
+            throw new DiskFailure(target, e);
         }
     }
 
@@ -72,7 +96,7 @@ public final class Draft implements Closeable {
     }
 
     /** Returns false if another process has swept or evicted the draft. */
-    public boolean commit() throws IOException {
+    public boolean commit() throws DiskFailure {
         try {
             if (!file.renameTo(target)) {
                 // Replaces the target where renameTo does not, or else says why it cannot.
@@ -81,6 +105,14 @@ public final class Draft implements Closeable {
             return true;
         } catch (NoSuchFileException e) {
             return false;
+        } catch (IOException e) {
+            throw new DiskFailure(target, e);
+        }
+    }
+
+    public void commitOrFail() throws DiskFailure {
+        if (!commit()) {
+            throw new DiskFailure("another process removed the draft of " + target);
         }
     }
 

@@ -1,5 +1,6 @@
 package classd.launcher.internal.cache;
 
+import classd.launcher.internal.base.DiskFailure;
 import classd.launcher.internal.base.Io;
 import classd.launcher.internal.base.Percent;
 import classd.launcher.internal.base.Sha256;
@@ -23,44 +24,55 @@ final class JarDownload extends Request {
 
     private final Description.Jar jar;
     private final RandomAccessFile out;
+    private final File target;
     private final MessageDigest digest = Sha256.start();
     private final byte[] buffer = new byte[Io.BUFFER_SIZE];
     private long length; // Of what is written and digested.
     private boolean inherited; // Whether some of that is another process's.
 
-    private JarDownload(Description.Jar jar, RandomAccessFile out) {
+    private JarDownload(Description.Jar jar, RandomAccessFile out, File target) {
         super(jar.name, "/_jars/" + jar.sha256 + "/" + Percent.encodeSegment(jar.name));
         this.jar = jar;
         this.out = out;
+        this.target = target;
     }
 
-    static void run(Remote remote, Description.Jar jar, File target) throws IOException {
+    /**
+     * Returns whether it took a server.
+     *
+     * @param lender the jar's folder in another cache, or null
+     */
+    static boolean run(Remote remote, Description.Jar jar, File target, File lender)
+            throws IOException {
         for (int tries = 0; tries < MAX_LOST_DRAFTS; tries++) {
-            File earlier = longestFile(target.getParentFile());
+            File earlier = longestFile(target, lender);
             try (Draft draft = new Draft(target)) {
-                try (RandomAccessFile out = new RandomAccessFile(draft.file, "rw")) {
-                    JarDownload download = new JarDownload(jar, out);
-                    boolean whole = earlier != null && download.inherit(earlier);
+                boolean whole;
+                try (RandomAccessFile out = draft.open()) {
+                    JarDownload download = new JarDownload(jar, out, target);
+                    whole = earlier != null && download.inherit(earlier);
                     Draft.sweepAbandoned(target);
                     if (!whole) {
                         download.fetch(remote, draft);
                     }
                 }
                 if (CheckedFile.commit(draft, target)) {
-                    return;
+                    return !whole;
                 }
             }
         }
-        throw new IOException("another process keeps evicting " + jar.name + " from the cache");
+        throw new DiskFailure("another process keeps evicting " + jar.name);
     }
 
-    /** An unfinished download, the same jar under another name, or null. */
-    private static File longestFile(File folder) {
+    /** An unfinished download, the same jar under another name or in another cache, or null. */
+    private static File longestFile(File target, File lender) {
         File longest = null;
-        for (File file : Io.list(folder)) {
-            boolean holdsJar = Draft.isDraft(file) || !file.getName().startsWith(".");
-            if (holdsJar && (longest == null || file.length() > longest.length())) {
-                longest = file;
+        for (File folder : new File[] {lender, target.getParentFile()}) {
+            for (File file : folder != null ? Io.list(folder) : new File[0]) {
+                boolean holdsJar = Draft.isDraft(file) || !file.getName().startsWith(".");
+                if (holdsJar && (longest == null || file.length() > longest.length())) {
+                    longest = file;
+                }
             }
         }
         return longest;
@@ -84,6 +96,8 @@ final class JarDownload extends Request {
     private boolean inherit(File earlier) throws IOException {
         try (InputStream in = new FileInputStream(earlier)) {
             append(in);
+        } catch (DiskFailure e) {
+            throw e;
         } catch (IOException e) {
             restart();
         }
@@ -93,7 +107,8 @@ final class JarDownload extends Request {
 
     @Override
     protected String headers() {
-        return length > 0 ? "Range: bytes=" + length + "-\r\n" : "";
+        // A connection may break after its last byte, and no range begins at the end.
+        return length > 0 && length < jar.size ? "Range: bytes=" + length + "-\r\n" : "";
     }
 
     @Override
@@ -110,21 +125,29 @@ final class JarDownload extends Request {
         if (length < jar.size) {
             throw new IOException("it is truncated, at " + length + " of " + jar.size + " bytes");
         }
+        if (response.read() >= 0) {
+            restart();
+            throw new IOException("it is longer than its " + jar.size + " bytes");
+        }
         boolean blameless = inherited;
         if (!verifyOrRestart() && !blameless) {
-            throw new IOException("its SHA-256 digest does not match the snapshot's");
+            throw new IOException("its SHA-256 digest does not match the snapshot's;"
+                    + " check any proxy on the way, and run classd verify");
         }
     }
 
-    /** Stops at the jar's size: the digest judges the rest. */
+    /** Stops at the jar's size. */
     private void append(InputStream in) throws IOException {
         while (length < jar.size) {
             int count = in.read(buffer, 0, (int) Math.min(buffer.length, jar.size - length));
             if (count < 0) {
                 return;
             }
-            out.seek(length); // A failed write may have moved the position.
-            out.write(buffer, 0, count);
+            try {
+                out.write(buffer, 0, count);
+            } catch (IOException e) {
+                throw new DiskFailure(target, e);
+            }
             digest.update(buffer, 0, count);
             length += count;
         }

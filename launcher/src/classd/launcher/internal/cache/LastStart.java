@@ -18,7 +18,7 @@ import java.io.InputStream;
 final class LastStart {
     private static final int MAX_BYTES = 2 * Description.MAX_BYTES;
 
-    private final File file;
+    private final File file; // Null if the cache has no root.
     private final String address;
 
     LastStart(Cache cache, Address address) {
@@ -26,8 +26,19 @@ final class LastStart {
         this.address = address.toString();
     }
 
+    boolean isLaterThan(LastStart other) {
+        return time() > other.time();
+    }
+
+    private long time() {
+        return file != null ? file.lastModified() : 0;
+    }
+
     /** Returns null if there is none, or if it is damaged. */
     Description read() {
+        if (file == null) {
+            return null;
+        }
         try (InputStream in = new FileInputStream(file)) {
             String text = new String(Io.readAll(in, MAX_BYTES), ISO_8859_1);
             String[] lines = text.split("\n", 4);

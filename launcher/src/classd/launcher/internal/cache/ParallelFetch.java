@@ -5,6 +5,8 @@ import classd.launcher.internal.http.Remote;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 
@@ -22,15 +24,34 @@ final class ParallelFetch extends Task {
     }
 
     static void run(List<CachedJar> jars, Remote remote) throws IOException {
-        Queue<CachedJar> queue = new ArrayDeque<>(jars);
+        List<CachedJar> bySize = new ArrayList<>(jars);
+        Collections.sort(bySize, new LargestFirst());
+        Queue<CachedJar> queue = new ArrayDeque<>(bySize);
         List<Task> tasks = new ArrayList<>();
         while (tasks.size() < Math.min(CONNECTIONS, jars.size())) {
             Task task = new ParallelFetch(queue, remote);
             task.start();
             tasks.add(task);
         }
+        // All of them end first, so that none leaves a draft behind.
+        IOException failure = null;
         for (Task task : tasks) {
-            task.await();
+            try {
+                task.await();
+            } catch (IOException e) {
+                failure = failure != null ? failure : e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** So that no long download begins last. */
+    private static final class LargestFirst implements Comparator<CachedJar> {
+        @Override
+        public int compare(CachedJar one, CachedJar other) {
+            return Long.compare(other.description.size, one.description.size);
         }
     }
 

@@ -3,6 +3,7 @@ package classd.launcher.internal.cache;
 import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Sha256;
 import classd.launcher.internal.base.Task;
+import classd.launcher.internal.http.Address;
 import classd.launcher.internal.http.Refusal;
 import classd.launcher.internal.http.Remote;
 import classd.launcher.internal.snapshot.Description;
@@ -10,29 +11,40 @@ import classd.launcher.internal.snapshot.DescriptionRequest;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** One start's dealings with the server and the cache, from asking for the snapshot to the exit. */
+/** One start's dealings with the server, and its memory of the last good start. */
 public final class Session implements Closeable {
-    public final Cache cache;
+    public final Address address;
+    public final Cache cache; // The user's.
     public final Remote remote; // For what somebody is waiting for.
     public final Description known; // From the last good start, or null.
+    final Cache temporary; // As it was found.
+    private final Cache knownIn;
+    private final boolean fresh;
+    private final boolean verbose;
     private final Remote background;
-    private final LastStart lastStart;
     private final DescriptionRequest request;
     private final Task asking;
+    private Description current; // Only the opening thread asks for it.
     private volatile boolean offline;
     private Thread exitHook; // Guarded by this.
-    private Description cached; // One that the cache can start. Guarded by this.
+    private CachedSnapshot cached; // One that its cache can start. Guarded by this.
     private boolean approved; // Guarded by this.
     private boolean remembered; // Guarded by this.
 
     /** Starts to ask the server. */
-    public Session(Settings settings) throws IOException {
-        cache = Cache.open(settings);
+    public Session(Settings settings) {
+        address = settings.address;
+        fresh = settings.fresh;
+        verbose = settings.verbose;
         remote = settings.newRemote();
         background = settings.newRemote();
-        lastStart = new LastStart(cache, settings.address);
-        known = lastStart.read();
-        request = new DescriptionRequest(settings.address, known);
+        cache = Cache.open(settings);
+        temporary = cache.temporary(false);
+        LastStart usual = new LastStart(cache, address);
+        LastStart other = new LastStart(temporary, address);
+        knownIn = other.isLaterThan(usual) ? temporary : cache;
+        known = (knownIn == cache ? usual : other).read();
+        request = new DescriptionRequest(address, known, known != null && !fresh);
         asking = new Task("snapshot") {
             @Override
             protected void work() throws IOException {
@@ -40,13 +52,17 @@ public final class Session implements Closeable {
             }
         };
         asking.start();
-        if (cache.isTemporary()) {
-            hookExit();
-        }
     }
 
     /** The snapshot to start: the server's, or during an outage the last good one. */
     public Description current() throws IOException {
+        if (current == null) {
+            current = awaitAnswer();
+        }
+        return current;
+    }
+
+    private Description awaitAnswer() throws IOException {
         if (known == null) {
             Sha256.warmUp();
         }
@@ -55,6 +71,8 @@ public final class Session implements Closeable {
         } catch (IOException e) {
             if (known == null || e instanceof Refusal) {
                 throw e;
+            } else if (fresh) {
+                throw new IOException("--fresh forbids a start from the cache: " + Log.reason(e), e);
             }
             Log.say(Log.reason(e) + "; starting offline from the cache, with snapshot "
                     + known.id.substring(0, 12));
@@ -63,15 +81,24 @@ public final class Session implements Closeable {
         }
         background.follow(remote);
         // An answer that cannot be read is no outage: the old version must not start in its place.
-        return request.result();
+        Description answer = request.result();
+        note("snapshot " + answer.id + ", from " + remote.lastUrl());
+        return answer;
     }
 
     public boolean isOffline() {
         return offline;
     }
 
-    synchronized void noteCached(Description description) {
-        cached = description;
+    /** Says something under --verbose. */
+    public void note(String message) {
+        if (verbose) {
+            Log.say(message);
+        }
+    }
+
+    synchronized void noteCached(CachedSnapshot snapshot) {
+        cached = snapshot;
         writeLastStart();
     }
 
@@ -82,45 +109,40 @@ public final class Session implements Closeable {
     }
 
     private void writeLastStart() {
-        if (approved && cached != null && cached != known && !remembered) {
+        if (approved && cached != null && !remembered) {
             remembered = true;
-            lastStart.write(cached);
+            if (cached.description != known || !cached.cache.root.equals(knownIn.root)) {
+                new LastStart(cached.cache, address).write(cached.description);
+            }
         }
     }
 
     /** For what nobody need wait for, and what the JVM's exit may cut short. */
-    public Remote background() {
-        hookExit();
-        return background;
-    }
-
-    /** Even a daemon thread delays the JVM's exit by 300 ms, if it is blocked in a read. */
-    private synchronized void hookExit() {
+    public synchronized Remote background() {
+        // Even a daemon thread delays the JVM's exit by 300 ms, if it is blocked in a read.
         if (exitHook == null) {
-            exitHook = new ExitHook(background, cache);
+            exitHook = new ExitHook(background);
             try {
                 Runtime.getRuntime().addShutdownHook(exitHook);
             } catch (IllegalStateException exiting) {
                 // Then the delay is all that is lost.
             }
         }
+        return background;
     }
 
     /** Static, so that the JVM's list of hooks keeps no loader alive. */
     private static final class ExitHook extends Task {
         private final Remote background;
-        private final Cache cache;
 
-        ExitHook(Remote background, Cache cache) {
+        ExitHook(Remote background) {
             super("exit");
             this.background = background;
-            this.cache = cache;
         }
 
         @Override
         protected void work() {
             background.close();
-            cache.deleteOnExitIfTemporary();
         }
     }
 
@@ -128,7 +150,6 @@ public final class Session implements Closeable {
     public synchronized void close() {
         remote.close();
         background.close();
-        cache.close();
         try {
             if (exitHook != null) {
                 Runtime.getRuntime().removeShutdownHook(exitHook);

@@ -14,7 +14,9 @@ public final class Settings {
     public File cache; // Null for the default.
     public long cacheLimit = 2L << 30;
     public int timeoutMillis = 10_000;
-    public int retries = 4;
+    public int retries = Remote.USUAL_RETRIES;
+    public boolean fresh;
+    public boolean verbose;
 
     /** @throws IllegalArgumentException unless the URL names a namespace */
     public void setAddress(String url) {

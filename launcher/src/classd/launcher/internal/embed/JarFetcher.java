@@ -3,6 +3,7 @@ package classd.launcher.internal.embed;
 import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CachedSnapshot;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -20,7 +21,8 @@ final class JarFetcher {
     void ensure(CachedJar jar) {
         try {
             if (!jar.isReady()) {
-                jar.ensure(snapshot.session.remote);
+                // On threads of its own: an interrupt closes the sockets of a virtual thread.
+                snapshot.ensure(Collections.singletonList(jar));
             }
         } catch (IOException e) {
             throw error(e);

@@ -41,8 +41,17 @@ public class Sources implements Closeable {
 
     /** That of the first source of the snapshot's loader, or null. */
     public final Manifest firstManifest() throws IOException {
-        int own = snapshot.loader.jars.size();
-        return own > 0 ? manifest(all.get(all.size() - own)) : null;
+        return snapshot.loader.jars.isEmpty() ? null : manifest(first());
+    }
+
+    /** Whether that source has the entry. */
+    public final boolean firstHas(String name) {
+        return !candidates(Collections.singletonList(first()), name).isEmpty()
+                && find(first(), name) != null;
+    }
+
+    private Source first() {
+        return all.get(all.size() - snapshot.loader.jars.size());
     }
 
     /** Those of one loader's sources that are worth a {@link #search} for the name. */
@@ -93,6 +102,7 @@ public class Sources implements Closeable {
         for (Source source : all) {
             source.close();
         }
+        snapshot.close();
         snapshot.session.close();
     }
 }

@@ -14,7 +14,6 @@ import java.net.Proxy;
 import java.net.ProxySelector;
 import java.net.Socket;
 import java.net.URI;
-import java.net.UnknownHostException;
 
 /**
  * One HTTP connection. HttpURLConnection is slow to start, and obeys global hooks that belong to
@@ -75,8 +74,9 @@ public final class Connection implements Closeable {
 
     private void connect(Location location, int timeoutMillis) throws IOException {
         Proxy proxy = proxy();
-        forwarded = proxy.type() == Proxy.Type.HTTP && !location.secure;
-        if (forwarded) {
+        boolean viaHttp = proxy.type() == Proxy.Type.HTTP;
+        forwarded = viaHttp && !location.secure;
+        if (viaHttp) {
             InetSocketAddress address = (InetSocketAddress) proxy.address();
             dialHost(address.getHostString(), address.getPort(), timeoutMillis);
         } else if (proxy.type() == Proxy.Type.DIRECT) {
@@ -87,6 +87,9 @@ public final class Connection implements Closeable {
         }
         transport.setTcpNoDelay(true);
         transport.setSoTimeout(timeoutMillis);
+        if (viaHttp && location.secure) {
+            Tunnel.open(transport, location);
+        }
         socket = location.secure ? Tls.over(transport, location) : transport;
         in = new BufferedInputStream(socket.getInputStream());
     }
@@ -101,12 +104,7 @@ public final class Connection implements Closeable {
 
     /** Tries each of the host's addresses in turn. */
     private void dialHost(String host, int port, int timeoutMillis) throws IOException {
-        InetAddress[] addresses;
-        try {
-            addresses = InetAddress.getAllByName(host);
-        } catch (UnknownHostException e) {
-            throw new UnknownHostException("unknown host " + Log.reason(e));
-        }
+        InetAddress[] addresses = NameLookup.addressesOf(host, timeoutMillis);
         for (int i = 0; ; i++) {
             try {
                 dial(Proxy.NO_PROXY, new InetSocketAddress(addresses[i], port), timeoutMillis);

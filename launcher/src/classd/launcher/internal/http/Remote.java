@@ -1,6 +1,8 @@
 package classd.launcher.internal.http;
 
+import classd.launcher.internal.base.DiskFailure;
 import classd.launcher.internal.base.Log;
+import classd.launcher.internal.base.Task;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -12,8 +14,12 @@ import java.util.List;
 
 /** A namespace on a server and its mirrors: whom to ask, and when to give up. Thread-safe. */
 public final class Remote implements Closeable {
-    private static final int IMPATIENT_TIMEOUT_MILLIS = 2000;
-    private static final int IMPATIENT_RETRIES = 2;
+    /** A few retries, and for a minute while a server says that it is busy. */
+    public static final int USUAL_RETRIES = -1;
+
+    private static final int RETRIES = 4;
+    private static final int RETRIES_WITH_FALLBACK = 2;
+    private static final long BUSY_PATIENCE_NANOS = 60_000_000_000L; // Outlasts a rolling restart.
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
 
@@ -22,10 +28,12 @@ public final class Remote implements Closeable {
         final String url; // Up to the namespace.
         final String token;
 
-        Host(Address address, String usualNamespace, String usualToken) {
+        Host(Address address, Address server, String usualToken) {
             url = address.server + "/ns/"
-                    + (address.namespace != null ? address.namespace : usualNamespace);
-            token = address.token != null ? address.token : usualToken;
+                    + (address.namespace != null ? address.namespace : server.namespace);
+            boolean isWeaker =
+                    server.server.startsWith("https:") && !address.server.startsWith("https:");
+            token = address.token != null ? address.token : isWeaker ? null : usualToken;
         }
     }
 
@@ -34,13 +42,17 @@ public final class Remote implements Closeable {
     private final int timeoutMillis;
     private final int retries;
     private volatile int lastGood; // The host to try first.
+    private boolean hasSaidWaiting; // Guarded by this.
 
-    /** The token, which may be null, goes to each host whose address has none. */
+    /**
+     * The token, which may be null, goes to each host whose address has none, but never to an http
+     * mirror of an https server.
+     */
     public Remote(Address server, List<Address> mirrors, String token, int timeoutMillis,
             int retries) {
-        hosts.add(new Host(server, server.namespace, token));
+        hosts.add(new Host(server, server, token));
         for (Address mirror : mirrors) {
-            hosts.add(new Host(mirror, server.namespace, token));
+            hosts.add(new Host(mirror, server, token));
         }
         this.timeoutMillis = timeoutMillis;
         this.retries = retries;
@@ -49,6 +61,11 @@ public final class Remote implements Closeable {
     /** Starts with the host that last answered the other. */
     public void follow(Remote other) {
         lastGood = other.lastGood;
+    }
+
+    /** The host that answered last, without any token. */
+    public String lastUrl() {
+        return hosts.get(lastGood).url;
     }
 
     /** Whether the last answer came from a mirror. */
@@ -74,41 +91,80 @@ public final class Remote implements Closeable {
     }
 
     private void fetchInRounds(Request request) throws IOException {
-        boolean impatient = request.isImpatient();
-        int timeout = impatient ? Math.min(timeoutMillis, IMPATIENT_TIMEOUT_MILLIS) : timeoutMillis;
-        int lastRound = impatient ? Math.min(retries, IMPATIENT_RETRIES) : retries;
+        boolean hasFallback = request.hasFallback();
+        int most = retries == USUAL_RETRIES ? RETRIES : retries;
+        most = hasFallback ? Math.min(most, RETRIES_WITH_FALLBACK) : most;
+        Long busySince = null;
         IOException[] failures = new IOException[hosts.size()];
-        for (int round = 0; ; round++) {
-            boolean hopeful = false;
-            for (int turn = 0, first = lastGood; turn < hosts.size(); turn++) {
-                int i = (first + turn) % hosts.size();
-                if (failures[i] instanceof Refusal) {
-                    continue;
-                }
-                try {
-                    attempt(hosts.get(i), request, timeout);
-                    lastGood = i;
-                    return;
-                } catch (Refusal e) {
-                    failures[i] = e;
-                    if (i == 0 && !request.isImmutable()) {
-                        throw giveUp(request, failures, 1);
-                    }
-                } catch (IOException e) {
-                    failures[i] = e;
-                    hopeful |= !(impatient && isUnreachable(e));
-                }
+        for (int round = 0; !askEach(request, failures); round++) {
+            HttpFailure busy = hasFallback ? null : firstBusy(failures);
+            if (busy != null && busySince == null) {
+                busySince = System.nanoTime();
             }
-            if (!hopeful || round == lastRound || http.isClosed()) {
+            boolean isWaitedOut = retries == USUAL_RETRIES && busySince != null
+                    && System.nanoTime() - busySince < BUSY_PATIENCE_NANOS;
+            if (!isHopeful(failures, hasFallback) || round >= most && !isWaitedOut
+                    || http.isClosed()) {
                 throw giveUp(request, failures, round + 1);
             }
-            pause(round);
+            if (busy != null && (round >= most || busy.retryAfterMillis > 0)) {
+                sayWaiting(busy);
+            }
+            pause(round, busy != null ? busy.retryAfterMillis : 0);
         }
     }
 
-    private void attempt(Host host, Request request, int timeout) throws IOException {
+    /** Returns whether a host answered, and notes why each before it did not. */
+    private boolean askEach(Request request, IOException[] failures) throws IOException {
+        for (int turn = 0, first = lastGood; turn < hosts.size(); turn++) {
+            int i = (first + turn) % hosts.size();
+            if (failures[i] instanceof Refusal) {
+                continue;
+            }
+            try {
+                attempt(hosts.get(i), request);
+                lastGood = i;
+                return true;
+            } catch (DiskFailure e) {
+                throw e;
+            } catch (IOException e) {
+                failures[i] = e;
+                if (e instanceof Refusal && i == 0 && !request.isImmutable()) {
+                    throw giveUp(request, failures, 1);
+                }
+            }
+        }
+        return false;
+    }
+
+    private static HttpFailure firstBusy(IOException[] failures) {
+        for (IOException failure : failures) {
+            if (failure instanceof HttpFailure && ((HttpFailure) failure).isBusy) {
+                return (HttpFailure) failure;
+            }
+        }
+        return null;
+    }
+
+    private static boolean isHopeful(IOException[] failures, boolean hasFallback) {
+        for (IOException failure : failures) {
+            if (!(failure instanceof Refusal || hasFallback && isUnreachable(failure))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private synchronized void sayWaiting(HttpFailure busy) {
+        if (!hasSaidWaiting) {
+            hasSaidWaiting = true;
+            Log.say("waiting for the server, which answers " + busy.getMessage());
+        }
+    }
+
+    private void attempt(Host host, Request request) throws IOException {
         Location location = new Location(host.url + request.path);
-        Connection connection = http.get(location, host.token, request.headers(), timeout);
+        Connection connection = http.get(location, host.token, request.headers(), timeoutMillis);
         try {
             Response response = connection.response();
             if (!request.accepts(response.status)) {
@@ -133,14 +189,16 @@ public final class Remote implements Closeable {
     private static IOException rejection(Host host, Response response) {
         int status = response.status;
         String detail = response.header("classd-error");
-        if (detail == null && status == 401) {
-            detail = host.token == null ? "set CLASSD_TOKEN" : "the token was not accepted";
+        boolean isDenial = status == 401 || status == 403 || status == 404;
+        boolean isFinal = isDenial && detail != null; // An ingress without a backend says 404 too.
+        if (isDenial && detail == null) {
+            detail = "that is not classd's answer, so the URL is wrong or no server is behind it";
         } else if (detail != null && host.token != null) {
             detail = detail.replace(host.token, "***");
         }
-        String message = "HTTP " + status + (detail != null ? " (" + detail + ")" : "");
-        boolean definite = status == 401 || status == 403 || status == 404;
-        return definite ? new Refusal(message) : new IOException(message);
+        String message = "HTTP " + status + (detail != null ? " (" + detail + ")" : "")
+                + (status == 401 && host.token == null ? "; set CLASSD_TOKEN" : "");
+        return isFinal ? new Refusal(message) : new HttpFailure(message, response);
     }
 
     private static boolean isUnreachable(IOException failure) {
@@ -166,18 +224,10 @@ public final class Remote implements Closeable {
         return failure;
     }
 
-    /** Jitter keeps a fleet from coming back in step. An interrupt is kept for later. */
-    private static void pause(int round) {
-        long longest = Math.min(FIRST_PAUSE_MILLIS << Math.min(round, 16), LONGEST_PAUSE_MILLIS);
-        boolean interrupted = Thread.interrupted();
-        try {
-            Thread.sleep(longest - (long) (Math.random() * longest / 2));
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+    /** Jitter keeps a fleet from coming back in step. */
+    private static void pause(int round, long leastMillis) {
+        long half = Math.min(FIRST_PAUSE_MILLIS << Math.min(round, 16), LONGEST_PAUSE_MILLIS) / 2;
+        Task.pause(Math.max(half, leastMillis) + Math.floorMod(System.nanoTime(), half));
     }
 
     public void closeIdle() {

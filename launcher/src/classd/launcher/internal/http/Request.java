@@ -23,7 +23,7 @@ public abstract class Request {
     }
 
     /** Whether the caller has something to fall back on, and would rather not wait for long. */
-    protected boolean isImpatient() {
+    protected boolean hasFallback() {
         return false;
     }
 

@@ -1,17 +1,16 @@
 package classd.launcher.internal.lazy;
 
 import classd.launcher.internal.base.Io;
+import classd.launcher.internal.cache.CacheChoice;
 import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Session;
 import classd.launcher.internal.cache.Settings;
+import classd.launcher.internal.embed.EmbeddedSnapshot;
 import classd.launcher.internal.embed.SnapshotLoader;
 import classd.launcher.internal.embed.Sources;
-import classd.launcher.internal.snapshot.Description;
 import java.io.File;
 import java.io.IOException;
 import java.net.URLClassLoader;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 
 /** A snapshot's loaders, opened from the start-up pack if there is one, ahead of their jars. */
@@ -38,44 +37,47 @@ public final class LazySnapshot {
      */
     public static LazySnapshot open(Settings settings, Function<IOException, Error> errors)
             throws IOException {
-        String name = settings.address.loader;
         Session session = new Session(settings);
-        LazySnapshot snapshot = null;
         try {
-            Description known = session.known;
-            EarlyPackRequest earlyRequest = null;
-            if (known == null) {
-                earlyRequest = new EarlyPackRequest(session.background(), settings.address);
-                earlyRequest.start();
-            } else {
-                // The usual answer is "unchanged", so get ready for that while the server is asked.
-                snapshot = new LazySnapshot(new CachedSnapshot(session, known, name), errors);
-                snapshot.openCachedPack();
+            Opening opening = new Opening(errors);
+            if (session.known == null) {
+                opening.earlyRequest = new EarlyPackRequest(session.background(), settings.address);
+                opening.earlyRequest.start();
             }
-            Description current = session.current();
-            if (current != known) {
-                if (snapshot != null) {
-                    Io.closeQuietly(snapshot.pack);
-                    session.cache.forgetUse();
-                }
-                snapshot = new LazySnapshot(new CachedSnapshot(session, current, name), errors);
-            }
-            snapshot.prepare(earlyRequest);
-            return snapshot;
+            EmbeddedSnapshot.checkFits(session);
+            return opening.run(session, false);
         } catch (IOException | RuntimeException | Error e) {
-            Io.closeQuietly(snapshot != null ? snapshot.pack : null);
             session.close();
             throw e;
         }
     }
 
-    private boolean openCachedPack() {
-        return pack != null && pack.openCached();
+    private static final class Opening extends CacheChoice<LazySnapshot> {
+        private final Function<IOException, Error> errors;
+        EarlyPackRequest earlyRequest; // Null once it has been used.
+
+        Opening(Function<IOException, Error> errors) {
+            this.errors = errors;
+        }
+
+        @Override
+        protected LazySnapshot fill(CachedSnapshot cached) throws IOException {
+            LazySnapshot snapshot = new LazySnapshot(cached, errors);
+            try {
+                snapshot.prepare(earlyRequest);
+                return snapshot;
+            } catch (IOException | RuntimeException | Error e) {
+                Io.closeQuietly(snapshot.pack);
+                throw e;
+            } finally {
+                earlyRequest = null;
+            }
+        }
     }
 
     /** The request may be null. */
     private void prepare(EarlyPackRequest earlyRequest) throws IOException {
-        boolean packed = openCachedPack();
+        boolean packed = pack != null && pack.openCached();
         // After an update most jars are here, and the rest cost less than a new pack.
         boolean wantsPack = !packed && pack != null && !session.isOffline()
                 && cached.missingBytes() > cached.totalBytes() / 2;
@@ -102,31 +104,11 @@ public final class LazySnapshot {
         Recorder.start(file, sources);
     }
 
-    /** Starts to fetch the jars that the pack has so far stood in for. */
-    public void fetchRestInBackground() {
+    /** Makes this the last good start, and begins to fetch the jars that the pack stands in for. */
+    public void begin() {
+        session.approve();
         if (pack != null && !session.isOffline() && !cached.hasEveryJar()) {
             new BackgroundFetch(cached, pack).start();
         }
-    }
-
-    /** Waits until the whole pack is cached, and returns its names; or null for want of one. */
-    public List<String> startupList() throws IOException {
-        if (pack == null) {
-            return null;
-        }
-        pack.awaitDownload();
-        if (!pack.openCached() && !session.isOffline()) {
-            pack.openRemote(session.remote, null);
-            pack.awaitDownload();
-        }
-        PackIndex index = pack.index();
-        if (index == null) {
-            return null;
-        }
-        List<String> names = new ArrayList<>();
-        for (PackIndex.Item item : index.items) {
-            names.add(item.name);
-        }
-        return names;
     }
 }

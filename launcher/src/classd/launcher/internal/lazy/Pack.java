@@ -22,7 +22,7 @@ final class Pack implements Closeable {
 
     Pack(CachedSnapshot snapshot) {
         this.snapshot = snapshot;
-        path = snapshot.session.cache.item("packs", snapshot.loader.startupIndex, "pack");
+        path = new File(snapshot.use("packs/" + snapshot.loader.startupIndex), "pack");
     }
 
     synchronized boolean openCached() {

@@ -29,7 +29,7 @@ final class PackedJarFile extends JarFile {
     }
 
     static JarFile of(PackedJar jar) throws IOException {
-        File empty = jar.cache.permanent("empty.jar");
+        File empty = jar.cache.find("empty.jar");
         try {
             return new PackedJarFile(empty, jar);
         } catch (IOException missingOrDamaged) {

@@ -21,7 +21,7 @@ final class PackedSources extends Sources {
         super(snapshot, errors);
         this.pack = pack;
         for (Source source : all) {
-            jars.add(new PackedJar(source, pack, snapshot.session.cache));
+            jars.add(new PackedJar(source, pack, snapshot.cache));
         }
     }
 

@@ -7,6 +7,7 @@ import classd.launcher.internal.base.Percent;
 import classd.launcher.internal.base.Sha256;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -19,15 +20,34 @@ public final class Description {
     /** Format 1, and a list of the features that a reader must have. */
     private static final long FORMAT_WITH_REQUIRES = 2;
 
+    private static final List<String> FEATURES = Arrays.asList("agents", "jvm_options", "modules");
+
     private static final String UPGRADE = "; upgrade the launcher from the server's /launcher.jar";
+
+    /** What a jar is given to java as. */
+    public enum Role {
+        CLASS_PATH("sources"), AGENT("agents"), MODULE("module_path");
+
+        final String key;
+
+        Role(String key) {
+            this.key = key;
+        }
+    }
 
     /** One jar. The name is the publisher's, and not to be trusted as a path. */
     public static final class Jar {
         public final String name;
         public final String sha256;
         public final long size;
+        public final Role role;
+        public final String via; // The name of the jar whose manifest brought it, or null.
+        public final String options; // An agent's, or null.
 
-        private Jar(Map<?, ?> json) throws IOException {
+        private Jar(Map<?, ?> json, Role role) throws IOException {
+            this.role = role;
+            via = optional(json, "via", String.class);
+            options = optional(json, "options", String.class);
             name = required(json, "name", String.class);
             sha256 = digest(json, "sha256");
             size = required(json, "size", Long.class);
@@ -40,15 +60,18 @@ public final class Description {
     /** One loader. */
     public static final class Loader {
         public final String name;
-        final Loader parent; // Null for bootstrap.
+        public final Loader parent; // Null for bootstrap.
         public final int depth; // Its place in its lineage.
-        private final boolean childFirst;
-        private final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
+        public final boolean childFirst;
+        public final List<String> parentFirst = new ArrayList<>(); // Like "org/slf4j/".
         public final boolean orderVaries; // Whether the order of search can depend on the name.
         final List<String> merge; // Patterns for more files whose every copy is read.
         public final String main; // Or null.
         public final String startupIndex; // Its startup.index, a digest; or null.
-        public final List<Jar> jars = new ArrayList<>();
+        public final String module; // NAME or NAME/CLASS, to start in place of a class; or null.
+        public final List<String> jvmOptions;
+        public final List<Jar> jars = new ArrayList<>(); // Its class path.
+        public final List<Jar> everyJar = new ArrayList<>(); // With its agents and modules.
 
         private Loader(Map<?, ?> json, Map<String, Loader> earlier) throws IOException {
             name = required(json, "name", String.class);
@@ -71,9 +94,18 @@ public final class Description {
             main = optional(json, "main", String.class);
             Map<?, ?> startup = optional(json, "startup", Map.class);
             startupIndex = startup == null ? null : digest(startup, "index");
-            for (Map<?, ?> source : items(json, "sources", Map.class)) {
+            module = optional(json, "module", String.class);
+            jvmOptions = items(json, "jvm_options", String.class);
+            addJars(jars, json, Role.CLASS_PATH);
+            everyJar.addAll(jars);
+            addJars(everyJar, json, Role.AGENT);
+            addJars(everyJar, json, Role.MODULE);
+        }
+
+        private static void addJars(List<Jar> jars, Map<?, ?> json, Role role) throws IOException {
+            for (Map<?, ?> source : items(json, role.key, Map.class)) {
                 if (!Boolean.TRUE.equals(source.get("jdk"))) {
-                    jars.add(new Jar(source));
+                    jars.add(new Jar(source, role));
                 }
             }
         }
@@ -94,6 +126,16 @@ public final class Description {
             boolean behindBootstrap = parent != null && prefersOwn(entryName);
             order.add(behindBootstrap ? 1 : order.size(), this);
             return order;
+        }
+
+        /** Whether it or an ancestor has settings that a JVM takes only as it starts. */
+        public boolean needsNewJvm() {
+            return module != null || inheritsJvmSettings();
+        }
+
+        private boolean inheritsJvmSettings() {
+            return !jvmOptions.isEmpty() || everyJar.size() > jars.size()
+                    || parent != null && parent.inheritsJvmSettings();
         }
 
         /** The ancestors, bootstrap first, and then this loader. */
@@ -137,12 +179,14 @@ public final class Description {
             throw new IOException("the snapshot has format " + format
                     + ", which is newer than this launcher" + UPGRADE);
         }
-        List<String> lacking = items(json, "requires", String.class); // No feature exists yet.
+        List<String> required = items(json, "requires", String.class);
+        List<String> lacking = new ArrayList<>(required);
+        lacking.removeAll(FEATURES);
         if (!lacking.isEmpty()) {
             throw new IOException("the snapshot requires " + String.join(", ", lacking)
                     + ", which this launcher lacks" + UPGRADE);
         }
-        if (format == FORMAT_WITH_REQUIRES) {
+        if (format == FORMAT_WITH_REQUIRES && required.isEmpty()) {
             throw malformed("requires");
         }
     }

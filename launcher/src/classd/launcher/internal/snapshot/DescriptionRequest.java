@@ -11,13 +11,15 @@ import java.io.IOException;
 public final class DescriptionRequest extends Request {
     private final Address address;
     private final Description known; // From the last good start, or null.
+    private final boolean hasFallback;
     private String id;
     private byte[] bytes;
 
-    public DescriptionRequest(Address address, Description known) {
+    public DescriptionRequest(Address address, Description known, boolean hasFallback) {
         super("the snapshot", address.suffix() + "/_snapshot");
         this.address = address;
         this.known = known;
+        this.hasFallback = hasFallback;
     }
 
     /** After a fetch: the known description if it is still the one, or else the new one. */
@@ -36,8 +38,8 @@ public final class DescriptionRequest extends Request {
     }
 
     @Override
-    protected boolean isImpatient() {
-        return known != null;
+    protected boolean hasFallback() {
+        return hasFallback;
     }
 
     @Override
@@ -57,7 +59,8 @@ public final class DescriptionRequest extends Request {
         boolean claimed = digest.equals(response.header("classd-snapshot"))
                 || etag != null && etag.contains(digest);
         if (!claimed || !address.admits(digest)) {
-            throw new IOException("the description's SHA-256 digest is not the snapshot's id");
+            throw new IOException("the description's SHA-256 digest is not the snapshot's id;"
+                    + " check the URL, and any proxy on the way");
         }
         id = digest;
         bytes = body;

@@ -36,7 +36,7 @@ public final class FlatOrder {
         this.loader = loader;
     }
 
-    /** @throws IOException if parent_first packages allow no such order */
+    /** Returns null if parent_first packages allow no such order. */
     public static List<Description.Jar> of(Description.Loader loader,
             Map<Description.Jar, File> files) throws IOException {
         FlatOrder order = new FlatOrder(loader);
@@ -116,15 +116,14 @@ public final class FlatOrder {
     }
 
     /** A topological sort that keeps to the usual order where it can. */
-    private List<Description.Jar> sort(List<Description.Jar> usual) throws IOException {
+    private List<Description.Jar> sort(List<Description.Jar> usual) {
         List<Description.Jar> waiting = new ArrayList<>(usual);
         List<Description.Jar> sorted = new ArrayList<>();
         Set<Node> placed = new HashSet<>();
         while (!waiting.isEmpty()) {
             Description.Jar next = nextToPlace(waiting, placed);
             if (next == null) {
-                throw new IOException("no flat class path gives every name the winner that"
-                        + " parent_first gives it; run without --argfile");
+                return null;
             }
             waiting.remove(next);
             sorted.add(next);

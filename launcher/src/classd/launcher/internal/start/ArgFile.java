@@ -1,83 +1,49 @@
 package classd.launcher.internal.start;
 
 import classd.launcher.internal.base.Log;
-import classd.launcher.internal.base.MultiRelease;
-import classd.launcher.internal.cache.CachedJar;
-import classd.launcher.internal.cache.CachedSnapshot;
 import classd.launcher.internal.cache.Draft;
-import classd.launcher.internal.snapshot.Description;
-import classd.launcher.internal.snapshot.FlatOrder;
+import classd.launcher.internal.tree.Preparation;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Writes a file for {@code java @FILE}, which starts the application from the cache alone. */
 public final class ArgFile {
-    private final File file;
-    private final CachedSnapshot snapshot;
-    private final String mainClass;
+    private ArgFile() {}
 
-    /** @throws IOException if no such file could work */
-    public ArgFile(File file, CachedSnapshot snapshot, String mainClass) throws IOException {
-        if (snapshot.session.cache.isTemporary()) {
-            throw new IOException("--argfile needs a cache that lasts; name one with --cache");
+    public static void write(Options options) throws IOException {
+        File file = options.argFile;
+        if (!file.getAbsoluteFile().getParentFile().isDirectory() || file.isDirectory()) {
+            throw new IOException("cannot write " + file + ": it is not a file in a folder");
         }
-        if (mainClass.startsWith("-") || mainClass.startsWith("@")) {
-            throw new IOException("the main class " + mainClass + " would pass for an option");
+        Preparation prepared = new Preparation(options.mainClass, true);
+        prepared.forLater(options.settings);
+        List<String> words = JavaCommand.words(prepared.plan, options.settings.address.namespace,
+                prepared.snapshot.description.id, Collections.<String>emptyList());
+        if (options.settings.verbose) {
+            Log.say("writing " + JavaCommand.describe(words));
         }
-        this.file = file;
-        this.snapshot = snapshot;
-        this.mainClass = mainClass;
+        Collections.addAll(words, options.arguments);
+        replace(file, format(words));
     }
 
-    /** @param startupList the names of the entries that a start uses, or null if nobody knows */
-    public void write(String[] arguments, List<String> startupList) throws IOException {
-        snapshot.fetch(snapshot.jars);
-        snapshot.noteCached();
-        List<File> jars = classPath();
-
-        List<String> words = new ArrayList<>();
-        File archive = SharedArchive.of(snapshot, jars, startupList);
-        if (archive != null) {
-            // A JVM that cannot use the archive starts without it, but would say so on stdout.
-            Collections.addAll(words, "-XX:SharedArchiveFile=" + archive, "-Xshare:auto",
-                    "-Xlog:cds*=off");
+    /** One word to a line, in the encoding of a command line. */
+    private static byte[] format(List<String> words) {
+        StringBuilder text = new StringBuilder();
+        for (String word : words) {
+            String escaped = word.replace("\\", "\\\\").replace("\"", "\\\"")
+                    .replace("\n", "\\n").replace("\r", "\\r");
+            text.append(JavaCommand.needsQuotes(word) ? '"' + escaped + '"' : word).append('\n');
         }
-        Collections.addAll(words, "-cp", JavaArguments.classPath(jars), mainClass);
-        Collections.addAll(words, arguments);
-        replace(file, JavaArguments.format(words.toArray(new String[0])));
-        snapshot.makeRoom();
-        if (MultiRelease.JAVA < 9) {
-            Log.say("Java 8 does not read @FILE; use a newer one, or: xargs java < " + file);
-        }
-    }
-
-    private List<File> classPath() throws IOException {
-        Map<Description.Jar, CachedJar> cached = new HashMap<>();
-        Map<Description.Jar, File> files = new HashMap<>();
-        for (CachedJar jar : snapshot.jars) {
-            jar.ensure(snapshot.session.remote);
-            cached.put(jar.description, jar);
-            files.put(jar.description, jar.file);
-        }
-        List<File> classPath = new ArrayList<>();
-        for (Description.Jar jar : FlatOrder.of(snapshot.loader, files)) {
-            classPath.add(StandaloneJar.of(cached.get(jar), snapshot.session.cache));
-        }
-        return classPath;
+        return text.toString().getBytes(Charset.forName(System.getProperty("sun.jnu.encoding")));
     }
 
     /** Readers see the old file or the new one. A link or a device is written through. */
     private static void replace(File file, byte[] content) throws IOException {
-        if (!file.getAbsoluteFile().getParentFile().isDirectory() || file.isDirectory()) {
-            throw new IOException("cannot write " + file + ": it is not a file in a folder");
-        }
         if (file.exists() && !Files.isRegularFile(file.toPath(), LinkOption.NOFOLLOW_LINKS)) {
             Files.write(file.toPath(), content);
         } else {

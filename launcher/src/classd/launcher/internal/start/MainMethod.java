@@ -7,68 +7,64 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
-import java.util.jar.Attributes;
-import java.util.jar.Manifest;
 
 /** An application's entry point, chosen as the java command chooses it. */
 public final class MainMethod {
     /** From this release on, main may be an instance's, not public, and without parameters. */
     private static final int FLEXIBLE_SINCE = 25;
 
+    private final Class<?> type;
     private final Method method;
     private final Constructor<?> constructor; // Null if the method is static.
 
-    /** Loads the class, but does not initialise it. */
-    public MainMethod(String className, ClassLoader loader) throws IOException {
+    /** @param isChecked whether java has accepted the class, perhaps under --enable-preview */
+    MainMethod(Class<?> type, boolean isChecked, Internals internals) throws IOException {
+        this.type = type;
         try {
-            Class<?> type = Class.forName(className.replace('/', '.'), false, loader);
-            method = find(type);
-            method.setAccessible(true);
-            constructor = isStatic(method) ? null : type.getDeclaredConstructor();
+            Method found = find(type, isChecked || MultiRelease.JAVA >= FLEXIBLE_SINCE);
+            method = internals.open(found.getDeclaringClass(), found);
+            constructor = isStatic(method) ? null : internals.open(type, constructorOf(type));
+        } catch (ReflectiveOperationException | LinkageError e) {
+            throw new IOException("cannot start the main class " + type.getName() + ": " + e, e);
+        }
+    }
+
+    /** For a loader of the launcher's own. This loads the class, but does not initialise it. */
+    public static MainMethod in(ClassLoader loader, String className, Internals internals)
+            throws IOException {
+        try {
+            return new MainMethod(Class.forName(className, false, loader), false, internals);
         } catch (ClassNotFoundException e) {
             throw new IOException("the snapshot has no main class " + className
-                    + (e.getCause() != null ? " that can be read: " + e.getCause() : ""), e);
-        } catch (NoSuchMethodException e) {
-            throw new IOException(className + " has no public static void main(String[])", e);
+                    + (e.getCause() != null ? " that can be read: " + e.getCause() : "")
+                    + "; name another with --main, or ask classd explain", e);
+        } catch (UnsupportedClassVersionError e) {
+            throw new IOException(className + " needs a newer Java than this one, Java "
+                    + MultiRelease.JAVA + ": " + e.getMessage(), e);
         } catch (LinkageError | SecurityException e) {
             throw new IOException("cannot load the main class " + className + ": " + e, e);
         }
     }
 
-    /** The class that a loader's first manifest names. The manifest may be null. */
-    public static String classIn(Manifest manifest, String loaderName) throws IOException {
-        Attributes attributes = manifest != null ? manifest.getMainAttributes() : new Attributes();
-        String name = attributes.getValue("Start-Class");
-        name = name != null ? name : attributes.getValue(Attributes.Name.MAIN_CLASS);
-        if (name == null) {
-            throw new IOException("loader " + loaderName
-                    + " has no main class in its settings or its first manifest; use --main");
+    private static Method find(Class<?> type, boolean flexible) throws IOException {
+        Method method = inherited(type, flexible, String[].class);
+        if (flexible && !isValid(method)) {
+            method = inherited(type, true);
         }
-        return name.trim();
-    }
-
-    private static Method find(Class<?> type) throws NoSuchMethodException {
-        boolean flexible = MultiRelease.JAVA >= FLEXIBLE_SINCE;
-        Method method = flexible ? inherited(type, String[].class) : null;
-        if (method == null) {
-            method = flexible ? inherited(type) : type.getMethod("main", String[].class);
-        }
-        if (method == null || method.getReturnType() != void.class
-                || !flexible && !isStatic(method)) {
-            throw new NoSuchMethodException();
+        if (!isValid(method) || !flexible && !isStatic(method)) {
+            throw new IOException(type.getName() + " has no public static void main(String[])");
         }
         return method;
     }
 
-    /** A main with these parameters that is not private, or null. */
-    private static Method inherited(Class<?> type, Class<?>... parameters) {
+    /** A main with these parameters, or null. */
+    private static Method inherited(Class<?> type, boolean anyAccess, Class<?>... parameters) {
         try {
             return type.getMethod("main", parameters);
         } catch (NoSuchMethodException notPublic) {
-            for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+            for (Class<?> each = type; anyAccess && each != null; each = each.getSuperclass()) {
                 for (Method method : each.getDeclaredMethods()) {
                     if (method.getName().equals("main")
-                            && !Modifier.isPrivate(method.getModifiers())
                             && Arrays.equals(method.getParameterTypes(), parameters)) {
                         return method;
                     }
@@ -78,19 +74,32 @@ public final class MainMethod {
         }
     }
 
+    private static boolean isValid(Method method) {
+        return method != null && method.getReturnType() == void.class
+                && !Modifier.isPrivate(method.getModifiers());
+    }
+
     private static boolean isStatic(Method method) {
         return Modifier.isStatic(method.getModifiers());
     }
 
+    private static Constructor<?> constructorOf(Class<?> type) throws IOException {
+        for (Constructor<?> each : type.getDeclaredConstructors()) {
+            if (each.getParameterCount() == 0 && !Modifier.isPrivate(each.getModifiers())
+                    && !Modifier.isAbstract(type.getModifiers())) {
+                return each;
+            }
+        }
+        throw new IOException(type.getName() + " has an instance main, so it must be a concrete"
+                + " class with a constructor that takes nothing and is not private");
+    }
+
     /** Throws whatever the application throws. */
     public void invoke(String[] arguments) throws Throwable {
+        // Calling an inherited static method would initialise only the class that declares it.
+        Class.forName(type.getName(), true, type.getClassLoader());
         try {
-            Object instance = null;
-            if (constructor != null) {
-                constructor.setAccessible(true);
-                instance = constructor.newInstance();
-            }
-            method.invoke(instance,
+            method.invoke(constructor != null ? constructor.newInstance() : null,
                     method.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
         } catch (InvocationTargetException e) {
             throw e.getCause();

@@ -4,6 +4,7 @@ import classd.launcher.internal.cache.Settings;
 import classd.launcher.internal.http.Address;
 import java.io.File;
 import java.util.Arrays;
+import java.util.List;
 
 /** The command line, parsed. Its errors quote no value, since any of them may be a token. */
 public final class Options {
@@ -14,23 +15,28 @@ public final class Options {
             + "loaders: http://host:8083/ns/shop, or http://host:8083/ns/shop@PIN/reports.\n"
             + "\n"
             + "  --main CLASS        The main class (default: the loader's, or its manifest's)\n"
-            + "  --record FILE       Write the names that this run uses, as a start-up list\n"
             + "  --argfile FILE      Only fill the cache, and write a file for \"java @FILE\"\n"
             + "  --mirror URL        Another server to ask; may be repeated\n"
+            + "  --fresh             Fail if no server confirms the version, even with a full cache\n"
             + "  --cache DIR         The cache (default: $CLASSD_CACHE, or ~/.cache/classd)\n"
             + "  --cache-size SIZE   Its limit, in bytes or with K, M or G (default: 2G)\n"
             + "  --timeout SECONDS   How long a server may stay silent (default: 10)\n"
-            + "  --retries N         How often to repeat a failed request (default: 4)\n"
+            + "  --retries N         Further tries (default: 4, or a minute for a busy server)\n"
+            + "  --lazy              Start before the jars have arrived, under other loaders\n"
+            + "  --record FILE       Run as with --lazy, and write a start-up list\n"
+            + "  --verbose           Say what is fetched and run\n"
             + "  --help              Print this\n"
             + "\n"
             + "A token is read from CLASSD_TOKEN.\n";
 
     public final Settings settings = new Settings();
     public boolean help;
+    public boolean lazy;
     public String mainClass;
     public File record;
     public File argFile;
     public String[] arguments; // The application's.
+    List<String> ownWords; // Up to the URL.
 
     private final String[] words;
     private int next;
@@ -54,7 +60,11 @@ public final class Options {
             throw new IllegalArgumentException("a URL is needed");
         } else if (record != null && argFile != null) {
             throw new IllegalArgumentException("--argfile runs nothing for --record to record");
+        } else if (lazy && argFile != null) {
+            throw new IllegalArgumentException("--argfile needs every jar, so it cannot be --lazy");
         }
+        lazy |= record != null;
+        ownWords = Arrays.asList(words).subList(0, next + 1);
         settings.setAddress(words[next]);
         arguments = Arrays.copyOfRange(words, next + 1, words.length);
     }
@@ -69,6 +79,15 @@ public final class Options {
                 break;
             case "--argfile":
                 argFile = new File(value(flag, attached));
+                break;
+            case "--lazy":
+                lazy = isSet(flag, attached);
+                break;
+            case "--fresh":
+                settings.fresh = isSet(flag, attached);
+                break;
+            case "--verbose":
+                settings.verbose = isSet(flag, attached);
                 break;
             case "--mirror":
                 settings.mirrors.add(new Address(value(flag, attached)));
@@ -89,6 +108,13 @@ public final class Options {
             default:
                 throw new IllegalArgumentException("no option " + flag);
         }
+    }
+
+    private static boolean isSet(String flag, String attached) {
+        if (attached != null) {
+            throw new IllegalArgumentException(flag + " takes no value");
+        }
+        return true;
     }
 
     private String value(String flag, String attached) {

@@ -80,11 +80,9 @@ final class FlatOrderCases {
     private void check(Object expectedOrder, Object expectedChanges) throws IOException {
         Map<Description.Jar, File> files = new HashMap<>();
         loader.lineage().forEach(each -> each.jars.forEach(jar -> files.put(jar, file(jar))));
-        List<Description.Jar> order;
-        try {
-            order = FlatOrder.of(loader, files);
-        } catch (IOException e) {
-            Property.expect(expectedOrder, e.getMessage().startsWith("no flat") ? "none" : e);
+        List<Description.Jar> order = FlatOrder.of(loader, files);
+        if (order == null) {
+            Property.expect(expectedOrder, "none");
             return;
         }
         Property.expect(expectedOrder,

@@ -1,0 +1,48 @@
+package classd.launcher.internal.embed;
+
+import classd.launcher.internal.cache.CacheChoice;
+import classd.launcher.internal.cache.CachedSnapshot;
+import classd.launcher.internal.cache.Session;
+import classd.launcher.internal.cache.Settings;
+import classd.launcher.internal.snapshot.Description;
+import java.io.IOException;
+import java.net.URLClassLoader;
+import java.util.function.Function;
+
+/** Opens a snapshot's loaders in the running JVM, once all of their jars are cached. */
+public final class EmbeddedSnapshot extends CacheChoice<CachedSnapshot> {
+    private EmbeddedSnapshot() {}
+
+    /** @param errors makes what a lookup throws if a jar is damaged, and cannot be had again */
+    public static URLClassLoader open(Settings settings, Function<IOException, Error> errors)
+            throws IOException {
+        Session session = new Session(settings);
+        try {
+            checkFits(session);
+            CachedSnapshot snapshot = new EmbeddedSnapshot().run(session, false);
+            snapshot.noteCached();
+            session.approve();
+            session.remote.closeIdle();
+            return SnapshotLoader.chain(new Sources(snapshot, errors));
+        } catch (IOException | RuntimeException | Error e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /** Nothing runs without its options. */
+    public static void checkFits(Session session) throws IOException {
+        Description.Loader loader = session.current().loader(session.address.loader);
+        if (loader.needsNewJvm()) {
+            throw new IOException("loader " + loader.name + " has JVM options, agents or modules,"
+                    + " which a running JVM cannot take; start it with classd run, or with the"
+                    + " launcher's command without --lazy and --record");
+        }
+    }
+
+    @Override
+    protected CachedSnapshot fill(CachedSnapshot snapshot) throws IOException {
+        snapshot.ensure(snapshot.jars);
+        return snapshot;
+    }
+}
