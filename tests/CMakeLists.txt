@@ -23,17 +23,17 @@ set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
 if(CLASSD_NEWEST_LIBRARIES)
   # Those that lean on libzip, libmicrohttpd or libcurl.
-  list(FILTER scenarios INCLUDE REGEX
-       "/(newest|serving|limits)/[^/]*$|/test_(archives|paths|publish|bad_input|packs|replica_races)\\.py$")
-  list(APPEND environment TEST_ONE_JDK=1 TEST_NEWEST_LIBRARIES=${CLASSD_NEWEST_LIBRARIES})
+  set(files "test_(archives|paths|publish|bad_input|packs|replica_races)|start/test_(access|network)")
+  list(FILTER scenarios INCLUDE REGEX "/(newest|serving|limits)/[^/]*$|/(${files})\\.py$")
+  list(APPEND environment TEST_ONE_JDK=1 TEST_CLIENTS=run TEST_NEWEST_LIBRARIES=${CLASSD_NEWEST_LIBRARIES})
 else()
   list(FILTER scenarios EXCLUDE REGEX "/newest/[^/]*$")
 endif()
 if(CLASSD_SANITIZE)
   # A sanitizer in the server has nothing to see in the launcher's JVMs, and nothing new in a second JDK.
   list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
-  # The workloads show classd run nothing that the smaller applications do not.
-  list(FILTER scenarios EXCLUDE REGEX "/start/test_workloads\\.py$")
+  # These differ from the other starts only in what their JVMs do.
+  list(FILTER scenarios EXCLUDE REGEX "/start/test_(threads|workloads)\\.py$")
   list(APPEND environment TEST_ONE_JDK=1 TEST_CLIENTS=run)
 endif()
 if(CLASSD_SANITIZE STREQUAL thread)

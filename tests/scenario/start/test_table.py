@@ -33,22 +33,37 @@ class Table(StartScenario):
         self.case, self.folder = case, self.site.directory("work", case.inputs)
         self.write(case.files)
         self.snapshot = self.publish_case()
-        oracles = {jdk: self.ask_java(jdk) for jdk in suited}
+        self.oracles = {jdk: self.ask_java(jdk) for jdk in suited}
 
         for name in case.files:
             (self.folder / name).unlink()
         self.write(case.decoys)
-        url, options, env = self.origin()
         for jdk in suited:
             for way in chosen(RUN, LAUNCHER) + (argfiles if jdk in few else []):
-                with self.subTest(way.name, jdk=jdk.major):
-                    done = self.launch(*shlex.split(case.flags), url, *self.arguments(jdk), way=way, jdk=jdk, env=env,
-                                       cache=self.site.folder / f"{way.client}-{jdk.major}", stdin=case.stdin,
-                                       options=shlex.split(case.options) + (options if way == LAUNCHER else []),
-                                       cwd=self.folder)
-                    self.assertAsStated(done, jdk)
-                    if not case.refused:
-                        self.assertEqual(without_frames(done.stderr), without_frames(oracles[jdk].stderr))
+                self.check_way(way, jdk, self.server.url)
+        if case.every_origin and chosen(LAUNCHER):
+            self.check_other_origins(suited)
+
+    def check_other_origins(self, suited):
+        """A launcher that resolves a name, or speaks TLS, has started much more of the JDK before main."""
+        for jdk in suited:
+            self.check_way(LAUNCHER, jdk, f"http://localhost:{self.server.port}")
+        certificate, key = authority().issue("classd")
+        self.server.stop()
+        self.start("--tls-cert", certificate, "--tls-key", key, tls=authority().context())
+        for jdk in suited:
+            self.check_way(LAUNCHER, jdk, self.server.url, *authority().jvm_options)
+
+    def check_way(self, way, jdk, origin, *options):
+        """A client's first start from an origin is cold, so the argfile after it comes from a plan in the cache."""
+        case, cache = self.case, self.site.folder / "-".join([way.client, str(jdk.major), *re.findall(r"\w+", origin)])
+        with self.subTest(way.name, jdk=jdk.major, origin=origin):
+            done = self.launch(*shlex.split(case.flags), f"{origin}/ns/shop/{case.loader}".removesuffix("/"),
+                               *self.arguments(jdk), way=way, jdk=jdk, options=[*shlex.split(case.options), *options],
+                               cache=cache, cwd=self.folder, stdin=case.stdin)
+            self.assertAsStated(done, jdk)
+            if not case.refused:
+                self.assertEqual(without_frames(done.stderr), without_frames(self.oracles[jdk].stderr))
 
     def write(self, files):
         self.site.directory("work", {name: data(self.folder) if callable(data) else data
@@ -59,16 +74,6 @@ class Table(StartScenario):
                           env={"CLASSD_TOKEN": ADMIN})
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout.strip()
-
-    def origin(self):
-        """The URL, and the launcher's options and the variables that it needs."""
-        options, env = [], {}
-        if self.case.origin.startswith("https"):
-            certificate, key = authority().issue("classd")
-            self.server.stop()
-            self.start("--tls-cert", certificate, "--tls-key", key, tls=authority().context())
-            options, env = authority().jvm_options, {"CLASSD_CA_FILE": authority().certificate}
-        return f"{self.case.origin}:{self.server.port}/ns/shop/{self.case.loader}".removesuffix("/"), options, env
 
     def arguments(self, jdk):
         return [*self.case.args, *self.case.questions(jdk)]

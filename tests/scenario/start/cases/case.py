@@ -40,7 +40,7 @@ class Case:
     loader: str = ""
     inputs: dict = field(default_factory=dict)  # files in the working directory
     decoys: dict = field(default_factory=dict)  # files that appear only for the clients, which must not use them
-    origin: str = "http://127.0.0.1"  # or http://localhost, or https://127.0.0.1
+    every_origin: bool = False  # whether the launcher also starts it from a host's name, and over https
     argfile: bool = True
     needs: str = ""  # what a machine must have for java itself to give the answers
 

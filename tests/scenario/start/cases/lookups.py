@@ -1,7 +1,5 @@
 """What the JDK looks up by the system loader, and what it reads only once, so that a client must not ask first."""
 
-from dataclasses import replace
-
 from support.classfile import subclass
 
 from .case import AGENT, ASK, Case, agent, app, library
@@ -22,18 +20,11 @@ def implementing(interface, name, /, **strings):
     return {**subclass(name, implements=[interface], **strings), **service(interface, name)}
 
 
-def in_each_setting(case):
-    """A launcher that resolves a name, or speaks TLS, has started much more of the JDK before main."""
-    return [case,
-            replace(case, name=f"{case.name}_after_a_name_was_resolved", origin="http://localhost", argfile=False),
-            replace(case, name=f"{case.name}_over_https", origin="https://127.0.0.1", argfile=False)]
-
-
 def with_providers(name, rows, **more):
     """Each row is the entries that a provider needs, a question, and its answer."""
     entries = {key: data for row in rows for key, data in row[0].items()}
     return Case(name, {"app.jar": app(Class_Path="providers.jar"), "providers.jar": library("providers", entries)},
-                answers={question: answer for _, question, answer in rows}, **more)
+                answers={question: answer for _, question, answer in rows}, every_origin=True, **more)
 
 
 SERVICES = [
@@ -188,9 +179,8 @@ CASES = [
     Case("the_users_agent_is_one_copy_although_the_application_has_its_class_too",
          {"app.jar": app(), "agent.jar": agent()}, f"-cp app.jar:agent.jar {ASK}", "app.jar agent.jar",
          options="-javaagent:mine.jar", inputs={"mine.jar": agent()}, answers={f"{AGENT}.STARTS": "premain(null)"}),
-    *in_each_setting(with_providers("the_jdk_finds_the_applications_services", SERVICES)),
-    *in_each_setting(with_providers("the_jdk_finds_the_classes_that_options_name", NAMED, options=NAMING,
-                                    inputs=NAMING_FILES)),
-    *in_each_setting(with_providers("main_is_in_time_to_configure_the_jdk", SET_BY_MAIN,
-                                    inputs={"hosts": "127.0.0.9 localhost\n", "more.security": "shop=open\n"})),
+    with_providers("the_jdk_finds_the_applications_services", SERVICES),
+    with_providers("the_jdk_finds_the_classes_that_options_name", NAMED, options=NAMING, inputs=NAMING_FILES),
+    with_providers("main_is_in_time_to_configure_the_jdk", SET_BY_MAIN,
+                   inputs={"hosts": "127.0.0.9 localhost\n", "more.security": "shop=open\n"}),
 ]
