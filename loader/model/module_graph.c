@@ -207,10 +207,10 @@ void cld_module_graph_free(cld_module_graph *graph)
 
 char *cld_why_modules_hide(const cld_loader *loader, const cld_source *source, const char *name)
 {
+    const cld_module_graph *graph = loader->module_graph;
     const cld_loader *level = loader;
     while (level && level != source->loader)
         level = level->parent;
-    const cld_module_graph *graph = loader->module_graph;
     if (!level || !graph)
         return NULL;
     const cld_module *own = cld_module_of(source);

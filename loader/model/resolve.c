@@ -145,7 +145,8 @@ static bool is_among(const struct search *search, const cld_loader *loader, size
     if (part != MODULES)
         return position >= loader->class_path_end && source->is_boot == (part == BOOT_CLASS_PATH);
     const cld_module *module = cld_module_of(source);
-    return module && search->start->module_graph->is_resolved[module->number];
+    const cld_module_graph *graph = search->start->module_graph;
+    return module && graph && graph->is_resolved[module->number];
 }
 
 /* With `only`, every other source is passed over. */

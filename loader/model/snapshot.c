@@ -14,10 +14,10 @@ static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, c
 {
     const cld_snapshot *snapshot = loader->snapshot;
     cld_source source = {.spec = spec, .loader = loader};
-    if (snapshot->store)
-        CLD_TRY(cld_store_acquire_jar(&source.jar, snapshot->store, &spec->blob.digest, err));
-    else
+    if (snapshot->lent_jars)
         source.jar = snapshot->lent_jars[snapshot->source_count];
+    else
+        CLD_TRY(cld_store_acquire_jar(&source.jar, snapshot->store, &spec->blob.digest, err));
     source.escaped_name = cld_escape_source_name(spec->name);
     loader->sources[loader->source_count++] = source;
     if (source.jar->size != spec->blob.size)
