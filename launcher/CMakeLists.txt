@@ -2,8 +2,10 @@ find_package(Java 17 REQUIRED COMPONENTS Development) # 17 brought "jar --date"
 
 set(jar ${PROJECT_BINARY_DIR}/classd-launcher.jar)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
-# "-options" only silences newer compilers' notice that release 8 is old.
-set(javac ${Java_JAVAC_EXECUTABLE} --release 8 -encoding UTF-8 -Xlint:all,-options
+# "-options" only silences newer compilers' notice that release 8 is old. The run is too short to gain
+# from the JVM's optimising compiler.
+set(javac ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1
+          --release 8 -encoding UTF-8 -Xlint:all,-options
           $<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.java)
