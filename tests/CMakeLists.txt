@@ -16,7 +16,7 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite newest is built against")
 
 # These take long, some of them by waiting. They start first, so that the short ones fill the time beside them.
-set(long_tests limits.endurance launcher.fidelity launcher.network publishing.changes_under_load replicas.replicas
+set(long_tests limits.endurance launcher.lazy_fidelity publishing.changes_under_load replicas.replicas
     resolution.jdk serving.workloads start.faults start.network start.table start.workloads store.crash)
 
 set(environment CLASSD_BIN=$<TARGET_FILE:classd>)

@@ -7,7 +7,7 @@ from support.classfile import class_path, classes
 from support.hierarchies import CLASSES, NAMES, RESOURCES, Hierarchy, mark_of, source_of
 from support.launcher import DISGUISES, LauncherScenario, embedder_class_path, questions
 from support.proxy import spoil, stall, status
-from support.publishing import ADMIN, token_entry
+from support.publishing import ADMIN, sha256, token_entry
 
 SEEDS = range(6)
 
@@ -33,7 +33,7 @@ class RandomHierarchies(EmbeddingScenario):
             for hierarchy in hierarchies:
                 for loader in hierarchy.loaders:
                     with self.subTest(jdk=jdk.major, namespace=hierarchy.name, loader=loader):
-                        self.open(embedder, f"{self.proxy.url}/ns/{hierarchy.name}/{loader}")
+                        self.open(embedder, f"{self.proxy.url}/ns/{hierarchy.name}/{loader}", "lazy", bool(settings))
                         self.compare(embedder, hierarchy, loader, f"{loader};java={jdk.major}")
                         self.assertEqual(embedder.ask("close"), "closed")
             self.assertPrints(embedder.finish())
@@ -58,6 +58,30 @@ class RandomHierarchies(EmbeddingScenario):
             holders = dict.fromkeys((copy["loader"], copy["source"]) for copy in (report, *report["shadowed"]))
             self.assertEqual([source_of(mark) for mark in embedder.ask("each", "read", name).split("\t") if mark],
                              [source for _, source in holders if source], name)
+
+    def test_the_command_gives_the_servers_winners(self):
+        """Loaders up to app share the system loader, so only the winners are compared."""
+        hierarchies = [Hierarchy(self.site, seed) for seed in SEEDS]
+        for each in hierarchies:
+            top = each.loaders.setdefault("bootstrap", {})
+            top["path"] = [self.programs().name, *top.get("path", [])]
+        self.server = self.site.serve("--config", self.site.config({each.name: each.loaders for each in hierarchies}))
+        jdk = jdks.default()
+        for hierarchy in hierarchies:
+            for loader in hierarchy.loaders:
+                with self.subTest(namespace=hierarchy.name, loader=loader):
+                    view = f"/ns/{hierarchy.name}/{loader};java={jdk.major}/"
+                    expected = []
+                    for name in CLASSES:
+                        reply = self.server.get(view + quote(class_path(name)))
+                        expected.append(mark_of(reply.body) if reply.status == 200
+                                        else "threw java.lang.ClassNotFoundException: " + name)
+                    for name in RESOURCES:
+                        reply = self.server.get(view + quote(name))
+                        expected.append(reply.text if reply.status == 200 else "null")
+                    asked = questions(*(("class", name) for name in CLASSES), *(("stream", name) for name in RESOURCES))
+                    self.assertPrints(self.launch("--main", "Inspector", f"{self.server.url}/ns/{hierarchy.name}/{loader}",
+                                                  stdin=asked), *expected)
 
     def test_whole_jars_give_the_servers_winners_defining_loaders_and_order(self):
         self.check({})
@@ -88,12 +112,13 @@ class Plugins(LauncherScenario):
         self.assertPrints(done, "shop", 1, "one", 0, "threw java.lang.ClassNotFoundException: two.Only", "false")
         self.assertNotIn("two.jar", self.fetched("jars"))
 
-    def test_every_level_is_a_url_class_loader_under_the_platform_loader(self):
-        asked = questions(("loaders",), ("definer", "javax.sql.DataSource"), ("class", "classd.launcher.Main"),
+    def test_a_plugin_is_a_child_of_the_system_loader_and_with_lazy_every_level_is_a_loader(self):
+        asked = questions(("loaders",), ("definer", "javax.sql.DataSource"), ("class", "classd.launcher.Classd"),
                           ("stream", "classd/launcher/Main.class"))
         for jdk in jdks.all_jdks():
-            self.assertPrints(self.launch(self.address + "/one", stdin=asked, jdk=jdk), "true\ttrue\ttrue\ttrue", -1,
-                              "threw java.lang.ClassNotFoundException: classd.launcher.Main", "null")
+            for flags, loaders in (([], "true\t" + str(jdk.major == 8).lower()), (["--lazy"], "true\ttrue\ttrue\ttrue")):
+                self.assertPrints(self.launch(*flags, self.address + "/one", stdin=asked, jdk=jdk), loaders, -1,
+                                  "threw java.lang.ClassNotFoundException: classd.launcher.Classd", "null")
 
     def test_a_loaders_urls_are_its_own_jars_on_disk(self):
         done = self.launch("--main", "Inspector", self.address + "/two", stdin=questions(("urls",)))
@@ -141,11 +166,42 @@ class Api(EmbeddingScenario):
         self.assertRegex(failure, "(?i)^threw .*timed? ?out")
         self.assertPrints(embedder.finish())
 
+    def test_every_jar_is_there_when_open_returns_unless_it_is_lazy(self):
+        self.publish("shop.jar", startup=["shop/Cart.class"])
+        embedder = self.embedder()
+        self.open(embedder, self.address)
+        self.assertEqual(self.proxy.count("packs"), 0)
+        self.proxy.go_down()
+        self.assertEqual(embedder.ask("class", "shop.Late"), "v1")
+        self.open(embedder, self.address)
+        self.assertRegex(embedder.ask("open", self.address, self.cache, "fresh", True, "retries", 0), "^threw .*fresh")
+
+    def test_a_snapshot_that_needs_a_new_jvm_is_refused(self):
+        self.publish("--jvm-option", "-ea", "shop.jar")
+        self.assertRegex(self.embedder().ask("open", self.address, self.cache), "^threw .*JVM options.*classd run")
+
+    def test_jars_stay_in_the_cache_until_the_last_of_their_loaders_is_closed(self):
+        jar = sha256((self.site.folder / "shop.jar").read_bytes())
+
+        def survives_eviction(mark):
+            self.publish(self.site.jar("other.jar", classes(mark, "other.Main")), "--main", "other.Main", to="other")
+            self.assertPrints(self.launch("--cache-size", "1", "--argfile", "other.args", self.url("other")))
+            return (self.cache / "v1/jars" / jar).exists()
+
+        embedders = [self.embedder(), self.embedder()]
+        for embedder in (*embedders, embedders[0]):
+            self.open(embedder, self.address)
+        for embedder in embedders:
+            self.assertEqual(embedder.ask("close"), "closed")
+        self.assertTrue(survives_eviction("one"))
+        self.assertPrints(embedders[0].finish())
+        self.assertFalse(survives_eviction("two"))
+
     def test_a_class_that_an_outage_withheld_loads_once_the_server_is_back(self):
         self.publish("shop.jar", startup=["shop/Cart.class"])
         self.proxy.plan = spoil(jars=status(503))
         embedder = self.embedder()
-        self.open(embedder, self.address, "retries", 0)
+        self.open(embedder, self.address, "retries", 0, "lazy", True)
         failure = embedder.ask("class", "shop.Late")
         self.assertRegex(failure, r"^threw .*503")
         self.assertFalse(any(disguise in failure for disguise in DISGUISES), failure)

@@ -11,10 +11,13 @@ from support.paths import ROOT
 PUBLIC = "classd.launcher"
 
 # Each package may use only those before it, so there is no cycle, and only the public one can use lazy.
-ORDER = [*(f"{PUBLIC}.internal.{name}" for name in "base http snapshot cache start embed lazy".split()), PUBLIC]
+ORDER = [*(f"{PUBLIC}.internal.{name}" for name in "base http snapshot cache tree start embed lazy".split()), PUBLIC]
 
 # The word, also within a name: "packs", "openPack", "PACK_SIZE"; but not "package".
 PACK = re.compile(r"(?<![a-z])pack(?!age)|Pack(?!age)|PACK(?!AGE)")
+
+# Not public. They use FetchError, or are loaded by the system loader beside Main.
+MAINS_OWN = {"Command", "OwnLoader"}
 
 # Eviction covers every folder of the cache, also in a process that uses no pack.
 CACHE_FOLDERS = 'String[] KINDS = {"jars", "packs", '
@@ -58,7 +61,7 @@ class Packages(Scenario):
     def test_the_public_package_holds_only_the_public_names(self):
         with zipfile.ZipFile(launcher_jar()) as jar:
             names = re.findall(r"^classd/launcher/(\w+)(?:\$\d+)?\.class$", "\n".join(jar.namelist()), re.MULTILINE)
-        self.assertEqual(set(names), {"Classd", "FetchError", "Main"})
+        self.assertEqual(set(names), {"Classd", "FetchError", "Main", *MAINS_OWN})
 
     def test_the_checks_find_a_cycle_a_stray_package_and_a_pack_outside_lazy(self):
         prefix = f"{PUBLIC}.internal"

@@ -103,6 +103,8 @@ class LauncherScenario(StoreScenario):
     self.address is the namespace `shop` as seen through the proxy.
     """
 
+    flags = ()  # for each start
+
     def setUp(self):
         super().setUp()
         self.start()
@@ -134,17 +136,18 @@ class LauncherScenario(StoreScenario):
     def java(self, *args, stdin="", **options):
         return self.spawn_java(*args, **options).finish(stdin)
 
-    def spawn(self, *args, cache=None, jvm_options=(), launcher=None, **options):
+    def spawn(self, *args, cache=None, jvm_options=(), launcher=None, flags=None, **options):
         """Starts the launcher. cache=False leaves --cache out. launcher is another jar than the one under test."""
         place = [] if cache is False else ["--cache", cache or self.cache]
-        return self.spawn_java(*jvm_options, "-jar", launcher or launcher_jar(), *place, *args, **options)
+        return self.spawn_java(*jvm_options, "-jar", launcher or launcher_jar(), *place,
+                               *(self.flags if flags is None else flags), *args, **options)
 
     def launch(self, *args, stdin="", **options):
         return self.spawn(*args, **options).finish(stdin)
 
     def fill(self, *args, **options):
         """Brings everything into the cache, as a run that ends early need not."""
-        done = self.launch("--argfile", self.site.folder / "filled.args", *args, self.address, **options)
+        done = self.launch("--argfile", self.site.folder / "filled.args", *args, self.address, flags=(), **options)
         self.assertEqual(done.status, 0, done.stderr)
 
     def fetched(self, kind, proxy=None):

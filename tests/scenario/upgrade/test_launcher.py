@@ -1,6 +1,7 @@
 """The last release's launcher beside this one: its cache, this server, and descriptions from a later version."""
 
 import json
+import shutil
 
 from support import released
 from support.classfile import classes
@@ -35,29 +36,31 @@ class ReleasedCache(UpgradeScenario):
         return {str(path.relative_to(self.cache)): (path.stat().st_ino, path.stat().st_mtime_ns)
                 for path in self.cache.rglob("*") if path.is_file()}
 
-    def test_it_opens_whole_online_and_offline_and_nothing_is_fetched_or_made_again(self):
+    def test_it_opens_whole_online_and_offline_and_nothing_is_fetched_again(self):
         self.release("v1")
         self.classd("pin", self.url(), "stable")
         pinned = self.address + "@stable"
         self.assertPrints(self.launch(pinned, *ERRANDS, launcher=self.old), "v1", "lib")
         self.release("v2", STARTUP)
         self.fill(launcher=self.old)
-        argfile = self.site.folder / "filled.args"
-        arguments, files = argfile.read_text(), self.cached_files()
+        earlier = (self.site.folder / "filled.args").rename(self.site.folder / "earlier.args")
+        files = self.cached_files()
         self.assertLessEqual({"jars", "packs", "starts", "standalone", "archives"},
                              {name.split("/")[1] for name in files})
         self.proxy.take()
+        unused = shutil.copytree(self.cache, self.new_cache())
 
         self.assertPrints(self.launch(pinned, *ERRANDS), "v1", "lib")
         self.assertPrints(self.launch(self.address, *ERRANDS), "v2", "lib")
         self.fill()
         self.assertEqual(self.requests(), [("snapshot", 304)] * 3)
-        self.assertEqual(argfile.read_text(), arguments)
+        self.assertPrints(self.java(f"@{earlier}", *ERRANDS), "v2", "lib")
 
         self.proxy.go_down()
-        self.assertPrints(self.launch(pinned, *ERRANDS), "v1", "lib")
-        self.assertPrints(self.launch(self.address, *ERRANDS), "v2", "lib")
-        self.assertEqual(self.cached_files(), files)
+        self.assertPrints(self.launch(pinned, *ERRANDS, cache=unused), "v1", "lib")
+        for flags in ([], ["--lazy"]):
+            self.assertPrints(self.launch(*flags, self.address, *ERRANDS, cache=unused), "v2", "lib")
+        self.assertEqual({name: file for name, file in self.cached_files().items() if "/trees/" not in name}, files)
 
     def test_its_pack_starts_the_application_offline_without_any_jar(self):
         self.release("v1", STARTUP)
@@ -67,7 +70,7 @@ class ReleasedCache(UpgradeScenario):
         self.assertPrints(running.finish(), "v1")
         self.assertEqual(list(self.cache.glob("v1/jars/*/*.jar")), [])
         self.proxy.go_down()
-        self.assertPrints(self.launch(self.address, "mark=shop.Cart"), "v1")
+        self.assertPrints(self.launch("--lazy", self.address, "mark=shop.Cart"), "v1")
 
 
 class ReleasedLauncher(UpgradeScenario):
@@ -86,7 +89,7 @@ class ReleasedLauncher(UpgradeScenario):
         self.fill()
         self.proxy.take()
         self.assertPrints(self.launch("--argfile", "shop.args", self.address, launcher=self.old))
-        self.assertEqual(self.requests(), [("snapshot", 304)])
+        self.assertEqual(self.requests(), [("snapshot", 304), ("packs", 200)])
         self.assertPrints(self.java("@shop.args", *ERRANDS), "v1", "lib")
 
 

@@ -27,7 +27,7 @@ public final class Embedder extends Inspector {
         }
     }
 
-    /** open URL CACHE [token|mirror|timeout|retries VALUE]... */
+    /** open URL CACHE [token|mirror|timeout|retries|lazy|fresh VALUE]... */
     private static URLClassLoader open(String[] question) throws IOException {
         Classd classd = Classd.at(question[1]).cache(Paths.get(question[2]));
         for (int i = 3; i < question.length; i += 2) {
@@ -44,6 +44,12 @@ public final class Embedder extends Inspector {
                     break;
                 case "retries":
                     classd = classd.retries(Integer.parseInt(value));
+                    break;
+                case "lazy":
+                    classd = Boolean.parseBoolean(value) ? classd.lazy() : classd;
+                    break;
+                case "fresh":
+                    classd = Boolean.parseBoolean(value) ? classd.fresh() : classd;
                     break;
                 default:
                     throw new AssertionError("unknown setting " + question[i]);

@@ -1,4 +1,4 @@
-"""An application learns the same about its classes and resources from the launcher as from `java -cp`."""
+"""An application learns the same about its classes and resources under --lazy as from `java -cp`."""
 
 import threading
 
@@ -93,6 +93,8 @@ def build_class_path(site):
 
 class Fidelity(LauncherScenario):
     """Gets the tests below once per JDK from add_tests."""
+
+    flags = ["--lazy"]
 
     @classmethod
     def setUpClass(cls):

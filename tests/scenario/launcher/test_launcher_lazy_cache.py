@@ -1,4 +1,4 @@
-"""What the launcher downloads and when, and what its cache survives."""
+"""What the launcher downloads with --lazy and when, and what its cache then survives."""
 
 import random
 import shutil
@@ -19,6 +19,8 @@ def noise(size, seed=0):
 
 
 class CacheScenario(LauncherScenario):
+    flags = ["--lazy"]
+
     def setUp(self):
         super().setUp()
         self.programs()
@@ -40,32 +42,11 @@ class CacheScenario(LauncherScenario):
 
 class Downloads(CacheScenario):
     def test_a_warm_start_is_one_request_for_no_class_bytes(self):
-        for startup in (None, STARTUP):
-            self.release("v1", startup)
-            self.fill()
-            self.proxy.take()
-            self.assertPrints(self.launch(self.address, *ERRANDS), "v1", "lib")
-            self.assertEqual([exchange.kind for exchange in self.proxy.take()], ["snapshot"])
-
-    def test_a_new_version_downloads_only_the_jars_that_changed(self):
-        self.release("v1")
+        self.release("v1", STARTUP)
+        self.fill()
+        self.proxy.take()
         self.assertPrints(self.launch(self.address, *ERRANDS), "v1", "lib")
-        self.assertEqual(self.fetched("jars"), ["lib.jar", "programs.jar", "shop.jar"])
-        self.release("v2")
-        self.assertPrints(self.launch(self.address, *ERRANDS), "v2", "lib")
-        self.assertEqual(self.fetched("jars"), ["shop.jar"])
-        self.classd("rollback", self.url())
-        self.assertPrints(self.launch(self.address, *ERRANDS), "v1", "lib")
-        self.assertEqual(self.fetched("jars"), [])
-
-    def test_without_a_list_jars_are_fetched_in_parallel(self):
-        self.release("v1")
-        release = threading.Event()
-        self.proxy.plan = spoil(jars=pause(None, release))
-        running = self.spawn("--timeout", "600", self.address, *ERRANDS)
-        wait_until(lambda: self.proxy.count("jars") == 3, "three unanswered requests for jars")
-        release.set()
-        self.assertPrints(running.finish(), "v1", "lib")
+        self.assertEqual([exchange.kind for exchange in self.proxy.take()], ["snapshot"])
 
     def test_two_requests_start_an_application_and_jars_that_never_come_do_not_delay_its_exit(self):
         self.release("v1", STARTUP)
@@ -102,70 +83,32 @@ class Downloads(CacheScenario):
         release.set()
         self.assertPrints(running.finish(), "v1", "v1")
 
-    def test_a_pin_or_an_id_starts_its_own_version_online_and_offline(self):
-        old = self.release("v1")
-        self.classd("pin", self.url(), "stable")
-        self.release("v2")
-        for state in ("online", "offline"):
-            for suffix, mark in (("@stable", "v1"), ("", "v2"), (f"@{old}/app", "v1"), (f"@{old[:12]}/app/", "v1")):
-                with self.subTest(state=state, suffix=suffix):
-                    self.assertPrints(self.launch(self.address + suffix, *ERRANDS), mark, "lib")
-            self.proxy.go_down()
-
 
 class Folder(CacheScenario):
-    def test_the_flag_beats_the_variable_which_beats_the_home_folder(self):
-        self.release("v1")
-        places = [self.cache, self.site.folder / "variable", self.home]
-        ways = [(None, {"CLASSD_CACHE": places[1]}), (False, {"CLASSD_CACHE": places[1]}), (False, {})]
-        for count, (cache, env) in enumerate(ways, 1):
-            self.assertPrints(self.launch(self.address, *ERRANDS, cache=cache, env=env), "v1", "lib")
-            self.assertEqual([place for place in places if self.files(place)], places[:count])
-
     def test_a_cache_that_cannot_be_made_is_named(self):
-        self.release("v1")
+        self.release("v1", STARTUP)
         done = self.launch(self.address, *ERRANDS, cache=self.site.folder / "lib.jar/cache")
+        self.assertPrints(done, "v1", "lib")
         self.assertIn("lib.jar/cache", done.messages)
 
     def test_several_processes_fill_one_cache_at_once(self):
-        for startup in (None, STARTUP):
-            self.release("v1", startup, big=noise(2_000_000))
-            self.cache, release = self.new_cache(), threading.Event()
-            self.proxy.take()
-            self.proxy.plan = spoil(snapshot=pause(None, release))
-            runs = [self.spawn(self.address, *ERRANDS) for _ in range(5)]
-            wait_until(lambda: self.proxy.count("snapshot") == 5, "all to start")
-            release.set()
-            self.assertEqual([run.finish() for run in runs], [(0, b"v1\nlib\n", "")] * 5)
-
-    def test_a_process_that_is_stuck_or_killed_in_a_download_does_not_hinder_the_next(self):
-        self.release("v1", big=noise(1_000_000))
-        self.proxy.plan = spoil(jars=stall(0.5))
-        stuck = self.spawn("--timeout", "600", self.address, *ERRANDS)
-        wait_until(lambda: any(path.stat().st_size > 100_000 for path in self.files()), "half a jar to be written")
-        self.proxy.plan = None
-        abandoned = shutil.copytree(self.cache, self.new_cache())
-        self.assertPrints(self.launch(self.address, *ERRANDS), "v1", "lib")
-        stuck.kill()
-        self.assertPrints(self.launch(self.address, *ERRANDS, cache=abandoned), "v1", "lib")
-
-    def test_old_versions_are_evicted_to_keep_the_size_limit(self):
-        for number in range(5):
-            self.release(f"v{number}", big=noise(400_000, number))
-            self.assertPrints(self.launch("--cache-size", "1M", self.address, *ERRANDS), f"v{number}", "lib")
-        self.assertLessEqual(sum(path.stat().st_size for path in self.files()), 1 << 20)
-        self.assertEqual(self.fetched("jars").count("lib.jar"), 1)
-        self.proxy.go_down()
-        self.assertPrints(self.launch(self.address, *ERRANDS), "v4", "lib")
+        self.release("v1", STARTUP, big=noise(2_000_000))
+        release = threading.Event()
+        self.proxy.plan = spoil(snapshot=pause(None, release))
+        runs = [self.spawn(self.address, *ERRANDS) for _ in range(5)]
+        wait_until(lambda: self.proxy.count("snapshot") == 5, "all to start")
+        release.set()
+        self.assertEqual([run.finish() for run in runs], [(0, b"v1\nlib\n", "")] * 5)
 
     def test_eviction_spares_what_a_running_application_needs(self):
-        self.release("v1", big=noise(100_000))
+        self.release("v1", STARTUP, big=noise(100_000))
         running = self.spawn("--cache-size", "1KiB", self.address, "mark=lib.Util", "wait", "mark=shop.Late", "sum=big")
         self.assertEqual(running.read_line(), "lib")
         wait_until(lambda: self.holds("shop.jar"), "the cache to fill")
         expected = self.java("-cp", "programs.jar:shop.jar", "Errand", "mark=shop.Late", "sum=big").lines
         self.release("v2")
         self.assertPrints(self.launch("--cache-size", "1K", self.address, *ERRANDS), "v2", "lib")
+        self.assertEqual(len(list(self.cache.glob("v1/packs/*/pack"))), 1)
         self.proxy.go_down()
         self.assertPrints(running.finish(), *expected)
 
@@ -189,10 +132,6 @@ class Damage(CacheScenario):
     def overwrite(path, data):
         path.chmod(0o600)
         path.write_bytes(data)
-
-    def test_damage_to_any_file_of_a_cache_of_jars_changes_no_output(self):
-        self.release("v1")
-        self.check_every_file(ERRANDS, "v1", "lib")
 
     def test_damage_to_any_file_of_a_cache_with_only_a_pack_changes_no_output(self):
         self.release("v1", STARTUP)
@@ -225,8 +164,3 @@ class Damage(CacheScenario):
         done = self.launch("--retries", "0", self.address, "mark=shop.Cart")
         self.assertFailsLoudly(done, "shop.jar")
         self.assertEqual(done.lines, [])
-
-    def test_an_argfile_never_names_an_altered_jar(self):
-        self.spoil_cached_jar(b"\x02v1", b"\x02v7")
-        self.fill()
-        self.assertTrue(self.holds("shop.jar"))
