@@ -56,6 +56,17 @@ class Helper(JvmScenario):
                 self.assertIsLocked()
                 self.assertEqual(running.finish(), (0, b"v1\n", ""))
 
+    def test_the_lock_outlasts_the_main_thread(self):
+        self.publish(self.site.write("app.jar", app()))
+        jdk = jdks.newest()
+        idle_thread = "java.util.concurrent.Executors.newCachedThreadPool().submit(new Thread()).get()"
+        running = self.spawn(self.address, idle_thread, jdk=jdk)
+        self.assertEqual(running.read_line(), "null")
+        wait_until(lambda: not children_of(running.process.pid), "the helper to go")
+        for _ in range(2):
+            jdk.run("jcmd", running.process.pid, "GC.run")
+        self.assertIsLocked()
+
     def test_it_ends_when_the_launcher_is_killed_and_the_launcher_says_when_it_is(self):
         self.publish("programs.jar", "shop.jar")
         self.proxy.plan = spoil(jars=stall(0.5))

@@ -6,6 +6,9 @@ import java.lang.reflect.Method;
 
 /** The command line. */
 public final class Main {
+    /** Its classes own the lock on the cache, which must outlast the main thread. */
+    private static ClassLoader own;
+
     private Main() {}
 
     /**
@@ -15,7 +18,8 @@ public final class Main {
      * loader of its own. The application then sees none of it, and may have another version.
      */
     public static void main(String[] words) throws Throwable {
-        Method run = new OwnLoader().loadClass("classd.launcher.Command")
+        own = new OwnLoader();
+        Method run = own.loadClass("classd.launcher.Command")
                 .getDeclaredMethod("run", String[].class, Object.class);
         run.setAccessible(true);
         try {

@@ -45,7 +45,8 @@ public final class Cache {
         if (make) {
             PrivateFolder.make(substitute);
         }
-        return new Cache(substitute, substitute.exists() && PrivateFolder.isOurs(substitute), limit);
+        boolean isUsable = substitute.exists() && PrivateFolder.isOurs(substitute);
+        return new Cache(substitute, isUsable, limit);
     }
 
     private static File usualFolder() {

@@ -33,7 +33,8 @@ public abstract class CacheChoice<T> {
         } catch (DiskFailure e) {
             cause = e;
         }
-        String failure = "cannot write to the cache " + usual.folder + " (" + cause.getMessage() + ")";
+        String failure =
+                "cannot write to the cache " + usual.folder + " (" + cause.getMessage() + ")";
         String cure = wasFull ? "; free some space, or name another --cache"
                 : "; name another with --cache";
         if (mustLast) {

@@ -93,6 +93,11 @@ public final class CachedSnapshot implements Closeable {
         }
     }
 
+    /** The same for one jar, on another thread: an interrupt closes a virtual thread's sockets. */
+    public void ensure(CachedJar jar) throws IOException {
+        ParallelFetch.run(Collections.singletonList(jar), session.remote);
+    }
+
     /** Evicts what it takes for all the jars to fit. */
     public void makeRoom() {
         Eviction.makeRoom(cache, missingBytes());

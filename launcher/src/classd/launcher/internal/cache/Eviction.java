@@ -25,7 +25,7 @@ final class Eviction {
 
     private static final String TREES = "trees/";
 
-    /** A tree's jars are links, so a file's space comes free only with the last item that has it. */
+    /** A tree's jars are links, so space comes free only with the last item that has a file. */
     private static final class Content {
         long size;
         int links;
@@ -51,7 +51,8 @@ final class Eviction {
         /** A tree goes all at once, so that whoever waits for its lock begins a new one. */
         @Override
         public void run() {
-            File doomed = new File(folder.getParentFile(), "." + Long.toHexString(System.nanoTime()));
+            File doomed =
+                    new File(folder.getParentFile(), "." + Long.toHexString(System.nanoTime()));
             // On a full disk there may be no room for another name.
             delete((folder.renameTo(doomed) ? doomed : folder).toPath());
         }

@@ -72,7 +72,8 @@ public final class Session implements Closeable {
             if (known == null || e instanceof Refusal) {
                 throw e;
             } else if (fresh) {
-                throw new IOException("--fresh forbids a start from the cache: " + Log.reason(e), e);
+                throw new IOException(
+                        "--fresh forbids a start from the cache: " + Log.reason(e), e);
             }
             Log.say(Log.reason(e) + "; starting offline from the cache, with snapshot "
                     + known.id.substring(0, 12));

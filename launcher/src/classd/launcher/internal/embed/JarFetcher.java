@@ -3,7 +3,6 @@ package classd.launcher.internal.embed;
 import classd.launcher.internal.cache.CachedJar;
 import classd.launcher.internal.cache.CachedSnapshot;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -21,8 +20,7 @@ final class JarFetcher {
     void ensure(CachedJar jar) {
         try {
             if (!jar.isReady()) {
-                // On threads of its own: an interrupt closes the sockets of a virtual thread.
-                snapshot.ensure(Collections.singletonList(jar));
+                snapshot.ensure(jar);
             }
         } catch (IOException e) {
             throw error(e);

@@ -19,7 +19,7 @@ final class ChildLoader extends URLClassLoader {
 
     private final Plan.Child spec;
 
-    /** Finds what the JDK and the loader bootstrap have, which wins even here. It defines nothing. */
+    /** Only finds what the JDK and the loader bootstrap have, which wins even here. */
     private final ClassLoader bootstrap;
 
     private ChildLoader(Plan plan, Plan.Child spec, ClassLoader parent, ClassLoader bootstrap)
@@ -46,7 +46,8 @@ final class ChildLoader extends URLClassLoader {
         URL[] urls = new URL[paths.size()];
         for (int i = 0; i < urls.length; i++) {
             String path = plan.file(paths.get(i)).getPath().replace(File.separatorChar, '/');
-            urls[i] = new URL("file", "", Percent.encodePath(path.startsWith("/") ? path : "/" + path));
+            urls[i] = new URL("file", "",
+                    Percent.encodePath(path.startsWith("/") ? path : "/" + path));
         }
         return urls;
     }

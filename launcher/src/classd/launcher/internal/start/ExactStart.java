@@ -39,7 +39,8 @@ public final class ExactStart {
                 UserOptions.forChild(internals, !plan.modulePath.isEmpty()));
         command.add(0, JavaCommand.java());
         if (!plan.needsNewJvm) {
-            Log.say("this JVM's class path cannot be replaced (" + lack + "); starting a second JVM");
+            Log.say("this JVM's class path cannot be replaced (" + lack
+                    + "); starting a second JVM");
         }
         if (options.settings.verbose) {
             Log.say("running " + JavaCommand.describe(command));

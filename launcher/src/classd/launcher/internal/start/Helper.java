@@ -10,6 +10,8 @@ import java.io.DataOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.net.Proxy;
+import java.net.Socket;
 import java.util.List;
 
 /**
@@ -17,12 +19,12 @@ import java.util.List;
  * the tree, answers, and holds the tree until its input ends.
  */
 public final class Helper extends Task {
-    private final Options options;
+    private final List<String> words;
     private final boolean isFlat;
 
-    private Helper(Options options, boolean isFlat) {
+    private Helper(List<String> words, boolean isFlat) {
         super("prepare");
-        this.options = options;
+        this.words = words;
         this.isFlat = isFlat;
     }
 
@@ -33,8 +35,8 @@ public final class Helper extends Task {
             for (int i = 0; i + 1 < properties.size(); i += 2) {
                 System.setProperty(properties.get(i), properties.get(i + 1));
             }
-            Options options = new Options(Words.readAll(in).toArray(new String[0]));
-            new Helper(options, in.readBoolean()).start();
+            new Helper(Words.readAll(in), in.readBoolean()).start();
+            warmUpSockets();
             in.read();
         } catch (IOException e) {
             // The launcher has gone, and nobody is left to tell.
@@ -42,10 +44,20 @@ public final class Helper extends Task {
         Runtime.getRuntime().halt(0);
     }
 
+    /** The first socket takes as long to set up as all that comes before the request. */
+    private static void warmUpSockets() {
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.setTcpNoDelay(true);
+        } catch (IOException e) {
+            // The request will meet the same failure, and report it.
+        }
+    }
+
     @Override
     protected void work() throws IOException {
         try (DataOutputStream out = new DataOutputStream(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)))) {
+            Options options = new Options(words.toArray(new String[0]));
             Preparation prepared = new Preparation(options.mainClass, isFlat);
             String failure = null;
             try {

@@ -47,7 +47,8 @@ final class HelperProcess {
     static HelperProcess startWithoutTrace(Internals internals)
             throws IOException, ReflectiveOperationException {
         try {
-            return new HelperProcess(Spawn.withoutTrace(command(), UserOptions.VARIABLES, internals));
+            return new HelperProcess(
+                    Spawn.withoutTrace(command(), UserOptions.VARIABLES, internals));
         } catch (IOException e) {
             throw new IOException(Log.reason(e) + CURE, e);
         }
@@ -63,11 +64,13 @@ final class HelperProcess {
 
     /** Its stdout is for the answer alone, and every other option saves time or memory. */
     private static List<String> command() {
-        URL jar = HelperProcess.class.getProtectionDomain().getCodeSource().getLocation();
+        URL url = HelperProcess.class.getProtectionDomain().getCodeSource().getLocation();
+        String jar = new File(URI.create(url.toString())).getPath();
+        // The boot loader is the quickest. Without -cp, the working folder could provide services.
         return Arrays.asList(JavaCommand.java(), "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-XX:+UseSerialGC",
-                "-XX:-UsePerfData", "-Xms16m", "-Xshare:auto", "-cp",
-                new File(URI.create(jar.toString())).getPath(), "classd.launcher.internal.start.Helper");
+                "-XX:-UsePerfData", "-Xms16m", "-Xshare:auto", "-Xbootclasspath/a:" + jar,
+                "-cp", jar, "classd.launcher.internal.start.Helper");
     }
 
     /** Sets the snapshot and the plan. A pipe carries the request, which may hold secrets. */

@@ -19,7 +19,8 @@ final class JavaCommand {
     }
 
     /** All that comes between "java" and the application's own arguments. */
-    static List<String> words(Plan plan, String namespace, String snapshot, List<String> userOptions) {
+    static List<String> words(Plan plan, String namespace, String snapshot,
+            List<String> userOptions) {
         List<String> words = new ArrayList<>(plan.jvmOptions);
         words.add("-Dclassd.namespace=" + namespace);
         words.add("-Dclassd.snapshot=" + snapshot);
@@ -63,9 +64,9 @@ final class JavaCommand {
             Collections.addAll(words, "-jar", plan.file(plan.commandJar).getPath());
             return;
         }
-        List<String> classPath =
-                plan.commandJar != null ? Collections.singletonList(plan.commandJar) : plan.classPath;
-        // Without -cp, CLASSPATH would count. An empty one means the working folder, except with -m.
+        List<String> classPath = plan.commandJar != null
+                ? Collections.singletonList(plan.commandJar) : plan.classPath;
+        // Without -cp, CLASSPATH would count. An empty one is the working folder, but for -m.
         if (classPath.isEmpty() && plan.mainClass != null) {
             classPath = Collections.singletonList("nothing");
         }

@@ -58,7 +58,7 @@ public final class Launch {
         }
     }
 
-    /** Honours the headers of a main jar that is not the system loader's, and so not java's to read. */
+    /** Honours the headers of a main jar that is not on the system class path. */
     public static void grantAccess(Attributes headers, Internals internals) throws IOException {
         try {
             for (String name : new String[] {"Add-Exports", "Add-Opens"}) {

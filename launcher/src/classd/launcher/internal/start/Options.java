@@ -17,7 +17,7 @@ public final class Options {
             + "  --main CLASS        The main class (default: the loader's, or its manifest's)\n"
             + "  --argfile FILE      Only fill the cache, and write a file for \"java @FILE\"\n"
             + "  --mirror URL        Another server to ask; may be repeated\n"
-            + "  --fresh             Fail if no server confirms the version, even with a full cache\n"
+            + "  --fresh             Fail if no server confirms the version\n"
             + "  --cache DIR         The cache (default: $CLASSD_CACHE, or ~/.cache/classd)\n"
             + "  --cache-size SIZE   Its limit, in bytes or with K, M or G (default: 2G)\n"
             + "  --timeout SECONDS   How long a server may stay silent (default: 10)\n"

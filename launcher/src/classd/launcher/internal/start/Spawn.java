@@ -65,7 +65,8 @@ final class Spawn {
         Method forkAndExec = internals.method(type, "forkAndExec", int.class, byte[].class,
                 byte[].class, byte[].class, int.class, byte[].class, int.class, byte[].class,
                 int[].class, boolean.class);
-        int mechanism = ((Enum<?>) internals.field(type, "launchMechanism").get(null)).ordinal() + 1;
+        int mechanism =
+                ((Enum<?>) internals.field(type, "launchMechanism").get(null)).ordinal() + 1;
         Object helperPath = internals.field(type, "helperpath").get(null);
         Constructor<FileDescriptor> descriptor = internals.open(FileDescriptor.class,
                 FileDescriptor.class.getDeclaredConstructor(int.class));
@@ -77,12 +78,13 @@ final class Spawn {
                     helperPath, strings(command.subList(0, 1)),
                     strings(command.subList(1, command.size())), command.size() - 1, environment,
                     variables[0], null, streams, false);
-            return new Spawn(
-                    new BufferedOutputStream(new FileOutputStream(descriptor.newInstance(streams[0]))),
-                    new BufferedInputStream(new FileInputStream(descriptor.newInstance(streams[1]))),
+            OutputStream input = new FileOutputStream(descriptor.newInstance(streams[0]));
+            InputStream output = new FileInputStream(descriptor.newInstance(streams[1]));
+            return new Spawn(new BufferedOutputStream(input), new BufferedInputStream(output),
                     internals, pid);
         } catch (InvocationTargetException e) {
-            throw new IOException("cannot run " + command.get(0) + ": " + e.getCause().getMessage(), e);
+            throw new IOException("cannot run " + command.get(0) + ": "
+                    + e.getCause().getMessage(), e);
         }
     }
 
@@ -116,8 +118,8 @@ final class Spawn {
         Io.closeQuietly(input);
         try {
             if (internals != null) {
-                internals.method(Class.forName("java.lang.ProcessHandleImpl"), "waitForProcessExit0",
-                        long.class, boolean.class).invoke(null, pid, true);
+                internals.method(Class.forName("java.lang.ProcessHandleImpl"),
+                        "waitForProcessExit0", long.class, boolean.class).invoke(null, pid, true);
             }
         } catch (ReflectiveOperationException e) {
             // The zombie holds nothing but its id, and goes with this process.

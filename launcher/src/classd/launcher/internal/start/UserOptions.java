@@ -53,8 +53,9 @@ final class UserOptions {
             return new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         } catch (NoClassDefFoundError lacksManagement) {
             try {
-                return new ArrayList<>(Arrays.asList((String[]) internals.method(
-                        Class.forName("jdk.internal.misc.VM"), "getRuntimeArguments").invoke(null)));
+                Class<?> vm = Class.forName("jdk.internal.misc.VM");
+                Object options = internals.method(vm, "getRuntimeArguments").invoke(null);
+                return new ArrayList<>(Arrays.asList((String[]) options));
             } catch (ReflectiveOperationException e) {
                 throw new IOException("this start needs a second JVM, and without the module"
                         + " java.management the first cannot tell its options" + CURE, e);

@@ -27,7 +27,8 @@ public final class EntryPoint {
 
     /** As java reads it: without blanks around it, and with dots for slashes. Null for none. */
     public static String binaryName(String written) {
-        return written == null || written.trim().isEmpty() ? null : written.trim().replace('/', '.');
+        return written == null || written.trim().isEmpty()
+                ? null : written.trim().replace('/', '.');
     }
 
     public static String entryName(String className) {
@@ -133,7 +134,8 @@ public final class EntryPoint {
             byte[] bytes = jar.read(entry);
             if (bytes != null && bytes.length >= 8 && bytes[0] == (byte) 0xca
                     && bytes[1] == (byte) 0xfe) {
-                needJava(((bytes[6] & 0xff) << 8 | bytes[7] & 0xff) - MAJOR_VERSION_OF_JAVA_0, cause);
+                int major = (bytes[6] & 0xff) << 8 | bytes[7] & 0xff;
+                needJava(major - MAJOR_VERSION_OF_JAVA_0, cause);
             }
         } catch (IOException e) {
             // A class that cannot be read is left for java to complain of.

@@ -108,7 +108,8 @@ final class Layout {
     private void follow(Visit visit, String entry) {
         Places.Target target = places.locate(visit.jar, entry);
         TreeJar jar = target != null ? places.jarAt(target.place) : null;
-        boolean isInTurn = open.contains(jar) || expected < jars.size() && jar == jars.get(expected);
+        boolean isInTurn =
+                open.contains(jar) || expected < jars.size() && jar == jars.get(expected);
         if (jar == null ? target != null : target.isCanonical && isInTurn) {
             visit.kept.add(entry);
             if (jar != null && !open.contains(jar)) {

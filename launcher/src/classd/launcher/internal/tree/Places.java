@@ -186,7 +186,8 @@ final class Places {
         Target claimed = claim != null && name.equals(jar.source.name)
                 ? locate(claim.lister, claim.entry) : null;
         String folder = jar.is(Role.MODULE) ? "modules" : "lib";
-        if (!(claimed != null && take(jar, claimed.place)) && !take(jar, PADS + folder + "/" + name)) {
+        if (!(claimed != null && take(jar, claimed.place))
+                && !take(jar, PADS + folder + "/" + name)) {
             takeNumbered(jar, folder, "");
         }
     }

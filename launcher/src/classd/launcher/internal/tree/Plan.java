@@ -176,8 +176,8 @@ public final class Plan {
         needsNewJvm = in.readBoolean();
         java = in.readInt();
         for (int left = in.readInt(); left > 0; left--) {
-            children.add(
-                    new Child(Words.read(in), in.readBoolean(), Words.readAll(in), Words.readAll(in)));
+            children.add(new Child(Words.read(in), in.readBoolean(), Words.readAll(in),
+                    Words.readAll(in)));
         }
     }
 }

@@ -128,7 +128,8 @@ final class Planner {
             } else if (jar.is(Role.CLASS_PATH) || jar.isStranded) {
                 plan.classPath.add(path);
             } else if (jar.source.via == null) {
-                plan.agents.add(jar.source.options != null ? path + "=" + jar.source.options : path);
+                plan.agents.add(
+                        jar.source.options != null ? path + "=" + jar.source.options : path);
             }
         }
         plan.bootstrapPath.addAll(pathsOf(treeJars(loader.lineage().get(0).jars)));
@@ -189,7 +190,8 @@ final class Planner {
             plan.commandJar = writer.putStub(mainJar, hasHeaders);
         }
         if (hasHeaders) {
-            plan.mainJar = namesMain || plan.commandJar == null ? paths.get(mainJar) : plan.commandJar;
+            plan.mainJar =
+                    namesMain || plan.commandJar == null ? paths.get(mainJar) : plan.commandJar;
         }
     }
 

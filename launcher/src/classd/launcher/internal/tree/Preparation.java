@@ -35,8 +35,9 @@ public final class Preparation extends CacheChoice<CachedSnapshot> {
     public void forStart(Settings settings) throws IOException {
         prepare(settings, false);
         if (plan.java > MultiRelease.JAVA) {
-            throw new IOException(plan.javaCause + " needs Java " + plan.java + ", and this is Java "
-                    + MultiRelease.JAVA + "; run the launcher with a newer one");
+            throw new IOException(plan.javaCause + " needs Java " + plan.java
+                    + ", and this is Java " + MultiRelease.JAVA
+                    + "; run the launcher with a newer one");
         }
         remember();
     }
@@ -127,7 +128,8 @@ public final class Preparation extends CacheChoice<CachedSnapshot> {
 
     private void checkPath() throws IOException {
         String path = plan.folder.getPath();
-        char separator = path.indexOf('=') >= 0 && !plan.agents.isEmpty() ? '=' : File.pathSeparatorChar;
+        char separator =
+                path.indexOf('=') >= 0 && !plan.agents.isEmpty() ? '=' : File.pathSeparatorChar;
         if (path.indexOf(separator) >= 0) {
             throw new IOException("java would split the path " + path + " at its \"" + separator
                     + "\"; name another --cache");
@@ -150,7 +152,8 @@ public final class Preparation extends CacheChoice<CachedSnapshot> {
     private static File localFile(File jar, String entry) {
         try {
             URL url = new URL(jar.toURI().toURL(), entry);
-            return url.getProtocol().equals("file") ? new File(Percent.decode(url.getFile())) : null;
+            return url.getProtocol().equals("file")
+                    ? new File(Percent.decode(url.getFile())) : null;
         } catch (MalformedURLException e) {
             return null;
         }
