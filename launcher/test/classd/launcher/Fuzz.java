@@ -5,6 +5,8 @@ import classd.launcher.internal.cache.DescriptionProperty;
 import classd.launcher.internal.http.AddressProperty;
 import classd.launcher.internal.http.ResponseProperty;
 import classd.launcher.internal.lazy.PackIndexProperty;
+import classd.launcher.internal.tree.AmendedJarProperty;
+import classd.launcher.internal.tree.ManifestProperty;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -21,16 +23,18 @@ final class Fuzz {
             {0, 1, 0x7f, -128, -1, '\n', '"', '\\', '{', '[', '-', '0', '9', ':', '/', '@', '%'};
     private static final Property[] PROPERTIES = {
         new JsonProperty(), new DescriptionProperty(), new PackIndexProperty(),
-        new ResponseProperty(), new AddressProperty()
+        new ResponseProperty(), new AddressProperty(), new ManifestProperty(),
+        new AmendedJarProperty()
     };
 
     private Fuzz() {}
 
     public static void main(String[] args) {
-        long rounds = args.length > 0 ? Long.parseLong(args[0]) : 1000;
+        long usualRounds = args.length > 0 ? Long.parseLong(args[0]) : 1000;
         long firstSeed = args.length > 1 ? Long.parseLong(args[1]) : 1;
         for (Property property : PROPERTIES) {
             String name = property.getClass().getSimpleName();
+            long rounds = usualRounds / property.cost();
             long rejected = 0;
             for (long seed = firstSeed; seed < firstSeed + rounds; seed++) {
                 try {

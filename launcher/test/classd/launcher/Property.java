@@ -12,6 +12,11 @@ public interface Property {
     /** Parses any input and uses the result. It may throw an IOException, and nothing else. */
     void survive(byte[] input) throws IOException;
 
+    /** How many times fewer rounds it gets than the others. */
+    default int cost() {
+        return 1;
+    }
+
     static void expect(Object expected, Object actual) {
         if (!Objects.deepEquals(expected, actual)) {
             throw new AssertionError("expected " + expected + ", got " + actual);
