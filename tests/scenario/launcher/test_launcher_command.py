@@ -3,7 +3,9 @@
 from start.cases.case import app
 from support import jdks
 from support.classfile import classes
-from support.launcher import LauncherScenario, launcher_jar, programs_jar
+from support.errands import programs_jar
+from support.launcher import LauncherScenario
+from support.paths import launcher_jar
 
 
 class Delivery(LauncherScenario):

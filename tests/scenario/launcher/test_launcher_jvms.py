@@ -8,7 +8,8 @@ from pathlib import Path
 from start.cases.case import AGENT, agent, app
 from support import jdks
 from support.classfile import classes
-from support.launcher import LauncherScenario, launcher_jar
+from support.launcher import LauncherScenario
+from support.paths import launcher_jar
 from support.proxy import spoil, stall
 from support.server import wait_until
 

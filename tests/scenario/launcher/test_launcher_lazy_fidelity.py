@@ -5,7 +5,9 @@ import threading
 from support import jdks
 from support.archives import MANIFEST, Entry, archive, manifest
 from support.classfile import classes, marked_class
-from support.launcher import LauncherScenario, programs_jar, questions
+from support.errands import programs_jar
+from support.launcher import LauncherScenario
+from support.process import questions
 from support.proxy import pause, spoil, stall
 
 ODD_NAMES = ("odd/a b", "odd/a+b", "odd/100%", "odd/#?;=", "odd/\u00e9\u4e2d", "odd/empty")

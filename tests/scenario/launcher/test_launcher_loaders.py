@@ -4,8 +4,11 @@ from urllib.parse import quote
 
 from support import jdks
 from support.classfile import class_path, classes
+from support.clients import DISGUISES
+from support.errands import embedder_class_path
 from support.hierarchies import CLASSES, NAMES, RESOURCES, Hierarchy, mark_of, source_of
-from support.launcher import DISGUISES, LauncherScenario, embedder_class_path, questions
+from support.launcher import LauncherScenario
+from support.process import questions
 from support.proxy import spoil, stall, status
 from support.publishing import ADMIN, sha256, token_entry
 

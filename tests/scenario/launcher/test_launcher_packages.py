@@ -5,8 +5,7 @@ import zipfile
 
 from support import jdks
 from support.case import Scenario
-from support.launcher import launcher_jar
-from support.paths import ROOT
+from support.paths import ROOT, launcher_jar
 
 PUBLIC = "classd.launcher"
 

@@ -8,7 +8,7 @@ from support import jdks
 from support.archives import jar
 from support.classfile import classes
 from support.clients import LAUNCHER_ARGFILE, RUN_ARGFILE, ShopScenario, by, by_both_clients
-from support.launcher import programs_jar
+from support.errands import programs_jar
 from support.proxy import flip, spoil, status
 from support.publishing import sha256
 

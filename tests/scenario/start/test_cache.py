@@ -8,7 +8,7 @@ import time
 
 from support.clients import (LAUNCHER, LAUNCHER_ARGFILE, RUN, RUN_ARGFILE, ShopScenario, by, by_both_clients, chosen,
                              in_turn)
-from support.launcher import programs_jar
+from support.errands import programs_jar
 from support.proxy import flipped, pause, spoil, stall
 from support.server import wait_until
 

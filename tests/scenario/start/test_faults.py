@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import jdks
 from support.classfile import classes
-from support.clients import LAUNCHER, LAZY, RUN, RUN_ARGFILE, StartScenario, by
-from support.launcher import DISGUISES, programs_jar
+from support.clients import DISGUISES, LAUNCHER, LAZY, RUN, RUN_ARGFILE, StartScenario, by
+from support.errands import programs_jar
 from support.proxy import Proxy, flip, reset, shorten, stall, status, truncate
 
 SEEDS = range(int(os.environ.get("TEST_RUNS", 200)))

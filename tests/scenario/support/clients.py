@@ -14,13 +14,14 @@ from dataclasses import dataclass
 from . import jdks
 from .archives import STORED, Entry
 from .classfile import classes
-from .launcher import DISGUISES, launcher_jar, programs_jar
-from .paths import classd_binary
+from .errands import programs_jar
+from .paths import classd_binary, launcher_jar
 from .process import Process
 from .proxy import Proxy
 from .publishing import StoreScenario
 
 EVERY_START = os.environ.get("TEST_EVERY_START") == "1"
+DISGUISES = ("ClassNotFoundException", "NoClassDefFoundError")
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,11 @@ def noise(size, seed=0):
     return random.Random(seed).randbytes(size)
 
 
-class StartScenario(StoreScenario):
+class ClientScenario(StoreScenario):
     """Each test gets a server with a data folder, self.proxy in front of it, and self.cache.
 
     self.address is the namespace `shop` as seen through the proxy.
     """
-
-    way = RUN
-    binaries = classd_binary().parent
 
     def setUp(self):
         super().setUp()
@@ -92,23 +90,41 @@ class StartScenario(StoreScenario):
     def new_cache(self):
         return self.site.folder / f"cache-{next(self._numbers)}"
 
-    def new_argfile(self):
-        return self.site.folder / f"{next(self._numbers)}.args"
-
-    def publish(self, *args, to="shop"):
-        return self.classd("publish", self.url(to), *args)
-
     def spawn_command(self, command, cwd=None, env=None, **streams):
         process = Process(command, cwd or self.site.folder, self.home, {"TMPDIR": self.tmpdir, **(env or {})},
                           **streams)
         self.addCleanup(process.kill)
         return process
 
+    def own_folders(self):
+        """A JVM reads neither HOME nor TMPDIR."""
+        return [f"-Duser.home={self.home}", f"-Djava.io.tmpdir={self.tmpdir}"]
+
     def spawn_java(self, *args, jdk=None, **more):
-        return self.spawn_command((jdk or jdks.default()).command("java", *args), **more)
+        return self.spawn_command((jdk or jdks.default()).command("java", *self.own_folders(), *args), **more)
 
     def java(self, *args, stdin="", **more):
         return self.spawn_java(*args, **more).finish(stdin)
+
+    def fetched(self, kind, proxy=None):
+        """The last part of the path of each request of this kind, since the last call."""
+        return sorted(exchange.file for exchange in (proxy or self.proxy).take() if exchange.kind == kind)
+
+    def assertPrints(self, outcome, *lines):
+        self.assertEqual((outcome.status, outcome.lines), (0, [str(line) for line in lines]), outcome.stderr)
+
+
+class StartScenario(ClientScenario):
+    """Starts applications in self.way, or in the way that a call names."""
+
+    way = RUN
+    binaries = classd_binary().parent
+
+    def new_argfile(self):
+        return self.site.folder / f"{next(self._numbers)}.args"
+
+    def publish(self, *args, to="shop"):
+        return self.classd("publish", self.url(to), *args)
 
     def spawn(self, *args, way=None, jdk=None, cache=None, options=(), under=(), **more):
         """Starts a client. options are the user's for the JVM, and cache=False leaves --cache out.
@@ -120,8 +136,7 @@ class StartScenario(StoreScenario):
             client = [self.binaries / classd_binary().name, "run", "--java", jdk.tool("java"),
                       *(f"-J{option}" for option in (*jdks.QUICK_START, *options))]
         else:
-            client = jdk.command("java", f"-Duser.home={self.home}", f"-Djava.io.tmpdir={self.tmpdir}", *options,
-                                 "-jar", self.binaries / launcher_jar().name)
+            client = jdk.command("java", *self.own_folders(), *options, "-jar", self.binaries / launcher_jar().name)
         place = [] if cache is False else ["--cache", cache or self.cache]
         return self.spawn_command([*under, *client, *way.flags, *place, *args], **more)
 
@@ -147,13 +162,6 @@ class StartScenario(StoreScenario):
             return written
         done = self.spawn_argfile(file, options=options, **more).finish(stdin)
         return done._replace(stderr=written.stderr + done.stderr)
-
-    def fetched(self, kind, proxy=None):
-        """The last part of the path of each request of this kind, since the last call."""
-        return sorted(exchange.file for exchange in (proxy or self.proxy).take() if exchange.kind == kind)
-
-    def assertPrints(self, outcome, *lines):
-        self.assertEqual((outcome.status, outcome.lines), (0, [str(line) for line in lines]), outcome.stderr)
 
     def assertFails(self, outcome, cause, status=1):
         """Nothing ran, and the client's last line names the cause, which is a regular expression."""

@@ -17,6 +17,13 @@ def classd_binary():
     return binary
 
 
+def launcher_jar():
+    path = classd_binary().with_name("classd-launcher.jar")
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} does not exist; build it")
+    return path
+
+
 @functools.cache
 def is_sanitized():
     """Whether the binary has a sanitizer, whose own memory makes nonsense of a cap or a measurement."""

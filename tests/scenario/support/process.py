@@ -8,6 +8,11 @@ from . import jdks
 from .server import SANITIZER_REPORT
 
 
+def questions(*lines):
+    """Input for Inspector, from tuples of words."""
+    return "".join("\t".join(map(str, words)) + "\n" for words in lines)
+
+
 class Outcome(namedtuple("Outcome", "status output stderr")):
     """A program that has ended. `output` is the bytes of its stdout."""
 
@@ -43,6 +48,10 @@ class Process:
         if not line:
             raise AssertionError(f"the program ended early: {self.finish()}")
         return line.decode().removesuffix("\n")
+
+    def ask(self, *words):
+        self.process.stdin.write(questions(words).encode())
+        return self.read_line()
 
     def finish(self, stdin=""):
         output, stderr = self.process.communicate(stdin.encode() if isinstance(stdin, str) else stdin,
