@@ -1,6 +1,7 @@
 """Behind a link that fails at random, a run ends in the right output or in an error that names the cause.
 
-TEST_RUNS=2000 tries more seeds than the usual run does.
+Each client gets 200 seeds, or as many as TEST_RUNS says. --lazy, which shares the launcher's way to fetch, gets the
+first half of them unless TEST_EVERY_START=1.
 """
 
 import os
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import jdks
 from support.classfile import classes
-from support.clients import DISGUISES, LAUNCHER, LAZY, RUN, RUN_ARGFILE, StartScenario, by
+from support.clients import DISGUISES, EVERY_START, LAUNCHER, LAZY, RUN, RUN_ARGFILE, StartScenario, by
 from support.errands import programs_jar
 from support.proxy import Proxy, flip, reset, shorten, stall, status, truncate
 
@@ -103,9 +104,10 @@ class BadLink(StartScenario):
             self.assertNotIn(disguise, done.stderr)
 
     def test_every_run_ends_in_the_right_output_or_names_its_cause(self):
+        seeds = SEEDS if EVERY_START or self.way != LAZY else SEEDS[:len(SEEDS) // 2]
         outcomes, injected = Counter(), Counter()
         with ThreadPoolExecutor(3) as pool:
-            for weather, done, afterwards in pool.map(self.run_seed, SEEDS):
+            for weather, done, afterwards in pool.map(self.run_seed, seeds):
                 injected.update(weather.injected)
                 outcomes["loud error" if done.status else "recovered" if weather.injected else "undisturbed"] += 1
                 with self.subTest(seed=weather.seed, injected=weather.injected):
@@ -117,4 +119,4 @@ class BadLink(StartScenario):
                         self.assertPrints(afterwards, *self.expected)
         print(f"\noutcomes: {dict(outcomes)}\nfaults: {dict(injected)}", file=sys.stderr)
         self.assertEqual(set(injected), set(FAULTS))
-        self.assertGreater(min(outcomes["recovered"], outcomes["loud error"]), len(SEEDS) // 10)
+        self.assertGreater(min(outcomes["recovered"], outcomes["loud error"]), len(seeds) // 10)

@@ -12,6 +12,7 @@ from start.cases import CASES
 from support import jdks
 from support.certificates import authority
 from support.clients import LAUNCHER, LAUNCHER_ARGFILE, RUN, RUN_ARGFILE, StartScenario, chosen, in_turn
+from support.paths import is_sanitized
 from support.publishing import ADMIN
 from support.server import run_classd
 
@@ -38,8 +39,10 @@ class Table(StartScenario):
         for name in case.files:
             (self.folder / name).unlink()
         self.write(case.decoys)
+        # An argfile takes the same C, and the client then exits, so that its leaks are found too.
+        direct = [] if is_sanitized() and argfiles else chosen(RUN, LAUNCHER)
         for jdk in suited:
-            for way in chosen(RUN, LAUNCHER) + (argfiles if jdk in few else []):
+            for way in direct + (argfiles if jdk in few else []):
                 self.check_way(way, jdk, self.server.url)
         if case.every_origin and chosen(LAUNCHER):
             self.check_other_origins(suited)

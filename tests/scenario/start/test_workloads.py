@@ -4,6 +4,7 @@ TEST_EVERY_START=1 runs that whole matrix on every JDK. Otherwise each workload 
 cache, and the ways and the JDKs take turns.
 """
 
+import functools
 import unittest
 
 from support import jdks, workloads
@@ -30,13 +31,18 @@ def sequences(turn):
     return [in_turn(WAYS, turn, len(STATES))]
 
 
+@functools.cache
+def from_disk(name, jdk):
+    workloads.load(name).clean_work()
+    return workloads.load(name).run_local(jdk)
+
+
 class Workloads(StartScenario):
     """Gets its tests from add_tests."""
 
     def prepare(self, name, jdk):
         self.workload, self.jdk = workloads.load(name), jdk
-        self.workload.clean_work()
-        self.local = self.workload.run_local(jdk)
+        self.local = from_disk(name, jdk)
         workloads.require_success(self, self.workload, self.local, jdk)
         self.publish("--main", self.workload.main, *self.workload.class_path)
 
@@ -93,8 +99,7 @@ def add_tests():
     for turn, name in enumerate(workloads.names()):
         for jdk in jdks_for(name, turn):
             add("prints_what_it_prints_from_disk", Workloads.check_exact_ways, name, jdk, turn)
-        if chosen(LAZY) and name not in workloads.NEED_SYSTEM_CLASS_PATH:
-            for jdk in jdks_for(name, turn + 1):
+            if chosen(LAZY) and name not in workloads.NEED_SYSTEM_CLASS_PATH:
                 add("prints_the_same_from_a_pack", Workloads.check_lazy, name, jdk, turn)
 
 
