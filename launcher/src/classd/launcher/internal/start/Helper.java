@@ -5,11 +5,11 @@ import classd.launcher.internal.base.Task;
 import classd.launcher.internal.base.Words;
 import classd.launcher.internal.tree.Preparation;
 import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Proxy;
 import java.net.Socket;
 import java.util.List;
@@ -30,12 +30,12 @@ public final class Helper extends Task {
 
     public static void main(String[] none) {
         try {
-            DataInputStream in = new DataInputStream(System.in);
+            InputStream in = System.in;
             List<String> properties = Words.readAll(in);
             for (int i = 0; i + 1 < properties.size(); i += 2) {
                 System.setProperty(properties.get(i), properties.get(i + 1));
             }
-            new Helper(Words.readAll(in), in.readBoolean()).start();
+            new Helper(Words.readAll(in), Words.readFlag(in)).start();
             warmUpSockets();
             in.read();
         } catch (IOException e) {
@@ -55,8 +55,8 @@ public final class Helper extends Task {
 
     @Override
     protected void work() throws IOException {
-        try (DataOutputStream out = new DataOutputStream(
-                new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)))) {
+        try (OutputStream out =
+                new BufferedOutputStream(new FileOutputStream(FileDescriptor.out))) {
             Options options = new Options(words.toArray(new String[0]));
             Preparation prepared = new Preparation(options.mainClass, isFlat);
             String failure = null;

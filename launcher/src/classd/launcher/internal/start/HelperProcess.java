@@ -6,10 +6,10 @@ import classd.launcher.internal.base.Task;
 import classd.launcher.internal.base.Words;
 import classd.launcher.internal.cache.Hold;
 import classd.launcher.internal.tree.Plan;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
 import java.net.URL;
 import java.util.ArrayList;
@@ -76,11 +76,11 @@ final class HelperProcess {
     /** Sets the snapshot and the plan. A pipe carries the request, which may hold secrets. */
     void prepare(Options options, boolean isFlat) throws IOException {
         String failure;
-        try (DataInputStream in = new DataInputStream(process.output)) {
-            DataOutputStream out = new DataOutputStream(process.input);
+        try (InputStream in = process.output) {
+            OutputStream out = process.input;
             Words.writeAll(out, passedProperties());
             Words.writeAll(out, options.ownWords);
-            out.writeBoolean(isFlat);
+            Words.writeFlag(out, isFlat);
             out.flush();
             failure = Words.read(in);
             if (failure == null) {

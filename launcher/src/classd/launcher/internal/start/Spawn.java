@@ -88,12 +88,18 @@ final class Spawn {
         }
     }
 
-    /** The native method takes a receiver, but does not use it. */
+    /**
+     * The native method takes a receiver, but does not use it. Unsafe would be shorter, but
+     * reflection parses its methods' annotations, which takes as long as starting a JVM.
+     */
     private static Object blankInstance(Class<?> type, Internals internals)
             throws ReflectiveOperationException {
-        Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-        return internals.method(unsafe, "allocateInstance", Class.class)
-                .invoke(internals.method(unsafe, "getUnsafe").invoke(null), type);
+        Class<?> factory = Class.forName("jdk.internal.reflect.ReflectionFactory");
+        Method make = internals.method(factory, "newConstructorForSerialization", Class.class,
+                Constructor.class);
+        Object instance = internals.method(factory, "getReflectionFactory").invoke(null);
+        return ((Constructor<?>) make.invoke(instance, type, Object.class.getConstructor()))
+                .newInstance();
     }
 
     /** Null stands for this process's own. Otherwise {@code count} gets the number of variables. */

@@ -9,12 +9,11 @@ import classd.launcher.internal.cache.CheckedFile;
 import classd.launcher.internal.cache.Draft;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -109,13 +108,13 @@ public final class Plan {
     /** Returns null unless the plan is there, and every file of it is whole. */
     static Plan load(File tree, File folder, String name) {
         try (InputStream file = new FileInputStream(new File(folder, name))) {
-            int crc = new DataInputStream(file).readInt();
+            int crc = Words.readInt(file);
             byte[] bytes = Io.readAll(file, MAX_BYTES);
             if (crc != Io.crc(bytes)) {
                 return null;
             }
             Plan plan = new Plan(tree, folder);
-            plan.readFrom(new DataInputStream(new ByteArrayInputStream(bytes)));
+            plan.readFrom(new ByteArrayInputStream(bytes));
             return plan.isWhole() ? plan : null;
         } catch (IOException e) {
             return null; // Whatever is wrong, laying the tree out again mends it.
@@ -134,9 +133,9 @@ public final class Plan {
 
     void save(String name) throws IOException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
-        writeTo(new DataOutputStream(body));
+        writeTo(body);
         ByteArrayOutputStream all = new ByteArrayOutputStream();
-        new DataOutputStream(all).writeInt(Io.crc(body.toByteArray()));
+        Words.writeInt(all, Io.crc(body.toByteArray()));
         body.writeTo(all);
         Draft.write(file(name), all.toByteArray());
     }
@@ -146,25 +145,25 @@ public final class Plan {
                 bootstrapPath, escapes, files);
     }
 
-    public void writeTo(DataOutputStream out) throws IOException {
+    public void writeTo(OutputStream out) throws IOException {
         for (List<String> list : lists()) {
             Words.writeAll(out, list);
         }
         for (String word : new String[] {module, mainClass, mainJar, commandJar, javaCause}) {
             Words.write(out, word);
         }
-        out.writeBoolean(needsNewJvm);
-        out.writeInt(java);
-        out.writeInt(children.size());
+        Words.writeFlag(out, needsNewJvm);
+        Words.writeInt(out, java);
+        Words.writeInt(out, children.size());
         for (Child child : children) {
             Words.write(out, child.name);
-            out.writeBoolean(child.childFirst);
+            Words.writeFlag(out, child.childFirst);
             Words.writeAll(out, child.parentFirst);
             Words.writeAll(out, child.classPath);
         }
     }
 
-    public void readFrom(DataInputStream in) throws IOException {
+    public void readFrom(InputStream in) throws IOException {
         for (List<String> list : lists()) {
             list.addAll(Words.readAll(in));
         }
@@ -173,10 +172,10 @@ public final class Plan {
         mainJar = Words.read(in);
         commandJar = Words.read(in);
         javaCause = Words.read(in);
-        needsNewJvm = in.readBoolean();
-        java = in.readInt();
-        for (int left = in.readInt(); left > 0; left--) {
-            children.add(new Child(Words.read(in), in.readBoolean(), Words.readAll(in),
+        needsNewJvm = Words.readFlag(in);
+        java = Words.readInt(in);
+        for (int left = Words.readInt(in); left > 0; left--) {
+            children.add(new Child(Words.read(in), Words.readFlag(in), Words.readAll(in),
                     Words.readAll(in)));
         }
     }
