@@ -62,7 +62,8 @@ class LazyMainClass(LauncherScenario):
 
     def test_the_manifest_opens_packages_and_the_application_knows_its_snapshot(self):
         snapshot = self.publish(self.site.write("app.jar", app(Add_Opens="java.base/java.util")))
-        done = self.launch(self.address, "granted('isOpen')", "System.getProperty('classd.snapshot')", jdk=jdks.newest())
+        done = self.launch(self.address, "granted('isOpen')", "System.getProperty('classd.snapshot')",
+                           jdk=jdks.newest())
         self.assertPrints(done, "java.util", snapshot)
 
     def test_nothing_runs_without_its_options_or_its_agent(self):

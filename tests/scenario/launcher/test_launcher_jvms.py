@@ -151,7 +151,8 @@ class Own(JvmScenario):
 
     def test_a_plugins_manifest_opens_packages(self):
         self.site.write("app.jar", app(Add_Opens="java.base/java.util"))
-        self.publish("--config", self.site.config({"shop": {"app": {"path": "shop.jar"}, "plugin": {"path": "app.jar"}}}))
+        self.publish("--config",
+                     self.site.config({"shop": {"app": {"path": "shop.jar"}, "plugin": {"path": "app.jar"}}}))
         done = self.launch(self.address + "/plugin", "granted('isOpen')", "loader().getParent().getName()",
                            jdk=jdks.newest())
         self.assertPrints(done, "java.util", "app")

@@ -83,7 +83,8 @@ class RandomHierarchies(EmbeddingScenario):
                         reply = self.server.get(view + quote(name))
                         expected.append(reply.text if reply.status == 200 else "null")
                     asked = questions(*(("class", name) for name in CLASSES), *(("stream", name) for name in RESOURCES))
-                    self.assertPrints(self.launch("--main", "Inspector", f"{self.server.url}/ns/{hierarchy.name}/{loader}",
+                    self.assertPrints(self.launch("--main", "Inspector",
+                                                  f"{self.server.url}/ns/{hierarchy.name}/{loader}",
                                                   stdin=asked), *expected)
 
     def test_whole_jars_give_the_servers_winners_defining_loaders_and_order(self):
@@ -119,7 +120,8 @@ class Plugins(LauncherScenario):
         asked = questions(("loaders",), ("definer", "javax.sql.DataSource"), ("class", "classd.launcher.Classd"),
                           ("stream", "classd/launcher/Main.class"))
         for jdk in jdks.all_jdks():
-            for flags, loaders in (([], "true\t" + str(jdk.major == 8).lower()), (["--lazy"], "true\ttrue\ttrue\ttrue")):
+            for flags, loaders in (([], "true\t" + str(jdk.major == 8).lower()),
+                                   (["--lazy"], "true\ttrue\ttrue\ttrue")):
                 self.assertPrints(self.launch(*flags, self.address + "/one", stdin=asked, jdk=jdk), loaders, -1,
                                   "threw java.lang.ClassNotFoundException: classd.launcher.Classd", "null")
 
