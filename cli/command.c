@@ -75,7 +75,8 @@ static void parse(cld_list *words, const struct command *command,
         if (found == ':')
             exit(command_wrong_use(command, "%s needs a value", argv[optind - 1]));
         if (found < FIRST_OPTION && optopt > 0 && optopt < FIRST_OPTION)
-            exit(command_wrong_use(command, "unknown option -%c; options begin with --", optopt));
+            exit(command_wrong_use(command, "unknown option -%c; options begin with --%s", optopt,
+                                   lettered ? ", and those for java with -J, as in -J-Xmx2g" : ""));
         if (found < FIRST_OPTION)
             exit(refuse_unknown(command, names, argv[optind - 1]));
         const struct command_option *option = &options[found - FIRST_OPTION];

@@ -131,7 +131,7 @@ static int run_run(const struct command *command, int argc, char **argv)
          .value = &flags.java},
         {"main", "CLASS", "The main class (default: the loader's, or its manifest's)",
          .value = &settings.main_class},
-        {"J", "OPTION", "An option for java, like -J-Xmx2g; it beats the snapshot's own",
+        {"J", "OPTION", "An option for java, like -J-Xmx2g; it follows the snapshot's own",
          .values = &settings.jvm_options, .is_letter = true},
         {"argfile", "FILE", "Run nothing, and write the command for \"java @FILE\"",
          .value = &flags.argfile},

@@ -9,6 +9,7 @@
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/jvm_options.h"
 
 static char *joined(const char *tree, const cld_list *paths)
 {
@@ -162,20 +163,11 @@ cld_status arguments_write_file(const char *path, const cld_list *words, cld_err
     return status;
 }
 
-/* Where a secret may begin: after a name like a secret's, or in a URL that has a user. */
 static size_t public_length(const char *word)
 {
-    static const char *const marks[] = {"pass", "secret", "token", "key", "credential"};
-    const char *url = strstr(word, "://");
-    size_t length = url && strchr(url, '@') ? (size_t)(url - word) + strlen("://") : strlen(word);
-    for (size_t i = 0; i < CLD_COUNT_OF(marks); i++) {
-        for (const char *mark = word; (mark = strcasestr(mark, marks[i])); mark++) {
-            const char *end = mark + strcspn(mark, "=/");
-            if (*end == '=')
-                length = CLD_MIN(length, (size_t)(end + 1 - word));
-        }
-    }
-    return length;
+    return word[0] == '-' && !cld_starts_with(word, "-Dclassd.")
+               ? cld_jvm_option_public_length(word)
+               : strlen(word);
 }
 
 char *arguments_describe(const cld_list *words)

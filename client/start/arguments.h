@@ -24,7 +24,7 @@ cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_e
 /* For java @FILE. Readers see the old file or the new; a link or a device is written through. */
 cld_status arguments_write_file(const char *path, const cld_list *words, cld_error *err);
 
-/* For a person, as a shell would read them, but without values that look like secrets. */
+/* For a person, as a shell would read them, but without values that may be secrets. */
 char *arguments_describe(const cld_list *words);
 
 #endif

@@ -129,6 +129,6 @@ cld_status entry_point_find(struct plan *plan, const cld_loader *loader, const c
         return cld_fail(err, CLD_INVALID,
                         "the snapshot has no main class %.200s; name another with --main, or ask "
                         "classd explain",
-                        name);
+                        named ? named : name);
     return CLD_OK;
 }

@@ -207,6 +207,26 @@ static cld_status check_java(const struct plan *plan, const char *java, cld_erro
                     plan->java_cause, plan->java, java, release);
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+/* java would skip such a jar in silence. This only warns, since on musl every locale is UTF-8. */
+static void check_locale(const struct start *start)
+{
+    for (size_t i = 0; !java_reads_utf8_names() && i < start->plan.file_count; i++) {
+        const char *path = start->plan.files[i].path;
+        if (!is_ascii(path) || !is_ascii(start->tree)) {
+            start->reporter->warn("java may not open %s/%s in this locale; set LC_ALL=C.UTF-8",
+                                  start->tree, path);
+            return;
+        }
+    }
+}
+
 /* Only a snapshot that is fit to start may replace the last good one. */
 static void remember(const struct start *start, const char *key)
 {
@@ -236,7 +256,9 @@ static cld_status prepare(cld_list *out, struct start *start, const char *key, c
                                         .user_options = &start->settings->jvm_options};
     CLD_TRY(arguments_add(out, &arguments, err));
     remember(start, key);
-    if (!java)
+    if (java)
+        check_locale(start);
+    else
         hold_promise(start->hold);
     return CLD_OK;
 }

@@ -49,7 +49,9 @@ static void advise_on_modules(cld_import *import, const cld_loader *loader)
     char *name = start ? cld_must(strndup(start, strcspn(start, "/"))) : NULL;
     if (name && !cld_may_be_jdk_module(name) &&
         !(loader->module_graph && cld_module_graph_find(loader->module_graph, name)))
-        cld_import_warn(import, loader->spec, "its module path lacks the module to start, %s",
+        cld_import_warn(import, loader->spec,
+                        "its module path lacks the module to start, %s; to start from the class "
+                        "path, publish with --clear module",
                         name);
     free(name);
 }

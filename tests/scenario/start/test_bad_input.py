@@ -88,12 +88,12 @@ class BadInput(ShopScenario):
     def test_verbose_says_the_snapshot_and_what_was_fetched_but_no_secret_or_argument(self):
         self.release("v1")
         self.fill()
-        snapshot = self.release("v2", "--jvm-option", "-Dshop.password=hunter2", "--jvm-option",
+        snapshot = self.release("v2", "--jvm-option", "-Dshop.pwd=hunter2", "--jvm-option",
                                 "-Dshop.db=jdbc:x://clerk:hunter2@127.0.0.1")
         done = self.errands("--verbose")
         self.assertRuns(done, "v2")
         self.assertEqual(done.messages, done.stderr.rstrip("\n"))
-        self.assertMentions(done.messages, snapshot[:12], "shop.jar", "Errand", "-Dshop.password=", "-Dshop.db=")
+        self.assertMentions(done.messages, snapshot[:12], "shop.jar", "Errand", "-Dshop.pwd=", "-Dshop.db=")
         for secret in ("hunter2", *self.ERRANDS):
             self.assertNotIn(secret, done.messages)
 

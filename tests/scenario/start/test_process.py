@@ -139,7 +139,7 @@ class ChoiceOfJava(RunScenario):
                          ["-Xmx1g", "-Dclassd.namespace=shop", f"-Dclassd.snapshot={snapshot}",
                           "-javaagent:agent.jar=a=b", "-Xmx2g", "-ea", "-cp", "programs.jar:shop.jar:lib.jar", "Errand",
                           "-J-x", "--fresh"])
-        self.assertMentions(done.messages, java, *done.lines[:-2])
+        self.assertMentions(done.messages, java, *(line.replace("=a=b", "=***") for line in done.lines[:-2]))
 
     def test_an_option_that_would_replace_the_snapshot_or_pass_for_a_class_is_wrong_use(self):
         java = self.fake_java("unwanted")
@@ -149,6 +149,19 @@ class ChoiceOfJava(RunScenario):
                 done = self.run_plainly("--java", java, *(f"-J{word}" for word in options.split()), self.address)
                 self.assertEqual((done.status, done.output, self.proxy.take()), (2, b"", []), done.stderr)
                 self.assertIn("-J", done.messages)
+
+    def test_an_option_of_java_without_its_letter_is_told_of_it(self):
+        done = self.run_plainly("-Xmx1g", self.address)
+        self.assertEqual(done.status, 2)
+        self.assertIn("-J-Xmx", done.messages)
+
+    def test_a_name_that_java_cannot_open_in_this_locale_is_said(self):
+        self.site.jar("caf\u00e9.jar", classes("coffee", "coffee.Own"))
+        self.publish(*self.SOURCES, "caf\u00e9.jar")
+        self.assertEqual(self.run_plainly(self.address, "mark=coffee.Own"), (0, b"coffee\n", ""))
+        done = self.run_plainly(self.address, "mark=coffee.Own", env={"LC_ALL": "C"})
+        self.assertNotIn(b"coffee\n", done.output)
+        self.assertMentions(done.messages, "caf\u00e9.jar", "LC_ALL=C.UTF-8")
 
     def test_an_option_may_be_two_words_and_a_module_path_is_the_users_unless_the_snapshot_has_one(self):
         options = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", "-p", self.home]
