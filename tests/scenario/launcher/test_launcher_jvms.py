@@ -115,6 +115,20 @@ class Child(JvmScenario):
         self.assertFailsLoudly(done, "jdwp.*classd run.*--argfile")
         self.assertEqual(done.lines, [])
 
+    def test_a_descriptor_that_it_would_not_inherit_is_refused(self):
+        for path in ("/dev/fd/3", "/dev/fd/63", "/proc/self/fd/10"):
+            self.assertFailsLoudly(self.launch(self.address, f"complain={path}"), f"{path}.*classd run")
+        self.assertEqual(self.launch(self.address, "complain=/dev/fd/2"), (0, b"", "/dev/fd/2\n"))
+
+    def test_text_that_the_locale_cannot_spell_is_refused_and_never_changed(self):
+        plain = {"LC_ALL": "C"}
+        self.assertFailsLoudly(self.launch(self.address, "complain=caf\u00e9", env=plain), "LC_ALL")
+        self.publish("--jvm-option", "-Dcolour=caf\u00e9", "programs.jar", "shop.jar")
+        for flags in ([], ["--argfile", "shop.args"]):
+            self.assertFailsLoudly(self.launch(*flags, self.address, "property=colour", env=plain), "LC_ALL")
+        self.assertFalse((self.site.folder / "shop.args").exists())
+        self.assertPrints(self.launch(self.address, "property=colour"), "caf\u00e9")
+
 
 class WithoutInternals(JvmScenario):
     def test_a_jvm_that_gives_no_access_says_so_and_starts_a_second(self):
@@ -148,6 +162,24 @@ class Own(JvmScenario):
         self.publish("programs.jar", self.site.jar("caf\u00e9.jar", classes("v1", "shop.Cart")))
         for locale in ("C", "C.UTF-8", "C"):
             self.assertPrints(self.launch(self.address, "mark=shop.Cart", env={"LC_ALL": locale}), "v1")
+
+    def test_a_cache_whose_name_the_locale_cannot_read_is_not_taken_for_another(self):
+        self.publish("programs.jar", "shop.jar")
+        named = self.site.folder / "caf\u00e9"
+        done = self.launch(self.address, "mark=shop.Cart", cache=named, env={"LC_ALL": "C"})
+        self.assertEqual(done.status, 2)
+        self.assertIn("LC_ALL", done.stderr)
+        done = self.launch(self.address, "mark=shop.Cart", cache=False, env={"LC_ALL": "C", "CLASSD_CACHE": named})
+        self.assertEqual((done.status, done.lines), (0, ["v1"]))
+        self.assertIn("temporary", done.stderr)
+        self.assertEqual(list(self.site.folder.glob("caf*")), [])
+
+    def test_a_security_manager_or_a_misplaced_option_is_told_the_cure(self):
+        self.publish("programs.jar", "shop.jar")
+        for jdk in (jdk for jdk in jdks.all_jdks() if jdk.major < 24):
+            done = self.launch(self.address, "mark=shop.Cart", jvm_options=["-Djava.security.manager"], jdk=jdk)
+            self.assertFailsLoudly(done, "security manager.*classd run")
+        self.assertIn("before -jar", self.launch("-Xmx1g", self.address).stderr)
 
     def test_a_plugins_manifest_opens_packages(self):
         self.site.write("app.jar", app(Add_Opens="java.base/java.util"))

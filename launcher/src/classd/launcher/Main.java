@@ -18,7 +18,13 @@ public final class Main {
      * loader of its own. The application then sees none of it, and may have another version.
      */
     public static void main(String[] words) throws Throwable {
-        own = new OwnLoader();
+        try {
+            own = new OwnLoader();
+        } catch (SecurityException e) {
+            System.err.println("classd: the security manager does not let the launcher work; use"
+                    + " classd run, or --argfile FILE and then java OPTIONS @FILE");
+            System.exit(1);
+        }
         Method run = own.loadClass("classd.launcher.Command")
                 .getDeclaredMethod("run", String[].class, Object.class);
         run.setAccessible(true);

@@ -32,7 +32,13 @@ public final class Cache {
                 ? settings.cache : new File(variable);
         File folder = named != null ? named : usualFolder();
         // A user without a home has "?" for one.
-        return new Cache(folder, named != null || folder.isAbsolute(), settings.cacheLimit);
+        boolean isUsable = (named != null || folder.isAbsolute()) && isLegible(folder);
+        return new Cache(folder, isUsable, settings.cacheLimit);
+    }
+
+    /** A variable's bytes may be unknown to the locale, and the name is then another folder's. */
+    private static boolean isLegible(File folder) {
+        return folder.getPath().indexOf('\ufffd') < 0;
     }
 
     /**
@@ -54,7 +60,7 @@ public final class Cache {
         String home = Settings.variable("HOME");
         File folder = caches != null && new File(caches).isAbsolute() ? new File(caches, "classd")
                 : new File(home != null ? home : System.getProperty("user.home"), ".cache/classd");
-        if (folder.isAbsolute() && !folder.exists()) {
+        if (folder.isAbsolute() && isLegible(folder) && !folder.exists()) {
             folder.getParentFile().mkdirs();
             PrivateFolder.make(folder); // The jars may be ones that need a token.
         }

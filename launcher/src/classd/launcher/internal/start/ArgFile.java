@@ -5,7 +5,6 @@ import classd.launcher.internal.cache.Draft;
 import classd.launcher.internal.tree.Preparation;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.util.Collections;
@@ -32,14 +31,14 @@ public final class ArgFile {
     }
 
     /** One word to a line, in the encoding of a command line. */
-    private static byte[] format(List<String> words) {
+    private static byte[] format(List<String> words) throws IOException {
         StringBuilder text = new StringBuilder();
         for (String word : words) {
             String escaped = word.replace("\\", "\\\\").replace("\"", "\\\"")
                     .replace("\n", "\\n").replace("\r", "\\r");
             text.append(JavaCommand.needsQuotes(word) ? '"' + escaped + '"' : word).append('\n');
         }
-        return text.toString().getBytes(Charset.forName(System.getProperty("sun.jnu.encoding")));
+        return text.toString().getBytes(JavaCommand.encodingFor(words));
     }
 
     /** Readers see the old file or the new one. A link or a device is written through. */

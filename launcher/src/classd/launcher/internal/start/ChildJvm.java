@@ -3,6 +3,8 @@ package classd.launcher.internal.start;
 import classd.launcher.internal.base.Task;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Runs a java command on this process's streams, and ends as it ends. */
 final class ChildJvm extends Task {
@@ -17,6 +19,8 @@ final class ChildJvm extends Task {
 
     /** Never returns, unless the command cannot be started. */
     static void run(List<String> command) throws IOException {
+        JavaCommand.encodingFor(command);
+        refuseDescriptors(command);
         ChildJvm hook = new ChildJvm();
         Runtime.getRuntime().addShutdownHook(hook);
         Process child = hook.spawn(command);
@@ -24,6 +28,16 @@ final class ChildJvm extends Task {
             int status = statusOf(child);
             hook.forget();
             System.exit(status);
+        }
+    }
+
+    /** A JVM passes on only the three streams, and the child has other files by those numbers. */
+    private static void refuseDescriptors(List<String> command) throws IOException {
+        Matcher found = Pattern.compile("(/dev|/proc/self)/fd/([3-9]|\\d\\d)\\d*")
+                .matcher(String.join(" ", command));
+        if (found.find()) {
+            throw new IOException("this start needs a second JVM, which cannot be given "
+                    + found.group() + UserOptions.CURE);
         }
     }
 

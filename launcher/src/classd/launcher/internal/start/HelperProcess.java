@@ -62,15 +62,18 @@ final class HelperProcess {
         }
     }
 
-    /** Its stdout is for the answer alone, and every other option saves time or memory. */
+    /**
+     * Its stdout is for the answer alone, and every other option saves time or memory. It names no
+     * collector, since on Java 17 only the usual one can use the JDK's archived objects.
+     */
     private static List<String> command() {
         URL url = HelperProcess.class.getProtectionDomain().getCodeSource().getLocation();
         String jar = new File(URI.create(url.toString())).getPath();
         // The boot loader is the quickest. Without -cp, the working folder could provide services.
         return Arrays.asList(JavaCommand.java(), "-XX:+IgnoreUnrecognizedVMOptions",
-                "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-XX:+UseSerialGC",
-                "-XX:-UsePerfData", "-Xms16m", "-Xshare:auto", "-Xbootclasspath/a:" + jar,
-                "-cp", jar, "classd.launcher.internal.start.Helper");
+                "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-XX:-UsePerfData", "-Xms16m",
+                "-Xshare:auto", "-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0",
+                "-Xbootclasspath/a:" + jar, "-cp", jar, "classd.launcher.internal.start.Helper");
     }
 
     /** Sets the snapshot and the plan. A pipe carries the request, which may hold secrets. */

@@ -2,14 +2,18 @@ package classd.launcher.internal.start;
 
 import classd.launcher.internal.tree.Plan;
 import java.io.File;
+import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 
 /** The words that java is given, as classd run gives them. */
 final class JavaCommand {
-    private static final String[] SECRET_MARKS = {"pass", "secret", "token", "key", "credential"};
+    private static final List<String> ABOUT_MODULES = Arrays.asList("--add-exports",
+            "--add-modules", "--add-opens", "--add-reads", "--enable-native-access",
+            "--limit-modules", "--patch-module", "--upgrade-module-path");
 
     private JavaCommand() {}
 
@@ -90,7 +94,7 @@ final class JavaCommand {
         return !word.matches("[\\w./:=+-]+");
     }
 
-    /** For a person, as a shell would read them, but without values that look like secrets. */
+    /** For a person, as a shell would read them, but without values that may be secrets. */
     static String describe(List<String> words) {
         List<String> shown = new ArrayList<>();
         for (String word : words) {
@@ -101,17 +105,20 @@ final class JavaCommand {
         return String.join(" ", shown);
     }
 
-    /** Where a secret may begin: after a name like a secret's, or in a URL that has a user. */
     private static int publicLength(String word) {
-        int url = word.indexOf("://");
-        int length = url >= 0 && word.indexOf('@', url) >= 0 ? url + 3 : word.length();
-        for (int equals = -1; (equals = word.indexOf('=', equals + 1)) >= 0 && equals < length; ) {
-            int start = Math.max(word.lastIndexOf('=', equals - 1), word.lastIndexOf('/', equals));
-            String name = word.substring(start + 1, equals).toLowerCase(Locale.ROOT);
-            for (String mark : SECRET_MARKS) {
-                length = name.contains(mark) ? equals + 1 : length;
-            }
+        int equals = word.indexOf('=');
+        boolean isPublic = equals < 0 || !word.startsWith("-") || word.startsWith("-Dclassd.")
+                || ABOUT_MODULES.contains(word.substring(0, equals));
+        return isPublic ? word.length() : equals + 1;
+    }
+
+    /** The encoding of a command line. Fails if it would turn a character of these into "?". */
+    static Charset encodingFor(List<String> words) throws IOException {
+        Charset encoding = Charset.forName(System.getProperty("sun.jnu.encoding"));
+        if (!encoding.newEncoder().canEncode(String.join(" ", words))) {
+            throw new IOException("an option or an argument has a character that " + encoding
+                    + " lacks; set LC_ALL=C.UTF-8");
         }
-        return length;
+        return encoding;
     }
 }

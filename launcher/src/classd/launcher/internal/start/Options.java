@@ -75,10 +75,10 @@ public final class Options {
                 mainClass = value(flag, attached);
                 break;
             case "--record":
-                record = new File(value(flag, attached));
+                record = file(flag, attached);
                 break;
             case "--argfile":
-                argFile = new File(value(flag, attached));
+                argFile = file(flag, attached);
                 break;
             case "--lazy":
                 lazy = isSet(flag, attached);
@@ -93,7 +93,7 @@ public final class Options {
                 settings.mirrors.add(new Address(value(flag, attached)));
                 break;
             case "--cache":
-                settings.cache = new File(value(flag, attached));
+                settings.cache = file(flag, attached);
                 break;
             case "--cache-size":
                 settings.cacheLimit = size(value(flag, attached));
@@ -106,7 +106,8 @@ public final class Options {
                         "--retries needs a whole number, 0 or more");
                 break;
             default:
-                throw new IllegalArgumentException("no option " + flag);
+                throw new IllegalArgumentException(flag.startsWith("--") ? "no option " + flag
+                        : "no option " + flag + " here: those of java go before -jar");
         }
     }
 
@@ -123,6 +124,16 @@ public final class Options {
             throw new IllegalArgumentException(flag + " needs a value");
         }
         return value;
+    }
+
+    /** The JVM has replaced any bytes that its locale does not know, and so lost the name. */
+    private File file(String flag, String attached) {
+        String path = value(flag, attached);
+        if (path.indexOf('\ufffd') >= 0) {
+            throw new IllegalArgumentException(
+                    "Java cannot read the name after " + flag + " here: set LC_ALL=C.UTF-8");
+        }
+        return new File(path);
     }
 
     private static long size(String given) {

@@ -13,7 +13,7 @@ final class UserOptions {
     /** A JVM takes options from these too, and they may start a debugger or an agent. */
     static final String[] VARIABLES = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
 
-    private static final String CURE = "; start it with classd run, or with --argfile FILE and then"
+    static final String CURE = "; start it with classd run, or with --argfile FILE and then"
             + " java OPTIONS @FILE";
 
     /** They open a port, which this JVM has then taken. */
