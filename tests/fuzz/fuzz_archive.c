@@ -12,6 +12,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/support/zip_builder.h"
 
+#define DROPPED "A.class"
+
 struct opened {
     int fd;
     cld_pools pools;
@@ -75,7 +77,7 @@ static void require_sound_entry(const cld_jar *jar, const cld_entry *entry)
 static bool require_sound_amendment(const struct opened *original, bool is_valid)
 {
     static char text[] = "Main-Class: Amended\n";
-    const cld_amendment amendment = {&(cld_buffer){text, strlen(text), sizeof text}, "A.class"};
+    const cld_amendment amendment = {&(cld_buffer){text, strlen(text), sizeof text}, DROPPED};
     const cld_jar *jar = original->jar;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", original->fd);
@@ -127,7 +129,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 void generate_input(cld_buffer *out, struct dice *dice)
 {
-    static const char *const names[] = {"A.class", "p/", "caf\xc3\xa9", CLD_MANIFEST_NAME};
+    static const char *const names[] = {DROPPED, "p/", "caf\xc3\xa9", CLD_MANIFEST_NAME};
     struct zip_builder zip = {.zip64 = roll(dice, 4) == 0};
     struct zip_member members[4];
     cld_list texts = {0};
@@ -158,7 +160,11 @@ void generate_input(cld_buffer *out, struct dice *dice)
         REQUIRE(same_text(entry->name, members[i].name) && same_text(bytes->data, texts.items[i]));
         cld_bytes_release(&bytes);
     }
-    REQUIRE(require_sound_amendment(&opened, true));
+    /* Newer libzips refuse an archive of no entries with bytes before it. Only a JVM gets one. */
+    bool keeps_an_entry = false;
+    for (size_t i = 0; i < texts.count; i++)
+        keeps_an_entry |= !same_text(members[i].name, DROPPED);
+    REQUIRE(require_sound_amendment(&opened, true) || !keeps_an_entry);
     close_input(&opened);
     cld_list_clear(&texts);
 }
