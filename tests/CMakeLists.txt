@@ -38,7 +38,7 @@ if(CLASSD_SANITIZE)
 endif()
 if(CLASSD_SANITIZE STREQUAL thread)
   # These only give more input to threads that the other checks and imports run too. asan has them.
-  list(FILTER scenarios EXCLUDE REGEX "/test_(check_linkage|check_workloads|jdk)\\.py$")
+  list(FILTER scenarios EXCLUDE REGEX "/test_(check_linkage|check_modules|check_workloads|jdk)\\.py$")
   # The threads of classd run are those that download and verify, which start.cache and start.network drive.
   list(FILTER scenarios EXCLUDE REGEX "/start/test_(access|bad_input|faults|table|versions)\\.py$")
 endif()
