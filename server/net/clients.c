@@ -11,6 +11,9 @@ enum {
     /* Less than this is not progress, or a byte a second would hold a connection for ever. */
     PROGRESS_BYTES = 16 * 1024,
 
+    /* A body begins within three runs of the daemon, and some kinds of reply are never corked. */
+    CORK_LOOKS = 8,
+
     /* By then every connection that is useless has used up its patience. */
     TAKE_TURNS_MILLISECONDS = 6000,
 
@@ -98,12 +101,44 @@ bool clients_take_slot(struct clients *clients, struct client *client)
     if (!client->has_slot && clients->free_slots > 0) {
         clients->free_slots--;
         client->has_slot = true;
+        client->cork_looks = CORK_LOOKS;
+        DL_APPEND2(clients->to_uncork, client, cork_prev, cork_next);
     }
     return client->has_slot;
 }
 
+static void stop_looking_for_cork(struct clients *clients, struct client *client)
+{
+    if (client->cork_looks > 0)
+        DL_DELETE2(clients->to_uncork, client, cork_prev, cork_next);
+    client->cork_looks = 0;
+}
+
+/*
+ * libmicrohttpd corks a socket once, as a large body begins. The kernel then holds a part of a
+ * segment back for 200 ms. Where segments are large, as on loopback, that part alone is all the
+ * unsent data that the listener allows, so we are not asked for the rest either.
+ */
+void clients_uncork(struct clients *clients)
+{
+    struct client *client, *next;
+    DL_FOREACH_SAFE2 (clients->to_uncork, client, next, cork_next) {
+        if (client->phase != PHASE_TRANSFER)
+            continue;
+        int fd = connection_socket(client->connection), is_corked = 0;
+        getsockopt(fd, IPPROTO_TCP, TCP_CORK, &is_corked, &(socklen_t){sizeof is_corked});
+        if (is_corked)
+            setsockopt(fd, IPPROTO_TCP, TCP_CORK, &(int){0}, sizeof(int));
+        if (is_corked || client->cork_looks == 1)
+            stop_looking_for_cork(clients, client);
+        else
+            client->cork_looks--;
+    }
+}
+
 void clients_end_request(struct clients *clients, struct client *client)
 {
+    stop_looking_for_cork(clients, client);
     clients->free_slots += client->has_slot;
     client->has_slot = false;
     move(clients, client, PHASE_IDLE);

@@ -29,6 +29,8 @@ struct client {
     struct client *prev, *next;
     enum phase phase;
     bool has_slot;
+    unsigned cork_looks; /* Left for this reply. While there are any, it is in `to_uncork`. */
+    struct client *cork_prev, *cork_next;
     uint64_t since; /* When the phase began, or the transfer last made progress. */
     uint64_t moved; /* The socket's bytes, both ways, at its last progress. */
     struct MHD_Connection *connection;
@@ -42,8 +44,9 @@ struct clients {
     size_t free_slots; /* A large reply needs one, since it holds memory or a file until read. */
     uint64_t now;
     struct client *in[PHASE_COUNT]; /* Each in order of `since`. */
-    size_t requests;                /* Begun and not complete. */
-    size_t begun;                   /* Requests, since the loop last waited. */
+    struct client *to_uncork;
+    size_t requests; /* Begun and not complete. */
+    size_t begun;    /* Requests, since the loop last waited. */
 
     bool admits_newest;
     uint64_t room_last_wanted;
@@ -67,6 +70,9 @@ void clients_resume(struct clients *clients, struct client *client);
 
 /* False if none is free. The client keeps it until clients_end_request. */
 bool clients_take_slot(struct clients *clients, struct client *client);
+
+/* Call it after each run of the daemon. */
+void clients_uncork(struct clients *clients);
 
 /* A reply closes its connection, which gives a waiting client its turn. */
 void clients_note_turn(struct clients *clients);

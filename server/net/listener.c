@@ -25,13 +25,6 @@ enum {
      * hold, megabytes for each client that does not read. Connections inherit it.
      */
     UNSENT_BYTES = 32 * 1024,
-
-    /*
-     * A socket is writable again when less than half of that is unsent. libmicrohttpd corks it for
-     * a file, and the kernel then holds a part of a segment back for 200 ms. So a segment must be
-     * less than that half, as it is on Ethernet, and not on loopback.
-     */
-    SEGMENT_BYTES = UNSENT_BYTES / 2 - 1,
 };
 
 static bool is_loopback(const struct sockaddr_storage *address)
@@ -87,11 +80,10 @@ cld_status listener_bind(struct listener *listener, cld_error *err)
     struct sockaddr *address = (struct sockaddr *)&listener->socket_address;
     listener->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     listener->is_bound = listener->fd >= 0;
-    const int on = 1, unsent = UNSENT_BYTES, segment = SEGMENT_BYTES;
+    const int on = 1, unsent = UNSENT_BYTES;
     if (!listener->is_bound || setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) ||
         setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) ||
         setsockopt(listener->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent) ||
-        setsockopt(listener->fd, IPPROTO_TCP, TCP_MAXSEG, &segment, sizeof segment) ||
         bind(listener->fd, address, listener->socket_address_size) ||
         getsockname(listener->fd, address, &listener->socket_address_size))
         return fail_to_listen(listener, err);

@@ -202,6 +202,7 @@ static void *run(void *context)
         if (loop->was_woken)
             empty_inbox(loop);
         daemon_run(&loop->daemon);
+        clients_uncork(&loop->daemon.clients);
     }
     daemon_stop(&loop->daemon);
     loop->protocol.close(loop->protocol_state);

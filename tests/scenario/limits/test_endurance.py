@@ -1,6 +1,7 @@
 """Awkward clients, and too few descriptors, neither stop the server nor keep a healthy client from its answer."""
 
 import contextlib
+import ctypes
 import os
 import random
 import resource
@@ -55,6 +56,16 @@ def connections_of(server):
 
 def unsent_bytes(server):
     return sum(int(row[4].split(":")[0], 16) for row in connections_of(server))
+
+
+def corks_of(server):
+    """TCP_CORK of each of the server's sockets, read through a copy of its descriptor."""
+    pidfd_getfd, libc = 438, ctypes.CDLL(None, use_errno=True)
+    with open(os.pidfd_open(server.process.pid)) as process:
+        for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
+            if link.is_socket():
+                with socket.socket(fileno=libc.syscall(pidfd_getfd, process.fileno(), int(link.name), 0)) as copy:
+                    yield copy.getsockopt(socket.IPPROTO_TCP, socket.TCP_CORK)
 
 
 def has_answer(client):
@@ -259,11 +270,13 @@ class LargeReplies(Endurance):
         time.sleep(1)
         self.assertIn(unsent_bytes(self.server), range(1, 20 * MIB // 2))
 
-    def test_a_segment_is_small_enough_that_a_corked_socket_stays_writable(self):
-        """Otherwise the kernel's timer of 200 ms is all that moves a jar on a new loopback connection."""
+    def test_the_socket_of_a_large_reply_does_not_stay_corked(self):
+        """Otherwise the kernel's timer of 200 ms may be all that moves a jar on a loopback connection."""
         self.serve()
-        with socket.create_connection(("127.0.0.1", self.server.port)) as client:
-            self.assertLess(client.getsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG), 16 * 1024)
+        for client in self.crowd.never_reading(1, APP + "large") + self.crowd.never_reading(1, WHOLE_JAR):
+            client.recv(1)
+        wait_until(lambda: unsent_bytes(self.server) > 64 * 1024, "the bodies to begin")
+        wait_until(lambda: set(corks_of(self.server)) == {0}, "the corks to be pulled", timeout=10)
 
     def test_a_large_reply_waits_for_a_slot_past_the_timeout_while_small_ones_go_on(self):
         self.serve(timeout=3, descriptors=FEW_DESCRIPTORS)
