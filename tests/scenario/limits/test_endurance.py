@@ -274,8 +274,8 @@ class LargeReplies(Endurance):
         """Otherwise the kernel's timer of 200 ms may be all that moves a jar on a loopback connection."""
         self.serve()
         for client in self.crowd.never_reading(1, APP + "large") + self.crowd.never_reading(1, WHOLE_JAR):
-            client.recv(1)
-        wait_until(lambda: unsent_bytes(self.server) > 64 * 1024, "the bodies to begin")
+            with client.makefile("rb") as reply:
+                self.assertEqual(len(reply.read(4096)), 4096)  # Past the head, so the cork has been put in.
         wait_until(lambda: set(corks_of(self.server)) == {0}, "the corks to be pulled", timeout=10)
 
     def test_a_large_reply_waits_for_a_slot_past_the_timeout_while_small_ones_go_on(self):
