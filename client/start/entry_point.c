@@ -5,13 +5,13 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/module_info.h"
 #include "loader/format/names.h"
 #include "loader/model/resolve.h"
 
 enum {
     MAJOR_VERSION_OFFSET = 6,
     MAJOR_VERSION_OF_JAVA_0 = 44,
-    FIRST_JAVA_WITH_MODULES = 9,
 };
 
 /* As java reads it: without blanks around it, and with dots for slashes. NULL if there is none. */
@@ -88,8 +88,8 @@ static void need_modules_and_agents(struct plan *plan, const cld_loader *loader)
                 need_class(plan, loader, jar->manifest.premain_class);
             if (spec->role != CLD_ON_MODULE_PATH)
                 continue;
-            need_java(plan, FIRST_JAVA_WITH_MODULES, "a module path");
-            need_java_for(plan, jar, cld_jar_find(jar, "module-info.class"), spec->name);
+            need_java(plan, CLD_FIRST_JAVA_WITH_MODULES, "a module path");
+            need_java_for(plan, jar, cld_jar_find(jar, CLD_MODULE_INFO_NAME), spec->name);
         }
     }
 }

@@ -11,6 +11,7 @@
 #include "client/start/tree.h"
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "loader/format/names.h"
 
 #define LAYOUT "run-1" /* Another way to lay a tree out, or to write its plan, takes another. */
@@ -207,19 +208,14 @@ static cld_status check_java(const struct plan *plan, const char *java, cld_erro
                     plan->java_cause, plan->java, java, release);
 }
 
-static bool is_ascii(const char *text)
-{
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    return !*text;
-}
-
 /* java would skip such a jar in silence. This only warns, since on musl every locale is UTF-8. */
 static void check_locale(const struct start *start)
 {
-    for (size_t i = 0; !java_reads_utf8_names() && i < start->plan.file_count; i++) {
+    if (java_reads_utf8_names())
+        return;
+    for (size_t i = 0; i < start->plan.file_count; i++) {
         const char *path = start->plan.files[i].path;
-        if (!is_ascii(path) || !is_ascii(start->tree)) {
+        if (!cld_is_ascii(path) || !cld_is_ascii(start->tree)) {
             start->reporter->warn("java may not open %s/%s in this locale; set LC_ALL=C.UTF-8",
                                   start->tree, path);
             return;

@@ -3,10 +3,6 @@
 #include "loader/base/text.h"
 #include "loader/check/checker.h"
 
-enum {
-    FIRST_JAVA_WITH_MODULES = 9
-};
-
 static json_t *add_fault(cld_checker *checker, cld_finding_kind kind, const char *target,
                          const char *group, const cld_module *module)
 {
@@ -142,7 +138,7 @@ static void report_old_java(cld_checker *checker, const cld_loader *loader)
         json_object_set_new(finding, "error", json_null());
         cld_finding_set(finding, "message", "%s has modules, and the target is Java %u",
                         loader->spec->name, checker->table.java);
-        cld_finding_set(finding, "cure", "run on Java %d or later", FIRST_JAVA_WITH_MODULES);
+        cld_finding_set(finding, "cure", "run on Java %d or later", CLD_FIRST_JAVA_WITH_MODULES);
     }
 }
 
@@ -151,7 +147,7 @@ void cld_check_modules(cld_checker *checker, const cld_loader *loader)
     const cld_module_graph *graph = cld_role_of(checker, loader)->graph;
     bool has_path = loader->module_path.lineage_count > 0;
     if ((has_path || loader->spec->module) && checker->table.java &&
-        checker->table.java < FIRST_JAVA_WITH_MODULES)
+        checker->table.java < CLD_FIRST_JAVA_WITH_MODULES)
         report_old_java(checker, loader);
     for (size_t i = 0; i < graph->roots.count; i++)
         check_presence(checker, graph, graph->roots.items[i], NULL);

@@ -6,6 +6,7 @@
 #include "loader/base/list.h"
 
 #define CLD_MODULE_INFO_NAME "module-info.class"
+#define CLD_FIRST_JAVA_WITH_MODULES 9
 
 typedef struct {
     char *module;
