@@ -5,7 +5,7 @@ import random
 
 from support.classfile import classes
 from support.launcher import LauncherScenario
-from support.proxy import flip, reset, rewrite, shorten, spoil, stall, status, truncate
+from support.proxy import LINK_FAULTS, rewrite, spoil, stall, status, truncate
 
 STARTUP = ["Errand.class", "shop/Cart.class"]
 ERRANDS = ["mark=shop.Cart", "mark=lib.Util"]
@@ -59,22 +59,14 @@ class Outages(NetworkScenario):
 
 
 class Faults(NetworkScenario):
-    # Each with what an error about it has to say.
-    FAULTS = {"503": (status(503), "503"),
-              "reset": (reset(0.5), "reset"),
-              "stall": (stall(0.5), "timed? ?out"),
-              "truncation": (truncate(0.5), "ended|short|truncated|premature"),
-              "a flipped byte": (flip(0.5), "sha-?256|digest|damaged|corrupt"),
-              "a short body": (shorten(0.5), "sha-?256|digest|damaged|corrupt|ended|short|truncated")}
-
     def test_one_fault_in_every_kind_of_request_is_retried(self):
-        for name, (fault, _) in self.FAULTS.items():
+        for name, (fault, _) in LINK_FAULTS.items():
             with self.subTest(name):
                 self.proxy.plan = spoil(times=1, snapshot=fault, packs=fault, jars=fault)
                 self.assertPrints(self.errands("--timeout", "0.5", cache=self.new_cache()), "v1", "lib")
 
     def test_a_lasting_fault_is_named(self):
-        for name, (fault, cause) in self.FAULTS.items():
+        for name, (fault, cause) in LINK_FAULTS.items():
             for kinds in (["jars"], ["packs", "jars"]):
                 with self.subTest(name, kinds=kinds):
                     self.proxy.plan = spoil(**dict.fromkeys(kinds, fault))

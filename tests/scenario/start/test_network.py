@@ -3,7 +3,7 @@
 import time
 
 from support.clients import ShopScenario, by_both_clients
-from support.proxy import delay, flip, one_by_one, reset, shorten, spoil, stall, status, truncate
+from support.proxy import LINK_FAULTS, delay, flip, one_by_one, reset, spoil, stall, status
 
 REFUSED = "refused|n.t connect|failed to connect"
 
@@ -101,22 +101,14 @@ class Outages(ReleasedScenario):
 
 @by_both_clients
 class Faults(ReleasedScenario):
-    # Each with what an error about it has to say.
-    FAULTS = {"503": (status(503), "503"),
-              "reset": (reset(0.5), "reset"),
-              "stall": (stall(0.5), "timed? ?out"),
-              "truncation": (truncate(0.5), "ended|short|truncated|premature"),
-              "a flipped byte": (flip(0.5), "sha-?256|digest|damaged|corrupt"),
-              "a short body": (shorten(0.5), "sha-?256|digest|damaged|corrupt|ended|short|truncated")}
-
     def test_one_fault_in_every_kind_of_request_is_retried(self):
-        for name, (fault, _) in self.FAULTS.items():
+        for name, (fault, _) in LINK_FAULTS.items():
             with self.subTest(name):
                 self.proxy.plan = spoil(times=1, snapshot=fault, jars=fault)
                 self.assertRuns(self.errands("--timeout", 0.5 if name == "stall" else 60, cache=self.new_cache()), "v1")
 
     def test_a_lasting_fault_is_one_line_and_leaves_nothing_half_written(self):
-        for name, (fault, cause) in self.FAULTS.items():
+        for name, (fault, cause) in LINK_FAULTS.items():
             for kind in ("snapshot", "jars"):
                 with self.subTest(name, kind=kind):
                     self.cache, self.proxy.plan = self.new_cache(), spoil(**{kind: fault})

@@ -136,6 +136,15 @@ def spoil(times=None, **faults):
     return plan
 
 
+# Each with what a client's error about it has to say.
+LINK_FAULTS = {"503": (status(503), "503"),
+               "reset": (reset(0.5), "reset"),
+               "stall": (stall(0.5), "timed? ?out"),
+               "truncation": (truncate(0.5), "ended|short|truncated|premature"),
+               "a flipped byte": (flip(0.5), "sha-?256|digest|damaged|corrupt"),
+               "a short body": (shorten(0.5), "sha-?256|digest|damaged|corrupt|ended|short|truncated")}
+
+
 class Proxy:
     """plan(exchange) returns a fault, or None to relay the answer as it is."""
 

@@ -23,12 +23,12 @@ def loaders(**settings):
 
 PLACES = [
     Case("a_jar_lies_where_the_class_path_that_names_it_says",
-         {"top/bin/app.jar": app(Class_Path="lib/dep.jar ../../shared/b.jar ./c%20d.jar"),
-          "top/bin/lib/dep.jar": library("a", Class_Path="more/e.jar"), "shared/b.jar": library("b"),
+         {"top/bin/app.jar": app(Class_Path="lib/dep.jar ../../common/b.jar ./c%20d.jar"),
+          "top/bin/lib/dep.jar": library("a", Class_Path="more/e.jar"), "common/b.jar": library("b"),
           "top/bin/c d.jar": library("c"), "top/bin/lib/more/e.jar": library("e")},
          "-jar top/bin/app.jar", "top/bin/app.jar",
          answers={f"new java.io.File(jar({ASK}.class).getParent(), 'lib/dep.jar').isFile()": "true",
-                  "place(a.Own.class)": "lib/dep.jar", "place(b.Own.class)": "../../shared/b.jar",
+                  "place(a.Own.class)": "lib/dep.jar", "place(b.Own.class)": "../../common/b.jar",
                   "place(c.Own.class)": "c d.jar", "place(e.Own.class)": "lib/more/e.jar", WHO: "app a e b c"}),
     Case("jars_that_nothing_names_lie_together_under_their_own_names",
          {"lib/app.jar": app(), "lib/a-1.0+b_2.jar": library("a"), "lib/bé #%41.jar": library("b"),
