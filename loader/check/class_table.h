@@ -112,7 +112,4 @@ const cld_module *cld_class_table_module_of(const cld_class_table *table, const 
 
 bool cld_in_same_runtime_package(const cld_class *a, const cld_class *b);
 
-/* With slashes; "" for the unnamed package. The caller frees it. */
-char *cld_package_of(const char *name);
-
 #endif

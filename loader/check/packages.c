@@ -6,29 +6,19 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/check/class_table.h"
-
-static size_t package_length(const char *name)
-{
-    const char *slash = strrchr(name, '/');
-    return slash ? (size_t)(slash - name) : 0;
-}
-
-char *cld_package_of(const char *name)
-{
-    return cld_must(strndup(name, package_length(name)));
-}
+#include "loader/format/descriptor.h"
 
 bool cld_in_same_runtime_package(const cld_class *a, const cld_class *b)
 {
-    size_t length = package_length(a->name);
-    return a->loader == b->loader && length == package_length(b->name) &&
+    size_t length = cld_package_length(a->name);
+    return a->loader == b->loader && length == cld_package_length(b->name) &&
            memcmp(a->name, b->name, length) == 0;
 }
 
 static void add_package(void *packages, const char *name)
 {
     if (cld_ends_with(name, ".class"))
-        json_object_setn_new_nocheck(packages, name, package_length(name), json_null());
+        json_object_setn_new_nocheck(packages, name, cld_package_length(name), json_null());
 }
 
 /* `loader` is NULL for the installed JDK. */
@@ -44,7 +34,7 @@ static bool has_own_package(cld_class_table *table, const cld_loader *loader, co
         for (uint32_t i = 1; loader && i <= loader->index.candidate_count; i++)
             add_package(*packages, cld_candidate_name(&loader->index.candidates[i]));
     }
-    return json_object_getn(*packages, name, package_length(name)) != NULL;
+    return json_object_getn(*packages, name, cld_package_length(name)) != NULL;
 }
 
 bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loader, const char *name)

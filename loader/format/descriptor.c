@@ -77,3 +77,14 @@ char *cld_describe_member(const char *owner, const char *name, const char *descr
     cld_buffer_clear(&parameters);
     return cld_buffer_take_text(&text);
 }
+
+size_t cld_package_length(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash ? (size_t)(slash - name) : 0;
+}
+
+char *cld_package_of(const char *name)
+{
+    return cld_must(strndup(name, cld_package_length(name)));
+}

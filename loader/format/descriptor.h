@@ -20,4 +20,10 @@ char *cld_internal_name(const char *binary_name);
  */
 char *cld_describe_member(const char *owner, const char *name, const char *descriptor);
 
+/* Of "com/acme" in "com/acme/Cart"; 0 for a name in no package. */
+size_t cld_package_length(const char *name);
+
+/* With slashes; "" for the unnamed package. The caller frees it. */
+char *cld_package_of(const char *name);
+
 #endif

@@ -12,15 +12,9 @@ struct cld_module_package {
     const cld_module *module;
 };
 
-static size_t package_length(const char *name)
-{
-    const char *slash = strrchr(name, '/');
-    return slash ? (size_t)(slash - name) : 0;
-}
-
 bool cld_module_has_package_of(const cld_module *module, const char *name)
 {
-    char *package = cld_must(strndup(name, package_length(name)));
+    char *package = cld_package_of(name);
     bool has = cld_sorted_list_contains(&module->info.packages, package);
     free(package);
     return has;
@@ -62,7 +56,7 @@ static cld_status find_packages(cld_module *module, cld_error *err)
         if (is_class && !strchr(name, '/') && strcmp(name, CLD_MODULE_INFO_NAME) != 0)
             stray = name;
         if (is_class || !(module->is_automatic || cld_entry_is_directory(entry)))
-            cld_list_adopt(&folders, cld_must(strndup(name, package_length(name))));
+            cld_list_adopt(&folders, cld_package_of(name));
     }
     cld_list_sort_unique(&folders);
     for (size_t i = 0; i < folders.count; i++)
@@ -212,7 +206,7 @@ const cld_module *cld_module_with_package_of(const cld_loader *loader, const cha
         return NULL;
     const cld_module *found = cld_module_with_package_of(loader->parent, name, among);
     const cld_module_path *path = &loader->module_path;
-    size_t length = package_length(name), low = 0;
+    size_t length = cld_package_length(name), low = 0;
     for (size_t high = path->package_count; low < high;) {
         size_t middle = low + (high - low) / 2;
         if (strncmp(path->packages[middle].name, name, length) < 0)
