@@ -55,6 +55,7 @@ enum need get_session(struct request *request)
         return NEEDS_NOTHING;
     }
     json_object_set_new(report, "writable", json_boolean(service_is_writable(request->service)));
+    json_object_set_new(report, "jdk", json_boolean(request->service->jdk_home));
     json_object_set_new(report, "version", json_string(CLASSD_VERSION));
     reply_json(request, MHD_HTTP_OK, report);
     return NEEDS_NOTHING;
