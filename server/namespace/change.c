@@ -106,6 +106,8 @@ static bool may_have_committed(const struct change *change)
 
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err)
 {
+    if (change->confirm)
+        CLD_TRY(change->confirm(change->confirm_context, err));
     cld_status status = sync_commit(change->ns, &change->base, &change->next, current, err);
     change->lost_a_race = status == CLD_STALE;
     if (status == CLD_OK || change->ns->origin->kind->is_shared || may_have_committed(change))

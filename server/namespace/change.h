@@ -7,13 +7,17 @@
 
 #include "server/namespace/namespace.h"
 
-/* The caller sets the first five, and zeroes the rest. */
+/* The caller sets the first group, and zeroes the rest. */
 struct change {
     struct namespace *ns;
     const char *actor;    /* A token's name, or "configuration". */
     const char *client;   /* Its address, or NULL. */
     const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
     const char *if_none_match;
+    /* May be NULL. Asked just before each commit, under `writing`, and its failure prevents that.
+     */
+    cld_status (*confirm)(void *context, cld_error *err);
+    void *confirm_context;
 
     record_version base; /* Of the record that `next` follows. */
     cld_record next;     /* For the operation to edit. */

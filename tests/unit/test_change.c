@@ -49,11 +49,35 @@ static void a_change_that_fails_after_the_swap_leaves_what_the_record_needs(void
     assert_true(blob_outlasts_failure(*state, true));
 }
 
+static cld_status refuse(void *context, cld_error *err)
+{
+    return cld_fail(err, CLD_CONFLICT, "%s is revoked", (const char *)context);
+}
+
+static void a_change_that_is_not_confirmed_stores_nothing(void **state)
+{
+    struct fixture *f = *state;
+    struct namespace *ns = namespace_new(f->folder, NULL, "shop");
+    struct change change = {.ns = ns, .confirm = refuse, .confirm_context = "ci"};
+    cld_digest id = cld_digest_of("{}", 2);
+    change_begin(&change);
+    assert_ok(f, cld_record_pin(&change.next, "next", &id, &(cld_author){.actor = "ci"}, &f->err));
+    assert_fails(f, change_commit_in_place(&change, &f->err), CLD_CONFLICT, "ci is revoked");
+    change_end(&change);
+
+    cld_bytes *text = NULL;
+    assert_ok(f, cld_store_read_record(&text, ns->store, &f->err));
+    assert_null(text);
+    assert_false(namespace_has_history(ns));
+    namespace_free(ns);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_change_that_fails_before_the_swap_takes_its_blobs_back),
         TEST(a_change_that_fails_after_the_swap_leaves_what_the_record_needs),
+        TEST(a_change_that_is_not_confirmed_stores_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
