@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/findings.h"
 #include "cli/local.h"
-#include "client/remote.h"
+#include "client/download.h"
 #include "loader/base/text.h"
 #include "server/runtime/log.h"
 
@@ -14,7 +14,37 @@ struct arguments {
     bool as_json;
 };
 
-static cld_status check_remote(json_t **report, const struct arguments *arguments, cld_error *err)
+static cld_status check_snapshot(json_t **report, const cld_snapshot *snapshot, const char *loader,
+                                 cld_check_options *options, cld_error *err)
+{
+    if (loader)
+        CLD_TRY(cld_snapshot_require_loader(&options->loader, snapshot, loader, err));
+    return cld_check(report, snapshot, options, err) == CLD_OK ? CLD_OK
+                                                               : cld_fail_in(err, "JAVA_HOME");
+}
+
+/* Replaces the report of a server without a JDK, which has passed every reference to one. */
+static cld_status check_again_here(json_t **report, struct remote *remote,
+                                   cld_check_options *options, cld_error *err)
+{
+    json_t *first = *report;
+    *report = NULL;
+    if (!options->java)
+        options->java = (unsigned)number_at(first, "java");
+    struct local local = {0};
+    cld_status status = local_open_store(&local, err);
+    if (status == CLD_OK)
+        status = download_snapshot(&local.snapshot, remote, local.store, err);
+    if (status == CLD_OK)
+        status =
+            check_snapshot(report, local.snapshot, cld_json_text_at(first, "asked"), options, err);
+    local_close(&local);
+    json_decref(first);
+    return status;
+}
+
+static cld_status check_remote(json_t **report, const struct arguments *arguments,
+                               cld_check_options *options, cld_error *err)
 {
     struct remote remote = {0};
     CLD_TRY(remote_open_namespace(&remote, arguments->bare.sources.items[0], err));
@@ -27,6 +57,8 @@ static cld_status check_remote(json_t **report, const struct arguments *argument
     cld_buffer_append_text(&path, "/check?");
     append_check_query(&path, &arguments->check);
     cld_status status = remote_call(report, &remote, &(struct call){.path = path.data}, err);
+    if (status == CLD_OK && options->jdk_home && json_is_null(json_object_get(*report, "jdk")))
+        status = check_again_here(report, &remote, options, err);
     cld_buffer_clear(&path);
     remote_close(&remote);
     return status;
@@ -37,11 +69,8 @@ static cld_status check_local(json_t **report, const struct arguments *arguments
 {
     struct local local = {0};
     cld_status status = local_open(&local, &arguments->bare, arguments->file, arguments->ns, err);
-    if (status == CLD_OK && arguments->bare.name)
-        status = cld_snapshot_require_loader(&options->loader, local.snapshot, arguments->bare.name,
-                                             err);
-    if (status == CLD_OK && cld_check(report, local.snapshot, options, err) != CLD_OK)
-        status = cld_fail_in(err, "JAVA_HOME");
+    if (status == CLD_OK)
+        status = check_snapshot(report, local.snapshot, arguments->bare.name, options, err);
     local_close(&local);
     return status;
 }
@@ -78,14 +107,13 @@ static int check(const struct command *command, const struct arguments *argument
 
     json_t *report = NULL;
     cld_status status = sources->count == 1 && is_url(sources->items[0])
-                            ? check_remote(&report, arguments, &err)
+                            ? check_remote(&report, arguments, &options, &err)
                             : check_local(&report, arguments, &options, &err);
     check_options_clear(&options);
     if (status != CLD_OK)
         return command_failed(&err);
     if (json_is_null(json_object_get(report, "jdk")))
-        log_line("warning", "there is no JDK, so references to one are not checked; set JAVA_HOME "
-                            "where the check runs, or \"jdk\" in the namespace");
+        log_line("warning", "there is no JDK, so references to one are not checked; set JAVA_HOME");
     if (arguments->as_json) {
         print_json(report);
     } else {

@@ -18,6 +18,7 @@ enum {
 
 struct arguments {
     cld_list words;
+    cld_list allowed_folders;
     struct remote remotes[SIDES]; /* Zeroed for a class path. */
     struct check_arguments check;
     bool all;
@@ -29,7 +30,7 @@ static bool same_or_both_null(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-/* Two snapshots of one namespace are compared by the server that has them. */
+/* Two snapshots of one namespace are compared by the server that has them, if it has a JDK. */
 static bool is_one_namespace(const struct remote *a, const struct remote *b)
 {
     return a->ns && same_or_both_null(a->server, b->server) && same_or_both_null(a->ns, b->ns) &&
@@ -58,8 +59,11 @@ static cld_status open_side(cld_snapshot **out, struct local *local, struct argu
     if (arguments->remotes[side].ns)
         return download_snapshot(out, &arguments->remotes[side], local->store, err);
     struct definition definition;
-    CLD_TRY(definition_of_sources(
-        &definition, &(struct bare_loader){.sources = {&arguments->words.items[side], 1}}, err));
+    CLD_TRY(
+        definition_of_sources(&definition,
+                              &(struct bare_loader){.sources = {&arguments->words.items[side], 1},
+                                                    .allowed_folders = arguments->allowed_folders},
+                              err));
     cld_status status = local_build(out, local, &definition, err);
     definition_clear(&definition);
     return status;
@@ -213,7 +217,9 @@ static int diff(const struct command *command, struct arguments *arguments)
         return command_wrong_use(command, "%s", err.message);
 
     json_t *report = NULL;
-    cld_status status = is_one_namespace(&arguments->remotes[0], &arguments->remotes[1])
+    struct remote *remotes = arguments->remotes;
+    cld_status status = is_one_namespace(&remotes[0], &remotes[1]) &&
+                                !(options.jdk_home && remote_lacks_jdk(remotes))
                             ? ask_server(&report, arguments, &err)
                             : compare_here(&report, arguments, &options, &err);
     check_options_clear(&options);
@@ -235,6 +241,7 @@ static int run(const struct command *command, int argc, char **argv)
         {"main", "CLASS", "for the findings, as in check", .value = &arguments.check.main_class},
         {"java", "N", "likewise", .value = &arguments.check.java},
         {"ignore", "PATTERN", "likewise", .values = &arguments.check.ignore},
+        ALLOW_FOLDER_OPTION(arguments.allowed_folders),
         {"all", NULL, "list every name and warning", .is_set = &arguments.all},
         {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
         {0},
@@ -244,6 +251,7 @@ static int run(const struct command *command, int argc, char **argv)
     for (size_t i = 0; i < SIDES; i++)
         remote_close(&arguments.remotes[i]);
     cld_list_clear(&arguments.words);
+    cld_list_clear(&arguments.allowed_folders);
     cld_list_clear(&arguments.check.ignore);
     return status;
 }

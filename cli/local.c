@@ -38,7 +38,7 @@ const char *target_misuse(const struct bare_loader *bare, const char *file, cons
     if (ns && !file)
         return "--namespace goes with --config";
     if ((file || is_remote) && (bare->module_path.count || bare_loader_has_settings(bare)))
-        return "--module-path, --module, --agent and --jvm-option go with sources";
+        return "--module-path, --module, --agent, --jvm-option and --allow-folder go with sources";
     return NULL;
 }
 

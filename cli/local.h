@@ -4,13 +4,17 @@
 
 #include "server/config/definition.h"
 
-/* The options with which a command line says how its sources start. */
 /* clang-format off */
+#define ALLOW_FOLDER_OPTION(list) \
+    {"allow-folder", "DIR", "let a Class-Path reach into it; may be repeated", .values = &(list)}
+
+/* The options with which a command line says what its sources bring, and how they start. */
 #define START_OPTIONS(bare) \
     {"module-path", "PATH", "modules, as for java -p; may be repeated", .values = &(bare).module_path}, \
     {"module", "NAME[/CLASS]", "the module to start, as for java -m", .value = &(bare).module}, \
     {"agent", "JAR[=OPTIONS]", "as for java -javaagent; may be repeated", .values = &(bare).agents}, \
-    {"jvm-option", "OPTION", "one argument of java; may be repeated", .values = &(bare).jvm_options, .takes_options = true}
+    {"jvm-option", "OPTION", "one argument of java; may be repeated", .values = &(bare).jvm_options, .takes_options = true}, \
+    ALLOW_FOLDER_OPTION((bare).allowed_folders)
 /* clang-format on */
 
 /* Why the words cannot be a command's target, which is sources, one URL or `file`; or NULL. */

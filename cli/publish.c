@@ -1,11 +1,17 @@
 #include <string.h>
 
+#include "cli/brought.h"
 #include "cli/command.h"
 #include "cli/findings.h"
 #include "cli/local.h"
+#include "cli/precheck.h"
 #include "client/transfer.h"
 #include "loader/base/memory.h"
 #include "server/runtime/log.h"
+
+enum {
+    MAX_PRECHECKS = 3
+};
 
 struct arguments {
     struct bare_loader bare;
@@ -15,6 +21,7 @@ struct arguments {
     const char *if_match;
     bool checks;
     struct check_arguments check;
+    cld_check_options check_options; /* Read from `check`. */
     bool as_json;
 };
 
@@ -55,6 +62,35 @@ static bool can_clear_all(const cld_list *keys)
     return known == keys->count;
 }
 
+static cld_status commit(json_t **report, struct remote *remote, const struct proposal *proposal,
+                         const struct arguments *arguments, cld_error *err)
+{
+    struct precheck checked = {0};
+    if (arguments->checks)
+        CLD_TRY(precheck(&checked, remote, proposal, &arguments->check_options, err));
+    cld_buffer path = {0};
+    if (proposal->loader)
+        cld_buffer_printf(&path, "/loaders/%s", proposal->loader);
+    if (arguments->checks && !checked.is_done) {
+        cld_buffer_append_text(&path, "?check=true");
+        append_check_query(&path, &arguments->check);
+    }
+    struct call call = {.method = proposal->loader ? "PATCH" : "PUT",
+                        .path = path.data,
+                        .if_match = arguments->if_match,
+                        .body = proposal->body};
+    /* The check holds only for the other loaders that it saw. */
+    if (checked.is_done && proposal->loader && !call.if_match) {
+        call.only_creates = !*checked.base.hex;
+        call.if_match = call.only_creates ? NULL : checked.base.hex;
+    }
+    cld_status status = transfer(report, remote, &call, proposal->local, err);
+    print_findings(stderr, json_object_get(call.problem, "findings"), false);
+    json_decref(call.problem);
+    cld_buffer_clear(&path);
+    return status;
+}
+
 static cld_status send_snapshot(json_t **report, struct remote *remote,
                                 const cld_snapshot *snapshot, const struct arguments *arguments,
                                 cld_error *err)
@@ -68,24 +104,21 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
         return cld_fail(err, CLD_INVALID,
                         "there is no jar to publish; to empty a loader, use classd delete");
 
-    cld_buffer path = {0};
-    if (!is_whole)
-        cld_buffer_printf(&path, "/loaders/%s", name);
-    if (arguments->checks) {
-        cld_buffer_append_text(&path, "?check=true");
-        append_check_query(&path, &arguments->check);
-    }
-    json_t *body =
-        is_whole ? cld_description_to_json(&snapshot->description) : patch_for(loader, arguments);
-    struct call commit = {.method = is_whole ? "PUT" : "PATCH",
-                          .path = path.data,
-                          .if_match = arguments->if_match,
-                          .body = body};
-    cld_status status = transfer(report, remote, &commit, snapshot, err);
-    json_decref(body);
-    print_findings(stderr, json_object_get(commit.problem, "findings"), false);
-    json_decref(commit.problem);
-    cld_buffer_clear(&path);
+    for (size_t i = 0; i < snapshot->loader_count; i++)
+        if (is_whole || &snapshot->loaders[i] == loader)
+            print_brought(stderr, &snapshot->loaders[i], 0);
+
+    struct proposal proposal = {
+        .local = snapshot,
+        .loader = is_whole ? NULL : name,
+        .body = is_whole ? cld_description_to_json(&snapshot->description)
+                         : patch_for(loader, arguments),
+    };
+    cld_status status = CLD_STALE;
+    for (int left = arguments->if_match ? 1 : MAX_PRECHECKS; left > 0 && status == CLD_STALE;
+         left--)
+        status = commit(report, remote, &proposal, arguments, err);
+    json_decref(proposal.body);
     return status;
 }
 
@@ -93,23 +126,23 @@ static void print_report(const json_t *report)
 {
     const json_t *uploaded = json_object_get(report, "uploaded");
     long long files = number_at(uploaded, "blobs");
-    fprintf(stderr, "%s; %lld file%s uploaded, %.1f MB\n",
-            json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
-            files, files == 1 ? "" : "s", (double)number_at(uploaded, "bytes") / 1e6);
+    bool is_new = !*text_at(report, "previous");
+    print_line(stderr, "%s%s%s; %lld file%s uploaded, %.1f MB",
+               json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
+               is_new ? " as the new namespace " : "", is_new ? text_at(report, "name") : "", files,
+               files == 1 ? "" : "s", (double)number_at(uploaded, "bytes") / 1e6);
     print_line(stdout, "%s", text_at(report, "snapshot"));
 }
 
-static int publish(const struct command *command, const char *url,
-                   const struct arguments *arguments)
+static int publish(const struct command *command, const char *url, struct arguments *arguments)
 {
     if (!url || bare_loader_has_jars(&arguments->bare) == (arguments->file != NULL))
         return command_wrong_use(command, "give a URL, and then sources or --config FILE");
     if (arguments->ns && !arguments->file)
         return command_wrong_use(command, "--namespace goes with --config");
     if (arguments->file && (bare_loader_has_settings(&arguments->bare) || arguments->cleared.count))
-        return command_wrong_use(
-            command,
-            "--main, --startup, --module, --agent, --jvm-option and --clear go with sources");
+        return command_wrong_use(command, "--main, --startup, --module, --agent, --jvm-option, "
+                                          "--allow-folder and --clear go with sources");
     if (!can_clear_all(&arguments->cleared))
         return command_wrong_use(command,
                                  "--clear takes main, module, jvm_options, agents or startup");
@@ -117,7 +150,8 @@ static int publish(const struct command *command, const char *url,
         return command_wrong_use(command, "--ignore and --java go with --check");
     struct remote remote = {0};
     cld_error err;
-    if (remote_open_namespace(&remote, url, &err) != CLD_OK)
+    if (check_options_read(&arguments->check_options, &arguments->check, &err) != CLD_OK ||
+        remote_open_namespace(&remote, url, &err) != CLD_OK)
         return command_wrong_use(command, "%s", err.message);
 
     struct local local = {.usual_namespace = remote.ns};
@@ -170,6 +204,7 @@ static int run(const struct command *command, int argc, char **argv)
     bare_loader_clear(&arguments.bare);
     cld_list_clear(&arguments.cleared);
     cld_list_clear(&arguments.check.ignore);
+    check_options_clear(&arguments.check_options);
     return status;
 }
 

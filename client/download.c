@@ -37,10 +37,24 @@ static cld_status download_jars(struct remote *remote, cld_store *store,
     return CLD_OK;
 }
 
-/* No route serves a start-up list, so it is left out of the build. A diff needs only its digest. */
-static cld_status build_without_lists(cld_snapshot **out, cld_description *description,
-                                      cld_store *store, cld_error *err)
+cld_status download_description(cld_description *out, cld_digest *id, struct remote *remote,
+                                cld_error *err)
 {
+    json_t *json = NULL;
+    CLD_TRY(remote_call(&json, remote, &(struct call){.path = "/_snapshot", .is_view = true}, err));
+    cld_bytes *text = cld_json_canonical(json);
+    *id = cld_digest_of(text->data, text->size);
+    cld_status status = cld_description_parse(out, text->data, text->size, err);
+    cld_bytes_release(&text);
+    json_decref(json);
+    return status;
+}
+
+/* No report reads a start-up list, so it is left out of the build. A diff needs only its digest. */
+cld_status download_and_build(cld_snapshot **out, cld_description *description,
+                              struct remote *remote, cld_store *store, cld_error *err)
+{
+    CLD_TRY(download_jars(remote, store, description, err));
     size_t count = description->loader_count;
     cld_blob *lists = cld_alloc_zeroed(count, sizeof *lists);
     for (size_t i = 0; i < count; i++) {
@@ -57,20 +71,14 @@ static cld_status build_without_lists(cld_snapshot **out, cld_description *descr
 cld_status download_snapshot(cld_snapshot **out, struct remote *remote, cld_store *store,
                              cld_error *err)
 {
-    json_t *json = NULL;
-    CLD_TRY(remote_call(&json, remote, &(struct call){.path = "/_snapshot", .is_view = true}, err));
-    cld_bytes *text = cld_json_canonical(json);
     cld_description description = {0};
-    cld_status status = cld_description_parse(&description, text->data, text->size, err);
+    cld_digest id;
+    cld_status status = download_description(&description, &id, remote, err);
     if (status == CLD_OK)
-        status = download_jars(remote, store, &description, err);
-    if (status == CLD_OK)
-        status = build_without_lists(out, &description, store, err);
+        status = download_and_build(out, &description, remote, store, err);
     /* Reports should name it as the server does. */
     if (status == CLD_OK)
-        (*out)->id = cld_digest_of(text->data, text->size);
+        (*out)->id = id;
     cld_description_clear(&description);
-    cld_bytes_release(&text);
-    json_decref(json);
     return status;
 }

@@ -9,4 +9,10 @@
 cld_status download_snapshot(cld_snapshot **out, struct remote *remote, cld_store *store,
                              cld_error *err);
 
+/* Its two steps, for a caller that edits the description between them. */
+cld_status download_description(cld_description *out, cld_digest *id, struct remote *remote,
+                                cld_error *err);
+cld_status download_and_build(cld_snapshot **out, cld_description *description,
+                              struct remote *remote, cld_store *store, cld_error *err);
+
 #endif

@@ -93,7 +93,13 @@ static cld_status make_headers(struct curl_slist **headers, const struct remote 
     const char *type = call->upload ? call->upload_type : "application/json";
     CLD_TRY(add_header(headers, "Content-Type: ", call->method ? type : NULL, err));
     CLD_TRY(add_header(headers, "Authorization: Bearer ", remote->token, err));
+    CLD_TRY(add_header(headers, "If-None-Match: ", call->only_creates ? "*" : NULL, err));
     return add_header(headers, "If-Match: ", call->if_match, err);
+}
+
+static cld_status status_of_refusal(long code)
+{
+    return code == 404 ? CLD_NOT_FOUND : code == 412 ? CLD_STALE : CLD_IO;
 }
 
 static cld_status read_answer(json_t **out, const struct remote *remote, struct call *call,
@@ -110,7 +116,7 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
     cld_status status = CLD_OK;
     if (code / 100 != 2 || (!call->download && !json_is_object(json)))
         status =
-            cld_fail(err, CLD_IO, "%s answered %ld: %s", remote->server, code,
+            cld_fail(err, status_of_refusal(code), "%s answered %ld: %s", remote->server, code,
                      detail        ? detail
                      : code >= 500 ? "that is a proxy's answer, so no server behind it may be up"
                                    : "that is not classd's answer; check the URL");
@@ -124,6 +130,8 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
 
 static char *url_of(const struct remote *remote, const struct call *call)
 {
+    if (call->is_of_server)
+        return cld_format("%s/api/v1%s", remote->server, call->path);
     cld_buffer url = {0};
     cld_buffer_printf(&url, "%s%s", remote->server, call->is_view ? "/ns" : "/api/v1/namespaces");
     if (remote->ns)
@@ -169,4 +177,15 @@ cld_status remote_call(json_t **out, struct remote *remote, struct call *call, c
     cld_buffer_clear(&body);
     free(url);
     return status;
+}
+
+bool remote_lacks_jdk(struct remote *remote)
+{
+    json_t *session = NULL;
+    cld_error ignored;
+    remote_call(&session, remote, &(struct call){.path = "/session", .is_of_server = true},
+                &ignored);
+    bool lacks = session && !json_is_true(json_object_get(session, "jdk"));
+    json_decref(session);
+    return lacks;
 }

@@ -23,7 +23,9 @@ struct call {
     const char *method; /* NULL for GET. */
     const char *path;   /* Follows /api/v1/namespaces/{ns}. May be NULL. */
     bool is_view;       /* It follows /ns/{ns} instead. */
+    bool is_of_server;  /* It follows /api/v1 instead. */
     const char *if_match;
+    bool only_creates;
     const json_t *body;
 
     cld_draft *download; /* Takes the answer, which is then not JSON. */
@@ -51,8 +53,12 @@ cld_status remote_open(struct remote *out, const char *url, cld_error *err);
 cld_status remote_open_namespace(struct remote *out, const char *url, cld_error *err);
 void remote_close(struct remote *remote);
 
-/* `out` may be NULL. An error from the server becomes `err`. */
+/* `out` may be NULL. An error from the server becomes `err`: CLD_NOT_FOUND for 404, and CLD_STALE
+ * for 412. */
 cld_status remote_call(json_t **out, struct remote *remote, struct call *call, cld_error *err);
+
+/* False too if it does not answer, which the next call then reports. */
+bool remote_lacks_jdk(struct remote *remote);
 
 /* Sets what every connection to a server has: whom it trusts, and how it names itself. */
 void remote_set_connection(CURL *curl);

@@ -20,7 +20,7 @@ BUILD_PACKAGES=(
     default-jdk-headless curl ca-certificates
 )
 mapfile -t WORKLOAD_PACKAGES < <(workload_packages)
-TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev git python3 openssl nginx-light prometheus)
+TEST_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev git python3 openssl nginx-light prometheus junit5 libfop-java)
 BROWSER_PACKAGES=(chromium chromium-driver fonts-inter)
 DEB_PACKAGES=(dpkg-dev file)
 DEPLOY_PACKAGES=(

@@ -203,3 +203,9 @@ char *cld_path_directory(const char *path)
     free(scratch);
     return directory;
 }
+
+bool cld_path_is_inside(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}

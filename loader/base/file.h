@@ -40,4 +40,7 @@ void cld_tree_remove(const char *path);
 char *cld_path_join(const char *directory, const char *path);
 char *cld_path_directory(const char *path);
 
+/* Of two real paths. A folder is inside itself. */
+bool cld_path_is_inside(const char *path, const char *folder);
+
 #endif

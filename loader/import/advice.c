@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "loader/model/module_graph.h"
 #include "loader/model/resolve.h"
@@ -67,6 +68,37 @@ static void advise_on_agents(cld_import *import, const cld_loader *loader)
     }
 }
 
+static bool has_entry_ending(const cld_jar *jar, const char *suffix)
+{
+    for (size_t i = 0; i < jar->entry_count; i++)
+        if (cld_ends_with(jar->entries[i].name, suffix))
+            return true;
+    return false;
+}
+
+/* Resources alone are a usual source. These are what gets picked up in place of a library. */
+static void advise_on_contents(cld_import *import, const cld_source *source)
+{
+    static const struct {
+        const char *suffix, *contents;
+    } mistakes[] = {
+        {".jar", "jars"},       {".war", "a war"},         {".java", "source code"},
+        {".kt", "source code"}, {".scala", "source code"}, {"/package-summary.html", "Javadoc"},
+    };
+    const char *name = source->spec->name;
+    if (has_entry_ending(source->jar, ".class"))
+        return;
+    for (size_t i = 0; i < CLD_COUNT_OF(mistakes); i++) {
+        if (!has_entry_ending(source->jar, mistakes[i].suffix))
+            continue;
+        cld_import_warn(import, source->loader->spec,
+                        "%s holds %s but no classes; name the compiled jars themselves, as "
+                        "lib/* does",
+                        name, mistakes[i].contents);
+        return;
+    }
+}
+
 void cld_advise(cld_import *import, const cld_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->loader_count; i++) {
@@ -74,6 +106,9 @@ void cld_advise(cld_import *import, const cld_snapshot *snapshot)
         if (loader->flat.conflict)
             cld_import_warn(import, loader->spec, "its jar view answers 409, since %s",
                             loader->flat.conflict);
+        for (size_t j = loader->jdk_count; j < loader->source_count; j++)
+            if (!loader->sources[j].spec->via)
+                advise_on_contents(import, &loader->sources[j]);
         if (loader->spec->main)
             advise_on_main(import, loader);
         advise_on_modules(import, loader);

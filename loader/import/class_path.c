@@ -8,6 +8,7 @@
 #include "loader/base/text.h"
 #include "loader/format/class_path_entry.h"
 #include "loader/format/jvm_options.h"
+#include "loader/import/bounds.h"
 #include "loader/import/directory.h"
 #include "loader/import/files.h"
 #include "loader/import/nested.h"
@@ -98,9 +99,25 @@ static cld_status add_archive(struct class_path *class_path, struct walk *walk,
     return status;
 }
 
+static cld_status add_brought(struct class_path *class_path, struct walk *walk, const char *entry,
+                              const char *path, struct archive archive, cld_error *err)
+{
+    cld_import *import = class_path->import;
+    bool leaves = !cld_bounds_contain(import, archive.real_path) &&
+                  !json_object_get(class_path->seen_files, archive.real_path);
+    if (leaves)
+        CLD_TRY(cld_bounds_check_leaving(import, entry, path, archive.real_path, err));
+    CLD_TRY(add_archive(class_path, walk, archive, err));
+    if (leaves)
+        cld_import_warn(import, class_path->loader,
+                        "%s brings %s, from outside the folders of the named sources", archive.via,
+                        archive.real_path);
+    return CLD_OK;
+}
+
 /* Fails with the reason that a JVM would silently skip the entry, or that it is not served. */
 static cld_status follow_url(struct class_path *class_path, struct walk *walk, const char *url,
-                             const char *via, bool is_boot, cld_error *err)
+                             const char *via, const struct pending *pending, cld_error *err)
 {
     char *path = cld_copy_text(url), *real = NULL;
     bool decoded = cld_percent_decode(path);
@@ -118,9 +135,9 @@ static cld_status follow_url(struct class_path *class_path, struct walk *walk, c
     else if (!S_ISREG(file.st_mode))
         status = cld_fail(err, CLD_INVALID, "it is not a file");
     else
-        status =
-            add_archive(class_path, walk,
-                        (struct archive){real, url, cld_last_segment(path), via, is_boot}, err);
+        status = add_brought(
+            class_path, walk, pending->entry, path,
+            (struct archive){real, url, cld_last_segment(path), via, pending->is_boot}, err);
     free(real);
     free(path);
     return status;
@@ -139,16 +156,18 @@ static cld_status follow(struct class_path *class_path, struct walk *walk, struc
         status =
             cld_fail(err, CLD_TOO_LARGE, "more Class-Path entries than the limit of %zu", MAX_URLS);
     else if (add_if_new(&class_path->seen_urls, url, 0))
-        status = follow_url(class_path, walk, url, via, pending.is_boot, err);
+        status = follow_url(class_path, walk, url, via, &pending, err);
     free(url);
 
-    /* A JVM goes on without a bad entry. But a limit, or a failing disk, must not pass unseen. */
+    /* A JVM goes on without a bad entry. But it would have used one that fails for any other cause.
+     */
     if (status == CLD_NOT_FOUND || status == CLD_INVALID || status == CLD_CORRUPT) {
         cld_import_warn(class_path->import, class_path->loader, "%s: %s entry %s is skipped: %s",
                         via, header, pending.entry, err->message);
         return CLD_OK;
     }
-    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s entry %s", header, pending.entry);
+    return status == CLD_OK ? CLD_OK
+                            : cld_fail_in(err, "%s entry %s of %s", header, pending.entry, via);
 }
 
 static cld_status add_with_class_path(struct class_path *class_path, struct archive archive,
@@ -195,8 +214,10 @@ static cld_status add_named(struct class_path *class_path, const char *path, cld
 
 static cld_status add_all(struct class_path class_path, const cld_list *paths, cld_error *err)
 {
-    for (size_t i = 0; i < paths->count; i++)
+    for (size_t i = 0; i < paths->count; i++) {
         cld_inputs_note(&class_path.import->inputs, CLD_INPUT_FILE, paths->items[i]);
+        cld_bounds_add_source(class_path.import, paths->items[i]);
+    }
     cld_import_files_ahead(class_path.import, paths);
     cld_status status = CLD_OK;
     for (size_t i = 0; status == CLD_OK && i < paths->count; i++)

@@ -21,8 +21,6 @@ struct packing {
     bool skips_manifest;
     bool skips_versions;
     bool is_unpacked_archive;
-    size_t jars;
-    size_t classes;
 };
 
 static cld_status skip(struct packing *packing, const char *entry, const char *reason)
@@ -30,11 +28,6 @@ static cld_status skip(struct packing *packing, const char *entry, const char *r
     cld_import_warn(packing->import, packing->loader, "%s: %s is skipped: %s", packing->name, entry,
                     reason);
     return CLD_OK;
-}
-
-static bool is_inside(const char *path, const char *root)
-{
-    return cld_starts_with(path, root) && (path[strlen(root)] == '/' || !path[strlen(root)]);
 }
 
 static cld_status pack_children(struct packing *packing, const char *prefix, cld_error *err);
@@ -80,7 +73,7 @@ static cld_status pack_node(struct packing *packing, const char *path, const cha
     cld_status status = CLD_OK;
     if (!real || (S_ISLNK(node.st_mode) && stat(real, &node) != 0)) {
         skip(packing, entry, "the symlink leads nowhere");
-    } else if (!is_inside(real, packing->root)) {
+    } else if (!cld_path_is_inside(real, packing->root)) {
         skip(packing, entry, "the symlink leaves the directory");
     } else if (S_ISDIR(node.st_mode)) {
         status = pack_directory(packing, real, entry, err);
@@ -92,8 +85,6 @@ static cld_status pack_node(struct packing *packing, const char *path, const cha
     } else {
         cld_jar_writer_add_file(&packing->writer, entry, real, (uint64_t)node.st_size,
                                 node.st_mtime);
-        packing->jars += cld_ends_with(entry, ".jar");
-        packing->classes += cld_ends_with(entry, ".class");
     }
     free(real);
     return status == CLD_OK ? cld_jar_writer_check(&packing->writer, err) : status;
@@ -151,10 +142,6 @@ cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, con
         cld_import_warn(import, loader,
                         "%s looks like an unpacked war or Spring Boot jar; name its classes folder "
                         "and its lib/* instead",
-                        name);
-    else if (status == CLD_OK && packing.jars > 0 && packing.classes == 0)
-        cld_import_warn(import, loader,
-                        "%s holds jars but no classes; to load from those jars, write %s/*", name,
                         name);
     cld_jar_writer_clear(&packing.writer);
     return status;

@@ -50,6 +50,7 @@ void cld_import_clear(cld_import *import)
     free(import->held);
     json_decref(import->files);
     cld_list_clear(&import->warnings);
+    cld_list_clear(&import->bounds);
     cld_inputs_clear(&import->inputs);
     *import = (cld_import){0};
 }

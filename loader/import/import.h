@@ -13,12 +13,16 @@ typedef struct {
     const char *directory; /* What relative paths are relative to; NULL for the working one. */
     cld_list warnings;
     cld_inputs inputs;
-    json_t *files; /* The blobs of those already copied, by real path. */
+    cld_list bounds; /* The real paths of the folders in which a Class-Path may name anything. */
+    json_t *files;   /* The blobs of those already copied, by real path. */
 
     /* Jars stay open until the import is cleared, so that the snapshot need not open them again. */
     cld_digest *held;
     size_t held_count;
 } cld_import;
+
+/* Lets a Class-Path reach into these, as it may into the folders of the named sources. */
+cld_status cld_import_allow_folders(cld_import *import, const cld_list *folders, cld_error *err);
 
 /*
  * Appends the sources that `path` names, as `java -cp` would search them: jars with their

@@ -64,11 +64,15 @@ static cld_status read_shape(cld_description *description, const struct definiti
 
 static cld_status check_outline(const char *name, json_t *json, cld_error *err)
 {
-    static const char *const keys[] = {"loaders", "jdk", NULL};
+    static const char *const keys[] = {"loaders", "jdk", "allow_folders", NULL};
     CLD_TRY(cld_check_label(name, "namespace", err));
     CLD_TRY(cld_json_expect_keys(json, keys, err));
     const char *jdk;
     CLD_TRY(cld_json_read_text(&jdk, json, "jdk", err));
+    cld_list folders = {0};
+    cld_status status = cld_json_read_list(&folders, json, "allow_folders", err);
+    cld_list_clear(&folders);
+    CLD_TRY(status);
     const json_t *loaders = json_object_get(json, "loaders");
     if (loaders && !json_is_object(loaders))
         return cld_fail(err, CLD_INVALID,
@@ -107,7 +111,7 @@ bool bare_loader_has_jars(const struct bare_loader *loader)
 bool bare_loader_has_settings(const struct bare_loader *loader)
 {
     return loader->main_class || loader->module || loader->startup || loader->agents.count ||
-           loader->jvm_options.count;
+           loader->jvm_options.count || loader->allowed_folders.count;
 }
 
 void bare_loader_clear(struct bare_loader *loader)
@@ -116,6 +120,7 @@ void bare_loader_clear(struct bare_loader *loader)
     cld_list_clear(&loader->module_path);
     cld_list_clear(&loader->agents);
     cld_list_clear(&loader->jvm_options);
+    cld_list_clear(&loader->allowed_folders);
 }
 
 /* A word of a command line need not be UTF-8. */
@@ -140,7 +145,8 @@ cld_status definition_of_sources(struct definition *out, const struct bare_loade
     *out = (struct definition){
         .name = cld_copy_text("default"),
         .json = json_pack(
-            "{s:{s:{s:o, s:o, s:o, s:o, s:o, s:o, s:o*}}}", "loaders", name, "path",
+            "{s:o, s:{s:{s:o, s:o, s:o, s:o, s:o, s:o, s:o*}}}", "allow_folders",
+            words_to_json(&loader->allowed_folders), "loaders", name, "path",
             words_to_json(&loader->sources), "module_path", words_to_json(&loader->module_path),
             "agents", words_to_json(&loader->agents), "jvm_options",
             words_to_json(&loader->jvm_options), "main", cld_json_from_text(loader->main_class),
@@ -174,6 +180,13 @@ static cld_status import_sources(cld_description *description, const struct defi
     const char *jdk = cld_json_text_at(definition->json, "jdk");
     if (jdk && cld_import_jdk(import, description, jdk, err) != CLD_OK)
         return cld_fail_in(err, "jdk");
+    cld_list folders = {0};
+    cld_status status = cld_json_read_list(&folders, definition->json, "allow_folders", err);
+    if (status == CLD_OK)
+        status = cld_import_allow_folders(import, &folders, err);
+    cld_list_clear(&folders);
+    if (status != CLD_OK)
+        return cld_fail_in(err, definition->place ? "allow_folders" : "--allow-folder");
     const json_t *loaders = json_object_get(definition->json, "loaders");
     for (size_t i = 0; i < description->loader_count; i++) {
         cld_loader_spec *loader = &description->loaders[i];

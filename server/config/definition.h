@@ -22,6 +22,7 @@ struct bare_loader {
     cld_list module_path;
     cld_list agents;
     cld_list jvm_options;
+    cld_list allowed_folders;
     const char *main_class; /* These three may be NULL. */
     const char *module;
     const char *startup;

@@ -43,11 +43,8 @@ static cld_status edit_loader(struct publication *publication, struct request *r
     CLD_TRY(publication_start_from_current(publication, err));
     CLD_TRY(cld_json_parse(&patch, request->body.data, request->body.size, "body", err));
     const char *name = request->target.loader;
-    /* This is also how a misspelt name looks. */
-    if (publication->description.loader_count > 0 &&
-        !cld_description_find(&publication->description, name) && !json_object_get(patch, "parent"))
-        cld_list_adopt(&publication->import.warnings,
-                       cld_format("%s: this is a new loader, below app", name));
+    if (!json_object_get(patch, "parent"))
+        warn_of_new_loader(publication, name);
     cld_status status = cld_description_patch(&publication->description, name, patch, err);
     json_decref(patch);
     return status;

@@ -35,6 +35,19 @@ void reply_changed(struct request *request, const struct change *change, json_t 
     reply_snapshot_tag(request, &id);
 }
 
+void warn_of_new_loader(struct publication *publication, const char *name)
+{
+    static const char *const standard[] = {"bootstrap", "ext", "app"};
+    for (size_t i = 0; i < CLD_COUNT_OF(standard); i++)
+        if (strcmp(name, standard[i]) == 0)
+            return;
+    if (!cld_description_find(&publication->description, name))
+        cld_list_adopt(&publication->import.warnings,
+                       cld_format("%s: this created a new loader below app, and changed no other; "
+                                  "if the name was a slip, roll back",
+                                  name));
+}
+
 json_t *publication_report(const struct publication *publication)
 {
     json_t *report = change_report(&publication->change, &publication->snapshot->id);

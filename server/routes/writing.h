@@ -15,6 +15,9 @@ bool prepare_change(struct change *change, struct request *request);
 json_t *change_report(const struct change *change, const cld_digest *id);
 void reply_changed(struct request *request, const struct change *change, json_t *report);
 
+/* Before the edit. A loader that does not exist yet is also how a misspelt name looks. */
+void warn_of_new_loader(struct publication *publication, const char *name);
+
 json_t *publication_report(const struct publication *publication);
 
 /* Commits as the query asks. For some failures it also replies. */

@@ -122,7 +122,8 @@ class ClassPaths(PathScenario):
         self.jars("lib/b.jar", "lib/c.jar", "lib/d.jar")
         lib = self.site.folder / "lib"
         self.site.jar("app/a.jar", {}, {"Class-Path": f"../lib/b.jar {lib}/c.jar file://{lib}/d.jar"})
-        self.assertEqual(self.serve("app/a.jar").source_names(), ["a.jar", "b.jar", "c.jar", "d.jar"])
+        server = self.site.serve("--allow-folder", "lib", "app/a.jar")
+        self.assertEqual(server.source_names(), ["a.jar", "b.jar", "c.jar", "d.jar"])
 
     def test_a_symlinked_jar_keeps_its_name_and_finds_neighbours_beside_its_target(self):
         self.jars("real/b.jar", "b.jar")
