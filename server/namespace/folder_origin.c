@@ -59,9 +59,11 @@ static cld_status put(struct origin *origin, const cld_list *digests, uint64_t g
     return CLD_OK;
 }
 
-static cld_status verify(struct origin *origin, const cld_digest *digest, cld_error *err)
+static cld_status verify(cld_list *mended, struct origin *origin, const struct inventory *listed,
+                         cld_error *err)
 {
-    return cld_store_check(origin->copy, digest, err);
+    (void)mended;
+    return cld_store_check(origin->copy, &listed->items[0].blob.digest, err);
 }
 
 static cld_status list(struct inventory *out, struct origin *origin, cld_error *err)

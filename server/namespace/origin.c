@@ -5,12 +5,13 @@
 
 cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err)
 {
-    return origin->kind->fetch(origin, digests, err);
+    cld_status status = origin->kind->fetch(origin, digests, err);
+    return status == CLD_CORRUPT ? CLD_OK : status;
 }
 
 cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err)
 {
-    return origin_fetch(origin, &(cld_list){(char *[]){(char *)digest->hex}, 1}, err);
+    return origin->kind->fetch(origin, &(cld_list){(char *[]){(char *)digest->hex}, 1}, err);
 }
 
 cld_status origin_put_one(struct origin *origin, const cld_digest *digest, uint64_t generation,
@@ -27,7 +28,7 @@ cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cl
     CLD_TRY(cld_description_load(&description, origin->copy, id, err));
     cld_list digests = {0};
     cld_description_blobs(&digests, &description);
-    cld_status status = origin_fetch(origin, &digests, err);
+    cld_status status = origin->kind->fetch(origin, &digests, err);
     cld_list_clear(&digests);
     cld_description_clear(&description);
     return status;
@@ -35,6 +36,8 @@ cld_status origin_fetch_snapshot(struct origin *origin, const cld_digest *id, cl
 
 void origin_free(struct origin *origin)
 {
+    if (origin->kind->clear)
+        origin->kind->clear(origin);
     free(origin->record_name);
     free(origin);
 }

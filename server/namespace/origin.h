@@ -52,25 +52,37 @@ struct origin_kind {
     cld_status (*commit)(record_version *version, struct origin *origin, const cld_record *record,
                          const cld_bytes *text, cld_error *err);
 
-    /* Into the copy, those that it lacks. What the origin lacks too is for its user to miss. */
+    /*
+     * Into the copy, those that it lacks. What the origin lacks too is for its user to miss.
+     * CLD_CORRUPT if the origin has one only in a damaged form; the others have then been fetched.
+     */
     cld_status (*fetch)(struct origin *origin, const cld_list *digests, cld_error *err);
 
     /* A small blob's bytes, checked, even if the copy has no room for them. */
     cld_status (*read)(cld_bytes **out, struct origin *origin, const cld_digest *digest,
                        cld_error *err);
 
-    /* From the copy into `generation`, those that are not there in `oldest_usable` or later. */
+    /* From the copy into `generation`, those that are not there, sound, in `oldest_usable` or
+     * later. */
     cld_status (*put)(struct origin *origin, const cld_list *digests, uint64_t generation,
                       uint64_t oldest_usable, cld_error *err);
 
-    /* Makes sure that the copy of the blob is whole, or says what is wrong with it. */
-    cld_status (*verify)(struct origin *origin, const cld_digest *digest, cld_error *err);
+    /*
+     * Reads the blob wherever it lies, and mends each damaged place from a sound one, with a
+     * sentence in `mended`. `listed` is the blob's part of an inventory, and not empty.
+     * CLD_NOT_FOUND if the origin has lost it since, and CLD_CORRUPT if no place is sound.
+     */
+    cld_status (*verify)(cld_list *mended, struct origin *origin, const struct inventory *listed,
+                         cld_error *err);
 
     cld_status (*list)(struct inventory *out, struct origin *origin, cld_error *err);
 
     /* Adds to `freed` what it has removed. */
     cld_status (*remove)(struct tally *freed, struct origin *origin,
                          const struct inventory *garbage, cld_error *err);
+
+    /* Frees what the kind's own structure points to. May be NULL. */
+    void (*clear)(struct origin *origin);
 };
 
 /* The first member of each kind's own structure, which is one allocation. */
@@ -88,6 +100,13 @@ struct origin_maker {
 
 struct origin *folder_origin_new(cld_store *store);
 
+/* Whether a failure says nothing about what is stored, so that the same call may succeed later. */
+static inline bool origin_may_recover(cld_status status)
+{
+    return status == CLD_UNAVAILABLE || status == CLD_STARVED;
+}
+
+/* The first leaves a damaged blob to be missed, so that a publish asks for it. The second fails. */
 cld_status origin_fetch(struct origin *origin, const cld_list *digests, cld_error *err);
 cld_status origin_fetch_one(struct origin *origin, const cld_digest *digest, cld_error *err);
 cld_status origin_put_one(struct origin *origin, const cld_digest *digest, uint64_t generation,

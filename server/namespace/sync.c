@@ -37,7 +37,7 @@ static cld_status read_page(cld_bytes **out, void *context, const cld_digest *di
                     "blob %s, a page of the log that %s names, is %s; restore that blob from a "
                     "backup, or run verify on a server that has the log in memory",
                     digest->hex, reading->origin->record_name,
-                    status == CLD_CORRUPT ? "damaged, and must be deleted" : "missing");
+                    status == CLD_CORRUPT ? "damaged" : "missing");
 }
 
 static cld_status parse(struct reading *reading, struct namespace *ns, struct origin *origin,
@@ -80,7 +80,7 @@ cld_status sync_restore(struct namespace *ns, cld_error *err)
     cld_status status = read_from(&reading, ns, ns->folder, err);
     if (status == CLD_OK)
         namespace_install(ns, &reading.record,
-                          ns->origin == ns->folder ? &reading.version : &no_version, NULL);
+                          ns->origin->kind->is_shared ? &no_version : &reading.version, NULL);
     else
         namespace_note_import(ns, NULL, err->message);
     lock_release(&ns->writing);
@@ -116,7 +116,7 @@ static cld_status write_copy(struct namespace *ns, const cld_log *log, const cld
 static void keep_copy(struct namespace *ns, const cld_record *record, const cld_bytes *text)
 {
     cld_error err;
-    if (ns->origin != ns->folder && write_copy(ns, &record->log, text, &err) != CLD_OK)
+    if (ns->origin->kind->is_shared && write_copy(ns, &record->log, text, &err) != CLD_OK)
         log_line("error", "%s: the data folder's copy is behind: %s", ns->name, err.message);
 }
 
@@ -149,7 +149,7 @@ static cld_status take_up(struct namespace *ns, struct reading *reading, cld_err
 {
     cld_snapshot *current = namespace_current(ns);
     cld_status status = open_current(&current, ns, &reading->record, err);
-    if (status == CLD_UNAVAILABLE || status == CLD_STARVED) {
+    if (origin_may_recover(status)) {
         cld_snapshot_release(&current);
         return status;
     }
@@ -195,13 +195,6 @@ cld_status sync_reopen(struct namespace *ns, cld_error *err)
     cld_status status = open_current(&current, ns, namespace_record(ns), err);
     namespace_set_current(ns, current);
     return status;
-}
-
-cld_status sync_mend_page(struct namespace *ns, const cld_log_page *page, cld_error *err)
-{
-    CLD_TRY(store_page(ns, page, err));
-    cld_store_confirm_added(ns->store);
-    return origin_put_one(ns->origin, &page->digest, namespace_record(ns)->generation, 0, err);
 }
 
 static cld_status put_new_pages(struct namespace *ns, const cld_log *log, cld_error *err)

@@ -25,7 +25,4 @@ cld_status sync_reopen(struct namespace *ns, cld_error *err);
 cld_status sync_commit(struct namespace *ns, const record_version *base, const cld_record *next,
                        cld_snapshot *current, cld_error *err);
 
-/* Writes again, from memory, a page of the log that the origin or its copy has lost. */
-cld_status sync_mend_page(struct namespace *ns, const cld_log_page *page, cld_error *err);
-
 #endif

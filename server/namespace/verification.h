@@ -5,8 +5,9 @@
 #include "server/namespace/namespace.h"
 
 /*
- * Hashes every blob of the copy, and mends what it can. Reports name, ok, snapshots, blobs, bytes
- * and problems. It fails only for a cause that may pass, such as an origin out of reach.
+ * Hashes every blob, in the origin and in the copy, and mends what is sound in one of them. Reports
+ * name, ok, snapshots, blobs, bytes, mended and problems. It fails only for a cause that may pass,
+ * such as an origin out of reach.
  */
 cld_status verify_namespace(json_t **report, struct namespace *ns, cld_error *err);
 

@@ -5,6 +5,7 @@
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
 #include "server/replica/blobs.h"
+#include "server/replica/outcome.h"
 #include "server/replica/records.h"
 
 enum {
@@ -22,7 +23,10 @@ static cld_status commit(record_version *version, struct origin *origin, const c
                          const cld_bytes *text, cld_error *err)
 {
     const struct bucket_origin *bucket = bucket_origin_of(origin);
-    return bucket_swap_record(version, bucket->s3, bucket->ns, text, record->revision, err);
+    bool is_in_doubt;
+    cld_status status =
+        bucket_swap_record(version, &is_in_doubt, bucket->s3, bucket->ns, text, err);
+    return is_in_doubt ? find_outcome(version, origin, record, text, err) : status;
 }
 
 /* On the stack of the thread that downloads. */
@@ -53,11 +57,12 @@ struct batch {
     struct bucket_origin *bucket;
     const cld_list *digests;
     uint64_t generation, oldest_usable; /* For uploads. */
+    cld_error damage; /* For downloads: the first that was met. Under the bucket's lock. */
 };
 
 static cld_status fetch_one_of(void *context, size_t index, cld_error *err)
 {
-    const struct batch *batch = context;
+    struct batch *batch = context;
     struct bucket_origin *bucket = batch->bucket;
     cld_digest digest;
     cld_digest_parse(&digest, batch->digests->items[index]);
@@ -73,8 +78,10 @@ static cld_status fetch_one_of(void *context, size_t index, cld_error *err)
     pthread_mutex_lock(&bucket->lock);
     LL_DELETE(bucket->downloads, &mine);
     pthread_cond_broadcast(&bucket->download_ended);
+    if (status == CLD_CORRUPT && batch->damage.status == CLD_OK)
+        batch->damage = *err;
     pthread_mutex_unlock(&bucket->lock);
-    return status;
+    return status == CLD_CORRUPT ? CLD_OK : status;
 }
 
 static cld_status fetch(struct origin *origin, const cld_list *digests, cld_error *err)
@@ -88,7 +95,10 @@ static cld_status fetch(struct origin *origin, const cld_list *digests, cld_erro
     struct batch batch = {.bucket = bucket_origin_of(origin), .digests = &absent};
     cld_status status = cld_parallel(absent.count, TRANSFERS_AT_A_TIME, fetch_one_of, &batch, err);
     cld_list_clear(&absent);
-    return status;
+    if (status != CLD_OK || batch.damage.status == CLD_OK)
+        return status;
+    *err = batch.damage;
+    return CLD_CORRUPT;
 }
 
 static cld_status read_blob(cld_bytes **out, struct origin *origin, const cld_digest *digest,
@@ -110,16 +120,17 @@ static cld_status put_one_of(void *context, size_t index, cld_error *err)
 static cld_status put(struct origin *origin, const cld_list *digests, uint64_t generation,
                       uint64_t oldest_usable, cld_error *err)
 {
-    struct batch batch = {bucket_origin_of(origin), digests, generation, oldest_usable};
+    struct batch batch = {.bucket = bucket_origin_of(origin),
+                          .digests = digests,
+                          .generation = generation,
+                          .oldest_usable = oldest_usable};
     return cld_parallel(digests->count, TRANSFERS_AT_A_TIME, put_one_of, &batch, err);
 }
 
-/* The bucket's own bytes are read only where the copy's are wrong. */
-static cld_status verify(struct origin *origin, const cld_digest *digest, cld_error *err)
+static cld_status verify(cld_list *mended, struct origin *origin, const struct inventory *listed,
+                         cld_error *err)
 {
-    if (cld_store_check(origin->copy, digest, err) == CLD_OK)
-        return CLD_OK;
-    return bucket_download(bucket_origin_of(origin), digest, err);
+    return bucket_verify(mended, bucket_origin_of(origin), listed, err);
 }
 
 static cld_status list(struct inventory *out, struct origin *origin, cld_error *err)
@@ -148,6 +159,11 @@ static cld_status remove_blobs(struct tally *freed, struct origin *origin,
     return CLD_OK;
 }
 
+static void clear(struct origin *origin)
+{
+    sound_keys_clear(&bucket_origin_of(origin)->sound_keys);
+}
+
 static const struct origin_kind bucket_kind = {
     .name = "the bucket",
     .is_shared = true,
@@ -159,6 +175,7 @@ static const struct origin_kind bucket_kind = {
     .verify = verify,
     .list = list,
     .remove = remove_blobs,
+    .clear = clear,
 };
 
 struct origin *bucket_origin_new(void *s3, const char *ns, cld_store *copy)
@@ -171,6 +188,7 @@ struct origin *bucket_origin_new(void *s3, const char *ns, cld_store *copy)
         .ns = ns,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .download_ended = PTHREAD_COND_INITIALIZER,
+        .sound_keys.lock = LOCK_INITIALIZER,
         .replica = REPLICA_INITIALIZER,
     };
     free(key);

@@ -3,6 +3,7 @@
 #define SERVER_REPLICA_BUCKET_ORIGIN_H
 
 #include "server/replica/replica.h"
+#include "server/replica/sound_keys.h"
 #include "server/s3/s3.h"
 
 struct bucket_origin {
@@ -14,6 +15,7 @@ struct bucket_origin {
     pthread_cond_t download_ended;
     struct download *downloads; /* Those under way, which are not begun a second time. */
 
+    struct sound_keys sound_keys;
     struct replica replica;
 };
 

@@ -41,7 +41,8 @@ static cld_status look_at_one_of(void *context, size_t index, cld_error *err)
     const struct round *round = context;
     struct namespace *ns;
     CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[index], err));
-    return replica_look(ns, round->began, err) == CLD_UNAVAILABLE ? CLD_UNAVAILABLE : CLD_OK;
+    cld_status status = replica_look(ns, round->began, err);
+    return origin_may_recover(status) ? status : CLD_OK;
 }
 
 struct look {
@@ -55,7 +56,7 @@ static void look_and_report(void *context)
 {
     struct look *look = context;
     cld_error err;
-    if (replica_look(look->ns, look->since, &err) == CLD_UNAVAILABLE) {
+    if (origin_may_recover(replica_look(look->ns, look->since, &err))) {
         pthread_mutex_lock(&look->follower->lock);
         look->follower->failed_look = err;
         pthread_mutex_unlock(&look->follower->lock);
@@ -160,7 +161,7 @@ static void complete(struct namespace *ns, json_t *failed)
     cld_status status = replica_complete(ns, &err);
     if (status == CLD_OK)
         json_object_del(failed, ns->name);
-    if (status == CLD_OK || status == CLD_UNAVAILABLE)
+    if (status == CLD_OK || origin_may_recover(status))
         return;
     if (!last_failure)
         log_line("error", "%s: the copy stays incomplete: %s", ns->name, err.message);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
@@ -10,6 +11,10 @@
 #define FORMAT_TEXT "1\n"
 #define RECORDS "records/"
 #define RECORD_SUFFIX ".json"
+
+enum {
+    MAX_PROBES = 10
+};
 
 static record_version version_of(const s3_etag *etag)
 {
@@ -21,7 +26,7 @@ static record_version version_of(const s3_etag *etag)
 
 /* Over version `etag`; or, if that is empty, only where there is no object yet. */
 static cld_status put_if(struct s3_call *call, struct s3 *s3, const char *key, const char *text,
-                         const char *etag, cld_error *err)
+                         const char *etag, enum s3_spelling spelling, cld_error *err)
 {
     cld_digest digest = cld_digest_of(text, strlen(text));
     *call = (struct s3_call){
@@ -29,6 +34,7 @@ static cld_status put_if(struct s3_call *call, struct s3 *s3, const char *key, c
         .key = key,
         .if_match = *etag ? etag : NULL,
         .if_none_match = *etag ? NULL : "*",
+        .spelling = spelling,
         .upload = cld_must(fmemopen((void *)text, strlen(text), "r")),
         .upload_size = strlen(text),
         .upload_digest = &digest,
@@ -40,25 +46,8 @@ static cld_status put_if(struct s3_call *call, struct s3 *s3, const char *key, c
     return status;
 }
 
-/* Such a service would let two publishes both win, and lose one. */
-static cld_status check_conditions_hold(struct s3 *s3, cld_error *err)
-{
-    static const char *const wrong[] = {"", "00000000000000000000000000000000"};
-    for (size_t i = 0; i < CLD_COUNT_OF(wrong); i++) {
-        struct s3_call call;
-        cld_status status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, wrong[i], err);
-        if (status == CLD_OK || call.status == 501)
-            return cld_fail(err, CLD_INVALID,
-                            "the service does not honour %s on a PUT, so publishes could be lost; "
-                            "use one that has conditional writes",
-                            i ? "If-Match" : "If-None-Match");
-        if (call.is_transient)
-            return status;
-    }
-    return CLD_OK;
-}
-
-cld_status bucket_claim(struct s3 *s3, cld_error *err)
+/* Sets `etag` to that of the format marker, which a new store is given. */
+static cld_status read_marker(s3_etag *etag, struct s3 *s3, cld_error *err)
 {
     struct s3_call call = {.method = "GET", .key = FORMAT_KEY};
     cld_status status = s3_perform(s3, &call, err);
@@ -66,12 +55,81 @@ cld_status bucket_claim(struct s3 *s3, cld_error *err)
         status = cld_fail(err, CLD_INVALID, "a newer classd wrote it; upgrade this one");
     cld_buffer_clear(&call.body);
     if (status == CLD_NOT_FOUND)
-        status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, "", err);
-    if (status == CLD_OK || status == CLD_STALE)
-        return check_conditions_hold(s3, err);
+        status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, "", S3_UNTRIED, err);
+    *etag = call.etag;
+    if (status == CLD_OK && !*etag->text)
+        return cld_fail(err, CLD_INVALID, "the service gives no ETag for " FORMAT_KEY);
     if (status == CLD_UNAVAILABLE && call.status > 0 && !call.is_transient)
-        err->status = CLD_INVALID;
-    return cld_failed(err->status);
+        return cld_fail_as(err, CLD_INVALID);
+    return status;
+}
+
+static bool may_pass(cld_status status, const struct s3_call *call)
+{
+    return status == CLD_STARVED || (status != CLD_OK && (call->is_transient || call->status == 0));
+}
+
+/* A service that took this would let two publishes both win, and lose one. */
+static cld_status try_false_condition(struct s3 *s3, const char *etag, enum s3_spelling spelling,
+                                      cld_error *err)
+{
+    struct s3_call call;
+    cld_status status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, etag, spelling, err);
+    if (status == CLD_OK || call.status == 501)
+        return cld_fail(err, CLD_INVALID,
+                        "the service does not honour %s on a PUT, so publishes could be lost; "
+                        "use one that has conditional writes",
+                        *etag ? "If-Match" : "If-None-Match");
+    return may_pass(status, &call) ? status : CLD_OK;
+}
+
+/*
+ * CLD_STALE if neither spelling matches. Any other refusal leaves the question open, since a
+ * replica that may not write, or whose bucket is full, is still a good one.
+ */
+static cld_status try_true_condition(enum s3_spelling *out, struct s3 *s3, const s3_etag *etag,
+                                     cld_error *err)
+{
+    cld_status status = CLD_STALE;
+    struct s3_call call;
+    for (enum s3_spelling each = S3_QUOTED; status == CLD_STALE && each <= S3_BARE; each++) {
+        status = put_if(&call, s3, FORMAT_KEY, FORMAT_TEXT, etag->text, each, err);
+        *out = status == CLD_OK ? each : S3_UNTRIED;
+    }
+    return status == CLD_STALE || may_pass(status, &call) ? status : CLD_OK;
+}
+
+/* Where an ETag is not a digest of the bytes, each replica that starts gives the marker another. */
+static cld_status find_spelling(enum s3_spelling *out, struct s3 *s3, cld_error *err)
+{
+    s3_etag refused = {""}, etag;
+    for (unsigned probes = 1; probes <= MAX_PROBES; probes++) {
+        cld_status status = read_marker(&etag, s3, err);
+        if (status == CLD_OK && strcmp(etag.text, refused.text) == 0)
+            return cld_fail(err, CLD_INVALID,
+                            "the service refuses a PUT whose If-Match is right, with quotes and "
+                            "without, so no change could be made; use one that has conditional "
+                            "writes");
+        if (status == CLD_OK) {
+            status = try_true_condition(out, s3, &etag, err);
+            refused = etag;
+        }
+        if (status != CLD_STALE)
+            return status;
+        cld_back_off(probes);
+    }
+    return cld_fail(err, CLD_UNAVAILABLE, "other replicas keep rewriting " FORMAT_KEY);
+}
+
+cld_status bucket_claim(struct s3 *s3, cld_error *err)
+{
+    enum s3_spelling spelling = S3_UNTRIED;
+    CLD_TRY(find_spelling(&spelling, s3, err));
+    CLD_TRY(try_false_condition(s3, "", spelling, err));
+    CLD_TRY(try_false_condition(s3, "00000000000000000000000000000000", spelling, err));
+    if (spelling != S3_UNTRIED)
+        s3_note_spelling(s3, spelling);
+    return CLD_OK;
 }
 
 cld_status bucket_list_records(struct s3_listing *out, struct s3 *s3, cld_error *err)
@@ -123,41 +181,25 @@ cld_status bucket_read_record(cld_bytes **text, record_version *version, struct 
     return status;
 }
 
-/* A write whose answer was lost may have arrived, and then its own repetition gets the 412. */
-static cld_status find_outcome(record_version *version, struct s3 *s3, const char *ns,
-                               const cld_bytes *text, uint64_t revision, cld_error *err)
+cld_status bucket_swap_record(record_version *version, bool *is_in_doubt, struct s3 *s3,
+                              const char *ns, const cld_bytes *text, cld_error *err)
 {
-    cld_bytes *stored = NULL;
-    record_version stored_version = {""};
-    cld_list pages = {0};
-    bucket_read_record(&stored, &stored_version, s3, ns, &(cld_error){0});
-    bool is_ours = stored && strcmp(stored->data, text->data) == 0;
-    bool is_a_rivals = stored && !is_ours && cld_record_peek(&pages, stored) == revision;
-    cld_list_clear(&pages);
-    cld_bytes_release(&stored);
-    if (is_ours) {
-        *version = stored_version;
-        return CLD_OK;
-    }
-    if (is_a_rivals)
-        return cld_fail(err, CLD_STALE, "the namespace changed meanwhile");
-    return cld_fail(err, CLD_UNAVAILABLE,
-                    "the bucket did not confirm the change, which may or may not have been made; "
-                    "see the history");
-}
-
-cld_status bucket_swap_record(record_version *version, struct s3 *s3, const char *ns,
-                              const cld_bytes *text, uint64_t revision, cld_error *err)
-{
+    *is_in_doubt = false;
+    /* The replica may have started during an outage, or before it was allowed to write. */
+    if (s3_spelling(s3) == S3_UNTRIED && bucket_claim(s3, err) != CLD_OK)
+        return cld_fail_as(err, CLD_UNAVAILABLE);
     char *key = bucket_record_key(ns);
     struct s3_call call;
-    cld_status status = put_if(&call, s3, key, text->data, version->text, err);
-    if (status == CLD_OK && *call.etag.text)
-        *version = version_of(&call.etag);
-    else if (status == CLD_OK || call.is_in_doubt)
-        status = find_outcome(version, s3, ns, text, revision, err);
-    else if (status == CLD_STALE || status == CLD_NOT_FOUND || call.status == 409)
-        status = cld_fail(err, CLD_STALE, "the namespace changed meanwhile");
+    cld_status status = put_if(&call, s3, key, text->data, version->text, s3_spelling(s3), err);
     free(key);
+    if (status == CLD_OK && *call.etag.text) {
+        *version = version_of(&call.etag);
+        return CLD_OK;
+    }
+    *is_in_doubt = status == CLD_OK || call.is_in_doubt;
+    if (*is_in_doubt)
+        return cld_fail(err, CLD_UNAVAILABLE, "the bucket did not confirm the change");
+    if (status == CLD_STALE || status == CLD_NOT_FOUND || call.status == 409)
+        return cld_fail(err, CLD_STALE, "the namespace changed meanwhile");
     return status;
 }

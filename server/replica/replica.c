@@ -13,7 +13,7 @@ static cld_status look_now(struct namespace *ns, cld_error *err)
     record_version version = namespace_version(ns);
     cld_status status = ns->origin->kind->read_record(&text, &version, ns->origin, err);
     cld_bytes_release(&text);
-    if (status == CLD_UNAVAILABLE ||
+    if (origin_may_recover(status) ||
         (status == CLD_OK && *version.text && namespace_is_at(ns, version.text)))
         return status;
     lock_take(&ns->writing);
@@ -45,7 +45,7 @@ static uint64_t held_until(struct replica *replica, const struct log_mark *now)
 
 bool replica_is_whole(struct namespace *ns)
 {
-    if (ns->origin == ns->folder)
+    if (!ns->origin->kind->is_shared)
         return true;
     struct log_mark now = namespace_mark(ns);
     return held_until(&bucket_origin_of(ns->origin)->replica, &now) >= now.number &&
@@ -56,7 +56,7 @@ bool replica_is_whole(struct namespace *ns)
 static cld_status fetch_each(struct namespace *ns, const cld_list *ids, cld_error *err)
 {
     cld_status status = CLD_OK;
-    for (size_t i = 0; i < ids->count && status != CLD_UNAVAILABLE; i++) {
+    for (size_t i = 0; i < ids->count && !origin_may_recover(status); i++) {
         cld_digest id;
         cld_error failure;
         cld_digest_parse(&id, ids->items[i]);

@@ -1,45 +1,45 @@
 #include "server/s3/s3.h"
 
-#include <curl/curl.h>
-#include <pthread.h>
+#include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "loader/base/clock.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "server/s3/checksum.h"
+#include "server/s3/connections.h"
 #include "server/s3/endpoint.h"
 
 enum {
     MAX_ATTEMPTS = 5,
     MAX_TIMEOUTS = 2,
-    CONNECT_SECONDS = 3,
     SILENT_SECONDS = 5,
     SILENT_UPLOAD_SECONDS = 30, /* The service answers only when it has stored every copy. */
-    MAX_IDLE_HANDLES = 16,
 };
 
 struct s3 {
     struct endpoint endpoint;
     char *signing;
+    struct connections *connections;
+    _Atomic enum s3_spelling spelling;
     atomic_bool is_cancelled;
     atomic_bool is_down;
     _Atomic time_t last_answer;
     _Atomic uint64_t requests, failures, sent_bytes, received_bytes;
-
-    pthread_mutex_t lock; /* Guards the idle handles, each of which keeps a connection open. */
-    CURL *idle[MAX_IDLE_HANDLES];
-    size_t idle_count;
 };
 
 struct attempt {
     struct s3 *s3;
     struct s3_call *call;
-    CURL *curl;
+    const s3_checksum *checksum;
+    struct connection connection;
+    cld_hasher *hasher; /* If the call wants only a digest. */
     cld_error *err;
     bool disk_failed;
     bool timed_out;
+    bool is_unreadable; /* The service answers, as one does whose disk has lost the object. */
 };
 
 cld_status s3_open(struct s3 **out, const char *url, cld_error *err)
@@ -53,7 +53,7 @@ cld_status s3_open(struct s3 **out, const char *url, cld_error *err)
     struct s3 *s3 = cld_alloc_zeroed(1, sizeof *s3);
     s3->endpoint = endpoint;
     s3->signing = cld_format("aws:amz:%s:s3", endpoint.region);
-    pthread_mutex_init(&s3->lock, NULL);
+    s3->connections = connections_new();
     *out = s3;
     return CLD_OK;
 }
@@ -62,8 +62,7 @@ void s3_close(struct s3 *s3)
 {
     if (!s3)
         return;
-    while (s3->idle_count > 0)
-        curl_easy_cleanup(s3->idle[--s3->idle_count]);
+    connections_free(s3->connections);
     endpoint_clear(&s3->endpoint);
     free(s3->signing);
     free(s3);
@@ -85,45 +84,41 @@ void s3_cancel(struct s3 *s3)
     s3->is_cancelled = true;
 }
 
-static CURL *borrow_handle(struct s3 *s3)
+enum s3_spelling s3_spelling(const struct s3 *s3)
 {
-    pthread_mutex_lock(&s3->lock);
-    CURL *curl = s3->idle_count > 0 ? s3->idle[--s3->idle_count] : NULL;
-    pthread_mutex_unlock(&s3->lock);
-    return curl ? curl : cld_must(curl_easy_init());
+    return s3->spelling;
 }
 
-static void return_handle(struct s3 *s3, CURL *curl)
+void s3_note_spelling(struct s3 *s3, enum s3_spelling spelling)
 {
-    curl_easy_reset(curl);
-    pthread_mutex_lock(&s3->lock);
-    bool has_room = s3->idle_count < MAX_IDLE_HANDLES;
-    if (has_room)
-        s3->idle[s3->idle_count++] = curl;
-    pthread_mutex_unlock(&s3->lock);
-    if (!has_room)
-        curl_easy_cleanup(curl);
+    s3->spelling = spelling;
 }
 
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
     struct attempt *attempt = context;
     struct s3_call *call = attempt->call;
-    curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &call->status);
+    curl_easy_getinfo(attempt->connection.curl, CURLINFO_RESPONSE_CODE, &call->status);
     attempt->s3->received_bytes += size * count;
     if (call->download && call->status == 200) {
         attempt->disk_failed = cld_draft_write(call->download, data, size * count, attempt->err);
         return attempt->disk_failed ? 0 : size * count;
     }
+    if (attempt->hasher && call->status == 200) {
+        cld_hasher_add(attempt->hasher, data, size * count);
+        return size * count;
+    }
     cld_buffer_append(&call->body, data, size * count);
     return call->body.size <= CLD_MAX_RECORD_BYTES ? size * count : 0;
 }
 
-static int check_cancelled(void *s3, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                           curl_off_t sent)
+static int check_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                          curl_off_t sent)
 {
     (void)to_get, (void)got, (void)to_send, (void)sent;
-    return ((struct s3 *)s3)->is_cancelled;
+    struct attempt *attempt = context;
+    attempt->timed_out |= connection_is_overdue(&attempt->connection);
+    return attempt->timed_out || attempt->s3->is_cancelled;
 }
 
 static void add_header(struct curl_slist **headers, const char *name, const char *quote,
@@ -136,21 +131,25 @@ static void add_header(struct curl_slist **headers, const char *name, const char
     free(line);
 }
 
-static struct curl_slist *headers_of(const struct s3 *s3, const struct s3_call *call)
+static struct curl_slist *headers_of(const struct attempt *attempt)
 {
+    const struct s3 *s3 = attempt->s3;
+    const struct s3_call *call = attempt->call;
     struct curl_slist *headers = NULL;
     cld_digest payload = call->upload ? *call->upload_digest : cld_digest_of("", 0);
     const char *unless = call->if_none_match;
     add_header(&headers, "x-amz-content-sha256", "", payload.hex);
     add_header(&headers, "x-amz-security-token", "", s3->endpoint.session_token);
-    add_header(&headers, "If-Match", "\"", call->if_match);
+    add_header(&headers, "Content-MD5", "",
+               *attempt->checksum->text ? attempt->checksum->text : NULL);
+    add_header(&headers, "If-Match", call->spelling == S3_BARE ? "" : "\"", call->if_match);
     add_header(&headers, "If-None-Match", unless && strcmp(unless, "*") == 0 ? "" : "\"", unless);
     return headers;
 }
 
 static void set_options(struct attempt *attempt)
 {
-    CURL *curl = attempt->curl;
+    CURL *curl = attempt->connection.curl;
     const struct endpoint *endpoint = &attempt->s3->endpoint;
     const struct s3_call *call = attempt->call;
     char *url = call->query ? cld_format("%s?%s", endpoint->root, call->query)
@@ -165,14 +164,13 @@ static void set_options(struct attempt *attempt)
         curl_easy_setopt(curl, CURLOPT_CAINFO, endpoint->ca_bundle);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "classd/" CLASSD_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
                      (long)(call->upload ? SILENT_UPLOAD_SECONDS : SILENT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, attempt);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, attempt->s3);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, attempt);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (call->upload) {
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
@@ -196,23 +194,54 @@ static cld_status judge_silence(struct attempt *attempt, CURLcode code)
     if (attempt->disk_failed)
         return cld_failed(attempt->err->status);
     long sent = 0;
-    curl_easy_getinfo(attempt->curl, CURLINFO_REQUEST_SIZE, &sent);
+    curl_easy_getinfo(attempt->connection.curl, CURLINFO_REQUEST_SIZE, &sent);
     attempt->call->status = 0;
     attempt->call->is_in_doubt |= sent > 0;
-    attempt->timed_out = code == CURLE_OPERATION_TIMEDOUT;
+    attempt->timed_out |= code == CURLE_OPERATION_TIMEDOUT;
+    attempt->is_unreadable = code == CURLE_PARTIAL_FILE;
+    if (sent == 0 && !attempt->timed_out && connection_was_starved(&attempt->connection, code))
+        return cld_fail(attempt->err, CLD_STARVED, "cannot connect to the bucket: %s",
+                        strerror(EMFILE));
     bool is_distrusted = code == CURLE_PEER_FAILED_VERIFICATION;
     attempt->call->is_transient = !is_distrusted;
     return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket does not answer: %s%s",
-                    curl_easy_strerror(code),
+                    curl_easy_strerror(attempt->timed_out ? CURLE_OPERATION_TIMEDOUT : code),
                     is_distrusted ? "; for a private CA, set AWS_CA_BUNDLE" : "");
+}
+
+static bool blames_credentials(const struct s3_fault *fault)
+{
+    static const char *const codes[] = {"InvalidAccessKeyId", "SignatureDoesNotMatch",
+                                        "RequestTimeTooSkewed", "ExpiredToken"};
+    for (size_t i = 0; i < CLD_COUNT_OF(codes); i++)
+        if (strcmp(fault->code, codes[i]) == 0)
+            return true;
+    return false;
+}
+
+static const char *advice_on(const struct s3_fault *fault, const struct s3_call *call)
+{
+    if (strcmp(fault->code, "ExpiredToken") == 0)
+        return "; restart the replica with new credentials";
+    if (strcmp(fault->code, "AccessDenied") != 0)
+        return "";
+    if (call->query)
+        return "; the credentials need s3:ListBucket on the bucket";
+    if (strcmp(call->method, "GET") == 0)
+        return "; the credentials need s3:GetObject, and s3:ListBucket on the bucket, without "
+               "which "
+               "a missing key is a 403 too";
+    return call->upload ? "; the credentials need s3:PutObject"
+                        : "; the credentials need s3:DeleteObject";
 }
 
 static cld_status judge_answer(struct attempt *attempt)
 {
     struct s3_call *call = attempt->call;
     struct curl_header *header;
-    curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &call->status);
-    if (curl_easy_header(attempt->curl, "ETag", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
+    curl_easy_getinfo(attempt->connection.curl, CURLINFO_RESPONSE_CODE, &call->status);
+    if (curl_easy_header(attempt->connection.curl, "ETag", 0, CURLH_HEADER, -1, &header) ==
+        CURLHE_OK)
         s3_etag_parse(&call->etag, header->value);
     if (call->status / 100 == 2 || call->status == 304)
         return CLD_OK;
@@ -230,7 +259,7 @@ static cld_status judge_answer(struct attempt *attempt)
         return cld_fail(attempt->err, CLD_STALE, "%s changed meanwhile", call->key);
 
     /* The listing that found it has worked, so this object is archived, or under another key. */
-    if (call->status == 403 && call->download)
+    if (call->status == 403 && call->is_listed && !blames_credentials(&fault))
         return cld_fail(attempt->err, CLD_CORRUPT, "the bucket withholds %s: %s: %s", call->key,
                         fault.code, fault.message);
 
@@ -239,13 +268,16 @@ static cld_status judge_answer(struct attempt *attempt)
     call->is_in_doubt |= is_their_fault;
     call->is_transient = is_their_fault || call->status == 408 || call->status == 409 ||
                          call->status == 429 || strcmp(fault.code, "RequestTimeout") == 0;
-    bool is_elsewhere = curl_easy_header(attempt->curl, "x-amz-bucket-region", 0, CURLH_HEADER, -1,
-                                         &header) == CURLHE_OK &&
+    attempt->is_unreadable =
+        strcmp(fault.code, "InternalError") == 0 || strcmp(fault.code, "SlowDownRead") == 0;
+    bool is_elsewhere = curl_easy_header(attempt->connection.curl, "x-amz-bucket-region", 0,
+                                         CURLH_HEADER, -1, &header) == CURLHE_OK &&
                         strcmp(header->value, attempt->s3->endpoint.region) != 0;
     return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket answers %ld %s%s%s%s%.40s",
                     call->status, fault.code, *fault.code ? ": " : "",
                     *fault.code ? fault.message : "without an S3 error",
-                    is_elsewhere ? "; set AWS_REGION to " : "", is_elsewhere ? header->value : "");
+                    is_elsewhere ? "; set AWS_REGION to " : advice_on(&fault, call),
+                    is_elsewhere ? header->value : "");
 }
 
 static cld_status make_attempt(struct attempt *attempt)
@@ -259,21 +291,21 @@ static cld_status make_attempt(struct attempt *attempt)
     if (call->download)
         CLD_TRY(cld_draft_rewind(call->download, attempt->err));
 
-    attempt->curl = borrow_handle(s3);
-    struct curl_slist *headers = headers_of(s3, call);
+    connection_borrow(&attempt->connection, s3->connections);
+    attempt->hasher = call->hashed ? cld_hasher_new() : NULL;
+    struct curl_slist *headers = headers_of(attempt);
     set_options(attempt);
-    curl_easy_setopt(attempt->curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(attempt->curl, CURLOPT_SEEKFUNCTION, refuse_to_rewind);
-    CURLcode code = curl_easy_perform(attempt->curl);
+    curl_easy_setopt(attempt->connection.curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(attempt->connection.curl, CURLOPT_SEEKFUNCTION, refuse_to_rewind);
+    CURLcode code = curl_easy_perform(attempt->connection.curl);
     cld_status status = code == CURLE_OK ? judge_answer(attempt) : judge_silence(attempt, code);
     /*
      * After an upload that failed, libcurl 8.14 still means to rewind it, even past a reset, and
      * our refusal would fail each later request on this handle.
      */
-    if (call->upload && status != CLD_OK)
-        curl_easy_cleanup(attempt->curl);
-    else
-        return_handle(s3, attempt->curl);
+    connection_give_back(&attempt->connection, s3->connections, !call->upload || status == CLD_OK);
+    if (attempt->hasher)
+        *call->hashed = cld_hasher_finish(&attempt->hasher);
     curl_slist_free_all(headers);
 
     s3->requests++;
@@ -284,15 +316,27 @@ static cld_status make_attempt(struct attempt *attempt)
 
 cld_status s3_perform(struct s3 *s3, struct s3_call *call, cld_error *err)
 {
+    s3_checksum checksum = {""};
+    if (call->upload)
+        CLD_TRY(s3_checksum_of(&checksum, call->upload, err));
     cld_status status;
+    unsigned unreadable = 0;
     for (unsigned attempts = 1, timeouts = 0;; attempts++) {
-        struct attempt attempt = {.s3 = s3, .call = call, .err = err};
+        struct attempt attempt = {.s3 = s3, .call = call, .checksum = &checksum, .err = err};
         status = make_attempt(&attempt);
         timeouts += attempt.timed_out;
+        unreadable += attempt.is_unreadable;
         if (!call->is_transient || attempts == MAX_ATTEMPTS || timeouts == MAX_TIMEOUTS ||
             s3->is_down || s3->is_cancelled)
             break;
         cld_back_off(attempts);
+    }
+    if (status == CLD_STARVED)
+        return status; /* That says nothing of the bucket. */
+    /* A service that keeps checksums of its own gives no wrong bytes: it fails, or breaks off. */
+    if (call->is_listed && unreadable == MAX_ATTEMPTS) {
+        cld_fail_in(err, "the bucket cannot read %s", call->key);
+        status = cld_fail_as(err, CLD_CORRUPT);
     }
     /* Reads alone decide, since a replica whose key may not write is still a good one. */
     if (strcmp(call->method, "GET") == 0)

@@ -23,6 +23,16 @@ const char *s3_address(const struct s3 *s3);
 /* Ends the calls under way, and fails those to come. */
 void s3_cancel(struct s3 *s3);
 
+/* How the service wants the ETag in If-Match. Some releases of Ceph match only the bare one. */
+enum s3_spelling {
+    S3_UNTRIED, /* Sent with quotes. */
+    S3_QUOTED,
+    S3_BARE,
+};
+
+enum s3_spelling s3_spelling(const struct s3 *s3);
+void s3_note_spelling(struct s3 *s3, enum s3_spelling spelling);
+
 /* The caller sets what it needs of the first group, zeroes the rest, and clears `body` after. */
 struct s3_call {
     const char *method;
@@ -30,10 +40,13 @@ struct s3_call {
     const char *query;         /* In place of a key. Escaped and sorted: libcurl signs it as is. */
     const char *if_match;      /* An ETag's text. */
     const char *if_none_match; /* The same, or "*". */
+    enum s3_spelling spelling; /* Of `if_match`. */
     FILE *upload;
     uint64_t upload_size;
     const cld_digest *upload_digest; /* The service checks the bytes against it. */
     cld_draft *download;             /* In place of `body`. */
+    cld_digest *hashed;              /* In place of either: the bytes are not kept. */
+    bool is_listed; /* A listing has shown the key, so a refusal is about this object. */
 
     long status; /* Of the last answer; 0 if there was none. */
     cld_buffer body;
@@ -44,8 +57,8 @@ struct s3_call {
 
 /*
  * CLD_OK for 2xx and 304, CLD_NOT_FOUND for a missing key, CLD_STALE for a condition that failed,
- * CLD_CORRUPT for a download that is forbidden, and otherwise CLD_UNAVAILABLE, or the failure to
- * write the download.
+ * CLD_CORRUPT for a listed object that is forbidden or unreadable, CLD_STARVED without a descriptor
+ * to connect with, and otherwise CLD_UNAVAILABLE, or the failure to write the download.
  */
 cld_status s3_perform(struct s3 *s3, struct s3_call *call, cld_error *err);
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from support.archives import jar
 from support.bucket import BucketScenario
 from support.publishing import Publisher, audit_lines, description, release, sha256
-from support.s3_proxy import Held, S3Proxy, cut_short, lose_answer, s3_error
+from support.s3_proxy import Exchange, Held, S3Proxy, cut_short, lose_answer, s3_error
 
 RECORD = "records/shop.json"
 
@@ -134,16 +134,38 @@ class Retries(ProxiedScenario):
         self.a.shop.call("POST", "/rollback")
         self.assertEqual((self.version(self.a), len(self.b.shop.history()), self.proxy.rules), ("v2", 4, []))
 
-    def test_a_change_that_cannot_be_confirmed_says_so_and_is_not_repeated(self):
-        for mark in ("v1", "v2", "v3"):
-            self.a.shop.publish(release(mark))
+    def test_the_log_tells_that_a_change_was_made_although_others_have_followed(self):
+        ids = [self.a.shop.publish(release(mark)) for mark in ("v1", "v2", "v3")]
         self.proxy.on("PUT", RECORD, lose_answer)
-        repetition, rolled_back = self.held("PUT", RECORD, lambda shop: shop.request("POST", "/rollback"))
+        repetition, rolled_back = self.held("PUT", RECORD, lambda shop: shop.call("POST", "/rollback"))
         self.b.shop.call("PUT", "/pins/meanwhile")
         repetition.release()
+        self.assertEqual(rolled_back.result()["snapshot"], ids[1])
+        self.assertEqual((len(self.a.shop.history()), self.version(self.a), self.version(self.a, "shop@meanwhile")),
+                         (4, "v2", "v2"))
+
+    def test_the_log_tells_that_a_change_was_not_made_and_it_is_made_again(self):
+        for mark in ("v1", "v2", "v3"):
+            self.a.shop.publish(release(mark))
+        self.proxy.on("PUT", RECORD, s3_error(500, "InternalError"))
+        repetition, rolled_back = self.held("PUT", RECORD, lambda shop: shop.call("POST", "/rollback"))
+        for pin in ("one", "two"):
+            self.b.shop.call("PUT", f"/pins/{pin}")
+        repetition.release()
+        rolled_back.result()
+        self.assertEqual((len(self.a.shop.history()), self.version(self.a), self.version(self.a, "shop@two")),
+                         (4, "v2", "v3"))
+
+    def test_a_change_that_cannot_be_confirmed_says_how_to_repeat_it_safely(self):
+        ids = [self.a.shop.publish(release(mark)) for mark in ("v1", "v2", "v3")]
+        self.proxy.on("PUT", RECORD, lose_answer)
+        repetition, rolled_back = self.held("PUT", RECORD, lambda shop: shop.request("POST", "/rollback"))
+        self.proxy.otherwise = s3_error(502, "Away")
+        repetition.release()
         self.assertEqual(rolled_back.result().status, 502)
-        self.assertIn("may or may not", rolled_back.result().json()["detail"])
-        self.assertEqual((len(self.a.shop.history()), self.version(self.a)), (4, "v2"))
+        self.assertMentions(rolled_back.result().json()["detail"], "may or may not", ids[1])
+        self.b.shop.call("POST", "/rollback", {"snapshot": ids[1]})
+        self.assertEqual((len(self.b.shop.history()), self.version(self.b)), (4, "v2"))
 
     def test_a_crowd_shares_its_looks_and_a_stalled_bucket_holds_up_no_class(self):
         self.a.shop.publish(release("v1"))
@@ -170,7 +192,7 @@ class Services(BucketScenario):
 
     def test_one_that_ignores_conditions_is_refused(self):
         self.s3("PUT", "classd-format", "1\n")
-        self.proxy.on("PUT", "classd-format", s3_error(412, "PreconditionFailed"), s3_error(200, "None"))
+        self.proxy.on("PUT", "classd-format", Exchange.pass_on, Exchange.pass_on, s3_error(200, "None"))
         self.assertIn("does not honour If-Match", self.refused())
 
     def test_one_whose_conditions_could_not_be_tried_is_not_trusted(self):

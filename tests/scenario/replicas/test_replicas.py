@@ -207,8 +207,6 @@ class Damage(BucketScenario):
         self.assertEqual((self.version(b), self.version(b, f"shop@{second}")), ("v1", 500))
         self.assertEqual(metrics(b)[BEHIND], 1)
 
-        self.s3("DELETE", key)
-        self.assertMentions(a.shop.call("POST", "/verify")["problems"][0], key.split("/")[-1][:64], "from the bucket")
         a.shop.publish(release("v2"))
         self.assertTrue(b.shop.call("POST", "/verify")["ok"])
         self.assertEqual((self.version(b, f"shop@{second}"), self.version(b)), ("v2", "v2"))

@@ -65,6 +65,10 @@ class Minio:
              *(["-T", upload] if body else ["-X", method]), f"http://127.0.0.1:{self.port}/{path}"],
             stdout=subprocess.PIPE, check=True, timeout=2 * TIMEOUT).stdout
 
+    def files_of(self, path):
+        """Where it keeps the object BUCKET/KEY."""
+        return [file for file in (self._folder / "data" / path).rglob("*") if file.is_file()]
+
     def new_bucket(self):
         name = f"bucket-{next(self._numbers)}"
         self.call("PUT", name)

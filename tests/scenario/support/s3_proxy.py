@@ -90,6 +90,7 @@ class S3Proxy(ThreadingHTTPServer):
         self.target, self.port = target, self.server_address[1]
         self.seen = []
         self.rules = []
+        self.otherwise = Exchange.pass_on
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.02,)).start()
         add_cleanup(self.server_close)
@@ -110,7 +111,7 @@ class S3Proxy(ThreadingHTTPServer):
                 if rule[0] == exchange.command and rule[1] in exchange.path:
                     self.rules.remove(rule)
                     return rule[2]
-        return Exchange.pass_on
+        return self.otherwise
 
     def count(self, method, part_of_path):
         return sum(command == method and part_of_path in path for command, path, _ in self.seen)

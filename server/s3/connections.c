@@ -1,0 +1,147 @@
+#include "server/s3/connections.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "loader/base/clock.h"
+#include "loader/base/memory.h"
+
+enum {
+    MAX_IDLE_HANDLES = 16,
+    LOOKUP_SECONDS = 30, /* A resolver waits 5 for each name server that does not answer. */
+    CONNECT_SECONDS = 5, /* With the TLS handshake. */
+    DESCRIPTORS_TO_CONNECT = 4,
+};
+
+struct connections {
+    CURLSH *addresses; /* So that a slow look-up is not made again for each handle. */
+    pthread_mutex_t shared[CURL_LOCK_DATA_LAST];
+
+    pthread_mutex_t lock; /* Guards the rest. */
+    CURL *idle[MAX_IDLE_HANDLES];
+    size_t idle_count;
+};
+
+static void lock_shared(CURL *curl, curl_lock_data data, curl_lock_access access, void *context)
+{
+    (void)curl, (void)access;
+    pthread_mutex_lock(&((struct connections *)context)->shared[data]);
+}
+
+static void unlock_shared(CURL *curl, curl_lock_data data, void *context)
+{
+    (void)curl;
+    pthread_mutex_unlock(&((struct connections *)context)->shared[data]);
+}
+
+struct connections *connections_new(void)
+{
+    struct connections *connections = cld_alloc_zeroed(1, sizeof *connections);
+    pthread_mutex_init(&connections->lock, NULL);
+    for (size_t i = 0; i < CURL_LOCK_DATA_LAST; i++)
+        pthread_mutex_init(&connections->shared[i], NULL);
+    connections->addresses = cld_must(curl_share_init());
+    curl_share_setopt(connections->addresses, CURLSHOPT_USERDATA, connections);
+    curl_share_setopt(connections->addresses, CURLSHOPT_LOCKFUNC, lock_shared);
+    curl_share_setopt(connections->addresses, CURLSHOPT_UNLOCKFUNC, unlock_shared);
+    curl_share_setopt(connections->addresses, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
+    return connections;
+}
+
+void connections_free(struct connections *connections)
+{
+    while (connections->idle_count > 0)
+        curl_easy_cleanup(connections->idle[--connections->idle_count]);
+    curl_share_cleanup(connections->addresses);
+    free(connections);
+}
+
+static bool is_out_of_descriptors(void)
+{
+    return errno == EMFILE || errno == ENFILE;
+}
+
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    (void)purpose;
+    struct connection *connection = context;
+    if (!connection->dialled_at)
+        connection->dialled_at = cld_milliseconds();
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    connection->lacked_socket |= fd < 0 && is_out_of_descriptors();
+    /* The kernel then gives up on a silent address after 3 seconds, and the next has its turn. */
+    if (fd >= 0)
+        setsockopt(fd, IPPROTO_TCP, TCP_SYNCNT, &(int){1}, sizeof(int));
+    return fd;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
+static int note_connected(void *context, char *peer, char *own, int peer_port, int own_port)
+{
+    (void)peer, (void)own, (void)peer_port, (void)own_port;
+    ((struct connection *)context)->dialled_at = 0;
+    return CURL_PREREQFUNC_OK;
+}
+
+void connection_borrow(struct connection *out, struct connections *connections)
+{
+    pthread_mutex_lock(&connections->lock);
+    CURL *curl = connections->idle_count > 0 ? connections->idle[--connections->idle_count] : NULL;
+    pthread_mutex_unlock(&connections->lock);
+    if (!curl) {
+        curl = cld_must(curl_easy_init());
+        curl_easy_setopt(curl, CURLOPT_SHARE, connections->addresses); /* It outlasts a reset. */
+    }
+    *out = (struct connection){.curl = curl};
+    /* libcurl has one limit for both steps, so the shorter one is kept here. */
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)LOOKUP_SECONDS + CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, out);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, note_connected);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, out);
+}
+
+void connection_give_back(struct connection *connection, struct connections *connections,
+                          bool is_reusable)
+{
+    curl_easy_reset(connection->curl);
+    pthread_mutex_lock(&connections->lock);
+    bool is_kept = is_reusable && connections->idle_count < MAX_IDLE_HANDLES;
+    if (is_kept)
+        connections->idle[connections->idle_count++] = connection->curl;
+    pthread_mutex_unlock(&connections->lock);
+    if (!is_kept)
+        curl_easy_cleanup(connection->curl);
+    connection->curl = NULL;
+}
+
+bool connection_is_overdue(const struct connection *connection)
+{
+    return connection->dialled_at &&
+           cld_milliseconds() - connection->dialled_at >= UINT64_C(1000) * CONNECT_SECONDS;
+}
+
+static bool has_descriptors_to_spare(void)
+{
+    int fds[DESCRIPTORS_TO_CONNECT];
+    size_t count = 0;
+    while (count < CLD_COUNT_OF(fds) && (fds[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        count++;
+    bool has = count == CLD_COUNT_OF(fds) || !is_out_of_descriptors();
+    while (count > 0)
+        close(fds[--count]);
+    return has;
+}
+
+bool connection_was_starved(const struct connection *connection, CURLcode code)
+{
+    if (code == CURLE_COULDNT_CONNECT)
+        return connection->lacked_socket;
+    /* The resolver and the CA file need descriptors too, and libcurl does not pass their errno on.
+     */
+    return !has_descriptors_to_spare();
+}

@@ -1,0 +1,156 @@
+"""Services and networks that differ from MinIO on loopback. A proxy plays what Amazon and Ceph are known to do."""
+
+import base64
+import hashlib
+import itertools
+import json
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+from support.archives import jar
+from support.bucket import BucketScenario
+from support.metrics import metrics
+from support.publishing import ADMIN, Publisher, release, sha256
+from support.s3_proxy import Exchange, S3Proxy, s3_error
+
+REFUSED = s3_error(412, "PreconditionFailed")
+
+
+def refuse_if_match(is_refused):
+    return lambda exchange: (REFUSED if is_refused(exchange.headers["If-Match"]) else Exchange.pass_on)(exchange)
+
+
+def is_quoted(tag):
+    return tag and tag.startswith('"')
+
+
+class ServiceScenario(BucketScenario):
+    def setUp(self):
+        super().setUp()
+        self.proxy = S3Proxy(self.minio.port, self.addCleanup)
+
+    def refused(self):
+        return self.refusal("--store", self.store, env=self.variables(self.proxy.port))
+
+    def assertTakesChanges(self, replica):
+        for mark in ("v1", "v2"):
+            replica.shop.publish(release(mark))
+        replica.shop.call("POST", "/rollback")
+        self.assertEqual(self.version(self.replica("fresh")), "v1")
+
+
+class Conditions(ServiceScenario):
+    def test_a_service_that_wants_if_match_without_quotes_works(self):
+        self.proxy.otherwise = refuse_if_match(is_quoted)
+        self.assertTakesChanges(self.replica("a", through=self.proxy))
+
+    def test_a_service_that_wants_the_quotes_gets_them(self):
+        self.proxy.otherwise = refuse_if_match(lambda tag: tag and not is_quoted(tag))
+        self.assertTakesChanges(self.replica("a", through=self.proxy))
+
+    def test_a_service_that_refuses_every_if_match_fails_the_start(self):
+        self.proxy.otherwise = refuse_if_match(bool)
+        self.assertIn("refuses a PUT whose If-Match is right", self.refused())
+
+    def test_a_service_that_refuses_quotes_and_ignores_the_rest_fails_the_start(self):
+        def serve(exchange):
+            tag = exchange.headers["If-Match"]
+            (REFUSED if is_quoted(tag) else s3_error(200, "None") if tag else Exchange.pass_on)(exchange)
+
+        self.proxy.otherwise = serve
+        self.assertIn("does not honour If-Match", self.refused())
+
+    def test_a_probe_that_meets_another_replicas_is_repeated(self):
+        self.s3("PUT", "classd-format", "1\n")
+        numbers = itertools.count()
+        self.proxy.on("GET", "classd-format",
+                      *[lambda exchange: exchange.answer(200, [("ETag", f'"gone-{next(numbers)}"')], b"1\n")] * 2)
+        self.assertTakesChanges(self.replica("a", through=self.proxy))
+
+    def test_a_replica_that_may_not_write_starts_and_probes_before_its_first_change(self):
+        self.s3("PUT", "classd-format", "1\n")
+        self.proxy.otherwise = lambda exchange: (
+            s3_error(403, "AccessDenied") if exchange.command == "PUT" else Exchange.pass_on)(exchange)
+        a = self.replica("a", through=self.proxy)
+        self.assertIn("s3:PutObject", a.shop.upload(release("v1")).json()["detail"])
+        self.proxy.otherwise = refuse_if_match(is_quoted)
+        self.assertTakesChanges(a)
+
+
+class Amazon(ServiceScenario):
+    def test_object_lock_gets_a_checksum_with_every_put(self):
+        def serve(exchange):
+            right = base64.b64encode(hashlib.md5(exchange.body).digest()).decode()
+            lacks = exchange.command == "PUT" and exchange.headers["Content-MD5"] != right
+            (s3_error(400, "InvalidRequest") if lacks else Exchange.pass_on)(exchange)
+
+        self.proxy.otherwise = serve
+        a = self.replica("a", through=self.proxy)
+        self.assertTakesChanges(a)
+        a.shop.publish(jar({"large": os.urandom(100_000)}), "large.jar")
+
+    def test_a_403_for_a_missing_key_names_the_permission_to_list(self):
+        def serve(exchange):
+            hides = exchange.command == "GET" and ("list-type" in exchange.path or exchange.forward().status == 404)
+            (s3_error(403, "AccessDenied") if hides else Exchange.pass_on)(exchange)
+
+        self.proxy.otherwise = serve
+        self.assertMentions(self.refused(), "s3:ListBucket", "a missing key")
+        self.s3("PUT", "classd-format", "1\n")
+        self.assertIn("s3:ListBucket", self.refused())
+
+    def test_credentials_that_stop_working_are_not_taken_for_damage(self):
+        a = self.replica("a", through=self.proxy)
+        a.shop.publish(release("v1"))
+        for status, code, words in ((403, "InvalidAccessKeyId", "InvalidAccessKeyId"),
+                                    (400, "ExpiredToken", "new credentials")):
+            self.proxy.on("GET", f"blobs/shop/{sha256(release('v1'))}", s3_error(status, code))
+            reply = a.shop.request("POST", "/verify")
+            self.assertEqual(reply.status, 502)
+            self.assertIn(words, reply.json()["detail"])
+
+
+class Connecting(BucketScenario):
+    def test_a_name_that_takes_five_seconds_to_look_up_is_waited_for_once(self):
+        library = self.site.folder / "slow_lookup.so"
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+                        Path(__file__).with_name("slow_lookup.c"), "-ldl"], check=True, timeout=60)
+        preload = {"LD_PRELOAD": library,
+                   "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+        # Or the name would go to the machine's own resolver.
+        self.assertIn("resolver: loaded", self.site.run("--version", env=preload).stderr)
+
+        jars = {f"{number}.jar": release(f"v{number}") for number in range(8)}
+        self.replica("a").shop.publish_all(jars)
+        b = self.replica("b", AWS_ENDPOINT_URL=f"http://bucket.invalid:{self.minio.port}", **preload)
+        self.assertEqual(self.version(b), "v0")
+        b.shop.publish(release("more"), "more.jar")
+        self.assertEqual((b.stderr.count("resolver: asked"), metrics(b)["classd_bucket_failures_total"]), (1, 0))
+
+    def test_a_handshake_that_never_ends_is_given_up_and_tried_again(self):
+        silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        endpoint = f"https://127.0.0.1:{silent.getsockname()[1]}"
+        self.assertIn("Timeout", self.refusal("--store", self.store, env=self.variables(AWS_ENDPOINT_URL=endpoint)))
+
+
+class Moving(BucketScenario):
+    def test_a_data_folder_that_is_copied_as_the_manual_says_keeps_its_history_and_pins(self):
+        ids = []
+        for mark in ("v1", "v2"):
+            alone = self.site.serve("--data", "data", "--config", self.site.config({"shop": {"app": {"path": [
+                str(self.site.write("shop.jar", release(mark)))]}}}), env={"CLASSD_ADMIN_TOKEN": ADMIN})
+            ids.append(alone.snapshot("shop"))
+            Publisher(alone).call("PUT", "/pins/stable", {"snapshot": ids[0]})
+            alone.stop()
+        folder = self.site.folder / "data/namespaces/shop"
+        for blob in (folder / "blobs").iterdir():
+            self.s3("PUT", f"blobs/shop/{blob.name}.0", blob.read_bytes())
+        record = json.loads((folder / "record.json").read_bytes())
+        self.s3("PUT", "records/shop.json", json.dumps({**record, "configured": False}, indent=2))
+
+        a = self.replica("a")
+        self.assertEqual((a.shop.history(), self.version(a, "shop@stable")), (ids[::-1], "v1"))
+        self.assertTrue(a.shop.call("POST", "/verify")["ok"])
+        a.shop.publish(release("v3"))
