@@ -79,7 +79,8 @@ void print_banner(struct service *service, const struct listener *listener)
         print_line(stdout, "%s@%.*s", names.items[i], CLD_MIN_ID_PREFIX_LENGTH, snapshot->id.hex);
         print_loader(&snapshot->loaders[0]);
         if (!sample && (sample = sample_path(names.items[i], snapshot)))
-            is_open = access_is_open(&service->access, names.items[i]);
+            is_open =
+                service->access.trusts_loopback || access_is_open(&service->access, names.items[i]);
         cld_snapshot_release(&snapshot);
     }
     cld_list_clear(&names);

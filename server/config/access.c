@@ -91,7 +91,9 @@ cld_status rules_read(struct rules *rules, const json_t *json, bool is_public, c
             return cld_fail_in(err, "tokens[%zu]", i);
     if (is_public)
         cld_list_add(&rules->anonymous_read, EVERY_NAMESPACE);
-    rules->is_decided = is_public || has_key(json, "tokens") || has_key(json, "anonymous_read");
+    rules->has_tokens_key = has_key(json, "tokens");
+    rules->has_anonymous_key = has_key(json, "anonymous_read");
+    rules->is_decided = is_public || rules->has_tokens_key || rules->has_anonymous_key;
     return read_namespaces(&rules->anonymous_read, json, "anonymous_read", err);
 }
 
@@ -99,10 +101,9 @@ cld_status rules_decide(struct rules *rules, bool is_loopback, cld_error *err)
 {
     if (!rules->is_decided && !is_loopback)
         return cld_fail(err, CLD_INVALID,
-                        "the address is not loopback, so say who may read the jars: pass --public "
-                        "for anyone, or put \"tokens\" or \"anonymous_read\" in the configuration");
-    if (!rules->is_decided)
-        cld_list_add(&rules->anonymous_read, EVERY_NAMESPACE);
+                        "the address is not loopback, so say who may read the jars: put \"tokens\" "
+                        "or \"anonymous_read\" in the configuration, or pass --public for anyone");
+    rules->trusts_loopback = !rules->is_decided;
     return CLD_OK;
 }
 
@@ -126,7 +127,7 @@ static bool covers(const cld_list *namespaces, const char *ns)
 
 void access_init(struct access *access)
 {
-    *access = (struct access){0};
+    *access = (struct access){.edition = 1};
     pthread_rwlock_init(&access->lock, NULL);
 }
 
@@ -136,9 +137,20 @@ void access_set(struct access *access, struct rules *rules)
     struct rules previous = access->rules;
     access->rules = *rules;
     access->anyone_reads_all = covers(&rules->anonymous_read, EVERY_NAMESPACE);
+    access->trusts_loopback = rules->trusts_loopback;
+    access->edition++;
     pthread_rwlock_unlock(&access->lock);
     *rules = (struct rules){0};
     rules_clear(&previous);
+}
+
+bool access_would_lose_key(struct access *access, const struct rules *rules)
+{
+    pthread_rwlock_rdlock(&access->lock);
+    bool loses = (access->rules.has_tokens_key && !rules->has_tokens_key) ||
+                 (access->rules.has_anonymous_key && !rules->has_anonymous_key);
+    pthread_rwlock_unlock(&access->lock);
+    return loses;
 }
 
 bool access_has_tokens(struct access *access)
@@ -175,15 +187,16 @@ struct rights access_rights(struct access *access, const cld_digest *token_hash,
     return rights;
 }
 
-json_t *access_describe(struct access *access, const cld_digest *token_hash)
+json_t *access_describe(struct access *access, const cld_digest *token_hash, bool is_trusted)
 {
     pthread_rwlock_rdlock(&access->lock);
     const struct token *token = token_hash ? find_token(&access->rules, token_hash) : NULL;
     token = token ? token : &(struct token){0};
-    json_t *report =
-        json_pack("{s:s?, s:o, s:o, s:o}", "token", token->name, "read",
-                  cld_json_from_list(&token->read), "publish", cld_json_from_list(&token->publish),
-                  "anonymous_read", cld_json_from_list(&access->rules.anonymous_read));
+    json_t *report = json_pack("{s:s?, s:o, s:o, s:o}", "token", token->name, "read",
+                               cld_json_from_list(&token->read), "publish",
+                               cld_json_from_list(&token->publish), "anonymous_read",
+                               is_trusted ? json_pack("[s]", EVERY_NAMESPACE)
+                                          : cld_json_from_list(&access->rules.anonymous_read));
     pthread_rwlock_unlock(&access->lock);
     return report;
 }

@@ -6,6 +6,8 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 
+static const char *const keys[] = {"namespaces", "tokens", "anonymous_read", SETTING_KEYS, NULL};
+
 static cld_status read_namespaces(struct config *config, json_t *root, const char *file,
                                   cld_error *err)
 {
@@ -45,8 +47,6 @@ static cld_status add_bare_sources(struct config *config, const struct invocatio
 static cld_status read_parts(struct config *config, const struct invocation *invocation,
                              json_t *root, cld_error *err)
 {
-    static const char *const keys[] = {"namespaces", "tokens", "anonymous_read", SETTING_KEYS,
-                                       NULL};
     if (root && cld_json_expect_keys(root, keys, err) != CLD_OK)
         return cld_fail_in(err, "%s", invocation->file);
     if (rules_read(&config->rules, root, invocation->is_public, err) != CLD_OK)
@@ -87,6 +87,30 @@ cld_status config_load(struct config *out, const struct invocation *invocation, 
     cld_status status = config_parse(out, invocation, text->data, text->size, err);
     cld_bytes_release(&text);
     return status;
+}
+
+bool config_salvage_rules(struct rules *out, const struct invocation *invocation,
+                          struct access *in_force)
+{
+    cld_bytes *text = NULL;
+    json_t *root = NULL;
+    struct rules rules = {0};
+    cld_error err;
+    bool is_read =
+        invocation->file && cld_file_read_text(&text, invocation->file, &err) == CLD_OK &&
+        cld_json_parse(&root, text->data, text->size, invocation->file, &err) == CLD_OK &&
+        rules_read(&rules, root, invocation->is_public, &err) == CLD_OK;
+    /* A key that has gone, where one is unknown, has probably been misspelt. */
+    bool is_meant = is_read && (rules.is_decided || !in_force->trusts_loopback) &&
+                    (cld_json_expect_keys(root, keys, &err) == CLD_OK ||
+                     !access_would_lose_key(in_force, &rules));
+    if (is_meant)
+        *out = rules;
+    else
+        rules_clear(&rules);
+    json_decref(root);
+    cld_bytes_release(&text);
+    return is_meant;
 }
 
 const struct definition *config_definition(const struct config *config, const char *name)

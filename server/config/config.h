@@ -27,6 +27,13 @@ cld_status config_load(struct config *out, const struct invocation *invocation, 
 cld_status config_parse(struct config *out, const struct invocation *invocation, const char *text,
                         size_t size, cld_error *err);
 
+/*
+ * For a configuration that was refused: its access rules alone, so that a fault elsewhere in the
+ * file does not keep a revoked token alive. False if they cannot be made out, or decide nothing.
+ */
+bool config_salvage_rules(struct rules *out, const struct invocation *invocation,
+                          struct access *in_force);
+
 const struct definition *config_definition(const struct config *config, const char *name);
 void config_clear(struct config *config);
 

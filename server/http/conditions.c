@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "loader/base/memory.h"
 
@@ -10,6 +11,35 @@ bool etag_is_listed(const char *header, const char *etag)
 {
     /* A quote cannot occur inside a tag, so this finds whole tags only, weak or strong. */
     return header && (strcmp(header, "*") == 0 || strstr(header, etag));
+}
+
+bool etag_is_listed_strongly(const char *header, const char *etag)
+{
+    for (const char *at = header; etag && (at = strstr(at, etag)); at++)
+        if (at == header || at[-1] != '/')
+            return true;
+    return strcmp(header, "*") == 0;
+}
+
+static bool read_date(time_t *out, const char *text)
+{
+    static const char *const forms[] = {"%a, %d-%b-%y %T GMT", "%a, %d %b %Y %T GMT",
+                                        "%a %b %d %T %Y"};
+    for (size_t i = 0; text && i < CLD_COUNT_OF(forms); i++) {
+        struct tm parts = {0};
+        const char *end = strptime(text, forms[i], &parts);
+        if (end && !*end) {
+            *out = timegm(&parts);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool date_is_after(const char *date, const char *other)
+{
+    time_t first, second;
+    return read_date(&first, date) && read_date(&second, other) && first > second;
 }
 
 /* Saturates, since a number too large for us is simply past the end. */

@@ -8,6 +8,12 @@
 /* For If-None-Match, which may be NULL. `etag` has its quotes. */
 bool etag_is_listed(const char *header, const char *etag);
 
+/* For If-Match, where a weak tag never counts. `etag` is NULL for an answer that has none. */
+bool etag_is_listed_strongly(const char *header, const char *etag);
+
+/* False too if either is NULL, or in none of HTTP's three forms of a date. */
+bool date_is_after(const char *date, const char *other);
+
 enum range_verdict {
     RANGE_WHOLE, /* Also for a header that is absent, malformed, or asks for several ranges. */
     RANGE_PART,

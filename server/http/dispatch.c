@@ -6,6 +6,8 @@
 #include "loader/base/memory.h"
 #include "server/http/access_log.h"
 #include "server/http/body.h"
+#include "server/http/guard.h"
+#include "server/http/head.h"
 #include "server/http/lookup.h"
 #include "server/http/prebuilt.h"
 #include "server/http/reply.h"
@@ -29,7 +31,7 @@ struct dispatcher {
 static enum need handle(struct request *request)
 {
     const struct route *route = request->route;
-    enum need need = lookup_subject(request);
+    enum need need = guard_admit(request) ? lookup_subject(request) : NEEDS_NOTHING;
     if (need == NEEDS_NOTHING && !request->response) {
         if (route->read)
             need = route->read(request);
@@ -37,6 +39,8 @@ static enum need handle(struct request *request)
             route->write(request);
     }
     assert((need == NEEDS_NOTHING) == (request->response != NULL));
+    if (request->head.has_precondition && route->read && request->response)
+        reply_apply_preconditions(request);
     return need;
 }
 
@@ -49,6 +53,9 @@ static void handle_blocking(void *context)
     request->may_block = true;
     request->need = handle(request);
     request->may_block = false;
+    /* A report can take minutes. */
+    if (request->route->read && request->response && guard_has_revoked(request))
+        request_drop_reply(request);
 }
 
 static void consult_bucket(void *context)
@@ -56,7 +63,7 @@ static void consult_bucket(void *context)
     struct request *request = context;
     cld_error err;
     if (lookup_consult_bucket(request, &err) != CLD_OK)
-        reply_error(request, &err);
+        request->need = reply_failure(request, &err);
 }
 
 static void catch_up(void *context)
@@ -168,19 +175,22 @@ static enum MHD_Result advance(struct dispatcher *dispatcher, struct request *re
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method, const char *version,
+                                  const char *target, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **state)
 {
-    (void)version;
     struct dispatcher *dispatcher = context;
     struct request *request = *state;
     if (!request) {
+        const char *path = head_path_of(target);
         *state = request = request_new(dispatcher->clients->service, connection, path);
-        request->client = clients_begin_request(dispatcher->clients, connection);
-        router_route(request, dispatcher->routes, method);
+        request->client = clients_begin_request(dispatcher->clients, connection, request);
+        request->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
+        bool is_sound = head_read(request, target, version);
+        if (is_sound)
+            router_route(request, dispatcher->routes, method);
         access_log_begin(request, method, path);
         /* A reply queued during this first call closes the connection. */
-        if (!body_begin(request))
+        if (is_sound && !body_begin(request))
             return MHD_YES;
     } else if (*upload_size > 0) {
         bool goes_on = body_receive(request, upload, *upload_size);
@@ -206,6 +216,14 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     }
 }
 
+/* A change that has been made is still reported, and a refusal is still heard. */
+static bool is_revoked(void *state)
+{
+    struct request *request = state;
+    return request->route && request->route->read && request->response &&
+           request->status < MHD_HTTP_BAD_REQUEST && guard_has_revoked(request);
+}
+
 static void *open_dispatcher(struct loop *loop, const void *routes)
 {
     struct dispatcher *dispatcher = cld_alloc(sizeof *dispatcher);
@@ -223,5 +241,6 @@ static void close_dispatcher(void *state)
 
 struct protocol dispatch_protocol(const struct route *routes)
 {
-    return (struct protocol){open_dispatcher, routes, on_request, on_completed, close_dispatcher};
+    return (struct protocol){open_dispatcher, routes,     on_request,
+                             on_completed,    is_revoked, close_dispatcher};
 }

@@ -9,9 +9,16 @@ char *guard_take_path_token(struct request *request, char *path);
 
 /*
  * Holds a routed request against its route's role, and replies if it is refused. The answer never
- * depends on whether the namespace exists.
+ * depends on whether the namespace exists. Call it again after a wait, on whichever thread has the
+ * request and while that has no reply: it costs nothing unless the rules have changed.
  */
 bool guard_admit(struct request *request);
+
+/* Whether an admitted request has since lost its right. It leaves any reply alone. */
+bool guard_has_revoked(struct request *request);
+
+/* Whether the request may read everything because it is plainly local. */
+bool guard_is_trusted(const struct request *request);
 
 /* For an admitted request that spans namespaces. `ns` may be EVERY_NAMESPACE. */
 bool guard_may_read(struct request *request, const char *ns);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdarg.h>
 #include <string.h>
+#include <strings.h>
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
@@ -55,12 +56,25 @@ static cld_bytes *take_json(json_t *json)
     return cld_buffer_take_bytes(&body);
 }
 
+/*
+ * The bytes never change, but who may have them does. So a shared cache must ask again twice a
+ * minute, and may not serve what it could not confirm.
+ */
+#define IMMUTABLE "max-age=31536000, immutable"
+#define IMMUTABLE_AND_SHARED IMMUTABLE ", s-maxage=30, proxy-revalidate"
+
 static void allow_caching(struct request *request, bool immutable)
 {
-    /* Both begin with the same word, which an answer for everyone leaves out. */
-    const char *policy = immutable ? "private, max-age=31536000, immutable" : "private, no-cache";
-    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
-                 request->is_private ? policy : policy + strlen("private, "));
+    if (request->is_private)
+        reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
+                     immutable ? "private, " IMMUTABLE : "private, no-cache");
+    else
+        reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
+                     immutable ? IMMUTABLE_AND_SHARED : "no-cache");
+    /* nginx would let a token's holder renew, for everyone, what it cached while that was public.
+     */
+    if (request->is_private && request->status == MHD_HTTP_NOT_MODIFIED)
+        reply_header(request, "X-Accel-Expires", "@1");
 }
 
 void reply_json(struct request *request, unsigned status, json_t *body)
@@ -85,7 +99,52 @@ bool reply_if_not_modified(struct request *request, const char *etag, uint64_t s
     return true;
 }
 
-static void reply_empty(struct request *request, unsigned status)
+struct tag_search {
+    const char *etag;
+    bool is_asked;
+    bool is_found;
+};
+
+static enum MHD_Result search_if_match(void *context, enum MHD_ValueKind kind, const char *name,
+                                       const char *value)
+{
+    (void)kind;
+    struct tag_search *search = context;
+    if (strcasecmp(name, MHD_HTTP_HEADER_IF_MATCH) == 0) {
+        search->is_asked = true;
+        search->is_found |= etag_is_listed_strongly(value, search->etag);
+    }
+    return MHD_YES;
+}
+
+/* NULL if the request's conditions hold for its reply. */
+static const char *failed_precondition(const struct request *request)
+{
+    struct tag_search search = {
+        .etag = MHD_get_response_header(request->response, MHD_HTTP_HEADER_ETAG)};
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, search_if_match, &search);
+    if (search.is_asked)
+        return search.is_found ? NULL : MHD_HTTP_HEADER_IF_MATCH;
+    const char *modified =
+        MHD_get_response_header(request->response, MHD_HTTP_HEADER_LAST_MODIFIED);
+    return date_is_after(modified, request_header(request, MHD_HTTP_HEADER_IF_UNMODIFIED_SINCE))
+               ? MHD_HTTP_HEADER_IF_UNMODIFIED_SINCE
+               : NULL;
+}
+
+void reply_apply_preconditions(struct request *request)
+{
+    /* They come before If-None-Match and Range, and after every other refusal. */
+    bool applies =
+        request->status < MHD_HTTP_BAD_REQUEST || request->status == MHD_HTTP_RANGE_NOT_SATISFIABLE;
+    const char *failed = applies ? failed_precondition(request) : NULL;
+    if (!failed)
+        return;
+    request_drop_reply(request);
+    reply_problem(request, MHD_HTTP_PRECONDITION_FAILED, "the answer does not meet %s", failed);
+}
+
+void reply_empty(struct request *request, unsigned status)
 {
     reply_with(request, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT),
                0);
@@ -203,7 +262,14 @@ void reply_from_snapshot(struct request *request, const char *etag)
 
 void reply_document(struct request *request, const char *content_type, cld_bytes *body)
 {
-    char *etag = cld_format("\"%s\"", cld_digest_of(body->data, body->size).hex);
+    cld_digest digest = cld_digest_of(body->data, body->size);
+    reply_hashed_document(request, content_type, body, &digest);
+}
+
+void reply_hashed_document(struct request *request, const char *content_type, cld_bytes *body,
+                           const cld_digest *digest)
+{
+    char *etag = cld_format("\"%s\"", digest->hex);
     if (reply_if_not_modified(request, etag, body->size))
         cld_bytes_release(&body);
     else

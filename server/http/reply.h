@@ -8,6 +8,8 @@
 void reply_with(struct request *request, unsigned status, struct MHD_Response *response,
                 uint64_t size);
 
+void reply_empty(struct request *request, unsigned status);
+
 /* Each takes over its body. */
 void reply_bytes(struct request *request, const char *content_type, cld_bytes *body);
 void reply_json(struct request *request, unsigned status, json_t *body);
@@ -17,6 +19,11 @@ bool reply_if_not_modified(struct request *request, const char *etag, uint64_t s
 
 /* A whole answer that was made from the request's snapshot, tagged by its own digest. */
 void reply_document(struct request *request, const char *content_type, cld_bytes *body);
+void reply_hashed_document(struct request *request, const char *content_type, cld_bytes *body,
+                           const cld_digest *digest);
+
+/* Turns the finished reply to a GET into 412 if If-Match or If-Unmodified-Since fails for it. */
+void reply_apply_preconditions(struct request *request);
 
 /* The name is not there: a 404 that a JVM can read and keep its connection. */
 void reply_miss(struct request *request);

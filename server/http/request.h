@@ -61,7 +61,17 @@ struct route {
     const char *arguments; /* The names that its query may have, with spaces between. */
 };
 
+/* What head_read found. */
+struct head {
+    const char *host; /* Borrowed and not terminated. With its port; NULL only in HTTP/1.0. */
+    size_t host_size;
+    bool is_http_1_0;
+    bool names_proxy;
+    bool has_precondition; /* If-Match or If-Unmodified-Since. */
+};
+
 struct caller {
+    unsigned edition; /* Of the access rules that last admitted it, or 0. */
     bool has_token;
     bool token_in_path;
     cld_digest token_hash;
@@ -73,6 +83,7 @@ struct request {
     struct service *service;
     struct MHD_Connection *connection;
     const struct route *route; /* NULL unless the request was admitted. */
+    struct head head;
     struct target target;
     struct caller caller;
     bool is_api;

@@ -70,7 +70,6 @@ static void check_write(struct request *request)
 
 void router_route(struct request *request, const struct route *routes, const char *method)
 {
-    request->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
     if (request->is_head)
         method = MHD_HTTP_METHOD_GET;
     char *path = guard_take_path_token(request, request->path);
@@ -82,7 +81,9 @@ void router_route(struct request *request, const struct route *routes, const cha
     cld_error err;
     request->route = route;
     request->meter = route->meter;
-    if (!route->method)
+    if (!route->method && strcmp(method, MHD_HTTP_METHOD_OPTIONS) == 0 && strcmp(path, "*") == 0)
+        reply_empty(request, MHD_HTTP_OK);
+    else if (!route->method)
         refuse(request, routes, path);
     else if (target_bind(&request->target, route->pattern, path, &err) != CLD_OK)
         reply_error(request, &err);

@@ -74,11 +74,13 @@ static void move(struct clients *clients, struct client *client, enum phase phas
     enter(clients, client, phase);
 }
 
-struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection)
+struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection,
+                                     void *request)
 {
     struct client *client =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     move(clients, client, PHASE_TRANSFER);
+    client->request = request;
     clients->requests++;
     clients->begun++;
     return client;
@@ -142,6 +144,7 @@ void clients_end_request(struct clients *clients, struct client *client)
     clients->free_slots += client->has_slot;
     client->has_slot = false;
     move(clients, client, PHASE_IDLE);
+    client->request = NULL;
     clients->requests--;
 }
 
@@ -227,6 +230,14 @@ void clients_sweep(struct clients *clients)
         while (has_waited(clients, clients->in[phase], clients_timeout(clients)))
             cut(clients, clients->in[phase]);
     free_slots_for_the_queued(clients);
+}
+
+void clients_cut_revoked(struct clients *clients, bool (*is_revoked)(void *request))
+{
+    struct client *client, *next;
+    DL_FOREACH_SAFE (clients->in[PHASE_TRANSFER], client, next)
+        if (is_revoked(client->request))
+            cut(clients, client);
 }
 
 void clients_make_room(struct clients *clients, size_t wanted)

@@ -34,6 +34,7 @@ struct client {
     uint64_t since; /* When the phase began, or the transfer last made progress. */
     uint64_t moved; /* The socket's bytes, both ways, at its last progress. */
     struct MHD_Connection *connection;
+    void *request; /* The protocol's, while there is one. */
     struct certificate *certificate;
     struct handshake handshake;
 };
@@ -61,7 +62,8 @@ uint64_t clients_timeout(const struct clients *clients);
 struct client *clients_add(struct clients *clients, struct MHD_Connection *connection);
 void clients_remove(struct clients *clients, struct client *client);
 
-struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection);
+struct client *clients_begin_request(struct clients *clients, struct MHD_Connection *connection,
+                                     void *request);
 void clients_end_request(struct clients *clients, struct client *client);
 
 /* `phase` says what the client waits for. Once resumed, its request is offered again. */
@@ -82,6 +84,9 @@ bool clients_admit(struct clients *clients);
 
 /* Notes progress; closes what is overdue, and the stalled holders of slots that others need. */
 void clients_sweep(struct clients *clients);
+
+/* Resets the transfers whose request `is_revoked`. */
+void clients_cut_revoked(struct clients *clients, bool (*is_revoked)(void *request));
 
 /* Closes up to `wanted` connections that are doing nothing useful. */
 void clients_make_room(struct clients *clients, size_t wanted);

@@ -8,9 +8,6 @@
 #include "loader/base/memory.h"
 #include "server/net/connection.h"
 
-/* Bounds a request's line and headers. It is cleared for every request, so size costs time. */
-#define CONNECTION_MEMORY_BYTES ((size_t)16 * 1024)
-
 /* A daemon cannot change its certificate, so each session is given the one in force. */
 static struct certificate *give_certificate(struct service *service,
                                             struct MHD_Connection *connection)
@@ -54,6 +51,19 @@ static size_t leave_escaped(void *context, struct MHD_Connection *connection, ch
     return strlen(text);
 }
 
+/* Before libmicrohttpd splits the query: 0.9.75 never answers if it runs out of room for that. */
+static void *check_target(void *context, const char *target, struct MHD_Connection *connection)
+{
+    const struct daemon *daemon = context;
+    size_t size = target ? strlen(target) : 0;
+    for (size_t i = size; i-- > 0 && size > MAX_HEAD_FIELDS;)
+        size += target[i] == '&' ? FIELD_BYTES : 0;
+    if (size > CONNECTION_MEMORY_BYTES - REPLY_HEAD_BYTES)
+        connection_refuse_head(connection, daemon->clients.service->uses_tls,
+                               MHD_HTTP_URI_TOO_LONG);
+    return NULL;
+}
+
 static struct MHD_Daemon *start_mhd(struct daemon *daemon, const struct protocol *protocol,
                                     void *state)
 {
@@ -70,8 +80,9 @@ static struct MHD_Daemon *start_mhd(struct daemon *daemon, const struct protocol
                             protocol->on_request, state,
                             MHD_OPTION_NOTIFY_COMPLETED, protocol->on_completed, state,
                             MHD_OPTION_NOTIFY_CONNECTION, on_connection, daemon,
+                            MHD_OPTION_URI_LOG_CALLBACK, check_target, daemon,
                             MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
-                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_BYTES,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
                             MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
                             MHD_OPTION_ARRAY, uses_tls ? tls : tls + CLD_COUNT_OF(tls) - 1,

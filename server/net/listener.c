@@ -14,7 +14,7 @@
 
 enum {
     MIN_CONNECTIONS = 16,
-    MAX_CONNECTIONS = 65536,
+    MAX_CONNECTIONS = 16384, /* Each has CONNECTION_MEMORY_BYTES. */
     MAX_SLOTS = 1024,
     OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
     LOOP_DESCRIPTORS = 3,

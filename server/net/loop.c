@@ -152,6 +152,7 @@ static bool look_after_clients(struct loop *loop)
     if (sweeps) {
         loop->last_sweep = clients->now;
         clients_sweep(clients);
+        clients_cut_revoked(clients, loop->protocol.is_revoked);
         free_descriptors(loop);
     }
     if (loop->room_wanted)

@@ -48,7 +48,7 @@ enum need get_openapi(struct request *request)
 enum need get_session(struct request *request)
 {
     const cld_digest *token = guard_token(request);
-    json_t *report = access_describe(&request->service->access, token);
+    json_t *report = access_describe(&request->service->access, token, guard_is_trusted(request));
     if (token && json_is_null(json_object_get(report, "token"))) {
         json_decref(report);
         guard_refuse_token(request);

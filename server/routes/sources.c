@@ -53,7 +53,7 @@ static enum need send_range(struct request *request, const cld_blob_use *use, co
 {
     const cld_blob *blob = &use->blob;
     const char *if_range = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
-    const char *wanted = !if_range || strcmp(if_range, etag) == 0
+    const char *wanted = !request->is_head && (!if_range || strcmp(if_range, etag) == 0)
                              ? request_header(request, MHD_HTTP_HEADER_RANGE)
                              : NULL;
     struct range range;
@@ -63,6 +63,7 @@ static enum need send_range(struct request *request, const cld_blob_use *use, co
         reply_problem(request, MHD_HTTP_RANGE_NOT_SATISFIABLE, "the range begins past the end");
         snprintf(content_range, sizeof content_range, "bytes */%" PRIu64, blob->size);
         reply_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, content_range);
+        reply_header(request, MHD_HTTP_HEADER_ETAG, etag);
         return NEEDS_NOTHING;
     }
 
@@ -152,6 +153,7 @@ enum need get_blob(struct request *request)
 
 enum need get_description(struct request *request)
 {
-    reply_document(request, "application/json", cld_bytes_acquire(request->snapshot->text));
+    reply_hashed_document(request, "application/json", cld_bytes_acquire(request->snapshot->text),
+                          &request->snapshot->id);
     return NEEDS_NOTHING;
 }

@@ -40,6 +40,7 @@ cld_status service_open(struct service *service, const struct settings *settings
     pthread_mutex_init(&service->lock, NULL);
     pthread_rwlock_init(&service->access_log_lock, NULL);
     service->jdk_home = installed_jdk_home();
+    service->address = settings->listen;
     service->uses_tls = settings->tls_cert != NULL;
     CLD_TRY(settings->data
                 ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)

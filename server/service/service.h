@@ -20,7 +20,8 @@ struct service {
     struct access access;
     struct certificate_holder certificate;
     bool uses_tls;
-    char *jdk_home; /* For checks; may be NULL. */
+    struct address address; /* As the operator wrote it. */
+    char *jdk_home;         /* For checks; may be NULL. */
     _Atomic uint64_t retention_days;
     _Atomic uint64_t gc_interval; /* Seconds, as is the next. */
     _Atomic uint64_t timeout;

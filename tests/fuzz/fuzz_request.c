@@ -70,6 +70,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 require_sound_target(patterns[i], line);
         for (size_t i = 0; i < CLD_COUNT_OF(sizes); i++)
             require_sound_range(line, sizes[i]);
+        REQUIRE(!etag_is_listed_strongly(line, "\"a\"") || etag_is_listed(line, "\"a\""));
+        REQUIRE(!date_is_after(line, line));
         unsigned java = java_of_user_agent(line);
         REQUIRE(java <= CLD_MAX_JAVA && (java == 0 || strstr(line, "Java/")));
     }

@@ -35,6 +35,15 @@ static void a_part_of_an_etag_does_not_match(void **state)
         assert_false(etag_is_listed(others[i], "\"abc\""));
 }
 
+static void only_a_strong_etag_or_a_star_meets_if_match(void **state)
+{
+    (void)state;
+    assert_true(etag_is_listed_strongly("W/\"abc\", \"abc\"", "\"abc\""));
+    assert_true(etag_is_listed_strongly("*", NULL));
+    assert_false(etag_is_listed_strongly("W/\"abc\"", "\"abc\""));
+    assert_false(etag_is_listed_strongly("\"abc\"", NULL));
+}
+
 static void a_range_includes_both_ends(void **state)
 {
     struct fixture *f = *state;
@@ -76,6 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(an_etag_matches_alone_in_a_list_weakly_or_by_star),
         TEST(a_part_of_an_etag_does_not_match),
+        TEST(only_a_strong_etag_or_a_star_meets_if_match),
         TEST(a_range_includes_both_ends),
         TEST(a_range_is_cut_to_the_size),
         TEST(a_range_without_a_byte_in_it_is_unsatisfiable),

@@ -43,7 +43,7 @@ class Proxying(BehindNginx):
             self.assertIsNone(self.cache_states(f"/ns/{path}"), path)
         self.assertEqual(self.cache_states(f"/ns/shop@{public}/app/Absent.class", status=404), "MISS")
         for path in (f"/ns/private@{private}/app/version.txt", f"/ns/private/{source}"):
-            self.assertEqual(self.cache_states(path, bearer(READER)), "MISS")
+            self.assertIsNone(self.cache_states(path, bearer(READER)))
             self.assertIsNone(self.cache_states(f"/t/{READER}{path}"))
             self.assertEqual(self.nginx.get(path).status, 401)
 

@@ -149,7 +149,7 @@ class Caching(Shop):
                 self.assertMentions(self.server.get(path).headers["Cache-Control"], "immutable", "max-age=")
         for path in (*self.views(), *self.views(f"shop@{self.snapshot[:12]}"), "/api/v1/namespaces/shop"):
             with self.subTest(path):
-                self.assertEqual(self.server.get(path).headers["Cache-Control"], "no-cache")
+                self.assertEqual(self.server.get(path).headers["Cache-Control"], "private, no-cache")
 
     def test_errors_are_never_stored(self):
         for path in (f"/ns/shop@{self.snapshot}/app/absent", "/ns/shop/app/%zz", "/api/v1/namespaces/absent"):

@@ -10,7 +10,7 @@ ESTABLISHED = 1
 
 
 def request_for(path):
-    return f"GET {path} HTTP/1.1\r\nHost: classd\r\n\r\n".encode()
+    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
 
 
 def is_open(client):

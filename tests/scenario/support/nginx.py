@@ -1,6 +1,8 @@
-"""A real nginx with docker/nginx.conf, changed only in its addresses and its folder."""
+"""A real nginx with docker/nginx.conf, changed only in its addresses and its folder; or with the least
+configuration that makes it a proxy."""
 
 import shutil
+import struct
 import subprocess
 
 from .client import Client, answers, free_port
@@ -8,12 +10,21 @@ from .paths import ROOT, scratch_dir
 from .server import wait_until
 
 
+def plain_proxy(directives):
+    """A configuration for Nginx, with nothing but these directives beside proxy_pass."""
+    folders = "".join(f"{kind}_temp_path /var/cache/nginx/{kind};"
+                      for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi"))
+    return f"""pid /var/cache/nginx/pid; events {{}}
+        http {{ access_log off; {folders} proxy_cache_path /var/cache/nginx/classd keys_zone=classd:1m;
+               server {{ listen 8083; location / {{ proxy_pass http://replica-1:8083; {directives} }} }} }}"""
+
+
 class Nginx:
-    def __init__(self, replica_ports, add_cleanup):
+    def __init__(self, replica_ports, add_cleanup, text=None):
         self._folder = scratch_dir()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        text = (ROOT / "docker/nginx.conf").read_text()
+        text = text or (ROOT / "docker/nginx.conf").read_text()
         text = text.replace("/var/cache/nginx", str(self._folder)).replace("listen 8083", f"listen {self.url[7:]}")
         for number, port in enumerate(replica_ports, 1):
             text = text.replace(f"replica-{number}:8083", f"127.0.0.1:{port}")
@@ -31,6 +42,14 @@ class Nginx:
     @property
     def log(self):
         return (self._folder / "log").read_text()
+
+    def age_cache(self, seconds):
+        """As if that much time had passed. A cache file begins with its version and the time of its expiry."""
+        for path in (self._folder / "classd").rglob("?" * 32):
+            with open(path, "r+b") as file:
+                version, expiry = struct.unpack("Nq", file.read(16))
+                file.seek(0)
+                file.write(struct.pack("Nq", version, expiry - seconds))
 
     def connect(self):
         return Client(self.port)
