@@ -5,14 +5,21 @@
 #include "cli/command.h"
 #include "client/remote.h"
 
+struct api_arguments {
+    const char *url; /* The namespace's, without any secret, for a command that a note suggests. */
+    cld_list words;  /* After the URL. Borrowed. */
+    bool purges;
+};
+
 struct api_command {
     size_t min_words; /* After the URL. */
     size_t max_words;
-    bool writes; /* And so takes --if-match. */
+    bool writes;            /* And so takes --if-match. */
+    const char *purge_help; /* NULL unless it takes --purge. */
 
     /* `call` comes with its `if_match` set. */
     cld_status (*make)(json_t **report, struct remote *remote, struct call *call,
-                       const cld_list *words, cld_error *err);
+                       const struct api_arguments *arguments, cld_error *err);
     void (*print)(const json_t *report); /* May be NULL. */
 };
 
@@ -24,5 +31,8 @@ cld_status call_with_snapshot(json_t **report, struct remote *remote, struct cal
                               const char *word, cld_error *err);
 
 void print_snapshot_id(const json_t *report);
+
+/* If the report is of a retired namespace, says how and until when it can be brought back. */
+void note_retirement(const json_t *report, const char *url);
 
 #endif

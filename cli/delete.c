@@ -1,15 +1,19 @@
 #include "cli/api_command.h"
 #include "loader/base/memory.h"
+#include "server/runtime/log.h"
 
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
-                       const cld_list *words, cld_error *err)
+                       const struct api_arguments *arguments, cld_error *err)
 {
+    const cld_list *words = &arguments->words;
     /* That is how "$URL/$LOADER" looks when the variable is unset. */
     if (remote->has_empty_loader)
         return cld_fail(err, CLD_INVALID,
                         "to delete a whole namespace, end the URL at its name, without a slash");
     if (words->count && !remote->loader)
         return cld_fail(err, CLD_INVALID, "to delete a source, give its loader's URL");
+    if (arguments->purges && remote->loader)
+        return cld_fail(err, CLD_INVALID, "--purge is for a whole namespace; end the URL there");
     char *path = remote->loader ? cld_format("/loaders/%s", remote->loader) : NULL;
     if (words->count) {
         char *sources = cld_format("%s/sources/", path);
@@ -18,10 +22,19 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
         free(sources);
     }
     call->method = "DELETE";
-    call->path = path;
+    /* Said outright, since a server that can only destroy then refuses the argument. */
+    const char *purge = arguments->purges ? "?purge=true" : "?purge=false";
+    call->path = path ? path : purge;
     cld_status status = remote_call(report, remote, call, err);
     free(path);
-    return status;
+    CLD_TRY(status);
+    note_retirement(*report, arguments->url);
+    if (arguments->purges)
+        log_line("note", "the namespace %s is destroyed, with all its history", remote->ns);
+    else if (json_is_true(json_object_get(*report, "changed")))
+        log_line("note", "to undo: classd rollback %s %.12s", arguments->url,
+                 text_at(*report, "previous"));
+    return CLD_OK;
 }
 
 static void print(const json_t *report)
@@ -32,7 +45,12 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    const struct api_command form = {0, 1, true, make, print};
+    const struct api_command form = {.max_words = 1,
+                                     .writes = true,
+                                     .purge_help =
+                                         "destroy the namespace and its history, for good",
+                                     .make = make,
+                                     .print = print};
     return run_api_command(command, &form, argc, argv);
 }
 
@@ -40,7 +58,7 @@ const struct command delete_command = {
     "delete",
     "[OPTION]... URL [FILE]",
     "Delete a namespace, a loader, or one of a loader's sources.\n"
-    "The last two make a new snapshot, and can be rolled back. The first is for good:\n"
-    "it takes the history with it, and is refused while the namespace has pins.",
+    "A rollback undoes each. A deleted namespace is retired: nothing of it is served, and its\n"
+    "history stays for its retention, or for a day if that is 0. Its pins must go first.",
     run,
 };

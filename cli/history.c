@@ -4,11 +4,12 @@
 #include "server/runtime/log.h"
 
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
-                       const cld_list *words, cld_error *err)
+                       const struct api_arguments *arguments, cld_error *err)
 {
-    (void)words;
     call->path = "/history";
-    return remote_call(report, remote, call, err);
+    CLD_TRY(remote_call(report, remote, call, err));
+    note_retirement(*report, arguments->url);
+    return CLD_OK;
 }
 
 static void print(const json_t *report)
@@ -30,6 +31,10 @@ static void print(const json_t *report)
         print_line(stdout, "%s", line.data);
         cld_buffer_clear(&line);
     }
+    /* Not on stdout, where a script takes each line for a snapshot. */
+    fflush(stdout);
+    if (json_object_get(report, "retention_days"))
+        log_line("note", "the retention is %lld days", number_at(report, "retention_days"));
 }
 
 static int run(const struct command *command, int argc, char **argv)

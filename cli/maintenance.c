@@ -26,6 +26,8 @@ static cld_status list_remote(cld_list *names, struct remote *remote, cld_error 
     cld_status status = cld_json_read_list(names, list, "namespaces", err);
     if (status == CLD_OK)
         status = cld_json_read_list(names, list, "retired", err);
+    if (status == CLD_OK)
+        status = cld_json_read_list(names, list, "unreadable", err);
     json_decref(list);
     return status;
 }
@@ -63,11 +65,6 @@ static cld_status do_folder(json_t *reports, const struct settings *settings,
                         "give a URL, --data DIR, or a --config FILE with \"data\"");
     if (!cld_is_data_folder(settings->data))
         return cld_fail(err, CLD_NOT_FOUND, "%s is not a data folder of classd", settings->data);
-    /* The default could be shorter than what this folder's server keeps. */
-    if (maintenance->needs_retention && !settings->has_retention_days)
-        return cld_fail(err, CLD_INVALID,
-                        "say how long to keep snapshots: --retention-days N, or retention_days in "
-                        "a --config FILE");
     cld_folder *folder = NULL;
     if (cld_folder_open(&folder, settings->data, 0, err) == CLD_CONFLICT)
         return cld_fail(err, CLD_CONFLICT, "another classd is using %s; give its URL instead",

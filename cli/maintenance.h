@@ -11,7 +11,6 @@ struct maintenance {
     bool as_json;
     bool dry_run;
 
-    bool needs_retention;
     const char *remote_path;
     cld_status (*at_rest)(json_t **report, struct namespace *ns,
                           const struct maintenance *maintenance, const struct settings *settings,

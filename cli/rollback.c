@@ -2,8 +2,9 @@
 #include "server/runtime/log.h"
 
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
-                       const cld_list *words, cld_error *err)
+                       const struct api_arguments *arguments, cld_error *err)
 {
+    const cld_list *words = &arguments->words;
     if (remote->loader)
         log_line("warning", "a rollback moves the whole namespace, and not just %s",
                  remote->loader);
@@ -14,7 +15,8 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    const struct api_command form = {0, 1, true, make, print_snapshot_id};
+    const struct api_command form = {
+        .max_words = 1, .writes = true, .make = make, .print = print_snapshot_id};
     return run_api_command(command, &form, argc, argv);
 }
 
@@ -22,6 +24,7 @@ const struct command rollback_command = {
     "rollback",
     "[OPTION]... URL [ID | PIN]",
     "Make an earlier snapshot current, and print its id.\n"
-    "Without an id, each rollback steps one further back. It moves the whole namespace.",
+    "Without an id, each rollback steps one further back. It moves the whole namespace,\n"
+    "and brings back one that was deleted.",
     run,
 };

@@ -98,8 +98,6 @@ static cld_status serve(struct reloader *reloader, struct listener *listener, cl
         struct background *background = background_start(reloader);
         accept_until_stopped(listener, background, signal_fd);
         finish_transfers(listener, signal_fd);
-        if (service->s3)
-            s3_cancel(service->s3); /* Or a collection could keep us for long. */
         background_stop(background);
     }
     close(signal_fd);

@@ -10,17 +10,23 @@ static cld_status at_rest(json_t **report, struct namespace *ns,
     return verify_namespace(report, ns, err);
 }
 
+static void print_each(const json_t *sentences, const char *label)
+{
+    size_t i;
+    const json_t *sentence;
+    json_array_foreach (sentences, i, sentence)
+        if (json_is_string(sentence))
+            print_line(stdout, "  %s%s", label, json_string_value(sentence));
+}
+
 static void print(const json_t *report)
 {
     print_line(stdout, "%s: %s; %lld snapshots, %lld blobs, %.1f MB", text_at(report, "name"),
                json_is_true(json_object_get(report, "ok")) ? "ok" : "DAMAGED",
                number_at(report, "snapshots"), number_at(report, "blobs"),
                (double)number_at(report, "bytes") / 1e6);
-    size_t i;
-    const json_t *problem;
-    json_array_foreach (json_object_get(report, "problems"), i, problem)
-        if (json_is_string(problem))
-            print_line(stdout, "  %s", json_string_value(problem));
+    print_each(json_object_get(report, "mended"), "mended: ");
+    print_each(json_object_get(report, "problems"), "");
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -40,6 +46,6 @@ const struct command verify_command = {
     "verify",
     "[OPTION]... (URL | --data DIR | --config FILE)",
     "Check that every retained snapshot is whole, by hashing every blob.\n"
-    "URL names a namespace or a whole server.",
+    "It mends what has a sound copy. URL names a namespace or a whole server.",
     run,
 };

@@ -16,6 +16,10 @@ cld_record cld_record_copy(const cld_record *record)
     copy.pin_count = 0;
     for (size_t i = 0; i < record->pin_count; i++)
         *CLD_PUSH(copy.pins, copy.pin_count) = record->pins[i];
+    copy.renewals = NULL;
+    copy.renewal_count = 0;
+    for (size_t i = 0; i < record->renewal_count; i++)
+        *CLD_PUSH(copy.renewals, copy.renewal_count) = record->renewals[i];
     return copy;
 }
 
@@ -30,6 +34,7 @@ void cld_record_clear(cld_record *record)
 {
     cld_log_clear(&record->log);
     free(record->pins);
+    free(record->renewals);
     *record = (cld_record){0};
 }
 
@@ -61,6 +66,12 @@ static cld_pin *find_pin(const cld_record *record, const char *name)
         if (strcmp(record->pins[i].name, name) == 0)
             return &record->pins[i];
     return NULL;
+}
+
+const cld_digest *cld_record_pinned(const cld_record *record, const char *name)
+{
+    const cld_pin *pin = find_pin(record, name);
+    return pin ? &pin->snapshot : NULL;
 }
 
 static cld_status select_by_id(cld_digest *out, const cld_record *record, const char *selector,
@@ -130,6 +141,23 @@ cld_status cld_record_previous(const cld_log_entry **out, const cld_record *reco
                     "there is no earlier snapshot to roll back to; name one from the history");
 }
 
+/* `pin` is NULL for the current ref. */
+static const cld_log_entry *last_move_of(const cld_record *record, const char *pin)
+{
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));)
+        if (!entry->attachment &&
+            (pin && entry->pin ? !strcmp(entry->pin, pin) : pin == entry->pin))
+            return entry;
+    return NULL;
+}
+
+const cld_log_entry *cld_record_retirement(const cld_record *record)
+{
+    const cld_log_entry *move = *record->current.hex ? NULL : last_move_of(record, NULL);
+    return move && !*move->snapshot.hex ? move : NULL;
+}
+
 static bool has_namesake(const cld_attachment **attachments, size_t count,
                          const cld_attachment *attachment)
 {
@@ -151,20 +179,37 @@ void cld_record_attachments(const cld_attachment ***attachments, size_t *count,
             *CLD_PUSH(*attachments, *count) = entry->attachment;
 }
 
-/* Pins and attachments have room of their own, so that they never keep a publish out. */
-static cld_status check_room(const cld_log *log, const cld_log_entry *entry, cld_error *err)
+/* A publish is never one, or a job that alternates between two versions would have no limit. */
+static bool is_way_back(const cld_record *record, const cld_log_entry *entry)
 {
+    if (entry->attachment)
+        return false;
+    if (!*entry->snapshot.hex)
+        return true;
+    if (!entry->pin)
+        return strcmp(entry->action, "publish") != 0 &&
+               cld_record_retains(record, &entry->snapshot);
+    const cld_log_entry *last = last_move_of(record, entry->pin);
+    return last && cld_digest_equal(&last->from, &entry->snapshot);
+}
+
+/* Pins and attachments have room of their own, so that they never keep a publish out. */
+static cld_status check_room(const cld_record *record, const cld_log_entry *entry, cld_error *err)
+{
+    const cld_log *log = &record->log;
     if (cld_is_history(entry) && log->history_count >= CLD_MAX_HISTORY)
         return cld_fail(err, CLD_TOO_LARGE,
-                        "the history has reached the limit of %d changes; lower retention_days "
-                        "and run gc",
+                        "the history has reached the limit of %d changes; shorten it with classd "
+                        "retention, and run gc",
                         CLD_MAX_HISTORY);
-    if (!cld_is_history(entry) && *entry->snapshot.hex &&
-        log->count - log->history_count >= CLD_MAX_OTHER_LOG_ENTRIES)
+    if (!cld_is_history(entry) && log->count - log->history_count >= CLD_MAX_OTHER_LOG_ENTRIES)
         return cld_fail(err, CLD_TOO_LARGE,
                         "the log has reached the limit of %d entries for pins and attachments; "
-                        "lower retention_days and run gc",
+                        "shorten it with classd retention, and run gc",
                         CLD_MAX_OTHER_LOG_ENTRIES);
+    if (entry->pin && !*entry->from.hex && record->pin_count >= CLD_MAX_PINS)
+        return cld_fail(err, CLD_TOO_LARGE, "more pins than the limit of %d; unpin some",
+                        CLD_MAX_PINS);
     return CLD_OK;
 }
 
@@ -175,7 +220,8 @@ static cld_status add_entry(cld_record *record, cld_log_entry entry, const cld_a
     if (length > CLD_MAX_MESSAGE_BYTES || (length && !cld_is_utf8(author->message, length)))
         return cld_fail(err, CLD_INVALID, "a message is UTF-8 text of up to %d bytes",
                         CLD_MAX_MESSAGE_BYTES);
-    CLD_TRY(check_room(&record->log, &entry, err));
+    if (check_room(record, &entry, err) != CLD_OK && !is_way_back(record, &entry))
+        return cld_failed(err->status);
     entry.number = record->revision;
     entry.time = author->time;
     entry.actor = author->actor;
@@ -202,12 +248,30 @@ cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, co
 {
     cld_log_entry move = {
         .action = action, .snapshot = *snapshot, .restores = restored ? place_of(restored) : 0};
-    return move_ref(record, &record->current, move, author, err);
+    CLD_TRY(move_ref(record, &record->current, move, author, err));
+    record->is_deleted = false;
+    return CLD_OK;
 }
 
 cld_status cld_record_retire(cld_record *record, const cld_author *author, cld_error *err)
 {
     return move_ref(record, &record->current, (cld_log_entry){.action = "retire"}, author, err);
+}
+
+cld_status cld_record_delete(cld_record *record, const cld_author *author, cld_error *err)
+{
+    /* One that is retired already has no ref to remove, so the entry repeats where that was. */
+    const cld_log_entry *last = last_move_of(record, NULL);
+    if (!last) {
+        cld_log_cursor cursor = cld_log_walk(&record->log);
+        last = cld_log_next(&cursor);
+    }
+    cld_log_entry move = {.action = "delete",
+                          .from = *last->snapshot.hex ? last->snapshot : last->from};
+    CLD_TRY(add_entry(record, move, author, err));
+    record->current = (cld_digest){0};
+    record->is_deleted = true;
+    return CLD_OK;
 }
 
 cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest *snapshot,
@@ -218,9 +282,6 @@ cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest
     cld_pin *pin = find_pin(record, name), added = {0};
     if (pin)
         return move_ref(record, &pin->snapshot, move, author, err);
-    if (record->pin_count >= CLD_MAX_PINS)
-        return cld_fail(err, CLD_TOO_LARGE, "more pins than the limit of %d; unpin some",
-                        CLD_MAX_PINS);
     CLD_TRY(move_ref(record, &added.snapshot, move, author, err));
     snprintf(added.name, sizeof added.name, "%s", name);
     *CLD_PUSH(record->pins, record->pin_count) = added;

@@ -16,16 +16,27 @@ typedef struct {
     cld_digest snapshot;
 } cld_pin;
 
+/* When an old snapshot was last noted as still asked for. */
+typedef struct {
+    cld_digest snapshot;
+    time_t time;
+} cld_renewal;
+
+#define CLD_DEFAULT_RETENTION_DAYS 30
+
 /* A zeroed record is that of a namespace that does not exist. */
 typedef struct {
     uint64_t revision;
     uint64_t generation; /* In a bucket, the revision that last began to remove blobs; else 0. */
     bool configured;     /* The configuration owns the namespace; it is not published to. */
-    bool has_retention;  /* Of its own, in place of the server's. */
+    bool is_deleted;     /* It has no current snapshot, and none of the others is served. */
+    bool has_retention;  /* False only if it was stored without one. */
     uint64_t retention_days;
     cld_digest current; /* Empty if no snapshot is. */
     cld_pin *pins;
     size_t pin_count;
+    cld_renewal *renewals;
+    size_t renewal_count;
     cld_log log;
 } cld_record;
 
@@ -59,19 +70,29 @@ const cld_log_entry *cld_record_last_current(const cld_record *record, const cld
 /* What a rollback without an id goes to. Each in a row steps further back. */
 cld_status cld_record_previous(const cld_log_entry **out, const cld_record *record, cld_error *err);
 
+/* The entry that left the namespace without a current snapshot, or NULL. */
+const cld_log_entry *cld_record_retirement(const cld_record *record);
+
+/* Where the pin is, or NULL. */
+const cld_digest *cld_record_pinned(const cld_record *record, const char *name);
+
 /* Lends what is attached to the snapshot now, in an array that the caller frees. */
 void cld_record_attachments(const cld_attachment ***attachments, size_t *count,
                             const cld_record *record, const cld_digest *snapshot);
 
-/* The edits. Each adds an entry to the log, unless it moves a ref to where it is. */
+/*
+ * The edits. Each adds an entry to the log, unless it moves a ref to where it is. No limit refuses
+ * one that removes a ref, or takes one back.
+ */
 
 /* `restored` is the entry that a rollback goes back to; else NULL. */
 cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, const char *action,
                               const cld_log_entry *restored, const cld_author *author,
                               cld_error *err);
 
-/* Leaves the namespace without a current snapshot. */
+/* Both leave the namespace without a current snapshot. The second needs a log that is not empty. */
 cld_status cld_record_retire(cld_record *record, const cld_author *author, cld_error *err);
+cld_status cld_record_delete(cld_record *record, const cld_author *author, cld_error *err);
 
 cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest *snapshot,
                           const cld_author *author, cld_error *err);
@@ -83,8 +104,23 @@ cld_status cld_record_attach(cld_record *record, const cld_digest *snapshot,
 
 /* record_expiry.c */
 
-/* Drops what has outlived the record's retention, or `default_days` if it has none. */
-void cld_record_expire(cld_record *record, time_t now, uint64_t default_days);
+/* In days. A record that has none gets a server's `setting`, but never less than the default. */
+uint64_t cld_record_retention(const cld_record *record, uint64_t setting);
+
+/* Until when a retired namespace can come back whole, under a retention of `days`; else 0. */
+time_t cld_record_whole_until(const cld_record *record, uint64_t days);
+
+/* Drops what has outlived the retention, and `least_days` too. */
+void cld_record_expire(cld_record *record, time_t now, uint64_t least_days);
+
+/* Adds, sorted, the snapshots that only `before` has. */
+void cld_record_list_lost(cld_list *out, const cld_record *before, const cld_record *after);
+
+/* Adds, sorted, those that a request at `now` would renew. For each, that is once a day at most. */
+void cld_record_list_renewable(cld_list *out, const cld_record *record, time_t now);
+
+/* Renews those of the snapshots that are renewable, and tells whether any was. */
+bool cld_record_renew(cld_record *record, const cld_list *ids, time_t now);
 
 /* record_json.c */
 

@@ -13,6 +13,15 @@ enum {
     RECORD_FORMAT = 2
 };
 
+static json_t *renewals_to_json(const cld_record *record)
+{
+    json_t *renewals = json_object();
+    for (size_t i = 0; i < record->renewal_count; i++)
+        json_object_set_new(renewals, record->renewals[i].snapshot.hex,
+                            json_integer(record->renewals[i].time));
+    return renewals;
+}
+
 cld_bytes *cld_record_render(const cld_record *record)
 {
     json_t *root = json_pack("{s:i, s:I, s:b, s:{}, s:[], s:[]}", "format", RECORD_FORMAT,
@@ -23,6 +32,10 @@ cld_bytes *cld_record_render(const cld_record *record)
     if (record->has_retention)
         json_object_set_new(root, "retention_days",
                             json_integer((json_int_t)record->retention_days));
+    if (record->is_deleted)
+        json_object_set_new(root, "deleted", json_true());
+    if (record->renewal_count > 0)
+        json_object_set_new(root, "renewed", renewals_to_json(record));
     if (*record->current.hex)
         json_object_set_new(root, "current", json_string(record->current.hex));
     for (size_t i = 0; i < record->pin_count; i++)
@@ -112,33 +125,53 @@ static cld_status read_pins(cld_record *record, json_t *pins, cld_error *err)
     return CLD_OK;
 }
 
+static cld_status read_renewals(cld_record *record, json_t *renewals, cld_error *err)
+{
+    const char *id;
+    json_t *time;
+    json_object_foreach (renewals, id, time) {
+        cld_renewal renewal = {.time = (time_t)json_integer_value(time)};
+        if (!cld_digest_parse(&renewal.snapshot, id) || renewal.time < 1 ||
+            renewal.time > INT64_MAX / 2)
+            return cld_fail(err, CLD_CORRUPT, "renewed: not a time for each snapshot");
+        *CLD_PUSH(record->renewals, record->renewal_count) = renewal;
+    }
+    return CLD_OK;
+}
+
 static cld_status read_record(cld_record *record, json_t *root, const cld_record *known,
                               const cld_page_reader *reader, cld_error *err)
 {
     if (json_integer_value(json_object_get(root, "format")) > RECORD_FORMAT)
         return cld_fail(err, CLD_CORRUPT, "a newer classd wrote it; upgrade this one");
     json_int_t format, revision, generation = 0, days = 0;
-    int configured;
+    int configured, deleted = false;
     const char *current = NULL;
-    json_t *pins, *pages = NULL, *recent;
+    json_t *pins, *renewals = NULL, *pages = NULL, *recent;
     json_error_t problem;
-    if (json_unpack_ex(root, &problem, JSON_STRICT, "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o}",
-                       "format", &format, "revision", &revision, "generation", &generation,
-                       "configured", &configured, "retention_days", &days, "current", &current,
-                       "pins", &pins, "pages", &pages, "history", &recent))
+    if (json_unpack_ex(root, &problem, JSON_STRICT,
+                       "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o, s?b, s?o}", "format", &format,
+                       "revision", &revision, "generation", &generation, "configured", &configured,
+                       "retention_days", &days, "current", &current, "pins", &pins, "pages", &pages,
+                       "history", &recent, "deleted", &deleted, "renewed", &renewals))
         return cld_fail(err, CLD_CORRUPT, "it is damaged, or a newer classd wrote it: %s",
                         problem.text);
     if (format < 1 || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
         generation > revision || days < 0 || days > CLD_MAX_RETENTION_DAYS ||
-        !json_is_object(pins) || (pages && !json_is_array(pages)))
+        !json_is_object(pins) || (pages && !json_is_array(pages)) ||
+        (renewals && !json_is_object(renewals)))
         return cld_fail(err, CLD_CORRUPT, "not a record");
     *record = (cld_record){.revision = (uint64_t)revision,
                            .generation = (uint64_t)generation,
                            .configured = configured,
+                           .is_deleted = deleted,
                            .has_retention = json_object_get(root, "retention_days") != NULL,
                            .retention_days = (uint64_t)days};
     CLD_TRY(read_log(record, pages, recent, &known->log, reader, err));
     CLD_TRY(read_current(record, format, current, err));
+    if (deleted && *record->current.hex)
+        return cld_fail(err, CLD_CORRUPT, "it is deleted, and yet has a current snapshot");
+    CLD_TRY(read_renewals(record, renewals, err));
     return read_pins(record, pins, err);
 }
 

@@ -9,6 +9,7 @@
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
 #include "loader/base/text.h"
+#include "loader/store/record.h"
 #include "server/config/bucket_url.h"
 
 enum {
@@ -135,7 +136,7 @@ cld_status settings_read(struct settings *out, const char *const flags[], const 
         .listen = {"127.0.0.1", 8083},
         .threads = CLD_MIN(cld_cores(), (size_t)MAX_DEFAULT_THREADS),
         .cache_size = 256 * CLD_MIB,
-        .retention_days = 30,
+        .retention_days = CLD_DEFAULT_RETENTION_DAYS,
         .gc_interval = 3600,
         .timeout = 60,
     };

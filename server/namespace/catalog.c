@@ -14,6 +14,7 @@ enum {
 struct catalog {
     const cld_folder *folder;
     const struct origin_maker *maker;
+    _Atomic uint64_t retention_days;
     pthread_mutex_t lock; /* Held to add an entry. Guards count. */
     size_t count;
     struct namespace *_Atomic chains[CHAINS];
@@ -24,6 +25,7 @@ struct catalog *catalog_new(const cld_folder *folder, const struct origin_maker 
     struct catalog *catalog = cld_alloc_zeroed(1, sizeof *catalog);
     catalog->folder = folder;
     catalog->maker = maker;
+    catalog->retention_days = CLD_DEFAULT_RETENTION_DAYS;
     pthread_mutex_init(&catalog->lock, NULL);
     return catalog;
 }
@@ -37,6 +39,11 @@ void catalog_free(struct catalog *catalog)
         }
     }
     free(catalog);
+}
+
+void catalog_set_retention(struct catalog *catalog, uint64_t days)
+{
+    catalog->retention_days = days;
 }
 
 static size_t chain_of(const char *name)
@@ -60,6 +67,7 @@ cld_status catalog_enter(struct namespace **out, struct catalog *catalog, const 
     struct namespace *ns = catalog_find(catalog, name);
     if (!ns && catalog->count < CLD_MAX_NAMESPACES) {
         ns = namespace_new(catalog->folder, catalog->maker, name);
+        ns->retention_setting = &catalog->retention_days;
         ns->next = catalog->chains[chain_of(name)];
         catalog->chains[chain_of(name)] = ns;
         catalog->count++;

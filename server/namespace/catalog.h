@@ -11,6 +11,9 @@
 struct catalog *catalog_new(const cld_folder *folder, const struct origin_maker *maker);
 void catalog_free(struct catalog *catalog);
 
+/* The server's setting: the retention that a namespace begins with. */
+void catalog_set_retention(struct catalog *catalog, uint64_t days);
+
 struct namespace *catalog_find(struct catalog *catalog, const char *name);
 
 /* Adds an entry if need be. The namespace exists only once it has a snapshot. */

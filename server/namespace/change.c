@@ -14,10 +14,19 @@ enum {
     MAX_ATTEMPTS = 30
 };
 
+/* Whatever a server commits states its retention, so that no later setting has a say in it. */
+static void state_retention(cld_record *next, uint64_t setting)
+{
+    next->retention_days = next->log.count == 0 ? setting : cld_record_retention(next, setting);
+    next->has_retention = true;
+}
+
 static void start_from_record(struct change *change)
 {
     cld_record_clear(&change->next);
     change->next = cld_record_successor(namespace_record(change->ns));
+    if (change->ns->retention_setting)
+        state_retention(&change->next, *change->ns->retention_setting);
     change->base = namespace_version(change->ns);
     change->previous = change->next.current;
     change->now = time(NULL);
@@ -73,6 +82,11 @@ static bool is_listed(const char *header, const cld_digest *id)
     return listed;
 }
 
+cld_status change_check_history(const struct change *change, cld_error *err)
+{
+    return change->next.log.count ? CLD_OK : fail_no_namespace(change->ns->name, err);
+}
+
 cld_status change_check_conditions(const struct change *change, cld_error *err)
 {
     const char *name = change->ns->name, *current = change->previous.hex;
@@ -94,6 +108,16 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
                         "this; change its files and reload, or use another namespace",
                         change->ns->name);
     return change_check_conditions(change, err);
+}
+
+cld_status change_check_deletable(const struct change *change, cld_error *err)
+{
+    CLD_TRY(change_check_history(change, err));
+    CLD_TRY(change_check_publishable(change, err));
+    if (change->next.pin_count > 0)
+        return cld_fail(err, CLD_CONFLICT, "%s has pins, such as %s; unpin them first",
+                        change->ns->name, change->next.pins[0].name);
+    return CLD_OK;
 }
 
 /* The folder can fail after the swap, as it syncs, so what it holds has the last word. */

@@ -38,16 +38,22 @@ void change_end(struct change *change);
  * The condition of a loop around one operation, whose outcome the caller puts in `status`:
  *
  *     while (change_attempt(&change, &status, &err))
- *         status = change_unpin(&change, pin, &err);
+ *         status = change_delete(&change, &err);
  *
  * The body starts from the origin's record. So it runs again if someone else changes that first,
  * and not at all if that cannot be read.
  */
 bool change_attempt(struct change *change, cld_status *status, cld_error *err);
 
+/* Fails for a namespace that has no snapshot at all. */
+cld_status change_check_history(const struct change *change, cld_error *err);
+
 /* Checks If-Match and If-None-Match. The second also refuses what the configuration owns. */
 cld_status change_check_conditions(const struct change *change, cld_error *err);
 cld_status change_check_publishable(const struct change *change, cld_error *err);
+
+/* All of those, and that it has no pins: they say that somebody counts on it. */
+cld_status change_check_deletable(const struct change *change, cld_error *err);
 
 /* Stores `next` and installs it, with `current` (borrowed; may be NULL). */
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err);

@@ -8,10 +8,12 @@
 #include "server/namespace/collection.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "loader/base/memory.h"
 #include "loader/store/contents.h"
 #include "server/namespace/leases.h"
+#include "server/namespace/renewal.h"
 
 /* Some snapshots, and the blobs that they consist of. Both are sorted. */
 struct survey {
@@ -56,16 +58,6 @@ static cld_status update_survey(struct survey *survey, const cld_list *ids, stru
     return status;
 }
 
-static void list_expired(cld_list *out, const cld_record *before, const cld_record *after)
-{
-    cld_list were = {0}, are = {0};
-    cld_record_snapshots(&were, before);
-    cld_record_snapshots(&are, after);
-    cld_list_add_all_but(out, &were, &are);
-    cld_list_clear(&are);
-    cld_list_clear(&were);
-}
-
 /* Fails if a description that stays cannot be read, since nothing could safely be removed then. */
 static cld_status survey(struct collection *collection, const cld_record *before,
                          const cld_record *after, cld_error *err)
@@ -76,7 +68,7 @@ static cld_status survey(struct collection *collection, const cld_record *before
     cld_status status = update_survey(&collection->staying, &ids, origin, err);
     /* These only let young blobs go sooner. What cannot be read here goes when it is old. */
     if (status == CLD_OK && origin->kind->is_shared) {
-        list_expired(&expired, before, after);
+        cld_record_list_lost(&expired, before, after);
         update_survey(&collection->leaving, &expired, origin, &(cld_error){0});
     }
     cld_list_clear(&expired);
@@ -126,6 +118,13 @@ static cld_status sweep_folder(struct tally *freed, const struct change *change,
     return status;
 }
 
+/* A long retention that is only this server's setting is stored before another can undercut it. */
+static bool is_worth_committing(const cld_record *next, const cld_record *stored)
+{
+    return next->log.count != stored->log.count ||
+           (next->log.count > 0 && cld_record_retention(next, 0) > cld_record_retention(stored, 0));
+}
+
 static cld_status commit_and_remove(struct collection *collection, const struct inventory *garbage,
                                     const cld_list *live, cld_error *err)
 {
@@ -134,7 +133,7 @@ static cld_status commit_and_remove(struct collection *collection, const struct 
     bool is_shared = origin->kind->is_shared;
     if (is_shared && garbage->count > 0)
         change->next.generation = change->next.revision;
-    else if (change->next.log.count == namespace_record(change->ns)->log.count)
+    else if (!is_worth_committing(&change->next, namespace_record(change->ns)))
         return origin->kind->remove(&collection->freed, origin, garbage, err);
 
     cld_status status = change_commit_in_place(change, err);
@@ -168,7 +167,7 @@ static cld_status shrink(struct collection *collection, cld_error *err)
         tally_add(&collection->freed, &garbage.items[i]);
     if (status == CLD_OK && !collection->dry_run)
         status = commit_and_remove(collection, &garbage, &live, err);
-    if (status == CLD_OK && !collection->dry_run && ns->origin != ns->folder)
+    if (status == CLD_OK && !collection->dry_run && ns->origin->kind->is_shared)
         status = sweep_folder(&(struct tally){0}, change, &live, err);
     free(garbage.items);
     cld_list_clear(&was_live);
@@ -176,15 +175,16 @@ static cld_status shrink(struct collection *collection, cld_error *err)
     return status;
 }
 
-static cld_status collect_once(json_t **report, struct collection *collection,
-                               uint64_t retention_days, cld_error *err)
+static cld_status collect_once(json_t **report, struct collection *collection, uint64_t least_days,
+                               cld_error *err)
 {
     struct change *change = collection->change;
     const struct tally *freed = &collection->freed;
     collection->freed = (struct tally){0};
-    cld_record_expire(&change->next, change->now, retention_days);
+    CLD_TRY(renewal_apply(change, err));
+    cld_record_expire(&change->next, change->now, least_days);
     cld_list expired = {0};
-    list_expired(&expired, namespace_record(change->ns), &change->next);
+    cld_record_list_lost(&expired, namespace_record(change->ns), &change->next);
     cld_status status = shrink(collection, err);
 
     /* A failure may come after the commit. */
@@ -203,13 +203,25 @@ static cld_status collect_once(json_t **report, struct collection *collection,
     return status;
 }
 
-/* Reading every description is the slow part, so it is done before any change is kept waiting. */
-static void survey_ahead(struct collection *collection, uint64_t retention_days)
+/*
+ * Reading every description is the slow part, so it is done before any change is kept waiting. So
+ * is the wait for other replicas, which may just have been asked for what is about to expire.
+ */
+static void prepare(struct collection *collection, uint64_t least_days)
 {
-    cld_record before = namespace_copy_record(collection->change->ns);
+    struct namespace *ns = collection->change->ns;
+    cld_record before = namespace_copy_record(ns);
     cld_record after = cld_record_copy(&before);
-    cld_record_expire(&after, time(NULL), retention_days);
+    cld_record_expire(&after, time(NULL), least_days);
     survey(collection, &before, &after, &(cld_error){0});
+
+    cld_list expiring = {0};
+    if (ns->origin->kind->is_shared && !collection->dry_run && !before.is_deleted &&
+        cld_record_retention(&before, 0) > 0)
+        cld_record_list_lost(&expiring, &before, &after);
+    if (expiring.count > 0)
+        sleep(RENEWAL_TRANSIT_SECONDS);
+    cld_list_clear(&expiring);
     cld_record_clear(&after);
     cld_record_clear(&before);
 }
@@ -221,30 +233,24 @@ static void end_collection(struct collection *collection)
     clear_survey(&collection->leaving);
 }
 
-cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
+cld_status collect_garbage(json_t **report, struct change *change, uint64_t least_days,
                            bool dry_run, cld_error *err)
 {
     struct collection collection = {.change = change, .dry_run = dry_run};
-    survey_ahead(&collection, retention_days);
+    prepare(&collection, least_days);
     cld_status status;
     change_begin(change);
     while (change_attempt(change, &status, err))
-        status = collect_once(report, &collection, retention_days, err);
+        status = collect_once(report, &collection, least_days, err);
     end_collection(&collection);
     return status;
 }
 
-static cld_status delete_once(struct collection *collection, cld_error *err)
+static cld_status purge_once(struct collection *collection, cld_error *err)
 {
     struct change *change = collection->change;
     struct namespace *ns = change->ns;
-    if (change->next.log.count == 0)
-        return fail_no_namespace(ns->name, err);
-    CLD_TRY(change_check_publishable(change, err));
-    if (change->next.pin_count > 0)
-        return cld_fail(err, CLD_CONFLICT, "%s has pins, such as %s; unpin them first", ns->name,
-                        change->next.pins[0].name);
-
+    CLD_TRY(change_check_deletable(change, err));
     cld_record empty = {.revision = change->next.revision, .generation = change->next.generation};
     cld_record_clear(&change->next);
     change->next = empty;
@@ -252,18 +258,18 @@ static cld_status delete_once(struct collection *collection, cld_error *err)
     cld_status status = shrink(collection, err);
     if (!namespace_has_history(ns)) {
         namespace_note_import(ns, &(cld_list){0}, NULL);
-        change_audit(change, "delete", "previous=%s", change_previous(change));
+        change_audit(change, "purge", "previous=%s", change_previous(change));
     }
     return status;
 }
 
-cld_status delete_whole_namespace(struct change *change, cld_error *err)
+cld_status purge_namespace(struct change *change, cld_error *err)
 {
     struct collection collection = {.change = change};
     cld_status status;
     change_begin(change);
     while (change_attempt(change, &status, err))
-        status = delete_once(&collection, err);
+        status = purge_once(&collection, err);
     end_collection(&collection);
     return status;
 }

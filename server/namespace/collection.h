@@ -5,13 +5,13 @@
 #include "server/namespace/change.h"
 
 /*
- * `retention_days` is for a record that has none of its own. Reports dry_run, the expired
+ * `least_days` lengthens the retention for this once. Reports dry_run, the expired
  * snapshots' ids, and the blobs and bytes that were freed.
  */
-cld_status collect_garbage(json_t **report, struct change *change, uint64_t retention_days,
+cld_status collect_garbage(json_t **report, struct change *change, uint64_t least_days,
                            bool dry_run, cld_error *err);
 
-/* The namespace, with all its history. Refused while it has pins. */
-cld_status delete_whole_namespace(struct change *change, cld_error *err);
+/* Destroys the namespace, with all its history. Refused while it has pins. */
+cld_status purge_namespace(struct change *change, cld_error *err);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "loader/base/memory.h"
 #include "server/namespace/leases.h"
+#include "server/namespace/renewal.h"
 #include "server/namespace/retained.h"
 
 enum {
@@ -39,6 +40,7 @@ struct namespace *namespace_new(const cld_folder *folder, const struct origin_ma
                              .writing = LOCK_INITIALIZER,
                              .served = cld_alloc(sizeof *ns->served),
                              .retained = retained_new(),
+                             .requests = requests_new(),
                              .check_cache.lock = LOCK_INITIALIZER,
                              .traffic.lock = PTHREAD_MUTEX_INITIALIZER};
     *ns->served = (struct served){.loading = LOCK_INITIALIZER, .lock = LOCK_INITIALIZER};
@@ -62,6 +64,7 @@ void namespace_free(struct namespace *ns)
 {
     free_served(ns->served);
     retained_free(ns->retained);
+    requests_free(ns->requests);
     leases_clear(&ns->leases);
     check_cache_clear(&ns->check_cache);
     traffic_clear(&ns->traffic);
@@ -208,6 +211,14 @@ bool namespace_has_history(struct namespace *ns)
     return has_history;
 }
 
+bool namespace_is_deleted(struct namespace *ns)
+{
+    lock_take(&ns->served->lock);
+    bool is_deleted = ns->served->record.is_deleted;
+    lock_release(&ns->served->lock);
+    return is_deleted;
+}
+
 bool namespace_is_configured(struct namespace *ns)
 {
     lock_take(&ns->served->lock);
@@ -248,7 +259,7 @@ static cld_status select_id(cld_digest *out, const struct namespace *ns, const c
 {
     lock_assert_held(&ns->served->lock);
     const cld_record *record = &ns->served->record;
-    if (record->log.count == 0)
+    if (record->log.count == 0 || record->is_deleted)
         return fail_no_namespace(ns->name, err);
     if (selector)
         return cld_record_select(out, record, selector, err) == CLD_OK
@@ -291,6 +302,12 @@ static cld_snapshot **place_for(struct served *served, const cld_snapshot *snaps
     return &best->snapshot;
 }
 
+static bool is_old(const struct served *served, const cld_digest *id, const char *selector)
+{
+    lock_assert_held(&served->lock);
+    return !cld_digest_equal(id, &served->record.current) && cld_is_id_prefix(selector);
+}
+
 static cld_status find_open(cld_snapshot **out, cld_digest *id, struct namespace *ns,
                             const char *selector, cld_error *err)
 {
@@ -301,8 +318,25 @@ static cld_status find_open(cld_snapshot **out, cld_digest *id, struct namespace
         *out = cld_snapshot_acquire(served->current);
     else if ((status = select_id(id, ns, selector, err)) == CLD_OK)
         *out = acquire_open(served, id);
+    bool renews = selector && status == CLD_OK && is_old(served, id, selector);
     lock_release(&served->lock);
+    if (renews)
+        renewal_note(ns, id);
     return status;
+}
+
+void namespace_note_selector(struct namespace *ns, const char *selector)
+{
+    if (!selector)
+        return;
+    cld_digest id;
+    cld_error ignored;
+    lock_take(&ns->served->lock);
+    bool renews =
+        select_id(&id, ns, selector, &ignored) == CLD_OK && is_old(ns->served, &id, selector);
+    lock_release(&ns->served->lock);
+    if (renews)
+        renewal_note(ns, &id);
 }
 
 static cld_status open_from_store(cld_snapshot **out, struct namespace *ns, const cld_digest *id,
@@ -333,6 +367,19 @@ cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const cha
         status = open_from_store(out, ns, &id, err);
     lock_release(&ns->served->loading);
     return status;
+}
+
+cld_status namespace_open(cld_snapshot **out, struct namespace *ns, const cld_digest *id,
+                          cld_error *err)
+{
+    lock_assert_held(&ns->writing);
+    lock_take(&ns->served->lock);
+    *out = acquire_open(ns->served, id);
+    lock_release(&ns->served->lock);
+    if (*out)
+        return CLD_OK;
+    CLD_TRY(origin_fetch_snapshot(ns->origin, id, err));
+    return cld_snapshot_load(out, ns->store, id, err);
 }
 
 size_t namespace_open_snapshots(struct namespace *ns)

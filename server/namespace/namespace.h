@@ -27,15 +27,17 @@ struct namespace
 {
     char *name;
     cld_store *store;
-    struct origin *folder;  /* The store, as an origin. */
-    struct origin *origin;  /* The same, except on a replica. */
-    struct namespace *next; /* In the catalog's chain. */
+    struct origin *folder;                     /* The store, as an origin. */
+    struct origin *origin;                     /* The same, except on a replica. */
+    struct namespace *next;                    /* In the catalog's chain. */
+    const _Atomic uint64_t *retention_setting; /* The catalog's. NULL outside a server. */
 
     struct lock writing;  /* Held for the whole of a change, or to take up a record. */
     struct lease *leases; /* Under `writing`. */
 
     struct served *served;     /* namespace.c */
     struct retained *retained; /* retained.c */
+    struct requests *requests; /* renewal.c */
     struct check_cache check_cache;
     struct traffic traffic;
     _Atomic uint64_t events[EVENT_COUNT];
@@ -82,6 +84,9 @@ struct log_mark namespace_mark_and_record(cld_record *out, struct namespace *ns)
 bool namespace_exists(struct namespace *ns);
 bool namespace_has_history(struct namespace *ns);
 
+/* A deleted namespace is a retired one of which nothing is served. */
+bool namespace_is_deleted(struct namespace *ns);
+
 bool namespace_is_configured(struct namespace *ns);
 bool namespace_retains(struct namespace *ns, const cld_digest *id);
 
@@ -93,10 +98,17 @@ bool namespace_serves_current(struct namespace *ns);
 
 /*
  * `selector` is what follows "@", or NULL for the current snapshot. Unless `may_block`, a snapshot
- * that is not open yet gives CLD_OK and NULL.
+ * that is not open yet gives CLD_OK and NULL. Asking for an old one by its id renews it.
  */
 cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const char *selector,
                              bool may_block, cld_error *err);
+
+/* For a change, which needs `writing`: any retained snapshot, even of a deleted namespace. */
+cld_status namespace_open(cld_snapshot **out, struct namespace *ns, const cld_digest *id,
+                          cld_error *err);
+
+/* Renews the old snapshot that `selector` is the id of, if any, without opening it. */
+void namespace_note_selector(struct namespace *ns, const char *selector);
 
 size_t namespace_open_snapshots(struct namespace *ns);
 

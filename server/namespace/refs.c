@@ -71,9 +71,14 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum ev
     return make_current(change, snapshot, event, NULL, err);
 }
 
-static cld_status require_history(const struct change *change, cld_error *err)
+static cld_status require_undeleted(const struct change *change, cld_error *err)
 {
-    return change->next.log.count ? CLD_OK : fail_no_namespace(change->ns->name, err);
+    CLD_TRY(change_check_history(change, err));
+    if (change->next.is_deleted)
+        return cld_fail(err, CLD_NOT_FOUND,
+                        "%s is deleted; a rollback brings it back, and delete --purge destroys it",
+                        change->ns->name);
+    return CLD_OK;
 }
 
 cld_status change_roll_back(cld_digest *id, struct change *change, const char *selector,
@@ -81,7 +86,7 @@ cld_status change_roll_back(cld_digest *id, struct change *change, const char *s
 {
     const cld_record *record = namespace_record(change->ns);
     const cld_log_entry *target;
-    CLD_TRY(require_history(change, err));
+    CLD_TRY(change_check_history(change, err));
     CLD_TRY(change_check_publishable(change, err));
     if (selector) {
         CLD_TRY(cld_record_select(id, record, selector, err));
@@ -92,7 +97,7 @@ cld_status change_roll_back(cld_digest *id, struct change *change, const char *s
     }
 
     cld_snapshot *snapshot = NULL;
-    CLD_TRY(namespace_acquire(&snapshot, change->ns, id->hex, true, err));
+    CLD_TRY(namespace_open(&snapshot, change->ns, id, err));
     cld_status status = make_current(change, snapshot, EVENT_ROLLBACK, target, err);
     cld_snapshot_release(&snapshot);
     if (status == CLD_OK)
@@ -100,31 +105,58 @@ cld_status change_roll_back(cld_digest *id, struct change *change, const char *s
     return status;
 }
 
-cld_status change_pin(cld_digest *id, struct change *change, const char *pin, const char *selector,
-                      cld_error *err)
+static cld_digest pinned(const struct change *change, const char *pin)
 {
-    CLD_TRY(require_history(change, err));
+    const cld_digest *id = cld_record_pinned(&change->next, pin);
+    return id ? *id : (cld_digest){0};
+}
+
+cld_status change_pin(cld_digest *id, cld_digest *previous, struct change *change, const char *pin,
+                      const char *selector, cld_error *err)
+{
+    CLD_TRY(require_undeleted(change, err));
     CLD_TRY(change_check_conditions(change, err));
     if (!selector && !*change->previous.hex)
         return cld_fail(err, CLD_CONFLICT, "%s has no current snapshot; name one",
                         change->ns->name);
     CLD_TRY(cld_record_select(id, &change->next, selector ? selector : change->previous.hex, err));
+    *previous = pinned(change, pin);
     cld_author author = author_of(change);
     CLD_TRY(cld_record_pin(&change->next, pin, id, &author, err));
     CLD_TRY(change_commit_in_place(change, err));
-    change_audit(change, "pin", "pin=%s snapshot=%s", pin, id->hex);
+    change_audit(change, "pin", "pin=%s snapshot=%s previous=%s", pin, id->hex,
+                 *previous->hex ? previous->hex : "-");
     return CLD_OK;
 }
 
-cld_status change_unpin(struct change *change, const char *pin, cld_error *err)
+cld_status change_unpin(cld_digest *previous, struct change *change, const char *pin,
+                        cld_error *err)
 {
-    CLD_TRY(require_history(change, err));
+    CLD_TRY(require_undeleted(change, err));
     CLD_TRY(change_check_conditions(change, err));
+    *previous = pinned(change, pin);
     cld_author author = author_of(change);
     CLD_TRY(cld_record_unpin(&change->next, pin, &author, err));
     CLD_TRY(change_commit_in_place(change, err));
-    change_audit(change, "unpin", "pin=%s", pin);
+    change_audit(change, "unpin", "pin=%s previous=%s", pin, previous->hex);
     return CLD_OK;
+}
+
+static cld_status commit_retirement(struct change *change, const char *action, cld_error *err)
+{
+    CLD_TRY(change_commit(change, NULL, err));
+    namespace_note_import(change->ns, &(cld_list){0}, NULL);
+    change_audit(change, action, "previous=%s", change_previous(change));
+    return CLD_OK;
+}
+
+cld_status change_delete(struct change *change, cld_error *err)
+{
+    CLD_TRY(require_undeleted(change, err));
+    CLD_TRY(change_check_deletable(change, err));
+    cld_author author = author_of(change);
+    CLD_TRY(cld_record_delete(&change->next, &author, err));
+    return commit_retirement(change, "delete", err);
 }
 
 cld_status change_retire(struct change *change, cld_error *err)
@@ -134,8 +166,5 @@ cld_status change_retire(struct change *change, cld_error *err)
     change->next.configured = false;
     cld_author author = author_of(change);
     CLD_TRY(cld_record_retire(&change->next, &author, err));
-    CLD_TRY(change_commit(change, NULL, err));
-    namespace_note_import(change->ns, &(cld_list){0}, NULL);
-    change_audit(change, "retire", "previous=%s", change_previous(change));
-    return CLD_OK;
+    return commit_retirement(change, "retire", err);
 }

@@ -12,12 +12,17 @@ cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum ev
 cld_status change_roll_back(cld_digest *id, struct change *change, const char *selector,
                             cld_error *err);
 
-/* `selector` may be NULL, for the current snapshot. */
-cld_status change_pin(cld_digest *id, struct change *change, const char *pin, const char *selector,
-                      cld_error *err);
-cld_status change_unpin(struct change *change, const char *pin, cld_error *err);
+/* `selector` may be NULL, for the current snapshot. `previous` is where the pin was, or empty. */
+cld_status change_pin(cld_digest *id, cld_digest *previous, struct change *change, const char *pin,
+                      const char *selector, cld_error *err);
+cld_status change_unpin(cld_digest *previous, struct change *change, const char *pin,
+                        cld_error *err);
 
-/* For a namespace that has left the configuration: its old snapshots stay for their time. */
+/*
+ * Both retire the namespace, and a rollback undoes either. The first is for one that has left the
+ * configuration, whose JVMs go on by id. After the second nothing of it is served.
+ */
 cld_status change_retire(struct change *change, cld_error *err);
+cld_status change_delete(struct change *change, cld_error *err);
 
 #endif

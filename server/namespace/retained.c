@@ -4,6 +4,7 @@
 
 #include "loader/base/table.h"
 #include "loader/store/contents.h"
+#include "server/namespace/renewal.h"
 #include "server/runtime/log.h"
 
 struct retained_blob {
@@ -140,8 +141,8 @@ static enum retained_answer look_up(cld_blob_use *use, struct retained *retained
     return is_complete ? RETAINED_NO : RETAINED_WOULD_BLOCK;
 }
 
-enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
-                                   cld_error *err)
+static enum retained_answer find(cld_blob_use *use, struct namespace *ns, bool may_block,
+                                 cld_error *err)
 {
     /* A publish after the request came cannot be what it is about. */
     struct log_mark now = namespace_mark(ns);
@@ -155,4 +156,15 @@ enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool
     if (answer == RETAINED_YES)
         return answer;
     return is_whole ? RETAINED_NO : RETAINED_UNKNOWN;
+}
+
+enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
+                                   cld_error *err)
+{
+    if (namespace_is_deleted(ns))
+        return RETAINED_NO;
+    enum retained_answer answer = find(use, ns, may_block, err);
+    if (answer == RETAINED_YES)
+        renewal_note(ns, &use->blob.digest);
+    return answer;
 }

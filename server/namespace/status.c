@@ -11,6 +11,25 @@ static json_t *pins_to_json(const cld_record *record)
     return pins;
 }
 
+static void add_retention(json_t *report, const struct namespace *ns, const cld_record *record)
+{
+    uint64_t days = cld_record_retention(record, *ns->retention_setting);
+    json_object_set_new(report, "retention_days", json_integer((json_int_t)days));
+    const cld_log_entry *entry = cld_record_retirement(record);
+    if (entry)
+        json_object_set_new(report, "retired",
+                            json_pack("{s:s, s:s, s:s, s:s}", "action", entry->action, "actor",
+                                      entry->actor, "time", timestamp_of(entry->time).text, "until",
+                                      timestamp_of(cld_record_whole_until(record, days)).text));
+}
+
+json_t *namespace_retention(struct namespace *ns)
+{
+    json_t *report = json_pack("{s:s}", "name", ns->name);
+    add_retention(report, ns, namespace_record(ns));
+    return report;
+}
+
 json_t *namespace_status(struct namespace *ns)
 {
     cld_record record = namespace_copy_record(ns);
@@ -20,6 +39,7 @@ json_t *namespace_status(struct namespace *ns)
         json_pack("{s:s, s:b, s:o, s:o, s:o}", "name", ns->name, "configured", record.configured,
                   "pins", pins_to_json(&record), "warnings", cld_json_from_list(&warnings),
                   "reload_error", cld_json_from_text(error));
+    add_retention(status, ns, &record);
     free(error);
     cld_list_clear(&warnings);
     cld_record_clear(&record);
@@ -40,6 +60,7 @@ json_t *namespace_history(struct namespace *ns)
                                    "actor", entry->actor, "current", entry == current));
     json_t *report = json_pack("{s:s, s:o, s:o}", "name", ns->name, "history", history, "pins",
                                pins_to_json(&record));
+    add_retention(report, ns, &record);
     cld_record_clear(&record);
     return report;
 }

@@ -4,10 +4,13 @@
 
 #include "server/namespace/namespace.h"
 
-/* Its name, configured, pins, warnings and reload_error. */
+/* Its name, retention_days and, if it is so, how it was retired. This one needs `writing`. */
+json_t *namespace_retention(struct namespace *ns);
+
+/* The same, and configured, pins, warnings and reload_error. */
 json_t *namespace_status(struct namespace *ns);
 
-/* Its name, pins, and the history, newest first. */
+/* The same as the first, and pins and the history, newest first. */
 json_t *namespace_history(struct namespace *ns);
 
 struct namespace_figures {

@@ -14,24 +14,53 @@ static json_t *config_error_for(struct request *request)
     return json;
 }
 
+bool shows_history(struct request *request, struct namespace *ns)
+{
+    if (!namespace_is_deleted(ns))
+        return namespace_has_history(ns);
+    const cld_digest *token = guard_token(request);
+    return token && access_rights(&request->service->access, token, ns->name).can_publish;
+}
+
+/* A replica that has never been able to read a record knows only that there is one. */
+static bool is_unreadable(struct namespace *ns)
+{
+    if (!ns->origin->kind->is_shared || namespace_has_history(ns))
+        return false;
+    cld_list warnings = {0};
+    char *error = namespace_import_notes(&warnings, ns);
+    bool has_error = error != NULL;
+    free(error);
+    cld_list_clear(&warnings);
+    return has_error;
+}
+
+/* The key of the list that it belongs in, or NULL. */
+static const char *list_for(struct request *request, struct namespace *ns)
+{
+    if (!guard_may_read(request, ns->name))
+        return NULL;
+    if (shows_history(request, ns))
+        return namespace_exists(ns) ? "namespaces" : "retired";
+    return is_unreadable(ns) ? "unreadable" : NULL;
+}
+
 enum need list_namespaces(struct request *request)
 {
     struct catalog *catalog = request->service->catalog;
     cld_list names = {0};
     catalog_names(&names, catalog);
-    json_t *serving = json_array(), *retired = json_array();
+    json_t *report = json_pack("{s:[]}", "namespaces"), *error = config_error_for(request);
     for (size_t i = 0; i < names.count; i++) {
-        struct namespace *ns = catalog_find(catalog, names.items[i]);
-        if (namespace_has_history(ns) && guard_may_read(request, ns->name))
-            json_array_append_new(namespace_exists(ns) ? serving : retired, json_string(ns->name));
+        const char *key = list_for(request, catalog_find(catalog, names.items[i]));
+        if (key && !json_object_get(report, key))
+            json_object_set_new(report, key, json_array());
+        if (key)
+            json_array_append_new(json_object_get(report, key), json_string(names.items[i]));
     }
     cld_list_clear(&names);
-    json_t *report = json_pack("{s:o}", "namespaces", serving), *error = config_error_for(request);
-    if (json_array_size(retired) > 0)
-        json_object_set(report, "retired", retired);
     if (!json_is_null(error))
         json_object_set(report, "reload_error", error);
-    json_decref(retired);
     json_decref(error);
     reply_json(request, MHD_HTTP_OK, report);
     return NEEDS_NOTHING;

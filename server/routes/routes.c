@@ -43,7 +43,7 @@ const struct route routes[] = {
     READ(NS "/activity",                    get_activity,      ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
 
     WRITE("PUT",    NS,                       put_namespace,    ROUTE_JSON,   OF_NOTHING,   CHECKED),
-    WRITE("DELETE", NS,                       delete_namespace, ROUTE_SLOW,   OF_NAMESPACE, ""),
+    WRITE("DELETE", NS,                       delete_namespace, ROUTE_SLOW,   OF_NAMESPACE, "purge"),
     WRITE("PUT",    NS "/blobs/{sha256}",     put_blob,         ROUTE_UPLOAD, OF_NOTHING,   ""),
     WRITE("PATCH",  LOADER,                   patch_loader,     ROUTE_JSON,   OF_NOTHING,   CHECKED),
     WRITE("DELETE", LOADER,                   delete_loader,    ROUTE_SLOW,   OF_NAMESPACE, CHECKED),
@@ -52,6 +52,7 @@ const struct route routes[] = {
     WRITE("POST",   NS "/rollback",           post_rollback,    ROUTE_JSON,   OF_NAMESPACE, ""),
     WRITE("PUT",    NS "/pins/{pin}",         put_pin,          ROUTE_JSON,   OF_NAMESPACE, ""),
     WRITE("DELETE", NS "/pins/{pin}",         delete_pin,       ROUTE_SLOW,   OF_NAMESPACE, ""),
+    WRITE("PUT",    NS "/retention",          put_retention,    ROUTE_JSON,   OF_NAMESPACE, "purge"),
     WRITE("POST",   NS "/gc",                 post_gc,          ROUTE_SLOW,   OF_NAMESPACE, "dry_run"),
     WRITE("POST",   NS "/verify",             post_verify,      ROUTE_REPORT, OF_NAMESPACE, ""),
 

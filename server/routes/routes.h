@@ -31,6 +31,9 @@ enum need list_namespaces(struct request *request);
 enum need get_namespace(struct request *request);
 enum need get_loader(struct request *request);
 
+/* Whether it has a history that is the caller's to see: a deleted one's is only its publishers'. */
+bool shows_history(struct request *request, struct namespace *ns);
+
 /* explain.c */
 enum need get_explanation(struct request *request);
 
@@ -70,6 +73,7 @@ void put_pin(struct request *request);
 void delete_pin(struct request *request);
 
 /* maintenance.c */
+void put_retention(struct request *request);
 void post_gc(struct request *request);
 void post_verify(struct request *request);
 void delete_namespace(struct request *request);

@@ -8,7 +8,7 @@ enum need get_history(struct request *request)
 {
     struct namespace *ns = request->ns;
     cld_error err;
-    if (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err))
+    if (!shows_history(request, ns) && fail_no_namespace(ns->name, &err))
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_OK, namespace_history(ns));
@@ -61,19 +61,19 @@ void put_pin(struct request *request)
     if (!prepare_change(&change, request))
         return;
     const char *pin = request->target.name, *selector = NULL;
-    cld_digest id;
+    cld_digest id, previous;
     cld_error err;
     change_begin(&change);
     cld_status status;
     while (change_attempt(&change, &status, &err))
         if ((status = read_selector(&selector, request, &err)) == CLD_OK)
-            status = change_pin(&id, &change, pin, selector, &err);
+            status = change_pin(&id, &previous, &change, pin, selector, &err);
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_json(
-            request, MHD_HTTP_OK,
-            json_pack("{s:s, s:s, s:s}", "name", change.ns->name, "pin", pin, "snapshot", id.hex));
+        reply_json(request, MHD_HTTP_OK,
+                   json_pack("{s:s, s:s, s:s, s:s?}", "name", change.ns->name, "pin", pin,
+                             "snapshot", id.hex, "previous", *previous.hex ? previous.hex : NULL));
     change_end(&change);
 }
 
@@ -82,15 +82,17 @@ void delete_pin(struct request *request)
     struct change change;
     if (!prepare_change(&change, request))
         return;
+    cld_digest previous;
     cld_error err;
     change_begin(&change);
     cld_status status;
     while (change_attempt(&change, &status, &err))
-        status = change_unpin(&change, request->target.name, &err);
+        status = change_unpin(&previous, &change, request->target.name, &err);
     if (status != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_OK,
-                   json_pack("{s:s, s:s}", "name", change.ns->name, "pin", request->target.name));
+                   json_pack("{s:s, s:s, s:s}", "name", change.ns->name, "pin",
+                             request->target.name, "previous", previous.hex));
     change_end(&change);
 }

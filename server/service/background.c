@@ -5,6 +5,7 @@
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
 #include "server/namespace/collection.h"
+#include "server/namespace/renewal.h"
 #include "server/runtime/log.h"
 #include "server/runtime/ticker.h"
 
@@ -16,8 +17,9 @@ enum {
 struct background {
     struct service *service;
     struct reloader *reloader;
-    struct ticker reloading, collecting, sampling;
+    struct ticker reloading, collecting, renewing, sampling;
     atomic_bool reload_requested;
+    _Atomic uint64_t renewal_rounds;
     uint64_t collected_at; /* The collector's. */
     unsigned samples;      /* The sampler's. */
 };
@@ -31,12 +33,12 @@ static void reload_if_due(void *context)
         reload_what_changed(background->reloader);
 }
 
-static void collect(struct namespace *ns, uint64_t retention_days)
+static void collect(struct namespace *ns)
 {
     struct change change = {.ns = ns, .actor = "collector"};
     json_t *report = NULL;
     cld_error err;
-    if (collect_garbage(&report, &change, retention_days, false, &err) != CLD_OK) {
+    if (collect_garbage(&report, &change, 0, false, &err) != CLD_OK) {
         ns->events[EVENT_FAILED_COLLECTION]++;
         log_line("error", "%s: the collection failed: %s", ns->name, err.message);
     }
@@ -55,8 +57,38 @@ static void collect_if_due(void *context)
     cld_list names = {0};
     catalog_names(&names, service->catalog);
     for (size_t i = 0; i < names.count && !background->collecting.stopping; i++)
-        collect(catalog_find(service->catalog, names.items[i]), service->retention_days);
+        collect(catalog_find(service->catalog, names.items[i]));
     cld_list_clear(&names);
+}
+
+/* An outage of the bucket is logged elsewhere, and would make each namespace wait in turn. */
+static void store_renewals(void *context)
+{
+    struct background *background = context;
+    struct catalog *catalog = background->service->catalog;
+    cld_list names = {0};
+    catalog_names(&names, catalog);
+    cld_status status = CLD_OK;
+    for (size_t i = 0; i < names.count && status != CLD_UNAVAILABLE; i++) {
+        cld_error err;
+        status = renewal_store(catalog_find(catalog, names.items[i]), &err);
+        if (status != CLD_OK && status != CLD_UNAVAILABLE)
+            log_line("error", "%s: cannot note which snapshots are still asked for: %s",
+                     names.items[i], err.message);
+    }
+    cld_list_clear(&names);
+    background->renewal_rounds++;
+}
+
+/* The round that is under way may have missed the last request, so it waits for the next too. */
+static void await_renewals(struct background *background)
+{
+    uint64_t rounds = background->renewal_rounds + 2;
+    uint64_t deadline = cld_nanoseconds() + RENEWAL_TRANSIT_SECONDS * CLD_NANOSECONDS_PER_SECOND;
+    while (background->renewal_rounds < rounds && cld_nanoseconds() < deadline) {
+        ticker_wake(&background->renewing);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
 }
 
 static void sample_and_trim(void *context)
@@ -87,6 +119,8 @@ struct background *background_start(struct reloader *reloader)
     ticker_start(&background->reloading, "reloader", POLL_MILLISECONDS, reload_if_due, background);
     ticker_start(&background->collecting, "collector", POLL_MILLISECONDS, collect_if_due,
                  background);
+    ticker_start(&background->renewing, "renewer", RENEWAL_POLL_MILLISECONDS, store_renewals,
+                 background);
     ticker_start(&background->sampling, "sampler", TRAFFIC_SAMPLE_SECONDS * 1000, sample_and_trim,
                  background);
     return background;
@@ -100,8 +134,12 @@ void background_request_reload(struct background *background)
 
 void background_stop(struct background *background)
 {
+    await_renewals(background);
+    if (background->service->s3)
+        s3_cancel(background->service->s3); /* Or a collection could keep us for long. */
     ticker_stop(&background->collecting);
     ticker_stop(&background->reloading);
     ticker_stop(&background->sampling);
+    ticker_stop(&background->renewing);
     free(background);
 }

@@ -1,5 +1,6 @@
 #include "server/service/reload.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
@@ -49,8 +50,10 @@ static bool has_sources(struct namespace *ns)
 static cld_status configure(struct change *change, cld_snapshot *snapshot, cld_error *err)
 {
     if (*change->previous.hex && !change->next.configured)
-        log_line("warning", "%s: the configuration takes over this published namespace",
-                 change->ns->name);
+        log_line("warning",
+                 "%s: the configuration takes over this published namespace; to undo "
+                 "that, take it out again, and roll back to %.12s",
+                 change->ns->name, change->previous.hex);
     change->next.configured = true;
     return change_advance(change, snapshot, EVENT_RELOAD, err);
 }
@@ -98,6 +101,13 @@ static cld_status retire(struct namespace *ns, cld_error *err)
     change_begin(&change);
     while (change_attempt(&change, &status, err))
         status = change_retire(&change, err);
+    if (status == CLD_OK)
+        log_line(
+            "info",
+            "%s has left the configuration; until %s at least it is served by id and pin, and "
+            "a rollback brings it back",
+            ns->name,
+            timestamp_of(cld_record_whole_until(&change.next, change.next.retention_days)).text);
     change_end(&change);
     return status;
 }
@@ -129,6 +139,27 @@ static void follow_other_namespaces(struct reloader *reloader)
         if (!config_definition(&reloader->config, names.items[i]))
             follow_other_namespace(catalog_find(reloader->service->catalog, names.items[i]),
                                    reloader->invocation->file != NULL);
+    cld_list_clear(&names);
+}
+
+/* Whoever raises the setting expects snapshots to stay for longer, and must hear that they do not.
+ */
+static void apply_retention(struct catalog *catalog, const struct settings *settings)
+{
+    catalog_set_retention(catalog, settings->retention_days);
+    cld_list names = {0};
+    if (settings->has_retention_days)
+        catalog_names(&names, catalog);
+    for (size_t i = 0; i < names.count; i++) {
+        cld_record record = namespace_copy_record(catalog_find(catalog, names.items[i]));
+        uint64_t days = cld_record_retention(&record, settings->retention_days);
+        if (record.log.count > 0 && days < settings->retention_days)
+            log_line("warning",
+                     "%s keeps its own retention of %" PRIu64 " days, since retention_days is only "
+                     "for new namespaces; change it with classd retention",
+                     names.items[i], days);
+        cld_record_clear(&record);
+    }
     cld_list_clear(&names);
 }
 
@@ -185,6 +216,7 @@ cld_status reloader_start(struct reloader *reloader, cld_error *err)
     reloader->service->reloader = reloader;
     reloader->was_decided = reloader->config.rules.is_decided;
     access_set(&reloader->service->access, &reloader->config.rules);
+    apply_retention(reloader->service->catalog, &reloader->config.settings);
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
     for (size_t i = 0; i < reloader->config.definition_count; i++)
         CLD_TRY(follow_definition(reloader, i, err));
@@ -222,6 +254,7 @@ static void reload_configuration(struct reloader *reloader)
 
     /* First, so that a revoked token goes even if a jar or the certificate is broken. */
     access_set(&reloader->service->access, &reloader->config.rules);
+    apply_retention(reloader->service->catalog, &reloader->config.settings);
     if (service_apply(reloader->service, &reloader->config.settings, &err) != CLD_OK)
         report_refusal(reloader, &err);
     else

@@ -24,6 +24,45 @@ static void require_round_trip(const cld_record *record)
     cld_record_clear(&again);
 }
 
+enum {
+    HALF_A_DAY = 43200
+};
+
+static void expire_somehow(cld_record *record, struct dice *dice, time_t now)
+{
+    record->has_retention = roll(dice, 4) > 0;
+    record->retention_days = record->has_retention ? roll(dice, 3) : 0;
+    const cld_log_entry *before = NULL, *after = NULL;
+    cld_record was = cld_record_copy(record);
+    cld_error err;
+    cld_record_expire(record, now, roll(dice, 2));
+
+    if (*was.current.hex && cld_record_retention(&was, 0) > 0 &&
+        cld_record_previous(&before, &was, &err) == CLD_OK)
+        REQUIRE(cld_record_previous(&after, record, &err) == CLD_OK &&
+                cld_digest_equal(&before->snapshot, &after->snapshot));
+    REQUIRE(record->is_deleted == (was.is_deleted && record->log.count > 0));
+    cld_record_clear(&was);
+}
+
+/* Whatever is asked for now is still there later, under the shortest retention too. */
+static void renew_all(cld_record *record, time_t now)
+{
+    cld_list ids = {0}, lost = {0};
+    record->has_retention = true;
+    record->retention_days = 1;
+    cld_record_snapshots(&ids, record);
+    cld_record_renew(record, &ids, now);
+    REQUIRE(!cld_record_renew(record, &ids, now));
+    cld_record later = cld_record_copy(record);
+    cld_record_expire(&later, now + HALF_A_DAY, 0);
+    cld_record_list_lost(&lost, record, &later);
+    REQUIRE(lost.count == 0 || record->is_deleted);
+    cld_record_clear(&later);
+    cld_list_clear(&lost);
+    cld_list_clear(&ids);
+}
+
 /* Whatever was read can be changed, and must then be readable again. */
 static void change_somehow(cld_record *record, struct dice *dice, time_t now)
 {
@@ -34,7 +73,7 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
     cld_author author = {"ci", now, roll(dice, 2) ? "a \"message\"" : NULL};
     const cld_log_entry *target;
     cld_error err;
-    switch (roll(dice, 8)) {
+    switch (roll(dice, 10)) {
     case 0:
         if (cld_record_previous(&target, record, &err) == CLD_OK)
             cld_record_advance(&next, &target->snapshot, "rollback", target, &author, &err);
@@ -46,7 +85,7 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
         cld_record_unpin(&next, pin, &author, &err);
         break;
     case 3:
-        cld_record_expire(&next, now - (time_t)roll(dice, 4), 0);
+        expire_somehow(&next, dice, now - (time_t)roll(dice, 4));
         next.generation = roll(dice, 2) ? next.revision : next.generation;
         break;
     case 4:
@@ -54,6 +93,13 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
         break;
     case 5:
         cld_record_retire(&next, &author, &err);
+        break;
+    case 6:
+        if (next.log.count > 0)
+            cld_record_delete(&next, &author, &err);
+        break;
+    case 7:
+        renew_all(&next, now);
         break;
     default:
         cld_record_advance(&next, &id, "publish", NULL, &author, &err);
@@ -87,7 +133,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     require_round_trip(&record);
-    change_somehow(&record, &(struct dice){size}, 1000);
+    change_somehow(&record, &(struct dice){size}, (time_t)16 * HALF_A_DAY);
     cld_record_clear(&record);
     return 0;
 }
@@ -96,7 +142,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
 {
     cld_record record = {0};
     for (time_t now = 1, end = 2 + (time_t)roll(dice, 12); now < end; now++)
-        change_somehow(&record, dice, now);
+        change_somehow(&record, dice, now * HALF_A_DAY);
     bool as_page = record.log.page_count > 0 && roll(dice, 8) == 0;
     cld_bytes *text =
         as_page ? cld_log_page_render(record.log.pages[0]) : cld_record_render(&record);

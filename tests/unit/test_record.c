@@ -1,3 +1,4 @@
+#include "loader/base/limits.h"
 #include "loader/store/record.h"
 #include "server/namespace/leases.h"
 #include "server/namespace/origin.h"
@@ -56,6 +57,7 @@ static const char *retained(struct fixture *f, const cld_record *record)
 
 static const char *retained_at(struct fixture *f, cld_record *record, time_t now)
 {
+    record->has_retention = true; /* Of 0 days, unless the test has set another. */
     cld_record_expire(record, now, 0);
     return retained(f, record);
 }
@@ -140,23 +142,175 @@ static void a_later_move_is_not_taken_for_one_that_has_expired(void **state)
     publish(f, &record, '1', 100);
     pin(f, &record, "stable", '1', 100);
     assert_ok(f, cld_record_retire(&record, AT(200), &f->err));
-    assert_string_equal(retained_at(f, &record, 300), "1");
-    assert_ok(f, cld_record_unpin(&record, "stable", AT(400), &f->err));
-    publish(f, &record, '2', 900);
-    assert_string_equal(retained_at(f, &record, 400), "2");
+    assert_string_equal(retained_at(f, &record, DAY + 300), "1");
+    assert_int_equal(record.log.count, 2);
+    assert_ok(f, cld_record_unpin(&record, "stable", AT(DAY + 400), &f->err));
+    publish(f, &record, '2', DAY + 900);
+    assert_string_equal(retained_at(f, &record, DAY + 400), "2");
     cld_record_clear(&record);
+}
+
+static time_t days(int count)
+{
+    return (time_t)count * DAY;
+}
+
+/* 1 is replaced on day 1, and 2 on day 2. */
+static cld_record three_versions(struct fixture *f, uint64_t retention_days)
+{
+    cld_record record = {.has_retention = true, .retention_days = retention_days};
+    for (int i = 0; i < 3; i++)
+        publish(f, &record, "123"[i], days(i));
+    return record;
 }
 
 static void a_record_that_has_a_retention_ignores_the_servers(void **state)
 {
     struct fixture *f = *state;
-    cld_record record = {.has_retention = true, .retention_days = 2};
-    publish(f, &record, '1', 0);
-    publish(f, &record, '2', DAY);
+    cld_record record = three_versions(f, 2);
     store_and_read_back(f, &record);
-    assert_string_equal(retained_at(f, &record, 3 * DAY - 1), "12");
-    cld_record_expire(&record, (time_t)3 * DAY, 30);
-    assert_string_equal(retained(f, &record), "2");
+    assert_string_equal(retained_at(f, &record, days(3) - 1), "123");
+    assert_int_equal(cld_record_retention(&record, 90), 2);
+    cld_record_expire(&record, days(3), 0);
+    assert_string_equal(retained(f, &record), "23");
+    cld_record_clear(&record);
+}
+
+static void a_record_without_a_retention_gets_the_servers_but_at_least_30_days(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 0);
+    record.has_retention = false;
+    assert_int_equal(cld_record_retention(&record, 0), 30);
+    assert_int_equal(cld_record_retention(&record, 90), 90);
+    cld_record_expire(&record, days(31) - 1, 0);
+    cld_record_expire(&record, days(91) - 1, 90);
+    assert_string_equal(retained(f, &record), "123");
+    cld_record_expire(&record, days(31), 0);
+    assert_string_equal(retained(f, &record), "23");
+    cld_record_clear(&record);
+}
+
+static void no_clock_takes_what_a_rollback_would_go_to(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 30);
+    publish(f, &record, '4', days(3));
+    assert_int_equal(roll_back(f, &record), '3');
+    assert_string_equal(retained_at(f, &record, days(100000)), "23");
+    assert_int_equal(roll_back(f, &record), '2');
+    cld_record_clear(&record);
+}
+
+static void a_deleted_namespace_stays_whole_for_its_retention_and_at_least_a_day(void **state)
+{
+    struct fixture *f = *state;
+    for (int retention = 0; retention <= 7; retention += 7) {
+        cld_record record = three_versions(f, (uint64_t)retention);
+        assert_ok(f, cld_record_delete(&record, AT(days(5)), &f->err));
+        store_and_read_back(f, &record);
+        time_t until = days(retention ? 12 : 6);
+        assert_true(record.is_deleted);
+        assert_int_equal(cld_record_whole_until(&record, record.retention_days), until);
+        assert_string_equal(retained_at(f, &record, until - 1), "123");
+
+        cld_record undone = cld_record_copy(&record);
+        assert_int_equal(roll_back(f, &undone), '3');
+        assert_false(undone.is_deleted);
+        assert_int_equal(roll_back(f, &undone), '2');
+        cld_record_clear(&undone);
+
+        assert_string_equal(retained_at(f, &record, until), "");
+        assert_false(record.is_deleted);
+        cld_record_clear(&record);
+    }
+}
+
+static void deleting_what_has_left_the_configuration_starts_its_time_anew(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 7);
+    assert_ok(f, cld_record_retire(&record, AT(days(3)), &f->err));
+    assert_ok(f, cld_record_delete(&record, AT(days(9)), &f->err));
+    store_and_read_back(f, &record);
+    assert_string_equal(retained_at(f, &record, days(16) - 1), "123");
+    assert_string_equal(retained_at(f, &record, days(16)), "");
+    cld_record_clear(&record);
+}
+
+static bool renew(cld_record *record, char digit, time_t now)
+{
+    cld_digest id = id_of(digit);
+    return cld_record_renew(record, &(cld_list){(char *[]){id.hex}, 1}, now);
+}
+
+static void a_renewal_is_written_once_a_day_and_stands_for_that_day(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 7);
+    assert_false(renew(&record, '1', days(1) + 60));
+    assert_false(renew(&record, '3', days(5)));
+    assert_false(renew(&record, '9', days(5)));
+    assert_true(renew(&record, '1', days(5)));
+    assert_false(renew(&record, '1', days(6)));
+    assert_true(renew(&record, '1', days(7)));
+    store_and_read_back(f, &record);
+    assert_int_equal(record.renewal_count, 1);
+    assert_string_equal(retained_at(f, &record, days(15) - 1), "123");
+    assert_string_equal(retained_at(f, &record, days(15)), "23");
+    assert_int_equal(record.renewal_count, 0);
+    cld_record_clear(&record);
+}
+
+static void a_snapshot_that_was_only_ever_pinned_is_renewed_too(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 7);
+    pin(f, &record, "next", '4', days(2));
+    assert_ok(f, cld_record_unpin(&record, "next", AT(days(3)), &f->err));
+    assert_true(renew(&record, '4', days(9)));
+    assert_string_equal(retained_at(f, &record, days(16)), "234");
+    assert_string_equal(retained_at(f, &record, days(17)), "23");
+    cld_record_clear(&record);
+}
+
+static void no_limit_refuses_a_way_back(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = three_versions(f, 7);
+    cld_digest first = id_of('1'), second = id_of('2'), fresh = id_of('4');
+    pin(f, &record, "stable", '1', 1);
+    pin(f, &record, "stable", '2', 2);
+    pin(f, &record, "old", '1', 3);
+    assert_ok(f, cld_record_unpin(&record, "old", AT(4), &f->err));
+    while (record.pin_count < CLD_MAX_PINS)
+        *CLD_PUSH(record.pins, record.pin_count) = (cld_pin){"other", first};
+    assert_fails(f, cld_record_pin(&record, "old", &second, AT(5), &f->err), CLD_TOO_LARGE, "pins");
+    pin(f, &record, "old", '1', 5);
+
+    /* An edit counts the entries anew, so each is made on a copy whose counts claim the limits. */
+    for (int edit = 0; edit < 5; edit++) {
+        cld_record full = cld_record_copy(&record);
+        full.log.history_count = CLD_MAX_HISTORY;
+        full.log.count = CLD_MAX_HISTORY + CLD_MAX_OTHER_LOG_ENTRIES;
+        assert_fails(f, cld_record_advance(&full, &first, "publish", NULL, AT(6), &f->err),
+                     CLD_TOO_LARGE, "50000");
+        assert_fails(f, cld_record_advance(&full, &fresh, "reload", NULL, AT(6), &f->err),
+                     CLD_TOO_LARGE, "50000");
+        assert_fails(f, cld_record_pin(&full, "stable", &fresh, AT(6), &f->err), CLD_TOO_LARGE,
+                     "200000");
+        if (edit == 0)
+            assert_ok(f, cld_record_advance(&full, &first, "rollback", NULL, AT(6), &f->err));
+        else if (edit == 1)
+            assert_ok(f, cld_record_advance(&full, &first, "reload", NULL, AT(6), &f->err));
+        else if (edit == 2)
+            assert_ok(f, cld_record_pin(&full, "stable", &first, AT(6), &f->err));
+        else if (edit == 3)
+            assert_ok(f, cld_record_unpin(&full, "stable", AT(6), &f->err));
+        else
+            assert_ok(f, cld_record_delete(&full, AT(6), &f->err));
+        cld_record_clear(&full);
+    }
     cld_record_clear(&record);
 }
 
@@ -346,6 +500,13 @@ int main(void)
         TEST(a_pin_that_the_log_does_not_know_still_keeps_its_snapshot),
         TEST(a_later_move_is_not_taken_for_one_that_has_expired),
         TEST(a_record_that_has_a_retention_ignores_the_servers),
+        TEST(a_record_without_a_retention_gets_the_servers_but_at_least_30_days),
+        TEST(no_clock_takes_what_a_rollback_would_go_to),
+        TEST(a_deleted_namespace_stays_whole_for_its_retention_and_at_least_a_day),
+        TEST(deleting_what_has_left_the_configuration_starts_its_time_anew),
+        TEST(a_renewal_is_written_once_a_day_and_stands_for_that_day),
+        TEST(a_snapshot_that_was_only_ever_pinned_is_renewed_too),
+        TEST(no_limit_refuses_a_way_back),
         TEST(a_pin_retains_a_snapshot_that_was_never_current),
         TEST(a_move_is_logged_with_who_when_from_what_and_why),
         TEST(an_attachment_replaces_its_namesake_and_goes_with_its_snapshot),

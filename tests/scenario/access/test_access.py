@@ -47,6 +47,8 @@ class RouteTable(Protected):
         body = release("v1") if route.method == "PUT" and re.search("/(blobs|sources)/", path) else None
         if route.method == "PATCH":
             body = json.dumps({"main": "shop.Cart"})
+        elif path.endswith("/retention"):
+            body = json.dumps({"retention_days": 30})
         elif (route.method, route.pattern) == ("PUT", API + "/{ns}"):
             body = json.dumps(description({"shop.jar": release("v1")}))
         query = {"explain": "?name=shop.Cart", "diff": "?from=sample", "search": "?q=cart"}.get(path.split("/")[-1], "")

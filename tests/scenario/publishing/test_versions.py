@@ -147,12 +147,13 @@ class ThreeVersions(StoreScenario):
         self.assertMentions(self.failure("delete", self.url("shop/base")), "base", "parent")
         self.assertIn("base", self.server.loaders("shop"))
 
-    def test_a_namespace_is_deleted_only_without_pins_and_then_leaves_nothing(self):
+    def test_a_namespace_is_purged_only_without_pins_and_then_leaves_nothing(self):
         self.classd("pin", self.url(), "stable", self.v1)
-        self.assertMentions(self.failure("delete", self.url()), "stable")
+        for options in ((), ("--purge",)):
+            self.assertMentions(self.failure("delete", *options, self.url()), "stable")
         self.assertEqual(self.version("shop@stable"), "v1")
         self.classd("unpin", self.url(), "stable")
-        self.classd("delete", self.url())
+        self.classd("delete", "--purge", self.url())
         self.assertEqual((self.version(), self.version(f"shop@{self.v1}")), (404, 404))
         self.assertMisses(self.server.get(f"/ns/shop/_jars/{sha256(release('v1'))}/shop.jar"))
         self.assertNotIn("shop", self.server.get(API).text)

@@ -13,7 +13,7 @@ class Records(StoreScenario):
         folder = self.data / "namespaces" / "shop"
         shutil.copytree(folder, self.site.folder / "backup")
         blobs = self.blobs()
-        self.shop.call("DELETE")
+        self.shop.call("DELETE", "?purge=true")
         shutil.copytree(self.site.folder / "backup", folder)
         self.shop.call("POST", "/gc")
         self.assertEqual((self.blobs(), self.version()), (blobs, "v1"))
@@ -105,10 +105,6 @@ class OperatorErrors(StoreScenario):
         self.server.reload()
         self.assertEqual([self.server.get("/ns/shop/app/version.txt", bearer(token)).status
                           for token in (None, "secret", ADMIN)], [401, 401, 200])
-
-    def test_gc_at_rest_does_not_guess_a_retention_that_the_file_lacks(self):
-        self.start().stop()
-        self.assertMentions(self.failure("gc", "--config", self.configure(data="data")), "--retention-days")
 
     def test_a_publish_says_when_it_makes_a_new_loader(self):
         self.start()

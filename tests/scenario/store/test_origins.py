@@ -100,12 +100,12 @@ class AnyOrigin:
         self.assertEqual(self.shop.call("POST", "/gc")["blobs"], 0)
         self.assertEqual(self.stored_blobs(), {sha256(release("one"))})
 
-    def test_a_deleted_namespace_leaves_no_blob_and_can_begin_again(self):
+    def test_a_purged_namespace_leaves_no_blob_and_can_begin_again(self):
         self.start()
         ids = self.publish("one", "two")
         self.restart_on(long_history(ids, 2 * PAGE))
         self.publish("three")
-        self.shop.call("DELETE")
+        self.shop.call("DELETE", "?purge=true")
         self.assertEqual((self.version(), self.stored_blobs()), (404, set()))
         self.assertEqual(self.publish("one"), self.shop.history())
 
@@ -187,12 +187,12 @@ class AnyOrigin:
         self.assertEqual(self.record()["retention_days"], 7)
 
     def test_an_attachment_is_served_verified_and_collected_with_its_snapshot(self):
-        self.start()
+        self.start("--retention-days", 0)
         first, second = self.publish("one", "two")
         self.shop.call("PUT", "/pins/stable", {"snapshot": first})
         self.restart_on(self.with_entries(self.attachment(first, "ci.sig", "replaced"),
                                           self.attachment(first, "ci.sig", "of the first"),
-                                          self.attachment(second, "ci.sig", "of the second")), "--retention-days", 0)
+                                          self.attachment(second, "ci.sig", "of the second")))
         self.assertEqual(self.shop.call("POST", "/gc")["blobs"], 1)
         self.assertMisses(self.blob(sha256("replaced")))
         self.assertServes(self.blob(sha256("of the first")), "of the first")

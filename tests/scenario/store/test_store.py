@@ -119,7 +119,7 @@ class Folder(StoreScenario):
         subprocess.run(["cp", "-a", self.data, backup], check=True, timeout=TIMEOUT)
         self.start()
         self.classd("unpin", self.url(), "stable")
-        self.classd("delete", self.url())
+        self.classd("delete", "--purge", self.url())
 
         self.data = backup
         self.classd("verify", "--data", backup)
@@ -158,11 +158,7 @@ class Collection(StoreScenario):
         self.assertEqual((folder_state(self.data), planned["blobs"]), (before, 4))
         self.assertEqual(self.gc(self.server.url), {**planned, "dry_run": False})
 
-    def test_gc_of_a_stopped_folder_without_a_retention_is_wrong_use(self):
-        self.server.stop()
-        self.assertMentions(self.failure("gc", "--data", self.data, status=2), "--retention-days")
-
-    def test_gc_of_a_stopped_folder_takes_the_retention_from_the_option_or_the_configuration(self):
+    def test_gc_of_a_stopped_folder_keeps_at_least_what_the_option_says(self):
         self.server.stop()
         self.assertEqual(self.gc("--data", self.data, "--retention-days", 1)["expired"], [])
         config = self.site.config({}, data="data", retention_days=0)

@@ -70,6 +70,7 @@ class InBucket(BucketScenario, StoreScenario):
     def lose_blob(self, digest):
         for key in self.keys_of(digest):
             self.s3("DELETE", key)
+        (self.data / "namespaces/shop/blobs" / digest).unlink(missing_ok=True)
 
     def stored_blobs(self):
         return {key.split("/")[-1].split(".")[0] for key in self.blob_keys()}

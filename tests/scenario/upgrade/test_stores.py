@@ -22,7 +22,9 @@ class AnyOrigin:
 
     def everything_served(self):
         names = ["shop", "shop@stable", "shop@newest", *(f"shop@{snapshot}" for snapshot in self.ids)]
-        return {"history": self.shop.call("GET", "/history"), "versions": [self.version(name) for name in names],
+        history = self.shop.call("GET", "/history")
+        return {"history": history["history"], "pins": history["pins"],
+                "versions": [self.version(name) for name in names],
                 "descriptions": [self.server.get(f"/ns/{name}/_snapshot").body for name in names]}
 
     def stored_format(self):
@@ -92,6 +94,13 @@ class Folder(AnyOrigin, InFolder):
         self.assertMentions(self.refusal("--data", self.data, binary=released.classd()), "newer classd")
         self.assertEqual(self.record_text(), text)
 
+    def test_a_delete_that_promises_a_way_back_destroys_nothing_on_the_release(self):
+        self.start(binary=released.classd())
+        self.shop.publish(release("one"))
+        self.assertMentions(self.failure("delete", self.url()), "purge")
+        self.assertMentions(self.failure("retention", self.url()), "upgrade")
+        self.assertEqual(self.version(), "one")
+
     def test_the_releases_commands_work_against_this_server(self):
         self.start()
 
@@ -116,6 +125,7 @@ class Folder(AnyOrigin, InFolder):
         command("unpin", self.url(), "stable")
         command("delete", self.url())
         self.assertEqual(self.version(), 404)
+        self.assertEqual(command("rollback", self.url()), ids[0])
 
 
 @released.needs_its_replica
