@@ -2,25 +2,24 @@
 
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <unistd.h>
 
+#include "loader/archive/content.h"
+#include "loader/archive/survey.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 
 enum {
-    /* Each of these is about a millisecond of work. */
-    QUICK_ENTRY_BYTES = 256 * 1024,
-    QUICK_DIRECTORY_ENTRIES = 1000,
-
-    /* The most that is read under a handle's lock at once, since event threads wait for it. */
+    QUICK_ENTRY_BYTES = 256 * 1024, /* About a millisecond of work. */
     BLOCK_BYTES = 64 * 1024,
 };
 
 struct cld_stream {
-    const cld_jar *jar;
     const cld_entry *entry;
-    zip_file_t *file;
-    uint64_t left;
-    uint32_t crc;
+    int fd;
+    cld_content content;
+    cld_measure expected;
+    cld_measure so_far;
 };
 
 static size_t position_of(const cld_jar *jar, const cld_entry *entry)
@@ -28,100 +27,124 @@ static size_t position_of(const cld_jar *jar, const cld_entry *entry)
     return (size_t)(entry - jar->entries);
 }
 
-static cld_status fail_corrupt(const cld_entry *entry, const char *fault, cld_error *err)
+static cld_status fail_in_entry(const cld_entry *entry, cld_error *err)
 {
-    return cld_fail(err, CLD_CORRUPT, "entry %s %s; build the jar again", entry->name, fault);
-}
-
-static cld_status open_file(zip_file_t **out, const cld_jar *jar, const cld_entry *entry,
-                            zip_flags_t flags, cld_error *err)
-{
-    CLD_TRY(cld_handle_pin(jar->handle, err));
-    zip_t *zip = cld_handle_lock(jar->handle);
-    *out = zip_fopen_index(zip, position_of(jar, entry), flags);
-    if (!*out)
-        cld_fail_zip(err, zip_get_error(zip));
-    cld_handle_unlock(jar->handle);
-    if (*out)
-        return CLD_OK;
-    cld_handle_unpin(jar->handle);
     return cld_fail_in(err, "entry %s", entry->name);
 }
 
-static void close_file(const cld_jar *jar, zip_file_t *file)
+/* Anybody gets to see this only once the entry is known to have been sound. */
+static cld_status fail_damaged(cld_error *err)
 {
-    cld_handle_lock(jar->handle);
-    zip_fclose(file);
-    cld_handle_unlock(jar->handle);
-    cld_handle_unpin(jar->handle);
+    return cld_fail(err, CLD_CORRUPT, "the jar is damaged in the store; run classd verify");
 }
 
-static cld_status read_exactly(char *into, size_t size, zip_file_t *file, const cld_jar *jar,
-                               const cld_entry *entry, cld_error *err)
+static void end_stream(cld_stream *stream)
 {
-    for (size_t done = 0; done < size;) {
-        cld_handle_lock(jar->handle);
-        zip_int64_t got = zip_fread(file, into + done, CLD_MIN(size - done, (size_t)BLOCK_BYTES));
-        cld_handle_unlock(jar->handle);
-        if (got == 0)
-            return fail_corrupt(entry, "is shorter than the jar's directory says", err);
-        if (got < 0) {
-            cld_fail_zip(err, zip_file_get_error(file));
-            return cld_fail_in(err, "entry %s", entry->name);
-        }
-        done += (size_t)got;
+    cld_content_close(&stream->content);
+    close(stream->fd);
+}
+
+static cld_status begin_stream(cld_stream *out, const cld_jar *jar, const cld_entry *entry,
+                               cld_error *err)
+{
+    *out = (cld_stream){.entry = entry, .expected = cld_survey_measure(jar, entry)};
+    CLD_TRY(cld_content_open_file(&out->fd, jar, err));
+    if (cld_content_open(&out->content, out->fd, jar, entry, err) == CLD_OK)
+        return CLD_OK;
+    end_stream(out);
+    return fail_in_entry(entry, err);
+}
+
+static cld_status read_block(size_t *got, cld_stream *stream, void *block, size_t size,
+                             cld_error *err)
+{
+    size = CLD_MIN(size, (size_t)(stream->expected.size - stream->so_far.size));
+    CLD_TRY(cld_content_read(got, &stream->content, block, size, err));
+    stream->so_far.size += (uint32_t)*got;
+    stream->so_far.crc = libdeflate_crc32(stream->so_far.crc, block, *got);
+    if (stream->so_far.size < stream->expected.size)
+        return *got == size ? CLD_OK : fail_damaged(err);
+    char beyond;
+    size_t surplus = 0;
+    CLD_TRY(cld_content_read(&surplus, &stream->content, &beyond, 1, err));
+    return surplus == 0 && stream->so_far.crc == stream->expected.crc ? CLD_OK : fail_damaged(err);
+}
+
+cld_status cld_stream_read(size_t *got, cld_stream *stream, void *block, size_t size,
+                           cld_error *err)
+{
+    if (read_block(got, stream, block, size, err) == CLD_OK)
+        return CLD_OK;
+    return fail_in_entry(stream->entry, err);
+}
+
+/* To the end, as the entry is expected to be. `sink` may be NULL. */
+static cld_status pour(const cld_jar *jar, const cld_entry *entry, cld_sink *sink, void *context,
+                       cld_error *err)
+{
+    cld_stream stream;
+    CLD_TRY(begin_stream(&stream, jar, entry, err));
+    char block[BLOCK_BYTES];
+    size_t got = 0;
+    cld_status status;
+    do {
+        status = cld_stream_read(&got, &stream, block, sizeof block, err);
+        if (status == CLD_OK && sink)
+            status = sink(context, block, got, err);
+    } while (status == CLD_OK && got == sizeof block);
+    end_stream(&stream);
+    return status;
+}
+
+/*
+ * As the entry is expected to be. The quick way fails on some data that a JVM reads, such as a
+ * deflate stream that lacks its end; the thorough way reads it as the survey did.
+ */
+static cld_status read_whole(cld_bytes **out, const cld_jar *jar, const cld_entry *entry,
+                             uint64_t max_size, bool thoroughly, cld_error *err)
+{
+    cld_stream stream;
+    CLD_TRY(begin_stream(&stream, jar, entry, err));
+    if (stream.expected.size > max_size) {
+        end_stream(&stream);
+        return cld_fail(err, CLD_TOO_LARGE, "entry %s is larger than the limit of %" PRIu64 " MiB",
+                        entry->name, max_size / CLD_MIB);
     }
+    cld_bytes *bytes = cld_bytes_new(stream.expected.size);
+    size_t got;
+    cld_status status =
+        thoroughly ? read_block(&got, &stream, bytes->data, bytes->size, err)
+                   : cld_content_read_whole(&stream.content, bytes->data, bytes->size, err);
+    if (status == CLD_OK && libdeflate_crc32(0, bytes->data, bytes->size) != stream.expected.crc)
+        status = fail_damaged(err);
+    end_stream(&stream);
+    if (status != CLD_OK) {
+        cld_bytes_release(&bytes);
+        return fail_in_entry(entry, err);
+    }
+    *out = bytes;
     return CLD_OK;
 }
 
-static cld_status read_as_stored(char *into, size_t size, const cld_jar *jar,
-                                 const cld_entry *entry, cld_error *err)
+/* For an entry that was not as expected. On success it is worth reading again. */
+static cld_status look_into(const cld_jar *jar, const cld_entry *entry, cld_error *err)
 {
-    zip_file_t *file = NULL;
-    CLD_TRY(open_file(&file, jar, entry, ZIP_FL_COMPRESSED, err));
-    cld_status status = read_exactly(into, size, file, jar, entry, err);
-    close_file(jar, file);
-    return status;
-}
-
-/* libdeflate takes half the time of libzip's zlib, and needs no lock. */
-static cld_status read_deflated(char *into, const cld_jar *jar, const cld_entry *entry,
-                                cld_error *err)
-{
-    /* No compressor grows data this much, so a false size cannot claim memory. */
-    size_t size = CLD_MIN((size_t)entry->compressed_size, 2 * (size_t)entry->size + 1024);
-    char *compressed = cld_alloc(size);
-    cld_status status = read_as_stored(compressed, size, jar, entry, err);
-    if (status == CLD_OK) {
-        struct libdeflate_decompressor *inflater = cld_must(libdeflate_alloc_decompressor());
-        if (libdeflate_deflate_decompress(inflater, compressed, size, into, entry->size, NULL) !=
-            LIBDEFLATE_SUCCESS)
-            status = fail_corrupt(entry, "has corrupt compressed data", err);
-        libdeflate_free_decompressor(inflater);
-    }
-    free(compressed);
-    return status;
+    if (cld_survey_make(jar, err) != CLD_OK)
+        return fail_in_entry(entry, err);
+    const char *fault = cld_survey_fault(jar, entry);
+    if (fault)
+        return cld_fail(err, CLD_CORRUPT, "entry %s: %s; build the jar again", entry->name, fault);
+    return CLD_OK;
 }
 
 cld_status cld_entry_inflate(cld_bytes **out, const cld_jar *jar, const cld_entry *entry,
                              uint64_t max_size, cld_error *err)
 {
-    if (entry->size > max_size)
-        return cld_fail(err, CLD_TOO_LARGE, "entry %s is larger than the limit of %" PRIu64 " MiB",
-                        entry->name, max_size / CLD_MIB);
-    cld_bytes *bytes = cld_bytes_new(entry->size);
-    cld_status status = CLD_OK;
-    /* From 1.10 on, libzip gives no raw bytes for an empty entry, even if it is deflated. */
-    if (entry->size > 0)
-        status = entry->deflated ? read_deflated(bytes->data, jar, entry, err)
-                                 : read_as_stored(bytes->data, bytes->size, jar, entry, err);
-    if (status == CLD_OK && libdeflate_crc32(0, bytes->data, bytes->size) != entry->crc)
-        status = fail_corrupt(entry, "fails its checksum", err);
-    if (status == CLD_OK)
-        *out = bytes;
-    else
-        cld_bytes_release(&bytes);
-    return status;
+    cld_status status = read_whole(out, jar, entry, max_size, false, err);
+    if (status != CLD_CORRUPT)
+        return status;
+    CLD_TRY(look_into(jar, entry, err));
+    return read_whole(out, jar, entry, max_size, true, err);
 }
 
 cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry)
@@ -129,16 +152,25 @@ cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry)
     return &jar->slots[position_of(jar, entry)];
 }
 
+uint32_t cld_entry_size(const cld_jar *jar, const cld_entry *entry)
+{
+    return cld_survey_measure(jar, entry).size;
+}
+
 cld_bytes *cld_entry_cached(const cld_jar *jar, const cld_entry *entry)
 {
     return cld_cache_get(jar->cache, cld_entry_slot(jar, entry));
 }
 
-bool cld_entry_is_quick(const cld_jar *jar, const cld_entry *entry)
+bool cld_entry_read_if_quick(cld_bytes **out, const cld_jar *jar, const cld_entry *entry)
 {
-    bool is_streamed = entry->size > CLD_MAX_CACHED_ENTRY_BYTES;
-    return (is_streamed ? cld_entry_is_verified(jar, entry) : entry->size <= QUICK_ENTRY_BYTES) &&
-           (jar->entry_count <= QUICK_DIRECTORY_ENTRIES || cld_handle_is_open(jar->handle));
+    if (cld_entry_size(jar, entry) > CLD_MAX_CACHED_ENTRY_BYTES)
+        return jar->verified[position_of(jar, entry)];
+    cld_error ignored;
+    if (read_whole(out, jar, entry, QUICK_ENTRY_BYTES, false, &ignored) != CLD_OK)
+        return false;
+    cld_cache_put(jar->cache, cld_entry_slot(jar, entry), *out);
+    return true;
 }
 
 cld_status cld_entry_read(cld_bytes **out, const cld_jar *jar, const cld_entry *entry,
@@ -147,69 +179,60 @@ cld_status cld_entry_read(cld_bytes **out, const cld_jar *jar, const cld_entry *
     cld_bytes *bytes = cld_entry_cached(jar, entry);
     if (!bytes) {
         CLD_TRY(cld_entry_inflate(&bytes, jar, entry, CLD_MAX_DOCUMENT_BYTES, err));
-        if (entry->size <= CLD_MAX_CACHED_ENTRY_BYTES)
+        if (bytes->size <= CLD_MAX_CACHED_ENTRY_BYTES)
             cld_cache_put(jar->cache, cld_entry_slot(jar, entry), bytes);
     }
     *out = bytes;
     return CLD_OK;
 }
 
-bool cld_entry_is_verified(const cld_jar *jar, const cld_entry *entry)
+cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err)
 {
-    return jar->verified[position_of(jar, entry)];
+    if (jar->verified[position_of(jar, entry)])
+        return CLD_OK;
+    cld_bytes *bytes = NULL;
+    cld_status status = read_whole(&bytes, jar, entry, CLD_MAX_CACHED_ENTRY_BYTES, false, err);
+    cld_bytes_release(&bytes);
+    if (status == CLD_TOO_LARGE)
+        status = pour(jar, entry, NULL, NULL, err);
+    if (status == CLD_CORRUPT) {
+        CLD_TRY(look_into(jar, entry, err));
+        status = pour(jar, entry, NULL, NULL, err);
+    }
+    if (status == CLD_OK)
+        jar->verified[position_of(jar, entry)] = true;
+    return status;
 }
 
 cld_status cld_entry_copy_to(const cld_jar *jar, const cld_entry *entry, cld_sink *sink,
                              void *context, cld_error *err)
 {
-    cld_stream *stream = NULL;
-    CLD_TRY(cld_stream_open(&stream, jar, entry, err));
-    char block[BLOCK_BYTES];
-    size_t got = 0;
-    cld_status status;
-    do {
-        status = cld_stream_read(&got, stream, block, sizeof block, err);
-        if (status == CLD_OK && sink)
-            status = sink(context, block, got, err);
-    } while (status == CLD_OK && got > 0);
-    cld_stream_close(stream);
+    cld_bytes *bytes = NULL;
+    cld_status status = cld_entry_inflate(&bytes, jar, entry, CLD_MAX_CACHED_ENTRY_BYTES, err);
+    if (status == CLD_OK) {
+        status = sink(context, bytes->data, bytes->size, err);
+        cld_bytes_release(&bytes);
+    } else if (status == CLD_TOO_LARGE) {
+        CLD_TRY(cld_entry_verify(jar, entry, err));
+        status = pour(jar, entry, sink, context, err);
+    }
     return status;
-}
-
-cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err)
-{
-    if (!cld_entry_is_verified(jar, entry))
-        CLD_TRY(cld_entry_copy_to(jar, entry, NULL, NULL, err));
-    jar->verified[position_of(jar, entry)] = true;
-    return CLD_OK;
 }
 
 cld_status cld_stream_open(cld_stream **out, const cld_jar *jar, const cld_entry *entry,
                            cld_error *err)
 {
-    zip_file_t *file = NULL;
-    CLD_TRY(open_file(&file, jar, entry, 0, err));
+    cld_stream stream;
+    CLD_TRY(cld_entry_verify(jar, entry, err));
+    CLD_TRY(begin_stream(&stream, jar, entry, err));
     *out = cld_alloc(sizeof **out);
-    **out = (cld_stream){.jar = jar, .entry = entry, .file = file, .left = entry->size};
-    return CLD_OK;
-}
-
-cld_status cld_stream_read(size_t *got, cld_stream *stream, void *block, size_t size,
-                           cld_error *err)
-{
-    size = (size_t)CLD_MIN((uint64_t)size, stream->left);
-    CLD_TRY(read_exactly(block, size, stream->file, stream->jar, stream->entry, err));
-    stream->left -= size;
-    stream->crc = libdeflate_crc32(stream->crc, block, size);
-    if (stream->left == 0 && stream->crc != stream->entry->crc)
-        return fail_corrupt(stream->entry, "fails its checksum", err);
-    *got = size;
+    **out = stream;
     return CLD_OK;
 }
 
 void cld_stream_close(cld_stream *stream)
 {
     if (stream)
-        close_file(stream->jar, stream->file);
+        end_stream(stream);
     free(stream);
 }

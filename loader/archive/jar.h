@@ -7,21 +7,23 @@
 #include <stdint.h>
 
 #include "loader/archive/cache.h"
-#include "loader/archive/handle.h"
+#include "loader/base/digest.h"
 #include "loader/format/manifest.h"
+#include "loader/format/zip_directory.h"
 
 /* What all jars share. It outlives them. */
 typedef struct {
     cld_cache *cache;
-    cld_handle_pool *handles;
 } cld_pools;
 
+/* As the directory states it. A JVM does not hold an entry to its size or checksum; see entry.h. */
 typedef struct {
     const char *name;
     uint32_t size;
     uint32_t compressed_size;
     uint32_t crc;
     uint32_t modified; /* Seconds since 1970. */
+    uint32_t position; /* Of its local header in the file. */
     uint16_t name_length;
     bool deflated;
 } cld_entry;
@@ -33,10 +35,15 @@ typedef struct {
     const cld_entry *manifest_entry; /* Or NULL. */
     cld_manifest manifest;
     bool is_signed;
+    char *skipped_for[CLD_JAVA_COUNT]; /* Why that Java would skip the whole jar, or NULL. */
 
-    /* The rest is for entry.c. */
+    /* The rest is for this folder. */
+    char *path;
+    cld_digest digest; /* Empty unless it is a stored blob. */
+    cld_archive_span span;
+    uint32_t directory_crc;
     char *names;
-    cld_handle *handle;
+    struct cld_survey *survey;
     cld_cache *cache;
     cld_cache_slot *slots;
     atomic_bool *verified;
@@ -46,11 +53,19 @@ cld_pools cld_pools_new(uint64_t cache_budget);
 void cld_pools_free(cld_pools *pools);
 
 /*
- * Refuses what a current JVM would skip. The file must not change afterwards.
- * Errors do not name the file, since the caller knows it by a better name.
+ * The file must stay as it is, since every read opens it again. Errors do not name it, since the
+ * caller knows it by a better name.
  */
 cld_status cld_jar_open(cld_jar **out, const char *path, const cld_pools *pools, cld_error *err);
+
+/* The digest tells damage to the file from a fault that the jar has always had. */
+cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *digest,
+                             const cld_pools *pools, cld_error *err);
 void cld_jar_close(cld_jar *jar);
+
+/* Refuses a jar that every Java would skip. Opening does not, since a store may hold one already.
+ */
+cld_status cld_jar_admit(const cld_jar *jar, cld_error *err);
 
 /* The last entry of that name, or NULL. This scans; loaders have an index. */
 const cld_entry *cld_jar_find(const cld_jar *jar, const char *name);

@@ -2,15 +2,9 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-static void append_cause(cld_error *err, const char *cause)
-{
-    size_t used = strlen(err->message);
-    if (snprintf(err->message + used, sizeof err->message - used, ": %s", cause) < 0)
-        err->message[used] = '\0';
-}
+#include "loader/base/text.h"
 
 static cld_status status_of_errno(int code)
 {
@@ -34,7 +28,7 @@ cld_status cld_error_set(cld_error *err, cld_status status, const char *format, 
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    cld_format_message(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
     return err->status = status;
 }
@@ -44,12 +38,12 @@ cld_status cld_error_set_errno(cld_error *err, const char *format, ...)
     int code = errno;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    cld_format_message(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
 
     char text[128];
-    append_cause(err, strerror_r(code, text, sizeof text));
-    return err->status = status_of_errno(code);
+    return cld_error_set(err, status_of_errno(code), "%s: %s", err->message,
+                         strerror_r(code, text, sizeof text));
 }
 
 cld_status cld_error_prefix(cld_error *err, const char *format, ...)
@@ -57,8 +51,7 @@ cld_status cld_error_prefix(cld_error *err, const char *format, ...)
     cld_error cause = *err;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    cld_format_message(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    append_cause(err, cause.message);
-    return err->status;
+    return cld_error_set(err, cause.status, "%s: %s", err->message, cause.message);
 }

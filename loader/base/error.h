@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     cld_status status;
-    char message[1024];
+    char message[1024]; /* Always UTF-8. */
 } cld_error;
 
 cld_status cld_error_set(cld_error *err, cld_status status, const char *format, ...)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,13 +15,59 @@ bool cld_is_ascii(const char *text)
     return !*text;
 }
 
+/* No overlong forms, surrogates or values beyond U+10FFFF: as strict as jansson and a JVM. */
+static size_t character_length(const unsigned char *text, size_t available)
+{
+    unsigned first = text[0];
+    if (first < 0x80)
+        return 1;
+    size_t length = 2 + (size_t)(first >= 0xe0) + (first >= 0xf0);
+    if (first < 0xc2 || first > 0xf4 || length > available)
+        return 0;
+    uint32_t value = first & 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (text[i] & 0x3f);
+    }
+    static const uint32_t least[] = {[2] = 0x80, 0x800, 0x10000};
+    bool is_valid = value >= least[length] && value <= 0x10ffff && value >> 11 != 0xd800 >> 11;
+    return is_valid ? length : 0;
+}
+
+size_t cld_utf8_length(const char *text)
+{
+    return character_length((const unsigned char *)text, SIZE_MAX);
+}
+
 bool cld_is_utf8(const char *text, size_t length)
 {
-    /* Names end up in JSON, so jansson's verdict is the one that counts. */
-    json_t *checked = json_stringn(text, length);
-    bool valid = checked != NULL;
-    json_decref(checked);
-    return valid;
+    for (size_t at = 0, step; at < length; at += step) {
+        step = character_length((const unsigned char *)text + at, length - at);
+        if (step == 0)
+            return false;
+    }
+    return true;
+}
+
+void cld_format_message(char *to, size_t room, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    text = cld_must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    size_t used = 0;
+    for (const char *at = text; *at;) {
+        size_t length = cld_utf8_length(at), written = length ? length : strlen("\\xff");
+        if (used + written >= room)
+            break;
+        if (length)
+            memcpy(to + used, at, length);
+        else
+            snprintf(to + used, room - used, "\\x%02x", (unsigned char)*at);
+        used += written;
+        at += length ? length : 1;
+    }
+    to[used] = '\0';
+    free(text);
 }
 
 const char *cld_last_segment(const char *path)

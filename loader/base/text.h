@@ -2,6 +2,7 @@
 #ifndef CLD_BASE_TEXT_H
 #define CLD_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +24,16 @@ static inline bool cld_ends_with(const char *text, const char *suffix)
 
 bool cld_is_ascii(const char *text);
 bool cld_is_utf8(const char *text, size_t length);
+
+/* The bytes of the character that `text` begins with, or 0 if that is not UTF-8. */
+size_t cld_utf8_length(const char *text);
+
+/*
+ * Like vsnprintf, but the result is UTF-8: no character is cut, and a stray byte becomes \xNN.
+ * `to` may be among the arguments.
+ */
+void cld_format_message(char *to, size_t room, const char *format, va_list arguments)
+    CLD_PRINTF(3, 0);
 
 /* A copy without blanks at its ends, such as the line end that a secret from a file brings. NULL
  * for NULL and for nothing but blanks. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "loader/archive/survey.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
@@ -99,6 +100,29 @@ static void advise_on_contents(cld_import *import, const cld_source *source)
     }
 }
 
+void cld_advise_on_checksums(cld_import *import, const cld_loader_spec *loader, const char *name,
+                             const cld_jar *jar)
+{
+    const cld_entry *entry = cld_survey_misstated(jar);
+    if (entry)
+        cld_import_warn(import, loader, "%s: " CLD_MISSTATED_ENTRY, name, entry->name);
+}
+
+/* Import refuses a jar that both skip, but the snapshot before may have had one. */
+static void advise_on_jars(cld_import *import, const cld_loader *loader)
+{
+    static const char *const javas[] = {[CLD_JAVA_17] = "17", [CLD_JAVA_25] = "25"};
+    for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
+        const cld_source *source = &loader->sources[i];
+        for (cld_java java = 0; java < CLD_JAVA_COUNT; java++)
+            if (source->jar->skipped_for[java])
+                cld_import_warn(import, loader->spec,
+                                "%s: %s, so Java %s skips the whole jar; build it again",
+                                source->spec->name, source->jar->skipped_for[java], javas[java]);
+        cld_advise_on_checksums(import, loader->spec, source->spec->name, source->jar);
+    }
+}
+
 void cld_advise(cld_import *import, const cld_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->loader_count; i++) {
@@ -111,6 +135,7 @@ void cld_advise(cld_import *import, const cld_snapshot *snapshot)
                 advise_on_contents(import, &loader->sources[j]);
         if (loader->spec->main)
             advise_on_main(import, loader);
+        advise_on_jars(import, loader);
         advise_on_modules(import, loader);
         advise_on_agents(import, loader);
         if (loader->pack)

@@ -8,4 +8,8 @@
 /* Adds to the import's warnings: loaders without a jar view, and start-up lists that do not fit. */
 void cld_advise(cld_import *import, const cld_snapshot *snapshot);
 
+/* Warns if reading the jar has shown that its directory misstates an entry. */
+void cld_advise_on_checksums(cld_import *import, const cld_loader_spec *loader, const char *name,
+                             const cld_jar *jar);
+
 #endif

@@ -1,10 +1,10 @@
 #include "loader/import/import.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "loader/format/names.h"
 
 enum {
@@ -20,9 +20,12 @@ void cld_import_warn(cld_import *import, const cld_loader_spec *loader, const ch
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    cld_format_message(text, sizeof text, format, arguments);
     va_end(arguments);
-    cld_list_adopt(&import->warnings, cld_format("%s: %s", loader->name, text));
+    char *warning = cld_format("%s: %s", loader->name, text);
+    if (!cld_list_contains(&import->warnings, warning))
+        cld_list_add(&import->warnings, warning);
+    free(warning);
 }
 
 cld_status cld_import_open(const cld_jar **out, cld_import *import, const cld_blob *blob,
@@ -30,7 +33,7 @@ cld_status cld_import_open(const cld_jar **out, cld_import *import, const cld_bl
 {
     CLD_TRY(cld_store_acquire_jar(out, import->store, &blob->digest, err));
     *CLD_PUSH(import->held, import->held_count) = blob->digest;
-    return CLD_OK;
+    return cld_jar_admit(*out, err);
 }
 
 cld_status cld_import_add(cld_loader_spec *loader, const char *name, cld_blob blob, const char *via,

@@ -63,7 +63,7 @@ cld_status cld_import_locate(char **real, struct stat *file, const char *path, c
 /* The base name as written, unless that is no name at all, as with ".". The caller frees it. */
 char *cld_import_source_name(const char *path, const char *real_path);
 
-/* The jar is borrowed until the import is cleared. */
+/* Refuses a jar that every Java would skip. The jar is borrowed until the import is cleared. */
 cld_status cld_import_open(const cld_jar **out, cld_import *import, const cld_blob *blob,
                            cld_error *err);
 

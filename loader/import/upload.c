@@ -3,20 +3,18 @@
 #include <string.h>
 
 #include "loader/archive/entry.h"
-#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/class_path_entry.h"
 #include "loader/format/names.h"
+#include "loader/import/advice.h"
 #include "loader/import/nested.h"
 
-static cld_status check_entry(const cld_jar *jar, const cld_entry *entry, cld_error *err)
+static cld_status check_jar(const cld_jar *jar, cld_error *err)
 {
-    if (entry->size > CLD_MAX_CACHED_ENTRY_BYTES)
-        return cld_entry_verify(jar, entry, err);
-    cld_bytes *bytes = NULL;
-    CLD_TRY(cld_entry_inflate(&bytes, jar, entry, CLD_MAX_CACHED_ENTRY_BYTES, err));
-    cld_bytes_release(&bytes);
+    CLD_TRY(cld_jar_admit(jar, err));
+    for (size_t i = 0; i < jar->entry_count; i++)
+        CLD_TRY(cld_entry_verify(jar, &jar->entries[i], err));
     return CLD_OK;
 }
 
@@ -25,11 +23,9 @@ cld_status cld_upload_open(cld_jar **out, const cld_folder *folder, const cld_dr
 {
     cld_jar *jar = NULL;
     CLD_TRY(cld_jar_open(&jar, draft->path, &folder->pools, err));
-    for (size_t i = 0; i < jar->entry_count; i++) {
-        if (check_entry(jar, &jar->entries[i], err) != CLD_OK) {
-            cld_jar_close(jar);
-            return cld_failed(err->status);
-        }
+    if (check_jar(jar, err) != CLD_OK) {
+        cld_jar_close(jar);
+        return cld_failed(err->status);
     }
     *out = jar;
     return CLD_OK;
@@ -57,6 +53,7 @@ static cld_status add_plain(cld_import *import, cld_loader_spec *added,
                             "or use classd publish",
                             name, entries.items[i]);
     cld_list_clear(&entries);
+    cld_advise_on_checksums(import, loader, name, jar);
 
     cld_blob blob;
     if (status == CLD_OK)

@@ -7,12 +7,12 @@
 static bool streams_identical(cld_stream *a, cld_stream *b)
 {
     char block_a[16 * 1024], block_b[sizeof block_a];
-    size_t got = 0;
+    size_t got = 0, got_b = 0;
     cld_error ignored;
     do {
         if (cld_stream_read(&got, a, block_a, sizeof block_a, &ignored) != CLD_OK ||
-            cld_stream_read(&got, b, block_b, sizeof block_b, &ignored) != CLD_OK ||
-            memcmp(block_a, block_b, got) != 0)
+            cld_stream_read(&got_b, b, block_b, sizeof block_b, &ignored) != CLD_OK ||
+            got != got_b || memcmp(block_a, block_b, got) != 0)
             return false;
     } while (got > 0);
     return true;

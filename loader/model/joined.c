@@ -24,30 +24,35 @@ bool cld_is_joined(const cld_loader *loader, const char *name)
     return false;
 }
 
+static cld_status append_copy(cld_buffer *joined, const cld_copy *copy, cld_error *err)
+{
+    cld_bytes *part = NULL;
+    if (joined->size + copy->entry->size <= CLD_MAX_DOCUMENT_BYTES &&
+        cld_entry_read(&part, copy->source->jar, copy->entry, err) != CLD_OK)
+        return cld_fail_in(err, "%s", copy->source->spec->name);
+    bool fits = part && joined->size + part->size <= CLD_MAX_DOCUMENT_BYTES;
+    if (fits)
+        cld_buffer_append(joined, part->data, part->size);
+    cld_bytes_release(&part);
+    if (fits)
+        return CLD_OK;
+    return cld_fail(err, CLD_TOO_LARGE,
+                    "the copies of %s come to more than the limit of %" PRIu64
+                    " MiB for a joined file; use the jar view",
+                    copy->entry->name, CLD_MAX_DOCUMENT_BYTES / CLD_MIB);
+}
+
 cld_status cld_join(cld_bytes **out, const cld_copy *copies, size_t count, cld_error *err)
 {
-    uint64_t size = count - 1;
-    for (size_t i = 0; i < count; i++)
-        size += copies[i].entry->size;
-    if (size > CLD_MAX_DOCUMENT_BYTES)
-        return cld_fail(err, CLD_TOO_LARGE,
-                        "the copies of %s come to more than the limit of %" PRIu64
-                        " MiB for a joined file; use the jar view",
-                        copies[0].entry->name, CLD_MAX_DOCUMENT_BYTES / CLD_MIB);
-
-    cld_bytes *joined = cld_bytes_new((size_t)size);
-    char *end = joined->data;
+    cld_buffer joined = {0};
     for (size_t i = 0; i < count; i++) {
-        cld_bytes *part = NULL;
-        if (cld_entry_read(&part, copies[i].source->jar, copies[i].entry, err) != CLD_OK) {
-            cld_bytes_release(&joined);
-            return cld_fail_in(err, "%s", copies[i].source->spec->name);
-        }
         if (i > 0)
-            *end++ = '\n';
-        end = mempcpy(end, part->data, part->size);
-        cld_bytes_release(&part);
+            cld_buffer_append_text(&joined, "\n");
+        if (append_copy(&joined, &copies[i], err) != CLD_OK) {
+            cld_buffer_clear(&joined);
+            return cld_failed(err->status);
+        }
     }
-    *out = joined;
+    *out = cld_buffer_take_bytes(&joined);
     return CLD_OK;
 }

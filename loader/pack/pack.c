@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "loader/archive/entry.h"
+#include "loader/archive/survey.h"
 #include "loader/base/memory.h"
 #include "loader/pack/plan.h"
 
@@ -102,6 +103,7 @@ static size_t put_sources(cld_buffer *out, struct pack *pack)
     return count;
 }
 
+/* After it has been read, so that a launcher can hold it to its true size and checksum. */
 static void put_entry(cld_buffer *out, const struct pack *pack, const cld_packed *packed)
 {
     const cld_candidate *candidate = packed->candidate;
@@ -110,8 +112,9 @@ static void put_entry(cld_buffer *out, const struct pack *pack, const cld_packed
     put(out, candidate->version, 2);
     put(out, cld_entry_is_directory(entry) | (entry == packed->source->jar->manifest_entry) << 1,
         1);
-    put(out, entry->size, 4);
-    put(out, entry->crc, 4);
+    cld_measure measure = cld_survey_measure(packed->source->jar, entry);
+    put(out, measure.size, 4);
+    put(out, measure.crc, 4);
     put(out, entry->modified, 4);
     put(out, name_length(candidate), 2);
     cld_buffer_append(out, cld_candidate_name(candidate), name_length(candidate));
@@ -153,7 +156,7 @@ static cld_status make_pack(struct pack *pack, const cld_loader *loader, cld_err
         const cld_packed *packed = &pack->plan.entries[i];
         cld_bytes *bytes = NULL;
         if (cld_entry_inflate(&bytes, packed->source->jar, packed->candidate->entry,
-                              CLD_MAX_PACK_BYTES, err) != CLD_OK)
+                              CLD_MAX_PACK_BYTES - pack->content.size, err) != CLD_OK)
             return cld_fail_in(err, "%s", packed->source->spec->name);
         cld_buffer_append(&pack->content, bytes->data, bytes->size);
         cld_bytes_release(&bytes);

@@ -107,8 +107,7 @@ cld_status listener_open(struct listener *listener, struct service *service,
     /* Connections get the descriptors that nothing else can need. Each slot may hold a file. */
     size_t descriptors = raise_descriptor_limit();
     size_t slots_per_loop = CLD_MAX(CLD_MIN(descriptors / 8, (size_t)MAX_SLOTS) / threads, 1);
-    size_t reserved = OWN_DESCRIPTORS + threads * (LOOP_DESCRIPTORS + slots_per_loop) +
-                      cld_handle_pool_capacity(service->folder->pools.handles);
+    size_t reserved = OWN_DESCRIPTORS + threads * (LOOP_DESCRIPTORS + slots_per_loop);
     size_t left = descriptors > reserved ? descriptors - reserved : 0;
     listener->max_connections = CLD_MIN(CLD_MAX(left, MIN_CONNECTIONS), MAX_CONNECTIONS);
     listener->service = service;

@@ -135,7 +135,6 @@ static void free_descriptors(struct loop *loop)
     size_t starved = loop->service->starved_requests;
     if (starved == 0)
         return;
-    cld_handle_pool_trim(loop->service->folder->pools.handles);
     clients_make_room(clients, starved);
     while (clients->in[PHASE_STARVED])
         clients_resume(clients, clients->in[PHASE_STARVED]);

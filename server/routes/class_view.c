@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "loader/archive/entry.h"
+#include "loader/archive/survey.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
@@ -98,14 +99,14 @@ static void end_transfer(void *context)
 static cld_status send_streamed(struct request *request, const cld_copy *copy, cld_error *err)
 {
     cld_stream *stream = NULL;
-    CLD_TRY(cld_entry_verify(copy->source->jar, copy->entry, err));
     CLD_TRY(cld_stream_open(&stream, copy->source->jar, copy->entry, err));
+    uint32_t size = cld_entry_size(copy->source->jar, copy->entry);
     struct transfer *transfer = cld_alloc(sizeof *transfer);
     *transfer = (struct transfer){cld_snapshot_acquire(request->snapshot), copy->source, stream};
     reply_with(request, MHD_HTTP_OK,
-               MHD_create_response_from_callback(copy->entry->size, STREAM_BLOCK_BYTES, send_block,
-                                                 transfer, end_transfer),
-               copy->entry->size);
+               MHD_create_response_from_callback(size, STREAM_BLOCK_BYTES, send_block, transfer,
+                                                 end_transfer),
+               size);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type_of(copy->entry));
     return CLD_OK;
 }
@@ -124,12 +125,11 @@ static enum need fail_to_send(struct request *request, cld_error *err)
     return reply_failure(request, err);
 }
 
-/* Takes over `bytes`, if the cache had them. */
+/* Takes over `bytes`, if they have been read. */
 static cld_status send_body(struct request *request, const cld_copy *copy, cld_bytes *bytes,
                             cld_error *err)
 {
-    count_lookup(request, bytes != NULL);
-    if (copy->entry->size > CLD_MAX_CACHED_ENTRY_BYTES)
+    if (!bytes && cld_entry_size(copy->source->jar, copy->entry) > CLD_MAX_CACHED_ENTRY_BYTES)
         return send_streamed(request, copy, err);
     if (!bytes)
         CLD_TRY(cld_entry_read(&bytes, copy->source->jar, copy->entry, err));
@@ -137,11 +137,18 @@ static cld_status send_body(struct request *request, const cld_copy *copy, cld_b
     return CLD_OK;
 }
 
+static void report_misstated(const cld_source *source)
+{
+    const cld_entry *entry = cld_survey_take_news(source->jar);
+    if (entry)
+        log_line("warning", "%s: " CLD_MISSTATED_ENTRY, source->spec->name, entry->name);
+}
+
 static enum need send_copy(struct request *request, const cld_hit *hit)
 {
     const cld_copy *copy = &hit->winner;
     entity_tag tag = tag_of_copy(copy);
-    if (reply_if_not_modified(request, tag.text, copy->entry->size)) {
+    if (reply_if_not_modified(request, tag.text, cld_entry_size(copy->source->jar, copy->entry))) {
         add_headers(request, hit, tag.text);
         return NEEDS_NOTHING;
     }
@@ -149,17 +156,22 @@ static enum need send_copy(struct request *request, const cld_hit *hit)
         count_lookup(request, true);
         return NEEDS_NOTHING;
     }
-    cld_bytes *cached = cld_entry_cached(copy->source->jar, copy->entry);
-    if (!cached && !request->may_block && !cld_entry_is_quick(copy->source->jar, copy->entry))
+    cld_bytes *bytes = cld_entry_cached(copy->source->jar, copy->entry);
+    bool cached = bytes != NULL;
+    if (!cached && !request->may_block &&
+        !cld_entry_read_if_quick(&bytes, copy->source->jar, copy->entry))
         return NEEDS_THREAD;
+    count_lookup(request, cached);
     cld_error err;
-    if (send_body(request, copy, cached, &err) != CLD_OK) {
+    if (send_body(request, copy, bytes, &err) != CLD_OK) {
         cld_fail_in(&err, "%s", copy->source->spec->name);
         return fail_to_send(request, &err);
     }
     add_headers(request, hit, tag.text);
     if (cached)
         prebuilt_keep(request, hit);
+    else
+        report_misstated(copy->source);
     return NEEDS_NOTHING;
 }
 

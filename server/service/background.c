@@ -105,10 +105,8 @@ static void sample_and_trim(void *context)
             namespace_trim(ns);
     }
     cld_list_clear(&names);
-    if (trims) {
-        cld_handle_pool_trim(service->folder->pools.handles);
+    if (trims)
         malloc_trim(0); /* Or the peak of a large import would stay with us. */
-    }
 }
 
 struct background *background_start(struct reloader *reloader)

@@ -6,6 +6,7 @@
 
 #include "loader/archive/amend.h"
 #include "loader/archive/entry.h"
+#include "loader/archive/survey.h"
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
 #include "loader/base/text.h"
@@ -49,9 +50,13 @@ static cld_status collect(void *buffer, const void *data, size_t size, cld_error
     return CLD_OK;
 }
 
-static bool matches(const cld_entry *entry, const char *data, size_t size)
+static bool matches(const cld_jar *jar, const cld_entry *entry, const cld_bytes *bytes)
 {
-    return size == entry->size && libdeflate_crc32(0, data, size) == entry->crc;
+    cld_measure measure = cld_survey_measure(jar, entry);
+    bool is_as_stated = measure.size == entry->size && measure.crc == entry->crc;
+    return bytes->size == measure.size &&
+           libdeflate_crc32(0, bytes->data, bytes->size) == measure.crc &&
+           (is_as_stated || cld_survey_misstated(jar));
 }
 
 static void require_sound_entry(const cld_jar *jar, const cld_entry *entry)
@@ -65,10 +70,15 @@ static void require_sound_entry(const cld_jar *jar, const cld_entry *entry)
     cld_bytes *bytes = NULL;
     cld_buffer poured = {0};
     cld_error err;
-    cld_status status = cld_entry_read(&bytes, jar, entry, &err);
-    REQUIRE(status == CLD_OK ? matches(entry, bytes->data, bytes->size) : status == CLD_CORRUPT);
-    status = cld_entry_copy_to(jar, entry, collect, &poured, &err);
-    REQUIRE(status == CLD_OK ? matches(entry, poured.data, poured.size) : status == CLD_CORRUPT);
+    cld_status status = cld_entry_inflate(&bytes, jar, entry, CLD_MIB, &err);
+    if (status == CLD_TOO_LARGE)
+        return;
+    /* The file is sound, so only the survey may fault an entry. */
+    REQUIRE(status == CLD_OK ? matches(jar, entry, bytes)
+                             : status == CLD_CORRUPT && cld_survey_fault(jar, entry));
+    REQUIRE(cld_entry_copy_to(jar, entry, collect, &poured, &err) == status);
+    REQUIRE(status != CLD_OK || (poured.size == bytes->size &&
+                                 (!poured.size || !memcmp(poured.data, bytes->data, poured.size))));
     cld_bytes_release(&bytes);
     cld_buffer_clear(&poured);
 }
@@ -116,7 +126,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cld_archive_span span;
     cld_error err;
     if (cld_archive_span_find(&span, opened.fd, size, &err) == CLD_OK)
-        REQUIRE(span.length >= 22 && span.start <= size && span.length <= size - span.start);
+        REQUIRE(span.start <= size && span.directory_offset <= size - span.start &&
+                span.directory_size <= size - span.start - span.directory_offset);
     else
         REQUIRE(err.status == CLD_CORRUPT && !opened.jar);
     for (size_t i = 0; opened.jar && i < opened.jar->entry_count; i++)
@@ -143,6 +154,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
         cld_buffer_append_text(&text, "\n");
         members[i] = (struct zip_member){.name = PICK(dice, names), .text = text.data};
         members[i].deflated = roll(dice, 2);
+        members[i].false_crc = roll(dice, 4) == 0;
         zip_builder_add(&zip, members[i]);
         cld_list_adopt(&texts, cld_buffer_take_text(&text));
     }
@@ -160,11 +172,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
         REQUIRE(same_text(entry->name, members[i].name) && same_text(bytes->data, texts.items[i]));
         cld_bytes_release(&bytes);
     }
-    /* Newer libzips refuse an archive of no entries with bytes before it. Only a JVM gets one. */
-    bool keeps_an_entry = false;
-    for (size_t i = 0; i < texts.count; i++)
-        keeps_an_entry |= !same_text(members[i].name, DROPPED);
-    REQUIRE(require_sound_amendment(&opened, true) || !keeps_an_entry);
+    REQUIRE(require_sound_amendment(&opened, true));
     close_input(&opened);
     cld_list_clear(&texts);
 }

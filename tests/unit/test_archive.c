@@ -25,12 +25,12 @@ static void assert_sample_lies_at(struct fixture *f, cld_buffer *file, size_t st
     assert_ok(f, cld_archive_span_find(&span, fd, size, &f->err));
     close(fd);
     assert_int_equal(span.start, start);
-    assert_int_equal(span.length, length);
+    assert_in_range(span.directory_offset + span.directory_size, 1, length - 22);
+    assert_null(span.fault);
 
     const cld_jar *jar = NULL;
     cld_bytes *bytes = NULL;
     assert_ok(f, open_jar(&jar, f, path));
-    assert_int_equal(span.declared_entries, jar->entry_count);
     assert_non_null(cld_jar_find(jar, "a.txt"));
     assert_ok(f, cld_entry_read(&bytes, jar, cld_jar_find(jar, "a.txt"), &f->err));
     assert_string_equal(keep_bytes(f, &bytes), "hello");
@@ -145,7 +145,7 @@ static void an_empty_zip_opens_but_an_empty_file_does_not(void **state)
     assert_fails(f, open_file(f, &(cld_buffer){0}), CLD_CORRUPT, "empty");
 }
 
-static void an_understated_entry_count_is_refused_rather_than_hiding_entries(void **state)
+static void an_understated_entry_count_hides_no_entry(void **state)
 {
     struct fixture *f = *state;
     struct zip_builder zip = {0};
@@ -153,7 +153,33 @@ static void an_understated_entry_count_is_refused_rather_than_hiding_entries(voi
     zip_builder_add(&zip, (struct zip_member){.name = "b", .text = ""});
     zip.count = 1;
     const cld_jar *jar = NULL;
-    assert_fails(f, open_jar(&jar, f, save_zip(f, &zip)), CLD_CORRUPT, "build the jar again");
+    assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
+    assert_int_equal(jar->entry_count, 2);
+    assert_ok(f, cld_jar_admit(jar, &f->err));
+}
+
+static void a_jar_that_every_java_skips_opens_but_is_not_admitted(void **state)
+{
+    struct fixture *f = *state;
+    cld_buffer file = {0};
+    append_sample(&file, (struct zip_builder){.zip64 = true, .count = CLD_MAX_ARCHIVE_ENTRIES});
+    const cld_jar *jar = NULL;
+    assert_ok(f, open_jar(&jar, f, save(f, &file)));
+    assert_int_equal(jar->entry_count, 1);
+    assert_fails(f, cld_jar_admit(jar, &f->err), CLD_CORRUPT, "counts more entries");
+}
+
+static void a_directory_is_read_whole_though_records_straddle_its_blocks(void **state)
+{
+    struct fixture *f = *state;
+    struct zip_builder zip = {0};
+    for (size_t i = 0; i < 300; i++)
+        zip_builder_add(&zip, (struct zip_member){.name = repeated(f, 'x', 3000 + i), .text = ""});
+    const cld_jar *jar = NULL;
+    assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
+    assert_int_equal(jar->entry_count, 300);
+    for (size_t i = 0; i < jar->entry_count; i++)
+        assert_int_equal(strspn(jar->entries[i].name, "x"), 3000 + i);
 }
 
 static void an_impossible_offset_is_the_fault_of_the_jar_and_not_of_the_disk(void **state)
@@ -174,7 +200,7 @@ static void one_entry_that_a_jvm_cannot_read_refuses_the_jar(void **state)
     assert_fails(f, open_with(f, (struct zip_member){.name = "x", .text = "x", .false_method = 12}),
                  CLD_CORRUPT, "method 12");
     assert_fails(f, open_with(f, (struct zip_member){.name = "caf\xe9", .text = ""}), CLD_CORRUPT,
-                 "not UTF-8");
+                 "entry caf\\xe9: the name is not UTF-8");
     assert_ok(f, open_with(f, (struct zip_member){.name = "caf\xc3\xa9", .text = ""}));
 }
 
@@ -190,9 +216,6 @@ static void limits_are_checked_before_anything_is_inflated(void **state)
     assert_ok(f, open_with(f, (struct zip_member){.name = repeated(f, 'x', 4096), .text = ""}));
     assert_fails(f, open_with(f, (struct zip_member){.name = repeated(f, 'x', 4097), .text = ""}),
                  CLD_TOO_LARGE, "4096");
-    cld_buffer file = {0};
-    append_sample(&file, (struct zip_builder){.zip64 = true, .count = CLD_MAX_ARCHIVE_ENTRIES});
-    assert_fails(f, open_file(f, &file), CLD_TOO_LARGE, "more entries");
 }
 
 static void the_last_manifest_counts_whatever_its_case(void **state)
@@ -226,7 +249,9 @@ int main(void)
         TEST(a_stored_inner_jar_is_not_taken_for_the_archive),
         TEST(a_fat_jar_cut_short_anywhere_is_refused),
         TEST(an_empty_zip_opens_but_an_empty_file_does_not),
-        TEST(an_understated_entry_count_is_refused_rather_than_hiding_entries),
+        TEST(an_understated_entry_count_hides_no_entry),
+        TEST(a_jar_that_every_java_skips_opens_but_is_not_admitted),
+        TEST(a_directory_is_read_whole_though_records_straddle_its_blocks),
         TEST(an_impossible_offset_is_the_fault_of_the_jar_and_not_of_the_disk),
         TEST(one_entry_that_a_jvm_cannot_read_refuses_the_jar),
         TEST(limits_are_checked_before_anything_is_inflated),

@@ -149,7 +149,8 @@ static void a_corrupt_entry_is_not_copied_under_a_fresh_checksum(void **state)
 {
     struct fixture *f = *state;
     struct zip_builder zip = {0};
-    zip_builder_add(&zip, (struct zip_member){.name = "a", .text = "hello", .false_crc = true});
+    zip_builder_add(
+        &zip, (struct zip_member){.name = "a", .text = "hello", .deflated = true, .garbled = true});
     const cld_jar *jar = NULL;
     assert_ok(f, open_jar(&jar, f, save_zip(f, &zip)));
 
@@ -157,7 +158,7 @@ static void a_corrupt_entry_is_not_copied_under_a_fresh_checksum(void **state)
     cld_blob blob;
     cld_jar_writer_add_entry(&writer, "copy", jar, jar->entries);
     assert_fails(f, cld_store_add_jar(&blob, f->store, &writer, &f->err), CLD_CORRUPT,
-                 "entry a fails its checksum");
+                 "entry a: its compressed data is corrupt");
     cld_jar_writer_clear(&writer);
 }
 

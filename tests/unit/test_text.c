@@ -33,6 +33,20 @@ static void utf8_excludes_overlong_forms_surrogates_and_fragments(void **state)
     assert_false(cld_is_utf8("\xc3\xa9", 1));
     assert_false(cld_is_utf8("\xc0\xaf", 2));
     assert_false(cld_is_utf8("\xed\xa0\xbd", 3));
+    assert_false(cld_is_utf8("\xe0\x9f\xbf", 3));
+    assert_false(cld_is_utf8("\xf4\x90\x80\x80", 4));
+}
+
+static void a_message_is_utf8_whatever_it_quotes_and_wherever_it_is_cut(void **state)
+{
+    struct fixture *f = *state;
+    cld_fail(&f->err, CLD_INVALID, "%s", "caf\xe9 \xc3\xa9 \xe4\xb8");
+    assert_string_equal(f->err.message, "caf\\xe9 \xc3\xa9 \\xe4\\xb8");
+    for (size_t length = 990; length < sizeof f->err.message; length++) {
+        cld_fail(&f->err, CLD_INVALID, "\xf0\x9f\x98\x80\xff\xe4\xb8\xad");
+        cld_fail_in(&f->err, "%s", repeated(f, 'x', length));
+        assert_true(cld_is_utf8(f->err.message, strlen(f->err.message)));
+    }
 }
 
 static void a_number_is_plain_digits_up_to_a_limit(void **state)
@@ -109,6 +123,7 @@ int main(void)
         TEST(an_affix_longer_than_the_text_does_not_match),
         TEST(the_last_segment_follows_the_last_slash),
         TEST(utf8_excludes_overlong_forms_surrogates_and_fragments),
+        TEST(a_message_is_utf8_whatever_it_quotes_and_wherever_it_is_cut),
         TEST(a_number_is_plain_digits_up_to_a_limit),
         TEST(only_a_near_word_is_suggested),
         TEST(encoding_spares_unreserved_and_kept_bytes),

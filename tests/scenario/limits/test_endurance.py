@@ -31,7 +31,7 @@ JAR = jar([("small", "small"), ("medium", MEDIUM), ("large", LARGE), Entry("stor
 WHOLE_JAR = f"/ns/default/_jars/{sha256(JAR)}/shop.jar"
 
 # With two threads, these descriptors pay for this many connections, and large replies at once.
-FEW_DESCRIPTORS, ROOM, SLOTS = 256, 122, 32
+FEW_DESCRIPTORS, ROOM, SLOTS = 256, 154, 32
 
 # States in /proc/net/tcp; the second is FIN_WAIT2.
 ESTABLISHED, CLOSED_BY_US = "01", "05"

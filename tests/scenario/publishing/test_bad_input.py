@@ -79,7 +79,7 @@ class BadInput(StoreScenario):
         self.assertUploadsRefused(b"<html>Please sign in</html>", 415, "jar")
 
     def test_a_jar_with_a_damaged_entry_gives_415_with_its_name(self):
-        self.assertUploadsRefused(jar([Entry("damaged.txt", "text", crc=1)]), 415, "damaged.txt")
+        self.assertUploadsRefused(jar([Entry("damaged.txt", "text", raw=b"\xff")]), 415, "damaged.txt")
 
     def test_an_archive_past_the_limits_gives_413_with_the_limit(self):
         self.assertUploadsRefused(jar([Entry("zeros", "0", size=2 * GIB + 1)]), 413, "2 GiB")
