@@ -1,112 +1,21 @@
 #include "loader/import/nested.h"
 
 #include <string.h>
-#include <strings.h>
 
-#include "loader/archive/entry.h"
-#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/import/advice.h"
+#include "loader/import/nested_layout.h"
 
-struct layout {
-    const char *root;
-    const char *classes;
-    const char *order_file;
-    const char *libraries[2];
-    bool sees_outer_metadata; /* `java -jar` has the archive's own META-INF on the class path. */
+#define BOOT_LOADER_SERVICE "META-INF/services/java.nio.file.spi.FileSystemProvider"
+
+enum {
+    NAMED_EXAMPLES = 3,
 };
-
-static const struct layout boot_jar = {
-    "BOOT-INF/", "BOOT-INF/classes/", "BOOT-INF/classpath.idx", {"BOOT-INF/lib/"}, true};
-static const struct layout war = {"WEB-INF/",
-                                  "WEB-INF/classes/",
-                                  "WEB-INF/classpath.idx",
-                                  {"WEB-INF/lib/", "WEB-INF/lib-provided/"},
-                                  false};
-
-static bool has_extension(const char *name, const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static bool has_entry_under(const cld_jar *jar, const char *prefix)
-{
-    for (size_t i = 0; i < jar->entry_count; i++)
-        if (cld_starts_with(jar->entries[i].name, prefix))
-            return true;
-    return false;
-}
-
-/* Unpacking keeps only what lies under the layout's root, and so would drop these. */
-static bool has_outer_classes(const cld_jar *jar, const struct layout *layout)
-{
-    for (size_t i = 0; i < jar->entry_count; i++) {
-        const char *name = jar->entries[i].name;
-        if (cld_ends_with(name, ".class") && !cld_starts_with(name, layout->root) &&
-            !cld_starts_with(name, "org/springframework/boot/loader/") &&
-            !cld_ends_with(name, "module-info.class"))
-            return true;
-    }
-    return false;
-}
-
-/* These only run Start-Class on the nested class path. Boot's PropertiesLauncher does more. */
-static bool is_plain_boot_launcher(const char *main_class)
-{
-    return cld_starts_with(main_class, CLD_BOOT_LAUNCHER_PACKAGE) &&
-           (strstr(main_class, ".JarLauncher") || strstr(main_class, ".WarLauncher"));
-}
-
-static bool has_nested_class(const cld_jar *jar, const struct layout *layout, const char *name)
-{
-    char *nested = cld_format("%s%s", layout->classes, name + strspn(name, " "));
-    bool found = cld_jar_has_class(jar, nested);
-    free(nested);
-    return found;
-}
-
-/* Whether java -jar runs code of the archive's own, which knows what to do with the rest. */
-static bool starts_itself(const cld_jar *jar, const struct layout *layout)
-{
-    const char *main_class = jar->manifest.main_class;
-    if (!main_class)
-        return false;
-    if (is_plain_boot_launcher(main_class) && jar->manifest.start_class)
-        return has_outer_classes(jar, layout);
-    return cld_jar_has_class(jar, main_class) ||
-           (jar->manifest.class_path && !has_nested_class(jar, layout, main_class));
-}
-
-/* A plain jar may carry a WEB-INF for an embedded server, so a war must also be called one. */
-static bool is_war(const cld_jar *jar, const char *name)
-{
-    if (!has_extension(name, ".war") || !has_entry_under(jar, war.root))
-        return false;
-    return has_entry_under(jar, war.classes) || has_entry_under(jar, war.libraries[0]) ||
-           !has_outer_classes(jar, &war);
-}
-
-static bool is_boot_jar(const cld_jar *jar)
-{
-    return (has_entry_under(jar, boot_jar.classes) ||
-            (jar->manifest.start_class && has_entry_under(jar, boot_jar.libraries[0]))) &&
-           !has_outer_classes(jar, &boot_jar);
-}
-
-static const struct layout *layout_of(const cld_jar *jar, const char *name)
-{
-    const struct layout *layout = NULL;
-    if (is_war(jar, name))
-        layout = &war;
-    else if (is_boot_jar(jar))
-        layout = &boot_jar;
-    return layout && !starts_itself(jar, layout) ? layout : NULL;
-}
 
 bool cld_is_nested_archive(const cld_jar *jar, const char *name)
 {
-    return layout_of(jar, name) != NULL;
+    return cld_nested_layout_of(jar, name) != NULL;
 }
 
 /* Signatures would not match the repacked jar, and the provider is Boot's own launcher's. */
@@ -114,99 +23,210 @@ static bool is_application_metadata(const char *name)
 {
     static const char *const signatures[] = {".SF", ".RSA", ".DSA", ".EC"};
     for (size_t i = 0; i < CLD_COUNT_OF(signatures); i++)
-        if (has_extension(name, signatures[i]))
+        if (cld_has_extension(name, signatures[i]))
             return false;
-    return cld_starts_with(name, "META-INF/") &&
-           strcmp(name, "META-INF/services/java.nio.file.spi.FileSystemProvider") != 0;
+    return cld_starts_with(name, "META-INF/") && strcmp(name, BOOT_LOADER_SERVICE) != 0;
 }
 
-static cld_status import_classes(cld_import *import, cld_loader_spec *loader, const cld_jar *jar,
-                                 const struct layout *layout, const char *name, cld_error *err)
+struct unpacking {
+    cld_import *import;
+    cld_loader_spec *loader;
+    const cld_jar *jar;
+    const char *name;
+    const cld_nested_layout *layout;
+    bool is_boot; /* Spring Boot's launcher would make its class path, not a servlet container. */
+
+    /* Names, each to the position of its last entry. jansson keeps the order of the first ones. */
+    json_t *classes;
+    json_t *libraries;
+};
+
+static void place(json_t *names, const char *name, size_t position)
+{
+    json_object_set_new_nocheck(names, name, json_integer((json_int_t)position));
+}
+
+static const cld_entry *entry_at(const struct unpacking *self, const json_t *position)
+{
+    return &self->jar->entries[json_integer_value(position)];
+}
+
+static void find_classes(struct unpacking *self)
+{
+    const cld_jar *jar = self->jar;
+    for (size_t i = 0; i < jar->entry_count; i++)
+        if (&jar->entries[i] == jar->manifest_entry ||
+            (self->layout->is_boot_jar && is_application_metadata(jar->entries[i].name)))
+            place(self->classes, jar->entries[i].name, i);
+    size_t prefix = strlen(self->layout->classes);
+    for (size_t i = 0; i < jar->entry_count; i++)
+        if (cld_starts_with(jar->entries[i].name, self->layout->classes) &&
+            jar->entries[i].name[prefix])
+            place(self->classes, jar->entries[i].name + prefix, i);
+}
+
+static bool is_jar_in(const char *folder, const cld_entry *entry)
+{
+    return cld_starts_with(entry->name, folder) && !strchr(entry->name + strlen(folder), '/') &&
+           cld_has_extension(entry->name, ".jar");
+}
+
+static bool is_boot_library(const cld_nested_layout *layout, const cld_entry *entry)
+{
+    for (size_t i = 0; i < CLD_COUNT_OF(layout->libraries) && layout->libraries[i]; i++)
+        if (cld_starts_with(entry->name, layout->libraries[i]))
+            return !cld_entry_is_directory(entry);
+    return false;
+}
+
+/* Boot's launcher takes every file, in the archive's order. classpath.idx is for exploded ones. */
+static void find_libraries(struct unpacking *self)
+{
+    const cld_jar *jar = self->jar;
+    for (size_t i = 0; self->is_boot && i < jar->entry_count; i++)
+        if (is_boot_library(self->layout, &jar->entries[i]))
+            place(self->libraries, jar->entries[i].name, i);
+    for (size_t folder = 0; !self->is_boot && folder < CLD_COUNT_OF(self->layout->libraries);
+         folder++)
+        for (size_t i = 0; i < jar->entry_count; i++)
+            if (is_jar_in(self->layout->libraries[folder], &jar->entries[i]))
+                place(self->libraries, jar->entries[i].name, i);
+}
+
+static cld_status import_classes(struct unpacking *self, cld_error *err)
 {
     cld_jar_writer writer = {0};
-
-    for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count; entry++)
-        if (entry == jar->manifest_entry ||
-            (layout->sees_outer_metadata && is_application_metadata(entry->name)))
-            cld_jar_writer_add_entry(&writer, entry->name, jar, entry);
-
-    size_t prefix = strlen(layout->classes);
-    for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count; entry++)
-        if (cld_starts_with(entry->name, layout->classes) && entry->name[prefix])
-            cld_jar_writer_add_entry(&writer, entry->name + prefix, jar, entry);
-
+    const char *name;
+    json_t *position;
+    json_object_foreach (self->classes, name, position)
+        cld_jar_writer_add_entry(&writer, name, self->jar, entry_at(self, position));
     cld_blob blob;
-    cld_status status = cld_store_add_jar(&blob, import->store, &writer, err);
+    cld_status status = cld_store_add_jar(&blob, self->import->store, &writer, err);
     cld_jar_writer_clear(&writer);
-    return status == CLD_OK ? cld_import_add(loader, name, blob, NULL, err) : status;
+    return status == CLD_OK ? cld_import_add(self->loader, self->name, blob, NULL, err) : status;
 }
 
-/* jansson keeps keys in the order in which they were first set, and that is the search order. */
-static void place_library(json_t *libraries, const char *name, json_t *position)
+static cld_status add_library(struct unpacking *self, const char *name, cld_blob blob,
+                              cld_error *err)
 {
-    json_object_set_new_nocheck(libraries, name, position);
-}
-
-/* Its lines look like: - "BOOT-INF/lib/guava.jar" */
-static cld_status read_order_file(json_t *libraries, const cld_jar *jar, const char *file,
-                                  cld_error *err)
-{
-    const cld_entry *entry = cld_jar_find(jar, file);
-    if (!entry)
-        return CLD_OK;
-    cld_bytes *text = NULL;
-    CLD_TRY(cld_entry_inflate(&text, jar, entry, CLD_MAX_DOCUMENT_BYTES, err));
-    for (char *rest = text->data; strsep(&rest, "\"") && rest;)
-        place_library(libraries, strsep(&rest, "\""), json_null());
-    cld_bytes_release(&text);
+    const cld_jar *library;
+    CLD_TRY(cld_import_open(&library, self->import, &blob, err));
+    CLD_TRY(cld_import_add(self->loader, cld_last_segment(name), blob, self->name, err));
+    self->loader->sources[self->loader->source_count - 1].nested = true;
     return CLD_OK;
 }
 
-static void find_libraries(json_t *libraries, const cld_jar *jar, const char *directory)
+static cld_status import_library(struct unpacking *self, const cld_entry *entry, cld_error *err)
 {
-    for (size_t i = 0; i < jar->entry_count; i++) {
-        const char *name = jar->entries[i].name;
-        if (cld_starts_with(name, directory) && !strchr(name + strlen(directory), '/') &&
-            has_extension(name, ".jar"))
-            place_library(libraries, name, json_integer((json_int_t)i));
+    cld_blob blob;
+    CLD_TRY(cld_store_add_entry(&blob, self->import->store, self->jar, entry, err));
+    cld_status status = add_library(self, entry->name, blob, err);
+    /* A README beside the libraries is no fault, and a JVM passes over it too. */
+    if (status != CLD_CORRUPT || cld_has_extension(entry->name, ".jar"))
+        return status;
+    cld_import_warn(self->import, self->loader, "%s: %s is left out: %s", self->name, entry->name,
+                    err->message);
+    return CLD_OK;
+}
+
+static bool serves_only_boot_launcher(const cld_nested_layout *layout, const char *name)
+{
+    if (cld_starts_with(name, layout->root))
+        return strcmp(name + strlen(layout->root), "classpath.idx") == 0 ||
+               strcmp(name + strlen(layout->root), "layers.idx") == 0;
+    return cld_starts_with(name, CLD_BOOT_LOADER_FOLDER) || strcmp(name, BOOT_LOADER_SERVICE) == 0;
+}
+
+static bool is_left_out(const struct unpacking *self, const cld_entry *entry)
+{
+    const char *name = entry->name;
+    if (cld_entry_is_directory(entry) || cld_starts_with(name, self->layout->classes) ||
+        json_object_get(self->libraries, name) || serves_only_boot_launcher(self->layout, name))
+        return false;
+    /* One of the classes' folder may have taken its name. */
+    const json_t *position = json_object_get(self->classes, name);
+    return !position || strcmp(entry_at(self, position)->name, name) != 0;
+}
+
+/* The examples are to show what matters most. */
+static unsigned rank_of(const char *name)
+{
+    if (strcmp(name, "WEB-INF/web.xml") == 0)
+        return 0;
+    return cld_starts_with(name, "META-INF/") ? 2 : 1;
+}
+
+static void warn_of_left_out_files(const struct unpacking *self)
+{
+    const cld_jar *jar = self->jar;
+    cld_buffer names = {0};
+    size_t count = 0;
+    for (unsigned rank = 0; rank <= 2; rank++)
+        for (const cld_entry *at = jar->entries; at < jar->entries + jar->entry_count; at++)
+            if (rank_of(at->name) == rank && is_left_out(self, at) && count++ < NAMED_EXAMPLES)
+                cld_buffer_printf(&names, "%s%.150s", names.size ? ", " : "", at->name);
+    if (count > NAMED_EXAMPLES)
+        cld_buffer_printf(&names, " and %zu more", count - NAMED_EXAMPLES);
+    if (count > 0)
+        cld_import_warn(self->import, self->loader,
+                        "%s: only its classes and libraries are served, and not %s; move what "
+                        "the application needs to %s",
+                        self->name, names.data, self->layout->classes);
+    cld_buffer_clear(&names);
+}
+
+/* The first source stands for the archive, and brings its manifest, so it cannot follow suit. */
+static void warn_of_early_library(const struct unpacking *self)
+{
+    const cld_entry *classes = cld_jar_find(self->jar, self->layout->classes);
+    for (const cld_entry *entry = self->jar->entries; classes && entry < classes; entry++) {
+        if (json_object_get(self->libraries, entry->name)) {
+            cld_import_warn(self->import, self->loader,
+                            "%s: its classes are searched first, though Spring Boot's launcher "
+                            "would search %s before them",
+                            self->name, entry->name);
+            return;
+        }
     }
 }
 
-static cld_status import_library(cld_import *import, cld_loader_spec *loader, const cld_jar *outer,
-                                 const cld_entry *entry, const char *via, cld_error *err)
+static cld_status unpack(struct unpacking *self, cld_error *err)
 {
-    cld_blob blob;
-    const cld_jar *library;
-    CLD_TRY(cld_store_add_entry(&blob, import->store, outer, entry, err));
-    CLD_TRY(cld_import_open(&library, import, &blob, err));
-    CLD_TRY(cld_import_add(loader, cld_last_segment(entry->name), blob, via, err));
-    loader->sources[loader->source_count - 1].nested = true;
+    find_classes(self);
+    find_libraries(self);
+    CLD_TRY(import_classes(self, err));
+    const char *library;
+    json_t *position;
+    json_object_foreach (self->libraries, library, position)
+        if (import_library(self, entry_at(self, position), err) != CLD_OK)
+            return cld_fail_in(err, "%s", library);
+
+    if (cld_has_outer_classes(self->jar, self->layout))
+        cld_import_warn(
+            self->import, self->loader,
+            "%s is a war, so its classes outside %s are left out; to use it as a jar, name it .jar",
+            self->name, self->layout->classes);
+    warn_of_left_out_files(self);
+    if (self->is_boot)
+        warn_of_early_library(self);
+    cld_advise_on_checksums(self->import, self->loader, self->name, self->jar);
     return CLD_OK;
 }
 
 cld_status cld_import_nested(cld_import *import, cld_loader_spec *loader, const cld_jar *jar,
                              const char *name, cld_error *err)
 {
-    const struct layout *layout = layout_of(jar, name);
-    CLD_TRY(import_classes(import, loader, jar, layout, name, err));
-    if (has_outer_classes(jar, layout))
-        cld_import_warn(
-            import, loader,
-            "%s is a war, so its classes outside %s are left out; to use it as a jar, name it .jar",
-            name, layout->classes);
-
-    json_t *libraries = json_object(), *position;
-    cld_status status = read_order_file(libraries, jar, layout->order_file, err);
-    for (size_t i = 0; i < CLD_COUNT_OF(layout->libraries) && layout->libraries[i]; i++)
-        find_libraries(libraries, jar, layout->libraries[i]);
-    const char *library;
-    json_object_foreach (libraries, library, position) {
-        if (status != CLD_OK || json_is_null(position))
-            continue;
-        const cld_entry *entry = &jar->entries[json_integer_value(position)];
-        if (import_library(import, loader, jar, entry, name, err) != CLD_OK)
-            status = cld_fail_in(err, "%s", library);
-    }
-    json_decref(libraries);
+    const cld_nested_layout *layout = cld_nested_layout_of(jar, name);
+    struct unpacking self = {.import = import,
+                             .loader = loader,
+                             .jar = jar,
+                             .name = name,
+                             .layout = layout,
+                             .is_boot = layout->is_boot_jar || jar->manifest.start_class,
+                             .classes = json_object(),
+                             .libraries = json_object()};
+    cld_status status = unpack(&self, err);
+    json_decref(self.classes);
+    json_decref(self.libraries);
     return status;
 }

@@ -197,11 +197,6 @@ class Bundles(PathScenario):
         self.assertServes(server.get("/ns/default/app/who.txt"), "own")
         self.assertEqual(server.get("/ns/default/app/shop/Cart.class").headers["Classd-Source"], "z.jar")
 
-    def test_a_boot_jars_index_orders_its_libraries(self):
-        index = ("BOOT-INF/classpath.idx", '- "BOOT-INF/lib/a.jar"\n- "BOOT-INF/lib/z.jar"\n')
-        server = self.site.serve(self.site.write("shop.jar", self.boot_jar([index])))
-        self.assertEqual(server.source_names(), ["shop.jar", "a.jar", "z.jar"])
-
     def test_an_archive_that_starts_itself_or_only_carries_such_folders_stays_whole_also_as_an_upload(self):
         boot = "org.springframework.boot.loader."
         web, inner = {"WEB-INF/classes/who.txt": "web"}, {"BOOT-INF/classes/who.txt": "", "BOOT-INF/lib/a.jar": jar({})}
