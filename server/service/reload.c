@@ -237,7 +237,14 @@ static void reload_configuration(struct reloader *reloader)
     if (read_config(&config, reloader, &err) != CLD_OK) {
         report_refusal(reloader, &err);
         config_clear(&config);
-        log_line("info", "reload is over; the last good configuration stays");
+        bool has_rules =
+            config_salvage_rules(&config.rules, reloader->invocation, &reloader->service->access);
+        if (has_rules) {
+            reloader->was_decided = true;
+            access_set(&reloader->service->access, &config.rules);
+        }
+        log_line("info", "reload is over; the last good configuration stays, %s",
+                 has_rules ? "but for who may read and publish" : "with its tokens");
         return;
     }
     /* Removing the last token must close the door, and not open it. */
