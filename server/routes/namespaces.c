@@ -47,6 +47,8 @@ static const char *list_for(struct request *request, struct namespace *ns)
 
 enum need list_namespaces(struct request *request)
 {
+    if (!request->may_block)
+        return NEEDS_THREAD;
     struct catalog *catalog = request->service->catalog;
     cld_list names = {0};
     catalog_names(&names, catalog);
