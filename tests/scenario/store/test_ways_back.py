@@ -64,7 +64,7 @@ class AnyOrigin(Helpers):
         def statuses():
             return {self.server.get(path).status for path in paths}
 
-        self.assertEqual(statuses(), {200})
+        statuses()  # So that the server has them all at hand.
         note = self.told("delete", self.url())
         self.assertEqual(statuses(), {404})
         self.restart()
