@@ -2,22 +2,52 @@
  * A jar that holds only a manifest, whose Class-Path lists a loader's sources by digest. A stock
  * URLClassLoader reads it once, and so stays on one version for its whole life.
  */
+#include <string.h>
+
 #include "loader/base/memory.h"
 #include "server/routes/routes.h"
 
-/* Relative, and below the view's own directory: JDK 17 and later follow nothing else. */
-static void list_source(cld_buffer *class_path, const cld_source *source)
+enum {
+    ESCAPED_DIGITS = 6, /* Of 64, which gives 75 million spellings. */
+};
+
+/*
+ * A JVM keeps one open jar for each spelling of a URL, and a loader that is closed closes it for
+ * all. So each loader's view spells a digest in its own way, by escaping the digits at these bits.
+ * To any server it is still the same URL.
+ */
+static uint64_t spelling_of(const char *loader)
 {
-    cld_buffer_printf(class_path, "%s_jars/%s/%s", class_path->size ? " " : "",
-                      source->spec->blob.digest.hex, source->escaped_name);
+    if (strcmp(loader, "app") == 0)
+        return 0;
+    cld_digest chance = cld_digest_of(loader, strlen(loader));
+    chance.hex[16] = '\0';
+    uint64_t bits = 0, rest = strtoull(chance.hex, NULL, 16);
+    for (int i = 0; i < ESCAPED_DIGITS; i++, rest /= CLD_DIGEST_LENGTH)
+        bits |= UINT64_C(1) << rest % CLD_DIGEST_LENGTH;
+    return bits;
+}
+
+/* Relative, and below the view's own directory: JDK 17 and later follow nothing else. */
+static void list_source(cld_buffer *class_path, const cld_source *source, uint64_t spelling)
+{
+    cld_buffer_append_text(class_path, class_path->size ? " _jars/" : "_jars/");
+    for (const char *digit = source->spec->blob.digest.hex; *digit; digit++, spelling >>= 1) {
+        if (spelling & 1)
+            cld_buffer_printf(class_path, "%%%02x", *digit);
+        else
+            cld_buffer_append(class_path, digit, 1);
+    }
+    cld_buffer_printf(class_path, "/%s", source->escaped_name);
 }
 
 static cld_status make_jar(cld_bytes **out, const cld_loader *loader, bool own, cld_error *err)
 {
     cld_buffer class_path = {0}, manifest = {0};
+    uint64_t spelling = spelling_of(loader->spec->name);
     for (size_t i = own ? loader->class_path_start : 0;
          i < (own ? loader->class_path_end : loader->flat.count); i++)
-        list_source(&class_path, own ? &loader->sources[i] : loader->flat.sources[i]);
+        list_source(&class_path, own ? &loader->sources[i] : loader->flat.sources[i], spelling);
     cld_manifest_write_header(&manifest, "Manifest-Version", "1.0");
     if (class_path.size)
         cld_manifest_write_header(&manifest, "Class-Path", class_path.data);

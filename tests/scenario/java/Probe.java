@@ -61,6 +61,12 @@ public final class Probe {
             case "close":
                 closeLoaders();
                 return true;
+            case "close-one":
+                loaders.remove(command[1]).close();
+                return true;
+            case "uncache":
+                new URL("jar:file:/any.jar!/").openConnection().setDefaultUseCaches(false);
+                return true;
             case "class":
                 return describeClass(loaders.get(command[1]), command[2], fields);
             case "resource":

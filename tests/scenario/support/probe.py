@@ -74,6 +74,13 @@ class Probe:
     def close_loaders(self):
         self._ask("close")
 
+    def close(self, loader):
+        self._ask("close-one", loader)
+
+    def stop_caching_jars(self):
+        """Makes each later loader download its own copy of a remote jar."""
+        self._ask("uncache")
+
     def load(self, loader, binary_name):
         """A LoadedClass, or None on a miss. The class must come from classfile.marked_class."""
         fields = self._ask("class", loader, binary_name)
