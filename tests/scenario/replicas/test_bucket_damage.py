@@ -2,6 +2,7 @@
 
 import json
 import random
+import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +11,7 @@ from support.bucket import BucketScenario
 from support.origins import long_history
 from support.paths import is_sanitized
 from support.publishing import ADMIN, Publisher, description, release, sha256
-from support.s3_proxy import Held, S3Proxy, cut_short, s3_error
+from support.s3_proxy import S3Proxy, cut_short, s3_error
 
 V1, LIB = release("v1"), jar({"lib.txt": "lib"})
 PAGE_ENTRIES = 256
@@ -19,6 +20,21 @@ PAGE_ENTRIES = 256
 def spoilt(data):
     middle = len(data) // 2
     return data[:middle] + bytes(byte ^ 0xFF for byte in data[middle:middle + 4]) + data[middle + 4:]
+
+
+class EndlessDownload:
+    """Wrong bytes that keep coming, and so never time out, until the test ends them."""
+
+    def __init__(self):
+        self.arrived, self.released = threading.Event(), threading.Event()
+
+    def __call__(self, exchange):
+        exchange.send_response(200)
+        exchange.send_header("Connection", "close")
+        exchange.end_headers()
+        self.arrived.set()
+        while not self.released.wait(0.05):
+            exchange.wfile.write(bytes(100))
 
 
 class DamageScenario(BucketScenario):
@@ -56,6 +72,20 @@ class Verifying(DamageScenario):
         for digest in (sha256(V1), sha256(startup), first, *self.record()["pages"]):
             self.assertIn(f"blobs/shop/{digest}.0", keys)
         return a, keys
+
+    def test_four_changed_bytes_in_a_jar_are_named_and_mended(self):
+        a = self.replica("a")
+        a.shop.publish(V1)
+        self.spoil(*self.keys_of(sha256(V1)))
+        done = self.command("verify", a, "")
+        self.assertEqual((self.damaged_keys(), done.returncode), ([], 0))
+        self.assertMentions(done.stdout, "shop: ok", f"mended: blob {sha256(V1)} (shop.jar in snapshot")
+
+    def test_a_fresh_replica_names_a_record_that_it_cannot_read(self):
+        self.s3("PUT", "records/shop.json", "{")
+        done = self.command("verify", self.replica("fresh"), "")
+        self.assertMentions(done.stdout + done.stderr, "records/shop.json", "unreadable")
+        self.assertEqual(done.returncode, 1)
 
     def test_four_changed_bytes_in_any_kind_of_blob_are_named_and_mended_from_the_copy(self):
         a, keys = self.with_every_kind_of_blob()
@@ -95,6 +125,16 @@ class Verifying(DamageScenario):
         self.assertNames(report["mended"], *damaged, "this replica's copy")
         self.assertEqual(self.version(a), "v1")
 
+    def test_a_jar_that_is_in_use_while_its_copy_is_mended_is_served_from_the_sound_bytes(self):
+        a = self.replica("a")
+        content = random.Random(1).randbytes(2 << 20)  # Too large for the cache of entries.
+        a.shop.publish(data := jar([Entry("stored", content, STORED)]))
+        self.assertEqual(sha256(a.get("/ns/shop/app/stored").body), sha256(content))
+        with open(self.site.folder / f"a/namespaces/shop/blobs/{sha256(data)}", "r+b") as copy:
+            copy.write(spoilt(data))
+        self.assertNames(self.verify(a)["mended"], "this replica's copy")
+        self.assertEqual(sha256(a.get("/ns/shop/app/stored").body), sha256(content))
+
     def test_bytes_that_rot_on_the_services_own_disk_are_mended(self):
         a = self.replica("a")
         content = random.Random(1).randbytes(1000)
@@ -125,16 +165,18 @@ class Verifying(DamageScenario):
         # With a blob that nothing can mend, it reads a second time, to be sure.
         self.spoil(*self.keys_of(sha256(V1)))
         self.site.write(f"a/namespaces/shop/blobs/{sha256(V1)}", "rot")
-        downloads = Held(), Held()
+        downloads = EndlessDownload(), EndlessDownload()
         proxy.on("GET", f"blobs/shop/{sha256(V1)}", *downloads)
         client = self.enterContext(a.connect())
         report = self.enterContext(ThreadPoolExecutor(1)).submit(Publisher(client).call, "POST", "/verify")
+        for download in downloads:
+            self.addCleanup(download.released.set)
         for download, mark in zip(downloads, ("v2", "v3")):
             self.assertTrue(download.arrived.wait(60))
             a.shop.publish_all({"shop.jar": release(mark)})
             if download is downloads[-1]:
                 a.shop.call("POST", "/gc")
-            download.release()
+            download.released.set()
         self.assertEqual((report.result()["problems"], report.result()["mended"], self.keys_of(sha256(V1))),
                          ([], [], []))
 

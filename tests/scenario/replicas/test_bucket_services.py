@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 import os
+import resource
 import socket
 import subprocess
 from pathlib import Path
@@ -14,6 +15,7 @@ from support.bucket import BucketScenario
 from support.metrics import metrics
 from support.publishing import ADMIN, Publisher, release, sha256
 from support.s3_proxy import Exchange, S3Proxy, s3_error
+from support.server import wait_until
 
 REFUSED = s3_error(412, "PreconditionFailed")
 
@@ -133,6 +135,29 @@ class Connecting(BucketScenario):
         silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         endpoint = f"https://127.0.0.1:{silent.getsockname()[1]}"
         self.assertIn("Timeout", self.refusal("--store", self.store, env=self.variables(AWS_ENDPOINT_URL=endpoint)))
+
+    def test_a_request_waits_for_a_descriptor_to_reach_the_bucket_with(self):
+        def hang_up(exchange):
+            exchange.close_connection = True
+            reply = exchange.forward()
+            tags = [("ETag", tag) for tag in reply.headers.get_all("ETag", [])]
+            exchange.answer(reply.status, [("Connection", "close"), *tags], reply.body)
+
+        proxy = S3Proxy(self.minio.port, self.addCleanup)
+        proxy.otherwise = hang_up
+        a, b = self.replica("a"), self.replica("b", through=proxy)
+        client = self.enterContext(b.connect())
+        self.assertEqual(client.request("GET", "/healthz").status, 200)
+        limits = resource.prlimit(b.process.pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(b.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        try:
+            a.shop.publish(release("v1"))
+            client.send("GET", "/ns/shop/app/version.txt")
+            wait_until(lambda: "waits for a descriptor" in b.stderr or "does not answer" in b.stderr, "it to starve")
+        finally:
+            resource.prlimit(b.process.pid, resource.RLIMIT_NOFILE, limits)
+        self.assertServes(client.receive(), "v1")
+        self.assertEqual(metrics(b)["classd_bucket_failures_total"], 0)
 
 
 class Moving(BucketScenario):
