@@ -304,7 +304,7 @@ static cld_status make_attempt(struct attempt *attempt)
      * our refusal would fail each later request on this handle.
      */
     connection_give_back(&attempt->connection, s3->connections, !call->upload || status == CLD_OK);
-    if (attempt->hasher)
+    if (call->hashed)
         *call->hashed = cld_hasher_finish(&attempt->hasher);
     curl_slist_free_all(headers);
 
