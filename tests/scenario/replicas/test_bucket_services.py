@@ -28,6 +28,10 @@ def is_quoted(tag):
     return tag and tag.startswith('"')
 
 
+def content_md5(body):
+    return base64.b64encode(hashlib.md5(body).digest()).decode()
+
+
 class ServiceScenario(BucketScenario):
     def setUp(self):
         super().setUp()
@@ -84,14 +88,27 @@ class Conditions(ServiceScenario):
 class Amazon(ServiceScenario):
     def test_object_lock_gets_a_checksum_with_every_put(self):
         def serve(exchange):
-            right = base64.b64encode(hashlib.md5(exchange.body).digest()).decode()
-            lacks = exchange.command == "PUT" and exchange.headers["Content-MD5"] != right
+            lacks = exchange.command == "PUT" and exchange.headers["Content-MD5"] != content_md5(exchange.body)
             (s3_error(400, "InvalidRequest") if lacks else Exchange.pass_on)(exchange)
 
         self.proxy.otherwise = serve
         a = self.replica("a", through=self.proxy)
         self.assertTakesChanges(a)
         a.shop.publish(jar({"large": os.urandom(100_000)}), "large.jar")
+
+    def test_a_bucket_under_minios_object_lock_is_changed_collected_and_mended(self):
+        self.bucket += "-locked"
+        self.store = f"s3://{self.bucket}/team/classd"
+        rule = (b"<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled><Rule><DefaultRetention>"
+                b"<Mode>COMPLIANCE</Mode><Days>1</Days></DefaultRetention></Rule></ObjectLockConfiguration>")
+        self.minio.call("PUT", self.bucket, headers=["x-amz-bucket-object-lock-enabled: true"])
+        self.minio.call("PUT", f"{self.bucket}?object-lock=", rule, [f"Content-MD5: {content_md5(rule)}"])
+        a = self.replica("a", "--retention-days", 0)
+        self.assertTakesChanges(a)
+        self.assertEqual(a.shop.call("POST", "/gc")["blobs"], 2)
+        [key] = self.keys_of(sha256(release("v1")))
+        self.minio.call("PUT", f"{self.bucket}/team/classd/{key}", b"rot", [f"Content-MD5: {content_md5(b'rot')}"])
+        self.assertEqual((a.shop.call("POST", "/verify")["ok"], self.s3("GET", key)), (True, release("v1")))
 
     def test_a_403_for_a_missing_key_names_the_permission_to_list(self):
         def serve(exchange):

@@ -55,13 +55,14 @@ class Minio:
             self.process.wait()
             self.process = None
 
-    def call(self, method, path, body=b""):
+    def call(self, method, path, body=b"", headers=()):
         """The body of the answer. The path may hold one of curl's ranges, like [1-9]."""
         upload = self._folder / "upload"
         upload.write_bytes(as_bytes(body))
         return subprocess.run(
             ["curl", "-sSf", "--noproxy", "*", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", f"{KEY_ID}:{SECRET}",
              "-H", f"x-amz-content-sha256: {hashlib.sha256(as_bytes(body)).hexdigest()}",
+             *(f"-H{header}" for header in headers),
              *(["-T", upload] if body else ["-X", method]), f"http://127.0.0.1:{self.port}/{path}"],
             stdout=subprocess.PIPE, check=True, timeout=2 * TIMEOUT).stdout
 
