@@ -129,11 +129,11 @@ class Following(BucketScenario):
         with ThreadPoolExecutor(20) as pool:
             self.assertEqual(sorted(pool.map(publish, range(1, 21))), [200] + [412] * 19)
 
-    def test_a_deleted_namespace_goes_everywhere_and_can_come_back(self):
+    def test_a_purged_namespace_goes_everywhere_and_can_come_back(self):
         a, b = self.replica("a"), self.replica("b")
         a.shop.publish(release("v1"))
         self.await_version(b, "v1")
-        b.shop.call("DELETE")
+        b.shop.call("DELETE", "?purge=true")
         self.assertEqual((self.blob_keys(), self.record()["history"]), (set(), []))
         self.await_version(a, 404)
         self.assertEqual(a.api("namespaces"), {"namespaces": []})
