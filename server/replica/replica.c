@@ -97,7 +97,7 @@ cld_status replica_complete(struct namespace *ns, cld_error *err)
 
     cld_status fetched = fetch_each(ns, &ids, err);
     if (fetched == CLD_OK)
-        fetched = origin_fetch(ns->origin, &attached, err);
+        fetched = ns->origin->kind->fetch(ns->origin, &attached, err);
     cld_list_clear(&attached);
     cld_list_clear(&ids);
     CLD_TRY(reopen_current(ns, err));

@@ -229,8 +229,7 @@ static const char *advice_on(const struct s3_fault *fault, const struct s3_call 
         return "; the credentials need s3:ListBucket on the bucket";
     if (strcmp(call->method, "GET") == 0)
         return "; the credentials need s3:GetObject, and s3:ListBucket on the bucket, without "
-               "which "
-               "a missing key is a 403 too";
+               "which a missing key is a 403 too";
     return call->upload ? "; the credentials need s3:PutObject"
                         : "; the credentials need s3:DeleteObject";
 }
