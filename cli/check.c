@@ -19,8 +19,7 @@ static cld_status check_snapshot(json_t **report, const cld_snapshot *snapshot, 
 {
     if (loader)
         CLD_TRY(cld_snapshot_require_loader(&options->loader, snapshot, loader, err));
-    return cld_check(report, snapshot, options, err) == CLD_OK ? CLD_OK
-                                                               : cld_fail_in(err, "JAVA_HOME");
+    return cld_check(report, snapshot, options, err);
 }
 
 /* Replaces the report of a server without a JDK, which has passed every reference to one. */

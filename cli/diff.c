@@ -85,8 +85,8 @@ static cld_status compare_here(json_t **report, struct arguments *arguments,
             status = cld_snapshot_require_loader(
                 &sides[i].loader, snapshots[i], remotes[i].loader ? remotes[i].loader : "app", err);
     }
-    if (status == CLD_OK && cld_diff(report, sides[0], sides[1], options, err) != CLD_OK)
-        status = cld_fail_in(err, "JAVA_HOME");
+    if (status == CLD_OK)
+        status = cld_diff(report, sides[0], sides[1], options, err);
     for (size_t i = 0; i < SIDES; i++)
         cld_snapshot_release(&snapshots[i]);
     local_close(&local);

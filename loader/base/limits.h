@@ -34,6 +34,11 @@
 /* Inflated. Names beyond it are left out of the pack. */
 #define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
 
+/* What a check keeps of its classes. A server's checks have the lower limits. */
+#define CLD_MAX_CHECK_BYTES (SIZE_MAX > UINT32_MAX ? 3 * CLD_GIB : CLD_GIB)
+#define CLD_MAX_SHARED_CHECK_BYTES (320 * CLD_MIB)
+#define CLD_MAX_CHECKED_CLASSES 250000
+
 #define CLD_MAX_NAMESPACES 10000
 #define CLD_MAX_RECORD_BYTES (64 * CLD_MIB)
 #define CLD_MAX_HISTORY 50000

@@ -1,7 +1,10 @@
 #include "loader/check/check.h"
 
+#include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/check/checker.h"
@@ -13,6 +16,15 @@ struct run {
     size_t class_count;
 };
 
+/* The last under its name, so that each name is met once. */
+static bool is_class_to_check(const cld_loader *loader, const cld_candidate *candidate)
+{
+    const char *resource = cld_candidate_name(candidate);
+    return !candidate->next && candidate->source >= loader->jdk_count &&
+           cld_ends_with(resource, ".class") && !cld_starts_with(resource, "META-INF/") &&
+           !cld_ends_with(resource, "module-info.class");
+}
+
 static void gather_classes(struct run *run, const cld_loader *loader)
 {
     cld_list names = {0};
@@ -20,9 +32,7 @@ static void gather_classes(struct run *run, const cld_loader *loader)
     for (uint32_t i = loader->index.candidate_count; i > 0; i--) {
         const cld_candidate *candidate = &loader->index.candidates[i];
         const char *resource = cld_candidate_name(candidate);
-        if (candidate->next || candidate->source < loader->jdk_count ||
-            !cld_ends_with(resource, ".class") || cld_starts_with(resource, "META-INF/") ||
-            cld_ends_with(resource, "module-info.class"))
+        if (!is_class_to_check(loader, candidate))
             continue;
         copies[names.count] = (cld_copy){&loader->sources[candidate->source], candidate->entry};
         cld_list_adopt(&names, cld_must(strndup(resource, strlen(resource) - strlen(".class"))));
@@ -75,25 +85,34 @@ static void visit_files(struct run *run, const cld_loader *loader)
 static void find_faults(struct run *run)
 {
     cld_checker *checker = &run->checker;
+    const cld_arena *arena = &checker->table.arena;
     each_in_scope(run, visit_main);
     each_in_scope(run, gather_classes);
     each_in_scope(run, visit_start);
-    for (size_t i = 0; i < run->class_count; i++)
-        if (!cld_role_of(checker, run->classes[i]->source->loader)->start)
+    for (size_t i = 0; i < run->class_count && !cld_arena_is_full(arena); i++)
+        if (!cld_role_of(checker, run->classes[i]->source->loader)->start) {
             cld_reach_everything_in(&run->walk, run->classes[i]);
+            cld_reach_follow_pending(&run->walk);
+        }
     /* A provider may ask for further services. */
     cld_reach_follow_pending(&run->walk);
-    do
+    do {
+        for (size_t i = 0; i < run->class_count; i++)
+            cld_find_service_loads(checker, run->classes[i]);
         each_in_scope(run, visit_services);
-    while (cld_reach_follow_pending(&run->walk));
+    } while (cld_reach_follow_pending(&run->walk));
 
-    for (size_t i = 0; i < run->class_count; i++) {
+    for (size_t i = 0; i < run->class_count && !cld_arena_is_full(arena); i++) {
         cld_check_declaration(checker, run->classes[i]);
-        if (run->classes[i]->condition == CLD_SOUND)
+        if (run->classes[i]->condition == CLD_SOUND) {
             cld_check_references(checker, run->classes[i]);
+            cld_check_verification(checker, run->classes[i]);
+            cld_check_service_loads(checker, run->classes[i]);
+        }
         cld_list_clear(&checker->scratch);
     }
-    each_in_scope(run, visit_files);
+    if (!cld_arena_is_full(arena))
+        each_in_scope(run, visit_files);
 }
 
 static json_t *describe_jdk(const struct run *run)
@@ -122,12 +141,51 @@ static json_t *make_report(const struct run *run)
                   "ignored", (json_int_t)run->checker.findings.ignored, "findings", findings));
 }
 
+#define WAY_OUT "; check one loader at a time, or the files with classd check"
+
+static cld_status check_class_count(const cld_snapshot *snapshot, const cld_loader_role *roles,
+                                    cld_error *err)
+{
+    size_t count = 0;
+    for (const cld_loader_role *role = roles; role < roles + snapshot->loader_count; role++)
+        for (uint32_t i = 1; role->is_in_scope && i <= role->loader->index.candidate_count; i++)
+            count += is_class_to_check(role->loader, &role->loader->index.candidates[i]);
+    if (count <= CLD_MAX_CHECKED_CLASSES)
+        return CLD_OK;
+    return cld_fail(err, CLD_TOO_LARGE,
+                    "these are %zu classes, and a server checks at most %d" WAY_OUT, count,
+                    CLD_MAX_CHECKED_CLASSES);
+}
+
+/* The table, and so nearly all the memory, is gone again when this returns. */
+static cld_status check_with_table(json_t **report, struct run *run, const cld_snapshot *snapshot,
+                                   cld_error *err)
+{
+    const cld_check_options *options = run->checker.options;
+    cld_class_table *table = run->walk.table = run->walk.probes.table = &run->checker.table;
+    uint64_t limit = options->turn ? CLD_MAX_SHARED_CHECK_BYTES : CLD_MAX_CHECK_BYTES;
+    cld_status status =
+        cld_class_table_open(table, snapshot, options->jdk_home, options->java, limit, err);
+    if (status == CLD_OK) {
+        cld_class_table_read_modules(table);
+        find_faults(run);
+        if (cld_arena_is_full(&table->arena))
+            status =
+                cld_fail(err, CLD_TOO_LARGE,
+                         "these classes take more than the %" PRIu64 " MiB that a check may use%s",
+                         limit / CLD_MIB, options->turn ? WAY_OUT : "");
+        else
+            *report = make_report(run);
+    }
+    cld_class_table_close(table);
+    return status;
+}
+
 cld_status cld_check(json_t **report, const cld_snapshot *snapshot,
                      const cld_check_options *options, cld_error *err)
 {
     struct run run = {.checker = {.options = options, .mains = json_object()}};
     cld_checker *checker = &run.checker;
-    run.walk.table = &checker->table;
     checker->findings = (cld_findings){.ignore = &options->ignore, .by_key = json_object()};
     checker->roles = cld_alloc_zeroed(snapshot->loader_count, sizeof *checker->roles);
     for (size_t i = 0; i < snapshot->loader_count; i++)
@@ -136,14 +194,16 @@ cld_status cld_check(json_t **report, const cld_snapshot *snapshot,
     for (const cld_loader *level = options->loader; level; level = level->parent)
         checker->roles[level - snapshot->loaders].is_in_scope = true;
 
-    cld_status status =
-        cld_class_table_open(&checker->table, snapshot, options->jdk_home, options->java, err);
+    cld_status status = options->turn ? check_class_count(snapshot, checker->roles, err) : CLD_OK;
     if (status == CLD_OK) {
-        cld_class_table_read_modules(&checker->table);
-        find_faults(&run);
-        *report = make_report(&run);
+        if (options->turn)
+            pthread_mutex_lock(options->turn);
+        status = check_with_table(report, &run, snapshot, err);
+        if (options->turn) {
+            malloc_trim(0); /* Or each thread that has had a turn would keep what it freed. */
+            pthread_mutex_unlock(options->turn);
+        }
     }
-    cld_class_table_close(&checker->table);
     cld_list_clear(&checker->scratch);
     json_decref(checker->findings.by_key);
     json_decref(checker->mains);

@@ -55,6 +55,8 @@ json_t *cld_fault_at(cld_checker *checker, const cld_site *site, cld_finding_kin
 
 /* The cure for two jars that were built against different versions of each other. */
 void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class *other);
+/* The same, unless a package is split between two loaders. */
+void cld_cure_access(json_t *finding, const cld_site *site, const cld_class *owner);
 
 /* starts.c. The first visits every loader in scope, parents first, before the others are called. */
 void cld_find_main(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader);
@@ -73,6 +75,9 @@ void cld_check_module_access(cld_checker *checker, const cld_site *site, const c
 
 /* references.c */
 
+/* Returns the finding to word further, unless it is about a whole package. */
+json_t *cld_report_missing_class(cld_checker *checker, const cld_site *site, const char *name);
+
 /* Reports a class that is missing or out of bounds. Returns `found` if it can be looked into. */
 cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site, const char *name,
                                      cld_class *found);
@@ -81,8 +86,18 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
 void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cld_found found);
 void cld_check_references(cld_checker *checker, cld_class *type);
 
+/* verifier.c */
+void cld_check_verification(cld_checker *checker, cld_class *type);
+
+/* lambdas.c. For a call site. */
+void cld_check_lambda(cld_checker *checker, const cld_site *site, cld_reference call_site);
+
 /* declarations.c */
 void cld_check_declaration(cld_checker *checker, cld_class *type);
+
+/* service_loads.c. The first notes in each service how surely the class asks for it. */
+void cld_find_service_loads(cld_checker *checker, cld_class *type);
+void cld_check_service_loads(cld_checker *checker, cld_class *type);
 
 /* services.c. The first makes roots of the providers of services that reachable code asks for. */
 void cld_reach_services(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader);

@@ -1,5 +1,6 @@
 #include "loader/check/class_table.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -7,16 +8,17 @@
 #include "loader/base/limits.h"
 #include "loader/base/parallel.h"
 #include "loader/base/table.h"
-#include "loader/format/descriptor.h"
 
 enum {
     MAX_INHERITANCE_DEPTH = 256,
     MAX_SUPERTYPES = 4096,
     OBJECT_STAND_IN = 0,
     OPAQUE_STAND_IN = 1,
-    RECENT_FINDS = 16384,
+    RECENT_FIND_BITS = 15,
     MAX_READERS = 4,
     CLASSES_PER_READER = 256,
+    /* A larger class may take much memory to parse, so such classes are read one at a time. */
+    MAX_READ_AHEAD_BYTES = 512 * 1024,
 };
 
 /* One jar may be a source of two loaders, and then defines each class twice. */
@@ -26,13 +28,14 @@ struct place {
 
 /* Most references are to a few thousand classes, and this spares them three tables. */
 struct cld_recent_find {
+    const char *name;
     const cld_loader *asked;
     cld_class *found;
 };
 
 struct cld_class_slot {
+    cld_class type; /* First, so that a class leads to its place. */
     struct place place;
-    cld_class type;
     UT_hash_handle hh;
 };
 
@@ -49,7 +52,7 @@ bool cld_is_interface(const cld_class *type)
     return type->file.access & CLD_ACC_INTERFACE;
 }
 
-static void inherit(cld_class *type, const cld_class *parent, bool interfaces, unsigned long mark)
+static void inherit(cld_class *type, const cld_class *parent, bool interfaces, uint32_t mark)
 {
     for (size_t i = 0; parent && i < parent->supertype_count; i++) {
         cld_class *ancestor = parent->supertypes[i];
@@ -61,7 +64,7 @@ static void inherit(cld_class *type, const cld_class *parent, bool interfaces, u
         ancestor->mark = mark;
         type->is_complete &= type->supertype_count < MAX_SUPERTYPES;
         if (type->supertype_count < MAX_SUPERTYPES)
-            *CLD_PUSH(type->supertypes, type->supertype_count) = ancestor;
+            type->supertypes[type->supertype_count++] = ancestor;
     }
 }
 
@@ -69,7 +72,7 @@ static cld_class *find_supertype(cld_class_table *table, cld_class *type, const 
 {
     cld_class *parent = NULL;
     if (table->depth++ < MAX_INHERITANCE_DEPTH)
-        parent = cld_class_table_find(table, type->loader, name);
+        parent = cld_class_table_target(table, type, name);
     table->depth--;
     if (parent && parent->is_linking) {
         type->is_circular = parent->is_circular = true;
@@ -79,41 +82,86 @@ static cld_class *find_supertype(cld_class_table *table, cld_class *type, const 
     return parent;
 }
 
-static void link_supertypes(cld_class_table *table, cld_class *type)
+static void list_supertypes(cld_class_table *table, cld_class *type, cld_class *const *interfaces)
 {
-    *CLD_PUSH(type->supertypes, type->supertype_count) = type;
-    type->is_complete = type->condition == CLD_SOUND;
-    type->runs = cld_alloc_zeroed(type->file.member_count, 2);
-    type->is_called = type->runs + type->file.member_count;
-    if (type->condition != CLD_SOUND)
-        return;
-
-    size_t count = type->file.interface_count;
-    cld_class **interfaces = cld_alloc_zeroed(count, sizeof(cld_class *));
-    type->is_linking = true;
-    type->super = type->file.super ? find_supertype(table, type, type->file.super) : NULL;
-    for (size_t i = 0; i < count; i++)
-        interfaces[i] = find_supertype(table, type, type->file.interfaces[i]);
-    type->is_linking = false;
-
-    unsigned long mark = type->mark = ++table->marks;
+    cld_class *listed[MAX_SUPERTYPES];
+    listed[0] = type;
+    type->supertypes = listed;
+    uint32_t mark = type->mark = ++table->marks;
     inherit(type, type->super, false, mark);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < type->file.interfaces.count; i++)
         inherit(type, interfaces[i], true, mark);
     inherit(type, type->super, true, mark);
+    type->supertypes = cld_arena_alloc(&table->arena, type->supertype_count, sizeof(cld_class *));
+    memcpy(type->supertypes, listed, type->supertype_count * sizeof(cld_class *));
+}
+
+static void link_supertypes(cld_class_table *table, cld_class *type)
+{
+    size_t count = type->condition == CLD_SOUND ? type->file.interfaces.count : 0;
+    cld_class **interfaces = cld_alloc_zeroed(type->file.interfaces.count, sizeof(cld_class *));
+    type->supertype_count = 1;
+    type->is_complete = type->condition == CLD_SOUND;
+    type->is_linking = true;
+    if (type->condition == CLD_SOUND && type->file.super)
+        type->super = find_supertype(table, type, type->file.super);
+    for (size_t i = 0; i < count; i++)
+        interfaces[i] = find_supertype(table, type, type->file.interfaces.items[i]);
+    type->is_linking = false;
+    list_supertypes(table, type, interfaces);
     free(interfaces);
 }
 
-/* `bytes` is NULL after a failure to read, which `err` describes. */
-static void parse(cld_class *type, const cld_bytes *bytes, cld_error *err)
+cld_status cld_class_table_read(cld_class_file *file, cld_bytes **bytes,
+                                const cld_class_table *table, const cld_class *type, cld_error *err)
 {
-    if (!bytes || cld_class_file_parse(&type->file, bytes->data, bytes->size, !type->is_jdk, err)) {
-        bool is_from_the_future = type->file.major > CLD_NEWEST_KNOWN_JAVA + CLD_MAJOR_OFFSET;
+    const void *entry = ((const struct cld_class_slot *)type)->place.entry;
+    *file = (cld_class_file){0};
+    *bytes = NULL;
+    /* Past the cache, so that a check evicts nothing that is being served. */
+    CLD_TRY(type->source
+                ? cld_entry_inflate(bytes, type->source->jar, entry, CLD_MAX_DOCUMENT_BYTES, err)
+                : cld_platform_read(bytes, table->platform, entry, err));
+    return cld_class_file_parse(file, (*bytes)->data, (*bytes)->size, !type->is_jdk, err);
+}
+
+static void keep_outline(cld_arena *arena, cld_class *type, const cld_class_file *file,
+                         const cld_flow *flows, size_t flow_count)
+{
+    cld_outline_make(&type->file, arena, file, flows, flow_count);
+    type->runs = cld_arena_alloc(arena, file->member_count, 2);
+    type->is_called = type->runs + file->member_count;
+    type->notes = cld_arena_alloc(arena, file->member_count, sizeof *type->notes);
+}
+
+/* Touches only the class, and the arena under `lock` unless that is NULL. */
+static void define(cld_class_table *table, cld_class *type, pthread_mutex_t *lock)
+{
+    cld_class_file file;
+    cld_bytes *bytes;
+    cld_error err;
+    size_t flow_count = 0;
+    cld_status status = cld_class_table_read(&file, &bytes, table, type, &err);
+    cld_flow *flows = status == CLD_OK ? cld_type_flows(&flow_count, &file) : NULL;
+
+    if (lock)
+        pthread_mutex_lock(lock);
+    if (cld_arena_is_full(&table->arena)) {
+        type->condition = CLD_OPAQUE;
+    } else if (status == CLD_OK) {
+        keep_outline(&table->arena, type, &file, flows, flow_count);
+        type->condition = type->file.name == type->name ? CLD_SOUND : CLD_MISNAMED;
+    } else {
+        bool is_from_the_future = file.major > CLD_NEWEST_KNOWN_JAVA + CLD_MAJOR_OFFSET;
         type->condition = is_from_the_future ? CLD_OPAQUE : CLD_MALFORMED;
-        type->fault = cld_copy_text(err->message);
-    } else if (strcmp(type->file.name, type->name) != 0) {
-        type->condition = CLD_MISNAMED;
+        type->fault = cld_arena_text(&table->arena, err.message, strlen(err.message));
+        type->file = (cld_outline){.major = file.major, .minor = file.minor};
     }
+    if (lock)
+        pthread_mutex_unlock(lock);
+    free(flows);
+    cld_class_file_clear(&file);
+    cld_bytes_release(&bytes);
 }
 
 /* Sets `*is_new` if the caller must now define the class. */
@@ -124,9 +172,9 @@ static cld_class *class_at(bool *is_new, cld_class_table *table, struct place pl
     HASH_FIND(hh, table->by_place, &place, sizeof place, slot);
     *is_new = !slot;
     if (!slot) {
-        slot = cld_alloc_zeroed(1, sizeof *slot);
+        slot = cld_arena_alloc(&table->arena, 1, sizeof *slot);
         slot->place = place;
-        slot->type.name = cld_copy_text(name);
+        slot->type.name = cld_arena_text(&table->arena, name, strlen(name));
         HASH_ADD(hh, table->by_place, place, sizeof place, slot);
     }
     return &slot->type;
@@ -139,34 +187,32 @@ static const cld_loader *definer_of(const cld_source *source)
     return source->spec->role != CLD_ON_CLASS_PATH && source->loader < app ? app : source->loader;
 }
 
-/* Touches nothing but the class, and so any thread may call it. */
-static void read_copy(cld_class *type, const cld_copy *copy)
+static cld_class *class_of_copy(bool *is_new, cld_class_table *table, const cld_copy *copy,
+                                const char *name)
 {
+    cld_class *type = class_at(is_new, table, (struct place){copy->source, copy->entry}, name);
     type->source = copy->source;
     type->loader = definer_of(copy->source);
     type->origin = copy->source->spec->name;
     type->is_jdk = copy->source->spec->jdk;
-    /* Past the cache, so that a check evicts nothing that is being served. */
-    cld_bytes *bytes = NULL;
-    cld_error err;
-    cld_entry_inflate(&bytes, copy->source->jar, copy->entry, CLD_MAX_DOCUMENT_BYTES, &err);
-    parse(type, bytes, &err);
-    cld_bytes_release(&bytes);
+    return type;
 }
 
 cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy, const char *name)
 {
     bool is_new;
-    cld_class *type = class_at(&is_new, table, (struct place){copy->source, copy->entry}, name);
+    cld_class *type = class_of_copy(&is_new, table, copy, name);
     if (is_new)
-        read_copy(type, copy);
-    if (!type->supertypes)
+        define(table, type, NULL);
+    if (!type->supertype_count)
         link_supertypes(table, type);
     return type;
 }
 
 /* One thread's part in reading ahead. Each starts elsewhere, since a jar has one lock. */
 struct read_ahead {
+    cld_class_table *table;
+    pthread_mutex_t lock; /* Guards the table's arena. */
     struct reading *readings;
     size_t count;
     size_t readers;
@@ -174,18 +220,20 @@ struct read_ahead {
 
 struct reading {
     cld_class *type;
-    cld_copy copy;
     atomic_bool is_taken;
 };
 
 static cld_status read_untaken(void *context, size_t reader, cld_error *err)
 {
     (void)err;
-    const struct read_ahead *ahead = context;
+    struct read_ahead *ahead = context;
     for (size_t i = 0, start = ahead->count * reader / ahead->readers; i < ahead->count; i++) {
         struct reading *reading = &ahead->readings[(start + i) % ahead->count];
-        if (!atomic_exchange(&reading->is_taken, true))
-            read_copy(reading->type, &reading->copy);
+        if (atomic_exchange(&reading->is_taken, true))
+            continue;
+        define(ahead->table, reading->type, &ahead->lock);
+        if (reading->type->condition == CLD_OPAQUE && !reading->type->fault)
+            break; /* The arena is full. */
     }
     return CLD_OK;
 }
@@ -193,21 +241,20 @@ static cld_status read_untaken(void *context, size_t reader, cld_error *err)
 void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
                                 const cld_list *names)
 {
-    struct reading *readings = cld_alloc_zeroed(names->count, sizeof *readings);
-    size_t count = 0;
-    for (size_t i = 0; i < names->count; i++) {
-        bool is_new;
-        readings[count].copy = copies[i];
-        readings[count].type = class_at(
-            &is_new, table, (struct place){copies[i].source, copies[i].entry}, names->items[i]);
-        count += is_new;
+    struct read_ahead ahead = {table, PTHREAD_MUTEX_INITIALIZER,
+                               .readings = cld_alloc_zeroed(names->count, sizeof *ahead.readings)};
+    for (size_t i = 0; i < names->count && !cld_arena_is_full(&table->arena); i++) {
+        bool is_new = false;
+        if (copies[i].entry->size <= MAX_READ_AHEAD_BYTES)
+            ahead.readings[ahead.count].type =
+                class_of_copy(&is_new, table, &copies[i], names->items[i]);
+        ahead.count += is_new;
     }
-    size_t readers =
-        CLD_MIN(1 + count / CLASSES_PER_READER, CLD_MIN(cld_cores(), (size_t)MAX_READERS));
+    ahead.readers =
+        CLD_MIN(1 + ahead.count / CLASSES_PER_READER, CLD_MIN(cld_cores(), (size_t)MAX_READERS));
     cld_error ignored; /* A class that cannot be read says so itself. */
-    cld_parallel(readers, readers, read_untaken, &(struct read_ahead){readings, count, readers},
-                 &ignored);
-    free(readings);
+    cld_parallel(ahead.readers, ahead.readers, read_untaken, &ahead, &ignored);
+    free(ahead.readings);
 }
 
 static cld_class *platform_class(cld_class_table *table, const cld_platform_class *found,
@@ -219,17 +266,13 @@ static cld_class *platform_class(cld_class_table *table, const cld_platform_clas
         return type;
     type->origin = cld_platform_origin(found);
     type->is_jdk = true;
-    cld_bytes *bytes = NULL;
-    cld_error err;
-    cld_platform_read(&bytes, table->platform, found, &err);
-    parse(type, bytes, &err);
-    cld_bytes_release(&bytes);
+    define(table, type, NULL);
     link_supertypes(table, type);
     return type;
 }
 
 /* Every class inherits these, so without them no method could ever be called missing. */
-static void describe_object(cld_class_file *file)
+static void describe_object(cld_arena *arena, cld_class *type)
 {
     static const char *const methods[][2] = {
         {"<init>", "()V"},
@@ -245,16 +288,14 @@ static void describe_object(cld_class_file *file)
         {"wait", "(J)V"},
         {"wait", "(JI)V"},
     };
-    file->access = CLD_ACC_PUBLIC;
+    cld_member members[CLD_COUNT_OF(methods)];
     for (size_t i = 0; i < CLD_COUNT_OF(methods); i++)
-        *CLD_PUSH(file->members, file->member_count) =
-            (cld_member){methods[i][0],
-                         methods[i][1],
-                         cld_member_hash(methods[i][0], methods[i][1]),
-                         CLD_ACC_PUBLIC,
-                         0,
-                         0};
-    file->method_count = file->member_count;
+        members[i] = (cld_member){methods[i][0], methods[i][1], CLD_ACC_PUBLIC, 0, 0};
+    const cld_class_file file = {.access = CLD_ACC_PUBLIC,
+                                 .members = members,
+                                 .method_count = CLD_COUNT_OF(members),
+                                 .member_count = CLD_COUNT_OF(members)};
+    keep_outline(arena, type, &file, NULL, 0);
 }
 
 /* Without a JDK, whatever may be one's is taken to exist. */
@@ -275,7 +316,7 @@ static cld_class *stand_in(cld_class_table *table, const char *name)
         (*stand_in)->is_jdk = true;
         (*stand_in)->condition = is_object ? CLD_SOUND : CLD_OPAQUE;
         if (is_object)
-            describe_object(&(*stand_in)->file);
+            describe_object(&table->arena, *stand_in);
         link_supertypes(table, *stand_in);
     }
     return *stand_in;
@@ -301,49 +342,49 @@ static cld_class *find_uncached(cld_class_table *table, const cld_loader *loader
     return table->has_jdk ? NULL : stand_in(table, name);
 }
 
+static cld_class *find_kept(cld_class_table *table, const cld_loader *loader, const char *name)
+{
+    uint32_t hash = (uint32_t)(name - table->arena.base) * UINT32_C(0x9e3779b1);
+    struct cld_recent_find *recent = &table->recent[hash >> (32 - RECENT_FIND_BITS)];
+    if (cld_arena_is_full(&table->arena))
+        return NULL;
+    if (recent->name != name || recent->asked != loader) {
+        cld_class *found = find_uncached(table, loader, name);
+        *recent = (struct cld_recent_find){name, loader, found};
+    }
+    return recent->found;
+}
+
 cld_class *cld_class_table_find(cld_class_table *table, const cld_loader *loader, const char *name)
 {
-    struct cld_recent_find *recent = &table->recent[cld_hash(name, strlen(name)) % RECENT_FINDS];
-    if (recent->found && recent->asked == loader && strcmp(recent->found->name, name) == 0)
-        return recent->found;
-    cld_class *found = find_uncached(table, loader, name);
-    *recent = (struct cld_recent_find){loader, found};
-    return found;
+    return cld_arena_is_full(&table->arena)
+               ? NULL
+               : find_kept(table, loader, cld_arena_text(&table->arena, name, strlen(name)));
 }
 
-char *cld_element_class(const char *name)
+cld_class *cld_class_table_target(cld_class_table *table, const cld_class *from, const char *name)
 {
-    return name[0] == '[' ? cld_descriptor_next_class(&name) : cld_copy_text(name);
-}
-
-cld_class *cld_class_table_target(cld_class_table *table, cld_class *from, uint16_t constant)
-{
-    if (!from->targets)
-        from->targets = cld_alloc_zeroed(from->file.constant_count, sizeof(cld_class *));
-    if (!from->targets[constant]) {
-        const char *name = cld_constant_text(&from->file, constant);
-        char *element = name[0] == '[' ? cld_element_class(name) : NULL;
-        if (element || name[0] != '[')
-            from->targets[constant] =
-                cld_class_table_find(table, from->loader, element ? element : name);
-        free(element);
-    }
-    return from->targets[constant];
+    return find_kept(table, from->loader, name);
 }
 
 cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snapshot,
-                                const char *jdk_home, unsigned java, cld_error *err)
+                                const char *jdk_home, unsigned java, size_t max_bytes,
+                                cld_error *err)
 {
     *table = (cld_class_table){
         .snapshot = snapshot,
         .has_jdk = snapshot->loaders[CLD_BOOTSTRAP].jdk_count > 0,
         .packages = cld_alloc_zeroed(snapshot->loader_count + 1, sizeof(json_t *)),
         .jdk_module_positions = json_object(),
-        .recent = cld_alloc_zeroed(RECENT_FINDS, sizeof *table->recent),
     };
+    CLD_TRY(cld_arena_open(&table->arena, max_bytes, err));
+    table->recent = cld_arena_alloc(&table->arena, 1U << RECENT_FIND_BITS, sizeof *table->recent);
     if (!table->has_jdk && jdk_home) {
-        CLD_TRY(cld_platform_open(&table->platform, jdk_home,
-                                  &cld_store_folder(snapshot->store)->pools, err));
+        if (cld_platform_open(&table->platform, jdk_home, &cld_store_folder(snapshot->store)->pools,
+                              err) != CLD_OK) {
+            cld_fail_as(err, CLD_IO);
+            return cld_fail_in(err, "JAVA_HOME");
+        }
         table->has_jdk = true;
     }
     const cld_class *object =
@@ -356,21 +397,11 @@ cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snap
 
 void cld_class_table_close(cld_class_table *table)
 {
-    for (struct cld_class_slot *slot = table->by_place; slot; slot = slot->hh.next) {
-        cld_class *type = &slot->type;
-        cld_class_file_clear(&type->file);
-        free(type->name);
-        free(type->fault);
-        free(type->supertypes);
-        free(type->targets);
-        free(type->runs);
-        free(type->instances);
-    }
-    CLD_TABLE_FREE(table->by_place);
+    HASH_CLEAR(hh, table->by_place);
     for (size_t i = 0; table->packages && i <= table->snapshot->loader_count; i++)
         json_decref(table->packages[i]);
     free(table->packages);
-    free(table->recent);
+    cld_arena_close(&table->arena);
     for (size_t i = 0; i < table->jdk_module_count; i++)
         cld_module_info_clear(&table->jdk_modules[i].info);
     free(table->jdk_modules);

@@ -5,14 +5,14 @@
 #ifndef CLD_CHECK_CLASS_TABLE_H
 #define CLD_CHECK_CLASS_TABLE_H
 
+#include "loader/check/outline.h"
 #include "loader/check/platform.h"
-#include "loader/format/class_file.h"
 #include "loader/model/module_graph.h"
 #include "loader/model/resolve.h"
 
 typedef enum {
     CLD_UNREACHED,
-    CLD_GUARDED, /* Only from inside a try block that expects a LinkageError. */
+    CLD_GUARDED, /* Only from inside a try block that expects a LinkageError, or behind a probe. */
     CLD_REACHED,
 } cld_reach;
 
@@ -26,30 +26,44 @@ typedef enum {
 
 typedef struct cld_class cld_class;
 
+typedef struct cld_instance {
+    cld_class *type;
+    struct cld_instance *next;
+} cld_instance;
+
+/* What has been worked out about a member, so that it is done once. */
+typedef struct {
+    uint8_t is_being_traced : 1, is_traced : 1, is_affected : 1, is_settled : 1; /* By probes.c. */
+    uint8_t value : 3; /* A field's cld_value_sort, once it is settled. */
+    uint8_t is_searched_for_loads : 1, loads_argument : 1; /* By service_loads.c. */
+} cld_member_notes;
+
+/* All of it lies in the table's arena. */
 struct cld_class {
-    char *name;               /* As it was asked for, with slashes. */
+    const char *name;         /* As it was asked for, with slashes. */
     const cld_source *source; /* NULL for a class of the installed JDK. */
     const cld_loader *loader; /* Likewise. It defines the class, and need not be the source's. */
     const char *origin;       /* The name of its jar or module. */
-    bool is_jdk;
-    cld_condition condition;
-    char *fault; /* Why it is malformed. */
-    cld_class_file file;
+    const char *fault;        /* Why it is malformed. */
+    cld_outline file;
 
     cld_class *super;       /* NULL also when it is missing. */
     cld_class **supertypes; /* Itself, its superclasses upwards, and then every interface. */
-    size_t supertype_count;
+    uint32_t supertype_count;
+    uint32_t mark;
+    cld_condition condition;
+    bool is_jdk;
     bool is_complete; /* It and all its supertypes are there and sound. */
     bool is_circular;
     bool is_linking;
-    cld_class **targets; /* By constant, once resolved. */
-    unsigned long mark;
 
     /* Set by reach.c; each byte is a cld_reach. */
-    uint8_t loaded, initialized, instantiated, named_by_literal;
+    uint8_t loaded, verified, initialized, instantiated;
+    uint8_t invoked; /* By an invokeinterface that names it. */
+    uint8_t asked_as_service;
     uint8_t *runs, *is_called; /* By member. */
-    cld_class **instances;     /* The instantiated classes that are of this type. */
-    size_t instance_count;
+    cld_member_notes *notes;   /* Likewise. */
+    cld_instance *instances;   /* The instantiated classes that are of this type. */
 };
 
 typedef struct {
@@ -60,6 +74,7 @@ typedef struct {
     unsigned jdk_java;
     cld_module *jdk_modules; /* After cld_class_table_read_modules. Java 8 has none. */
     size_t jdk_module_count;
+    cld_arena arena; /* Once it is full, no further class is found, and the results are void. */
 
     /* The rest is private. */
     struct cld_class_slot *by_place;
@@ -67,14 +82,15 @@ typedef struct {
     cld_class *stand_ins[2];
     json_t **packages;            /* By loader, and last the installed JDK's. */
     json_t *jdk_module_positions; /* By name. */
-    unsigned long marks;
+    uint32_t marks;
     unsigned depth;
 } cld_class_table;
 
 /* `jdk_home` may be NULL. `java` may be 0, for the JDK's version. The caller closes it in any case.
  */
 cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snapshot,
-                                const char *jdk_home, unsigned java, cld_error *err);
+                                const char *jdk_home, unsigned java, size_t max_bytes,
+                                cld_error *err);
 void cld_class_table_close(cld_class_table *table);
 
 /* What `loader` finds under a name like com/acme/Cart; or NULL. A NULL loader is the installed
@@ -89,12 +105,13 @@ void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
 /* The class in a copy, whether or not it wins. */
 cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy, const char *name);
 
-/* The class that a class constant names, or an array's element class; NULL if missing or primitive.
- */
-cld_class *cld_class_table_target(cld_class_table *table, cld_class *from, uint16_t constant);
+/* As cld_class_table_find, from the class's loader, for a text of the arena. It is faster. */
+cld_class *cld_class_table_target(cld_class_table *table, const cld_class *from, const char *name);
 
-/* The class that a constant's text names, for the caller to free; NULL for a primitive array. */
-char *cld_element_class(const char *name);
+/* Reads the class's file again. The caller clears and releases both, also after a failure. */
+cld_status cld_class_table_read(cld_class_file *file, cld_bytes **bytes,
+                                const cld_class_table *table, const cld_class *type,
+                                cld_error *err);
 
 bool cld_is_subtype(const cld_class *type, const cld_class *supertype);
 bool cld_is_interface(const cld_class *type);

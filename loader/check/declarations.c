@@ -1,6 +1,4 @@
 /* Whether a class could be defined and prepared (JVM specification, 5.3.5 and 5.4.2). */
-#include <string.h>
-
 #include "loader/base/memory.h"
 #include "loader/check/checker.h"
 
@@ -79,17 +77,16 @@ static void report_final(cld_checker *checker, const cld_site *site, const cld_c
 
 static bool permits(const cld_class *sealed, const cld_class *type)
 {
-    for (size_t i = 0; i < sealed->file.permitted_count; i++)
-        if (strcmp(sealed->file.permitted[i], type->name) == 0)
-            return sealed->loader == type->loader;
-    return sealed->file.permitted_count == 0;
+    return sealed->file.permitted.count == 0 ||
+           (cld_names_contain(sealed->file.permitted, type->name) &&
+            sealed->loader == type->loader);
 }
 
 static void check_supertype(cld_checker *checker, const cld_site *site, const char *name,
                             bool is_interface)
 {
     const cld_class *supertype = cld_check_class_reference(
-        checker, site, name, cld_class_table_find(&checker->table, site->from->loader, name));
+        checker, site, name, cld_class_table_target(&checker->table, site->from, name));
     if (!supertype)
         return;
     if (cld_is_interface(supertype) != is_interface)
@@ -185,7 +182,7 @@ void cld_check_declaration(cld_checker *checker, cld_class *type)
     }
     if (type->file.super)
         check_supertype(checker, &site, type->file.super, false);
-    for (size_t i = 0; i < type->file.interface_count; i++)
-        check_supertype(checker, &site, type->file.interfaces[i], true);
+    for (size_t i = 0; i < type->file.interfaces.count; i++)
+        check_supertype(checker, &site, type->file.interfaces.items[i], true);
     check_methods(checker, type);
 }

@@ -8,8 +8,9 @@
 #include "loader/format/descriptor.h"
 
 enum {
-    /* Beyond it, further findings of a kind are only counted, in one more. */
-    MAX_FINDINGS = 10000
+    /* Beyond either, further findings of a kind are only counted, in one more. */
+    MAX_FINDINGS = 10000,
+    MAX_NAME_BYTES = 8 * 1024 * 1024,
 };
 
 static const struct {
@@ -21,6 +22,7 @@ static const struct {
     [CLD_MISSING_FIELD] = {"missing-field", "NoSuchFieldError"},
     [CLD_STATIC_CHANGE] = {"static-change", "IncompatibleClassChangeError"},
     [CLD_INTERFACE_CHANGE] = {"interface-change", "IncompatibleClassChangeError"},
+    [CLD_SUPERTYPE_CHANGE] = {"supertype-change", "VerifyError"},
     [CLD_ACCESS_CHANGE] = {"access", "IllegalAccessError"},
     [CLD_FINAL_CHANGE] = {"final", "IncompatibleClassChangeError"},
     [CLD_ABSTRACT_CLASS] = {"abstract-class", "InstantiationError"},
@@ -100,7 +102,8 @@ json_t *cld_findings_add(cld_findings *findings, cld_fault fault)
         return NULL;
     }
     char *key = key_of(&fault, false);
-    if (json_object_size(findings->by_key) >= MAX_FINDINGS &&
+    if ((json_object_size(findings->by_key) >= MAX_FINDINGS ||
+         findings->name_bytes >= MAX_NAME_BYTES) &&
         !json_object_get(findings->by_key, key)) {
         free(key);
         key = key_of(&fault, true);
@@ -119,6 +122,8 @@ json_t *cld_findings_add(cld_findings *findings, cld_fault fault)
                             "source", fault.source ? fault.source->spec->name : NULL, "reach",
                             links ? reaches[fault.reach] : NULL, "count", count, "message", "cure");
         json_object_set_new_nocheck(findings->by_key, key, cld_must(finding));
+        findings->name_bytes += strlen(key) + strlen(fault.target) +
+                                json_string_length(json_object_get(finding, "from"));
     }
     free(key);
     return finding;

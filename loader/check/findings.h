@@ -10,6 +10,7 @@ typedef enum {
     CLD_MISSING_FIELD,
     CLD_STATIC_CHANGE,
     CLD_INTERFACE_CHANGE,
+    CLD_SUPERTYPE_CHANGE,
     CLD_ACCESS_CHANGE,
     CLD_FINAL_CHANGE,
     CLD_ABSTRACT_CLASS,
@@ -52,6 +53,7 @@ typedef struct {
     const cld_list *ignore; /* Patterns. */
     json_t *by_key;
     size_t ignored;
+    size_t name_bytes; /* In the findings so far. */
 } cld_findings;
 
 /* The finding, for the caller to word; NULL if the fault is ignored or another stands for it. */

@@ -10,17 +10,29 @@ const cld_member *cld_methods_of(const cld_class *type)
     return type->file.members ? type->file.members + type->file.field_count : NULL;
 }
 
-cld_member cld_member_key(const char *name, const char *descriptor)
+cld_mention *cld_mentions_of(cld_found method)
 {
-    return (cld_member){
-        .name = name, .descriptor = descriptor, .hash = cld_member_hash(name, descriptor)};
+    return method.owner->file.mentions + method.member->first_use;
+}
+
+cld_member_notes *cld_notes_of(cld_found found)
+{
+    return &found.owner->notes[found.member - found.owner->file.members];
+}
+
+cld_member cld_member_key(cld_class_table *table, const char *name, const char *descriptor)
+{
+    if (cld_arena_is_full(&table->arena))
+        return (cld_member){.name = name, .descriptor = descriptor};
+    cld_member key = {.name = cld_arena_text(&table->arena, name, strlen(name))};
+    key.descriptor = cld_arena_text(&table->arena, descriptor, strlen(descriptor));
+    return key;
 }
 
 static const cld_member *find_among(const cld_member *members, size_t count, const cld_member *key)
 {
     for (size_t i = 0; i < count; i++)
-        if (members[i].hash == key->hash && strcmp(members[i].name, key->name) == 0 &&
-            strcmp(members[i].descriptor, key->descriptor) == 0)
+        if (members[i].name == key->name && members[i].descriptor == key->descriptor)
             return &members[i];
     return NULL;
 }
@@ -161,19 +173,28 @@ bool cld_can_access_class(const cld_class *from, const cld_class *type)
     return type->file.access & CLD_ACC_PUBLIC || cld_in_same_runtime_package(from, type);
 }
 
-static const char *nest_of(const cld_class *type)
+/* A class whose host is missing, or does not list it, is its own (5.4.4). */
+static const cld_class *nest_of(cld_class_table *table, const cld_class *type)
 {
-    return type->file.nest_host ? type->file.nest_host : type->name;
+    const cld_class *host =
+        type->file.nest_host ? cld_class_table_target(table, type, type->file.nest_host) : NULL;
+    /* One that is unsound has a finding of its own. */
+    return host && (host->condition != CLD_SOUND ||
+                    (cld_in_same_runtime_package(host, type) &&
+                     cld_names_contain(host->file.nest_members, type->name)))
+               ? host
+               : type;
 }
 
-bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_found found)
+bool cld_can_access_member(cld_class_table *table, const cld_class *from, const cld_class *through,
+                           cld_found found)
 {
     unsigned access = found.member->access;
-    if (access & CLD_ACC_PUBLIC)
+    if (access & CLD_ACC_PUBLIC || from == found.owner)
         return true;
     bool in_same_package = cld_in_same_runtime_package(from, found.owner);
     if (access & CLD_ACC_PRIVATE)
-        return in_same_package && strcmp(nest_of(from), nest_of(found.owner)) == 0;
+        return in_same_package && nest_of(table, from) == nest_of(table, found.owner);
     if (in_same_package || !(access & CLD_ACC_PROTECTED))
         return in_same_package;
     return cld_is_subtype(from, found.owner) &&
@@ -181,10 +202,23 @@ bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_
             cld_is_subtype(from, through));
 }
 
-cld_class *cld_holder_of(cld_class_table *table, cld_class *from,
-                         const cld_member_reference *reference)
+cld_class *cld_holder_of(cld_class_table *table, const cld_class *from, const cld_mention *mention)
 {
-    if (cld_constant_text(&from->file, reference->class_constant)[0] == '[')
+    if (mention->is_array)
         return cld_class_table_find(table, from->loader, "java/lang/Object");
-    return cld_class_table_target(table, from, reference->class_constant);
+    return cld_class_table_target(table, from,
+                                  cld_reference_at(&from->file, mention->reference).type);
+}
+
+cld_found cld_resolve_outside_jdk(cld_class_table *table, const cld_class *from,
+                                  const cld_mention *mention)
+{
+    cld_class *holder = cld_holder_of(table, from, mention);
+    if (!holder || holder->is_jdk)
+        return (cld_found){0};
+    cld_reference reference = cld_reference_at(&from->file, mention->reference);
+    const cld_member key = {.name = reference.name, .descriptor = reference.descriptor};
+    cld_found found = mention->kind <= CLD_USE_PUT_STATIC ? cld_resolve_field(holder, &key)
+                                                          : cld_resolve_method(holder, &key);
+    return found.member && !found.owner->is_jdk ? found : (cld_found){0};
 }

@@ -12,8 +12,11 @@ typedef struct {
 
 const cld_member *cld_methods_of(const cld_class *type);
 
-/* A member to search for. */
-cld_member cld_member_key(const char *name, const char *descriptor);
+cld_mention *cld_mentions_of(cld_found method);
+cld_member_notes *cld_notes_of(cld_found found);
+
+/* A member to search for. A key's texts must be the arena's, as an outline's are. */
+cld_member cld_member_key(cld_class_table *table, const char *name, const char *descriptor);
 const cld_member *cld_declared_method(const cld_class *type, const cld_member *key);
 
 cld_found cld_resolve_field(cld_class *type, const cld_member *key);
@@ -29,10 +32,14 @@ bool cld_can_override(const cld_class *type, cld_found method);
 bool cld_can_access_class(const cld_class *from, const cld_class *type);
 
 /* `through` is the class that the reference names. */
-bool cld_can_access_member(const cld_class *from, const cld_class *through, cld_found found);
+bool cld_can_access_member(cld_class_table *table, const cld_class *from, const cld_class *through,
+                           cld_found found);
 
-/* The class in which a use's member is looked up: Object for an array's. NULL if it is missing. */
-cld_class *cld_holder_of(cld_class_table *table, cld_class *from,
-                         const cld_member_reference *reference);
+/* The class in which a member is looked up: Object for an array's. NULL if it is missing. */
+cld_class *cld_holder_of(cld_class_table *table, const cld_class *from, const cld_mention *mention);
+
+/* The member that is mentioned, unless it is the JDK's. */
+cld_found cld_resolve_outside_jdk(cld_class_table *table, const cld_class *from,
+                                  const cld_mention *mention);
 
 #endif

@@ -1,4 +1,6 @@
 /* Small helpers with which the parts of a check name things. */
+#include <string.h>
+
 #include "loader/base/memory.h"
 #include "loader/check/checker.h"
 #include "loader/format/descriptor.h"
@@ -59,4 +61,17 @@ void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class
         cld_finding_set(finding, "cure",
                         "%s was built against another version of %s; use versions that match",
                         site->from->origin, other->origin);
+}
+
+void cld_cure_access(json_t *finding, const cld_site *site, const cld_class *owner)
+{
+    char *mine = cld_package_of(site->from->name), *theirs = cld_package_of(owner->name);
+    if (strcmp(mine, theirs) == 0 && owner->loader != site->from->loader)
+        cld_finding_set(finding, "cure",
+                        "the package is split between two loaders; put %s and %s into one",
+                        site->from->origin, owner->origin);
+    else
+        cld_cure_by_matching(finding, site, owner);
+    free(mine);
+    free(theirs);
 }

@@ -33,6 +33,25 @@ static void load(cld_class *type, cld_reach level)
         raise_to(&type->supertypes[i]->loaded, level);
 }
 
+/* The verifier loads a class that is wanted, and the value's too, unless any will do (4.10.1.2). */
+static void verify_alone(cld_reach_walk *walk, cld_class *type, cld_reach level)
+{
+    /* A JVM trusts its boot class path. */
+    if (type->is_jdk || type->source->is_boot || !raise_to(&type->verified, level))
+        return;
+    for (size_t i = 0; i < type->file.demand_count; i++) {
+        const cld_demand *demand = &type->file.demands[i];
+        if (demand->kind != CLD_FLOW_ASSIGNED)
+            continue;
+        cld_class *wanted =
+            cld_class_table_target(walk->table, type, type->file.texts + demand->target);
+        load(wanted, level);
+        if (wanted && wanted->condition == CLD_SOUND && !cld_is_interface(wanted))
+            load(cld_class_table_target(walk->table, type, type->file.texts + demand->value),
+                 level);
+    }
+}
+
 static bool has_instance_code(const cld_class *type)
 {
     for (size_t i = 0; i < type->file.method_count; i++)
@@ -45,7 +64,9 @@ static bool initialize_alone(cld_reach_walk *walk, cld_class *type, cld_reach le
 {
     if (!raise_to(&type->initialized, level))
         return false;
-    cld_member key = cld_member_key("<clinit>", "()V");
+    for (size_t i = 0; i < type->supertype_count; i++)
+        verify_alone(walk, type->supertypes[i], level);
+    cld_member key = cld_member_key(walk->table, "<clinit>", "()V");
     run(walk, (cld_found){type, cld_declared_method(type, &key)}, level);
     return true;
 }
@@ -85,8 +106,12 @@ static void instantiate(cld_reach_walk *walk, cld_class *type, cld_reach level)
     initialize_supertypes(walk, type, level);
     for (size_t i = 0; i < type->supertype_count; i++) {
         cld_class *supertype = type->supertypes[i];
-        if (is_new && !supertype->is_jdk)
-            *CLD_PUSH(supertype->instances, supertype->instance_count) = type;
+        verify_alone(walk, supertype, level);
+        if (is_new && !supertype->is_jdk && !cld_arena_is_full(&walk->table->arena)) {
+            cld_instance *instance = cld_arena_alloc(&walk->table->arena, 1, sizeof *instance);
+            *instance = (cld_instance){type, supertype->instances};
+            supertype->instances = instance;
+        }
         const cld_member *methods = cld_methods_of(supertype);
         for (size_t j = 0; j < supertype->file.method_count; j++) {
             cld_found method = {supertype, &methods[j]};
@@ -106,38 +131,39 @@ static void call(cld_reach_walk *walk, cld_found method, cld_reach level)
     if (!cld_is_virtual(method.member) ||
         !raise_to(&method.owner->is_called[position_of(method)], level))
         return;
-    for (size_t i = 0; i < method.owner->instance_count; i++) {
-        cld_class *instance = method.owner->instances[i];
-        dispatch(walk, instance, method, CLD_MIN(level, (cld_reach)instance->instantiated));
-    }
+    for (cld_instance *instance = method.owner->instances; instance; instance = instance->next)
+        dispatch(walk, instance->type, method,
+                 CLD_MIN(level, (cld_reach)instance->type->instantiated));
 }
 
-static void follow_member(cld_reach_walk *walk, cld_class *from, const cld_use *use,
+static void follow_member(cld_reach_walk *walk, cld_class *from, const cld_mention *mention,
                           cld_reach level)
 {
-    cld_member_reference reference = cld_constant_member(&from->file, use->constant);
-    cld_class *holder = cld_holder_of(walk->table, from, &reference);
+    cld_class *holder = cld_holder_of(walk->table, from, mention);
     load(holder, level);
-    bool is_virtual = use->kind == CLD_USE_VIRTUAL || use->kind == CLD_USE_INTERFACE;
-    if (!holder || use->kind == CLD_USE_GET_FIELD || use->kind == CLD_USE_PUT_FIELD ||
+    bool is_virtual = mention->kind == CLD_USE_VIRTUAL || mention->kind == CLD_USE_INTERFACE;
+    if (!holder || mention->kind == CLD_USE_GET_FIELD || mention->kind == CLD_USE_PUT_FIELD ||
         (holder->is_jdk && !is_virtual))
         return;
-    cld_member key = cld_member_key(reference.name, reference.descriptor);
-    bool is_field = use->kind <= CLD_USE_PUT_STATIC;
+    if (mention->kind == CLD_USE_INTERFACE)
+        raise_to(&holder->invoked, level);
+    cld_reference reference = cld_reference_at(&from->file, mention->reference);
+    const cld_member key = {.name = reference.name, .descriptor = reference.descriptor};
+    bool is_field = mention->kind <= CLD_USE_PUT_STATIC;
     cld_found found = is_field ? cld_resolve_field(holder, &key) : cld_resolve_method(holder, &key);
     if (!found.member)
         return;
-    if (is_field || use->kind == CLD_USE_STATIC)
+    if (is_field || mention->kind == CLD_USE_STATIC)
         initialize(walk, found.owner, level);
     if (!is_field)
         (is_virtual ? call : run)(walk, found, level);
 }
 
-static void follow_descriptor(cld_reach_walk *walk, cld_class *from, const cld_use *use,
+static void follow_descriptor(cld_reach_walk *walk, cld_class *from, const cld_mention *mention,
                               cld_reach level)
 {
-    const char *rest = cld_constant_text(&from->file, use->constant);
-    const char *result = use->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
+    const char *rest = cld_reference_at(&from->file, mention->reference).descriptor;
+    const char *result = mention->kind == CLD_USE_CALL_SITE ? strstr(rest, ")L") : NULL;
     for (char *name; (name = cld_descriptor_next_class(&rest)); free(name)) {
         cld_class *type = cld_class_table_find(walk->table, from->loader, name);
         load(type, level);
@@ -146,32 +172,33 @@ static void follow_descriptor(cld_reach_walk *walk, cld_class *from, const cld_u
     }
 }
 
-static void follow(cld_reach_walk *walk, cld_class *from, const cld_use *use, cld_reach level)
+static void follow(cld_reach_walk *walk, cld_class *from, const cld_mention *mention,
+                   cld_reach level)
 {
-    const cld_class_file *file = &from->file;
-    if (use->kind <= CLD_USE_INTERFACE) {
-        follow_member(walk, from, use, level);
-    } else if (use->kind == CLD_USE_BOOTSTRAP) {
-        run(walk, (cld_found){from, cld_methods_of(from) + file->method_count + use->constant},
-            level);
-    } else if (use->kind >= CLD_USE_DESCRIPTOR) {
-        follow_descriptor(walk, from, use, level);
-    } else {
-        cld_class *target = cld_class_table_target(walk->table, from, use->constant);
+    const cld_outline *file = &from->file;
+    if (mention->kind <= CLD_USE_INTERFACE) {
+        follow_member(walk, from, mention, level);
+    } else if (mention->kind <= CLD_USE_CATCH) {
+        cld_class *target = cld_class_table_target(walk->table, from,
+                                                   cld_reference_at(file, mention->reference).type);
         load(target, level);
-        if (target && use->kind == CLD_USE_NEW)
+        if (target && mention->kind == CLD_USE_NEW)
             instantiate(walk, target, level);
-        if (target && use->kind == CLD_USE_LITERAL)
-            raise_to(&target->named_by_literal, level);
+    } else if (mention->kind <= CLD_USE_CALL_SITE) {
+        follow_descriptor(walk, from, mention, level);
+    } else if (mention->kind == CLD_USE_BOOTSTRAP) {
+        run(walk, (cld_found){from, cld_methods_of(from) + file->method_count + mention->reference},
+            level);
     }
 }
 
-cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, const cld_use *use)
+cld_reach cld_reach_of_mention(cld_found method, const cld_mention *mention)
 {
     /* The verifier loads the types of all handlers before any of the class's code runs. */
-    cld_reach level =
-        use->kind == CLD_USE_CATCH ? type->initialized : type->runs[method - type->file.members];
-    return use->guarded ? CLD_MIN(level, CLD_GUARDED) : level;
+    cld_reach level = method.owner->runs[position_of(method)];
+    if (mention->kind == CLD_USE_CATCH)
+        return method.owner->verified;
+    return mention->guarded ? CLD_MIN(level, CLD_GUARDED) : level;
 }
 
 bool cld_reach_follow_pending(cld_reach_walk *walk)
@@ -179,19 +206,21 @@ bool cld_reach_follow_pending(cld_reach_walk *walk)
     bool had_work = walk->pending_count > 0;
     while (walk->pending_count > 0) {
         cld_found method = walk->pending[--walk->pending_count];
+        cld_probes_guard(&walk->probes, method);
         for (size_t i = 0; i < method.member->use_count; i++) {
-            const cld_use *use = &method.owner->file.uses[method.member->first_use + i];
-            follow(walk, method.owner, use, cld_reach_of_use(method.owner, method.member, use));
+            const cld_mention *mention = cld_mentions_of(method) + i;
+            follow(walk, method.owner, mention, cld_reach_of_mention(method, mention));
         }
     }
     free(walk->pending);
     walk->pending = NULL;
+    cld_probes_clear(&walk->probes);
     return had_work;
 }
 
 void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level)
 {
-    cld_member constructor = cld_member_key("<init>", "()V");
+    cld_member constructor = cld_member_key(walk->table, "<init>", "()V");
     instantiate(walk, type, level);
     run(walk, cld_resolve_method(type, &constructor), level);
 }
@@ -216,27 +245,17 @@ void cld_reach_static(cld_reach_walk *walk, cld_class *type, cld_found method, c
 
 bool cld_reach_agent(cld_reach_walk *walk, cld_class *type, const char *method_name)
 {
-    cld_member with = cld_member_key(method_name,
+    cld_member with = cld_member_key(walk->table, method_name,
                                      "(Ljava/lang/String;Ljava/lang/instrument/Instrumentation;)V"),
-               without = cld_member_key(method_name, "(Ljava/lang/String;)V");
+               without = cld_member_key(walk->table, method_name, "(Ljava/lang/String;)V");
     cld_found found = cld_resolve_method(type, &with);
     found = found.member ? found : cld_resolve_method(type, &without);
     cld_reach_static(walk, type, found, CLD_REACHED);
     return found.member != NULL;
 }
 
-/* From Java 25 on, main may be an instance method, and need not take the arguments. */
-cld_found cld_main_method(cld_class *type)
+void cld_reach_main(cld_reach_walk *walk, cld_class *type, cld_found method)
 {
-    cld_member with = cld_member_key("main", "([Ljava/lang/String;)V"),
-               without = cld_member_key("main", "()V");
-    cld_found found = cld_resolve_method(type, &with);
-    return found.member ? found : cld_resolve_method(type, &without);
-}
-
-void cld_reach_main(cld_reach_walk *walk, cld_class *type)
-{
-    cld_found method = cld_main_method(type);
     initialize(walk, type, CLD_REACHED);
     if (method.member && !(method.member->access & CLD_ACC_STATIC))
         cld_reach_provider(walk, type, CLD_REACHED);

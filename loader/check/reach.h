@@ -6,21 +6,21 @@
 #ifndef CLD_CHECK_REACH_H
 #define CLD_CHECK_REACH_H
 
-#include "loader/check/members.h"
+#include "loader/check/probes.h"
 
-/* Set `table`, and zero the rest. The results are left in the classes. */
+/* Set `table`, here and in `probes`, and zero the rest. The results are left in the classes. */
 typedef struct {
     cld_class_table *table;
+    cld_probes probes;
     cld_found *pending;
     size_t pending_count;
 } cld_reach_walk;
 
-cld_found cld_main_method(cld_class *type);
 /* A module's provider may have this factory in place of a constructor. */
 cld_found cld_provider_method(cld_class *type);
 
 /* Roots. */
-void cld_reach_main(cld_reach_walk *walk, cld_class *type);
+void cld_reach_main(cld_reach_walk *walk, cld_class *type, cld_found method);
 void cld_reach_provider(cld_reach_walk *walk, cld_class *type, cld_reach level);
 void cld_reach_static(cld_reach_walk *walk, cld_class *type, cld_found method, cld_reach level);
 /* False if the class has no such method as a JVM would call. */
@@ -30,7 +30,7 @@ void cld_reach_everything_in(cld_reach_walk *walk, cld_class *type);
 /* Follows the roots given so far. False if there was nothing to follow. */
 bool cld_reach_follow_pending(cld_reach_walk *walk);
 
-/* How surely one use in a method is executed. */
-cld_reach cld_reach_of_use(const cld_class *type, const cld_member *method, const cld_use *use);
+/* How surely it is executed. */
+cld_reach cld_reach_of_mention(cld_found method, const cld_mention *mention);
 
 #endif

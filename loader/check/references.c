@@ -54,7 +54,7 @@ static void report_missing_package(cld_checker *checker, const cld_site *site, c
     free(package);
 }
 
-static void report_missing_class(cld_checker *checker, const cld_site *site, const char *name)
+json_t *cld_report_missing_class(cld_checker *checker, const cld_site *site, const char *name)
 {
     const cld_loader *loader = site->from->loader;
     const cld_source *elsewhere = find_elsewhere(checker, name);
@@ -63,11 +63,11 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
         site->reach == CLD_REACHED && cld_is_main_source(checker, site->from->source);
     if (!elsewhere && !has_package && !main_needs_it) {
         report_missing_package(checker, site, name);
-        return;
+        return NULL;
     }
     json_t *finding = cld_fault_at(checker, site, CLD_MISSING_CLASS, name, NULL);
     if (!finding)
-        return;
+        return NULL;
     cld_finding_set(finding, "message", "the class %s is missing", cld_name_of(checker, name));
     const char *hidden = why_hidden(checker, loader, name);
     if (hidden)
@@ -83,26 +83,14 @@ static void report_missing_class(cld_checker *checker, const cld_site *site, con
                         site->from->origin);
     else
         cld_finding_set(finding, "cure", "add the jar that has it");
-}
-
-static void explain_access(json_t *finding, const cld_site *site, const cld_class *owner)
-{
-    char *mine = cld_package_of(site->from->name), *theirs = cld_package_of(owner->name);
-    if (strcmp(mine, theirs) == 0 && owner->loader != site->from->loader)
-        cld_finding_set(finding, "cure",
-                        "the package is split between two loaders; put %s and %s into one",
-                        site->from->origin, owner->origin);
-    else
-        cld_cure_by_matching(finding, site, owner);
-    free(mine);
-    free(theirs);
+    return finding;
 }
 
 cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site, const char *name,
                                      cld_class *found)
 {
     if (!found)
-        report_missing_class(checker, site, name);
+        cld_report_missing_class(checker, site, name);
     /* A class that is unsound has a finding of its own. */
     if (!found || found->condition != CLD_SOUND)
         return NULL;
@@ -113,22 +101,19 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
     if (finding) {
         cld_finding_set(finding, "message", "the class %s is not public",
                         cld_name_of(checker, name));
-        explain_access(finding, site, found);
+        cld_cure_access(finding, site, found);
     }
     return NULL;
 }
 
-static cld_class *check_class_constant(cld_checker *checker, const cld_site *site,
-                                       uint16_t constant)
+static cld_class *check_class(cld_checker *checker, const cld_site *site,
+                              const cld_mention *mention)
 {
-    cld_class *found = cld_class_table_target(&checker->table, site->from, constant);
-    if (found)
-        return cld_check_class_reference(checker, site, found->name, found);
-    char *name = cld_element_class(cld_constant_text(&site->from->file, constant));
-    if (name)
-        cld_check_class_reference(checker, site, name, NULL);
-    free(name);
-    return NULL;
+    const char *name = cld_reference_at(&site->from->file, mention->reference).type;
+    if (mention->is_array && !*name)
+        return NULL;
+    return cld_check_class_reference(checker, site, name,
+                                     cld_class_table_target(&checker->table, site->from, name));
 }
 
 void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cld_found found)
@@ -169,7 +154,8 @@ static bool cure_by_shadowed_copy(cld_checker *checker, json_t *finding, const c
     cld_trace trace = {0};
     cld_resolve(&hit, loader, &(cld_query){.name = resource, .java = checker->table.java}, &trace);
     const cld_class *better = NULL;
-    for (size_t i = 0; i < trace.copy_count && !better; i++) {
+    for (size_t i = 0; i < trace.copy_count && !better && !cld_arena_is_full(&checker->table.arena);
+         i++) {
         cld_class *copy = cld_class_table_class_in(&checker->table, &trace.copies[i], type->name);
         better = copy != type && resolve_member(copy, key, is_field).member ? copy : NULL;
     }
@@ -213,10 +199,11 @@ static void report_member(cld_checker *checker, const cld_site *site, cld_findin
     cld_finding_set(finding, "message", "%s in %s %s",
                     cld_signature_of(checker, found.owner, found.member), found.owner->origin,
                     fault);
-    (kind == CLD_ACCESS_CHANGE ? explain_access : cld_cure_by_matching)(finding, site, found.owner);
+    (kind == CLD_ACCESS_CHANGE ? cld_cure_access : cld_cure_by_matching)(finding, site,
+                                                                         found.owner);
 }
 
-static void check_found_member(cld_checker *checker, const cld_site *site, const cld_use *use,
+static void check_found_member(cld_checker *checker, const cld_site *site, const cld_mention *use,
                                const cld_class *holder, cld_found found)
 {
     unsigned access = found.member->access;
@@ -225,7 +212,7 @@ static void check_found_member(cld_checker *checker, const cld_site *site, const
     bool writes = use->kind == CLD_USE_PUT_FIELD || use->kind == CLD_USE_PUT_STATIC;
     /* With a supertype missing, a protected member may well be the class's own. */
     bool may_inherit = access & CLD_ACC_PROTECTED && !site->from->is_complete;
-    if (!may_inherit && !cld_can_access_member(site->from, holder, found))
+    if (!may_inherit && !cld_can_access_member(&checker->table, site->from, holder, found))
         report_member(checker, site, CLD_ACCESS_CHANGE, found,
                       access & CLD_ACC_PRIVATE ? "is private" : "is not public");
     else if (wants_static != !!(access & CLD_ACC_STATIC))
@@ -250,24 +237,24 @@ static void report_class(cld_checker *checker, const cld_site *site, cld_finding
     }
 }
 
-static void check_member_use(cld_checker *checker, const cld_site *site, const cld_use *use)
+static void check_member_use(cld_checker *checker, const cld_site *site, const cld_mention *use)
 {
-    cld_member_reference reference = cld_constant_member(&site->from->file, use->constant);
-    cld_class *holder = check_class_constant(checker, site, reference.class_constant);
+    cld_reference reference = cld_reference_at(&site->from->file, use->reference);
+    cld_class *holder = check_class(checker, site, use);
     bool is_field = use->kind <= CLD_USE_PUT_STATIC;
-    if (cld_constant_text(&site->from->file, reference.class_constant)[0] == '[')
+    if (use->is_array)
         holder = strcmp(reference.name, "clone") == 0
                      ? NULL
-                     : cld_holder_of(&checker->table, site->from, &reference);
+                     : cld_holder_of(&checker->table, site->from, use);
     if (!holder)
         return;
-    if (!is_field && reference.is_in_interface != cld_is_interface(holder)) {
+    if (!is_field && use->is_in_interface != cld_is_interface(holder)) {
         report_class(checker, site, CLD_INTERFACE_CHANGE, holder,
                      cld_is_interface(holder) ? "is an interface, not a class"
                                               : "is a class, not an interface");
         return;
     }
-    cld_member key = cld_member_key(reference.name, reference.descriptor);
+    const cld_member key = {.name = reference.name, .descriptor = reference.descriptor};
     cld_found found = resolve_member(holder, &key, is_field);
     if (found.member)
         check_found_member(checker, site, use, holder, found);
@@ -275,18 +262,21 @@ static void check_member_use(cld_checker *checker, const cld_site *site, const c
         report_missing_member(checker, site, holder, &key, is_field);
 }
 
-static void check_use(cld_checker *checker, const cld_site *site, const cld_use *use)
+static void check_use(cld_checker *checker, const cld_site *site, const cld_mention *use)
 {
     if (use->kind <= CLD_USE_INTERFACE) {
         check_member_use(checker, site, use);
     } else if (use->kind == CLD_USE_DESCRIPTOR || use->kind == CLD_USE_CALL_SITE) {
-        const char *rest = cld_constant_text(&site->from->file, use->constant);
+        cld_reference reference = cld_reference_at(&site->from->file, use->reference);
+        const char *rest = reference.descriptor;
         for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
             cld_check_class_reference(
                 checker, site, name,
                 cld_class_table_find(&checker->table, site->from->loader, name));
+        if (*reference.type)
+            cld_check_lambda(checker, site, reference);
     } else {
-        const cld_class *type = check_class_constant(checker, site, use->constant);
+        const cld_class *type = check_class(checker, site, use);
         if (type && use->kind == CLD_USE_NEW &&
             type->file.access & (CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE))
             report_class(checker, site, CLD_ABSTRACT_CLASS, type,
@@ -296,19 +286,20 @@ static void check_use(cld_checker *checker, const cld_site *site, const cld_use 
 
 void cld_check_references(cld_checker *checker, cld_class *type)
 {
-    const cld_class_file *file = &type->file;
-    /* By constant: the kind and the reach of its last use, since code repeats itself. */
-    uint8_t *checked = cld_alloc_zeroed(file->constant_count, 1);
+    const cld_outline *file = &type->file;
+    /* By reference: the kind and the reach of its last mention, since code repeats itself. */
+    uint8_t *checked = cld_alloc_zeroed(file->reference_count, 1);
     for (size_t i = file->field_count; i < file->member_count; i++) {
-        const cld_member *method = &file->members[i];
-        for (size_t j = 0; j < method->use_count; j++) {
-            const cld_use *use = &file->uses[method->first_use + j];
-            const cld_site site = {type, method, cld_reach_of_use(type, method, use)};
+        const cld_found method = {type, &file->members[i]};
+        for (size_t j = 0; j < method.member->use_count; j++) {
+            const cld_mention *use = cld_mentions_of(method) + j;
+            const cld_site site = {type, method.member, cld_reach_of_mention(method, use)};
             uint8_t manner = (uint8_t)(use->kind << 2 | site.reach);
-            if (use->kind == CLD_USE_BOOTSTRAP || checked[use->constant] == manner)
+            if (use->kind >= CLD_USE_BOOTSTRAP || checked[use->reference] == manner)
                 continue;
-            checked[use->constant] = manner;
+            checked[use->reference] = manner;
             check_use(checker, &site, use);
+            cld_list_clear(&checker->scratch);
         }
     }
     free(checked);

@@ -43,9 +43,9 @@ static cld_reach reach_of(const cld_checker *checker, const cld_source *source,
                           const cld_class *service)
 {
     /* The JDK's own code, which is not followed, may ask for a service of the JDK. */
-    bool is_wanted = !cld_role_of(checker, source->loader)->start ||
-                     (service->is_jdk && cld_is_main_source(checker, source));
-    return is_wanted ? CLD_REACHED : service->named_by_literal;
+    bool is_wanted = service->is_jdk && (!cld_role_of(checker, source->loader)->start ||
+                                         cld_is_main_source(checker, source));
+    return is_wanted ? CLD_REACHED : service->asked_as_service;
 }
 
 static void read_file(cld_checker *checker, const cld_source *source, const cld_entry *entry,
@@ -136,12 +136,33 @@ static bool has_supertype_named(const cld_class *type, const char *name)
     return false;
 }
 
+/* NULL if ServiceLoader could make one, or if that cannot be told. */
+static const char *fault_of(cld_checker *checker, const struct listing *listing)
+{
+    const cld_class *provider = listing->provider;
+    if (!provider)
+        return "is missing";
+    if (listing->factory.member || !provider->is_complete)
+        return NULL;
+    if (listing->service->is_complete && !has_supertype_named(provider, listing->service->name))
+        return "is not of that type";
+    if (!(provider->file.access & CLD_ACC_PUBLIC))
+        return "is not public";
+    if (provider->file.access & (CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE))
+        return "is abstract";
+    cld_member key = cld_member_key(&checker->table, "<init>", "()V");
+    const cld_member *constructor = cld_declared_method(provider, &key);
+    return constructor && constructor->access & CLD_ACC_PUBLIC
+               ? NULL
+               : "has no public constructor without parameters";
+}
+
 static void check_provider(cld_checker *checker, const struct listing *listing, void *context)
 {
     (void)context;
-    const cld_class *provider = listing->provider, *service = listing->service;
-    if (provider && (listing->factory.member || !provider->is_complete || !service->is_complete ||
-                     has_supertype_named(provider, service->name)))
+    const cld_class *service = listing->service;
+    const char *fault = fault_of(checker, listing);
+    if (!fault)
         return;
     json_t *finding = cld_findings_add(
         &checker->findings, (cld_fault){CLD_MISSING_PROVIDER, listing->reach,
@@ -150,7 +171,7 @@ static void check_provider(cld_checker *checker, const struct listing *listing, 
         return;
     cld_finding_set(finding, "message", "the providers of %s list %s, which %s",
                     *service->name ? cld_name_of(checker, service->name) : "a service of the JDK",
-                    listing->provider_name, provider ? "is not of that type" : "is missing");
+                    listing->provider_name, fault);
     if (listing->source->spec->role == CLD_ON_MODULE_PATH)
         cld_finding_set(finding, "cure", "build %s again", listing->source->spec->name);
     else

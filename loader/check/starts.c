@@ -4,6 +4,11 @@
 #include "loader/check/checker.h"
 #include "loader/format/descriptor.h"
 
+enum {
+    FIRST_JAVA_TO_PREVIEW_OTHER_MAINS = 21,
+    FIRST_JAVA_WITH_OTHER_MAINS = 25,
+};
+
 /* What the caller asks for in place of the loader's own; or NULL. */
 static const char *asked_main(const cld_check_options *options, const cld_loader *loader)
 {
@@ -64,6 +69,57 @@ static void report_main(cld_checker *checker, const char *main_class, const cld_
     }
 }
 
+/* Those that are not public, not static or without parameters. */
+static bool allows_other_mains(const cld_checker *checker, const cld_loader *loader)
+{
+    unsigned java = checker->table.java;
+    bool has_preview = false;
+    for (const cld_loader *level = loader; level; level = level->parent)
+        has_preview |= cld_list_contains(&level->spec->jvm_options, "--enable-preview");
+    return !java || java >= FIRST_JAVA_WITH_OTHER_MAINS ||
+           (has_preview && java >= FIRST_JAVA_TO_PREVIEW_OTHER_MAINS);
+}
+
+/* Sets `*out` to what a JVM would call, or would refuse; and returns why it refuses, or NULL. */
+static const char *find_main_method(cld_found *out, cld_checker *checker, const cld_loader *loader,
+                                    cld_class *type)
+{
+    const unsigned classic = CLD_ACC_PUBLIC | CLD_ACC_STATIC;
+    cld_member with = cld_member_key(&checker->table, "main", "([Ljava/lang/String;)V"),
+               without = cld_member_key(&checker->table, "main", "()V"),
+               plain = cld_member_key(&checker->table, "<init>", "()V");
+    *out = cld_resolve_method(type, &with);
+    if (out->member && (out->member->access & classic) == classic)
+        return NULL;
+    if (!out->member || out->member->access & CLD_ACC_PRIVATE)
+        *out = cld_resolve_method(type, &without);
+    if (!out->member || out->member->access & CLD_ACC_PRIVATE)
+        *out = (cld_found){0};
+    if (!out->member)
+        return "has no main method";
+    if (!allows_other_mains(checker, loader))
+        return "has a main method that is not public static void main(String[]), as it must be "
+               "before Java 25";
+    const cld_member *constructor = cld_declared_method(type, &plain);
+    bool can_be_made = constructor && !(constructor->access & CLD_ACC_PRIVATE) &&
+                       !(type->file.access & CLD_ACC_ABSTRACT);
+    return out->member->access & CLD_ACC_STATIC || can_be_made
+               ? NULL
+               : "has a main method that is not static, and cannot be made without arguments";
+}
+
+static void report_refused_main(cld_checker *checker, const char *main_class, const cld_class *type,
+                                const char *fault)
+{
+    json_t *finding =
+        cld_findings_add(&checker->findings, (cld_fault){CLD_CANNOT_START, CLD_REACHED, main_class,
+                                                         .source = type->source});
+    if (finding) {
+        cld_finding_set(finding, "message", "the main class %s %s", main_class, fault);
+        cld_finding_set(finding, "cure", "declare public static void main(String[])");
+    }
+}
+
 /* `module` is the one that must hold the class; or NULL. */
 static void start_at_main(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader,
                           const char *main_class, const cld_module *module)
@@ -74,10 +130,12 @@ static void start_at_main(cld_checker *checker, cld_reach_walk *walk, const cld_
         report_main(checker, main_class, NULL, type ? "is not in its module" : "is missing");
         return;
     }
-    if (type->is_complete && !cld_main_method(type).member)
-        report_main(checker, main_class, type, "has no main method");
+    cld_found method;
+    const char *fault = find_main_method(&method, checker, loader, type);
+    if (fault && type->is_complete)
+        (method.member ? report_refused_main : report_main)(checker, main_class, type, fault);
     cld_role_of(checker, loader)->main_source = type->source;
-    cld_reach_main(walk, type);
+    cld_reach_main(walk, type, method);
 }
 
 static void start_module(cld_checker *checker, cld_reach_walk *walk, const cld_loader *loader)

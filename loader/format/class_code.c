@@ -6,57 +6,23 @@
 #include "loader/format/class_reader.h"
 
 enum {
-    OP_LDC = 18,
-    OP_LDC_W,
-    OP_LDC2_W,
-    OP_IINC = 132,
-    OP_TABLESWITCH = 170,
-    OP_LOOKUPSWITCH,
-    OP_GETSTATIC = 178,
-    OP_PUTSTATIC,
-    OP_GETFIELD,
-    OP_PUTFIELD,
-    OP_INVOKEVIRTUAL,
-    OP_INVOKESPECIAL,
-    OP_INVOKESTATIC,
-    OP_INVOKEINTERFACE,
-    OP_INVOKEDYNAMIC,
-    OP_NEW,
-    OP_ANEWARRAY = 189,
-    OP_CHECKCAST = 192,
-    OP_INSTANCEOF,
-    OP_WIDE = 196,
-    OP_MULTIANEWARRAY,
-    OP_COUNT = 202,
+    MAX_USES = (1 << 24) - 1 /* As many as a member can count. */
 };
 
-/* The bytes of operands behind each opcode, twenty opcodes to a line. Switches and wide vary. */
-static const char operand_bytes[OP_COUNT + 1] = "00000000000000001212"
-                                                "21111100000000000000"
-                                                "00000000000000111110"
-                                                "00000000000000000000"
-                                                "00000000000000000000"
-                                                "00000000000000000000"
-                                                "00000000000020000000"
-                                                "00000000000002222222"
-                                                "22222222210000000022"
-                                                "22222442120022000322"
-                                                "44";
-
-static const uint8_t use_of_opcode[OP_COUNT] = {
-    [OP_GETSTATIC] = CLD_USE_GET_STATIC,
-    [OP_PUTSTATIC] = CLD_USE_PUT_STATIC,
-    [OP_GETFIELD] = CLD_USE_GET_FIELD,
-    [OP_PUTFIELD] = CLD_USE_PUT_FIELD,
-    [OP_INVOKEVIRTUAL] = CLD_USE_VIRTUAL,
-    [OP_INVOKESPECIAL] = CLD_USE_SPECIAL,
-    [OP_INVOKESTATIC] = CLD_USE_STATIC,
-    [OP_INVOKEINTERFACE] = CLD_USE_INTERFACE,
-    [OP_NEW] = CLD_USE_NEW,
-    [OP_ANEWARRAY] = CLD_USE_CLASS,
-    [OP_CHECKCAST] = CLD_USE_CLASS,
-    [OP_INSTANCEOF] = CLD_USE_CLASS,
-    [OP_MULTIANEWARRAY] = CLD_USE_CLASS,
+static const uint8_t use_of_opcode[CLD_OP_COUNT] = {
+    [CLD_OP_GETSTATIC] = CLD_USE_GET_STATIC,
+    [CLD_OP_PUTSTATIC] = CLD_USE_PUT_STATIC,
+    [CLD_OP_GETFIELD] = CLD_USE_GET_FIELD,
+    [CLD_OP_PUTFIELD] = CLD_USE_PUT_FIELD,
+    [CLD_OP_INVOKEVIRTUAL] = CLD_USE_VIRTUAL,
+    [CLD_OP_INVOKESPECIAL] = CLD_USE_SPECIAL,
+    [CLD_OP_INVOKESTATIC] = CLD_USE_STATIC,
+    [CLD_OP_INVOKEINTERFACE] = CLD_USE_INTERFACE,
+    [CLD_OP_NEW] = CLD_USE_NEW,
+    [CLD_OP_ANEWARRAY] = CLD_USE_CLASS,
+    [CLD_OP_CHECKCAST] = CLD_USE_CLASS,
+    [CLD_OP_INSTANCEOF] = CLD_USE_CLASS,
+    [CLD_OP_MULTIANEWARRAY] = CLD_USE_CLASS,
 };
 
 static bool takes_tag(cld_use_kind kind, cld_tag tag)
@@ -73,16 +39,28 @@ static void use(cld_class_reader *reader, cld_use_kind kind, uint16_t constant, 
 {
     cld_class_file *file = reader->file;
     if (cld_require(reader, takes_tag(kind, cld_tag_at(file, constant)),
-                    "an instruction refers to a constant of the wrong kind"))
-        *CLD_PUSH(file->uses, file->use_count) = (cld_use){(uint8_t)kind, guarded, constant};
+                    "an instruction refers to a constant of the wrong kind") &&
+        cld_require(reader, file->use_count < MAX_USES, "it has too much code"))
+        *CLD_PUSH(file->uses, file->use_count) =
+            (cld_use){(uint8_t)kind, guarded, constant, reader->offset};
 }
 
-static void use_dynamic(cld_class_reader *reader, const cld_constant *constant, bool guarded)
+static void use_dynamic(cld_class_reader *reader, uint16_t position, bool guarded)
 {
+    const cld_constant *constant = &reader->file->constants[position];
     reader->bootstraps_needed = CLD_MAX(reader->bootstraps_needed, constant->first + 1U);
     use(reader, CLD_USE_BOOTSTRAP, constant->first, guarded);
-    use(reader, constant->tag == CLD_TAG_INVOKE_DYNAMIC ? CLD_USE_CALL_SITE : CLD_USE_DESCRIPTOR,
-        reader->file->constants[constant->second].second, guarded);
+    if (constant->tag == CLD_TAG_INVOKE_DYNAMIC)
+        use(reader, CLD_USE_CALL_SITE, position, guarded);
+    else
+        use(reader, CLD_USE_DESCRIPTOR, reader->file->constants[constant->second].second, guarded);
+}
+
+bool cld_looks_like_class_name(const char *text)
+{
+    const char *dot = strrchr(text, '.');
+    return dot && dot > text && ((dot[1] >= 'A' && dot[1] <= 'Z') || !strcmp(dot, ".class")) &&
+           !strpbrk(text, " ;:([*");
 }
 
 static void use_handle(cld_class_reader *reader, const cld_constant *handle, bool guarded)
@@ -104,49 +82,28 @@ void cld_use_loadable(cld_class_reader *reader, uint16_t constant, bool guarded)
     else if (tag == CLD_TAG_METHOD_TYPE)
         use(reader, CLD_USE_DESCRIPTOR, constants[constant].first, guarded);
     else if (tag == CLD_TAG_DYNAMIC)
-        use_dynamic(reader, &constants[constant], guarded);
+        use_dynamic(reader, constant, guarded);
+    else if (tag == CLD_TAG_STRING &&
+             cld_looks_like_class_name(cld_constant_text(reader->file, constant)))
+        use(reader, CLD_USE_NAME, constant, guarded);
     else
         cld_require(reader, tag >= CLD_TAG_INTEGER && tag <= CLD_TAG_STRING,
                     "an instruction loads a constant that is no value");
 }
 
-static void skip_operands(cld_cursor *code, unsigned opcode)
+static void read_instruction(cld_class_reader *reader, const cld_instruction *at, bool guarded)
 {
-    if (opcode == OP_WIDE) {
-        cld_cursor_take(code, cld_cursor_big_endian(code, 1) == OP_IINC ? 4 : 2);
-    } else if (opcode == OP_TABLESWITCH || opcode == OP_LOOKUPSWITCH) {
-        cld_cursor_take(code, (4 - code->offset % 4) % 4 + 4);
-        uint32_t first = (uint32_t)cld_cursor_big_endian(code, 4);
-        if (opcode == OP_LOOKUPSWITCH)
-            cld_cursor_take(code, UINT64_C(8) * first);
-        else
-            cld_cursor_take(code,
-                            UINT64_C(4) * ((uint32_t)cld_cursor_big_endian(code, 4) - first) + 4);
-    } else {
-        cld_cursor_take(code, (unsigned)(operand_bytes[opcode] - '0'));
-    }
-}
-
-static void read_instruction(cld_class_reader *reader, cld_cursor *code, bool guarded)
-{
-    unsigned opcode = (unsigned)cld_cursor_big_endian(code, 1);
-    if (!cld_require(reader, opcode < OP_COUNT, "it has an unknown instruction"))
-        return;
-    cld_cursor operands = *code;
-    skip_operands(code, opcode);
-    if (!cld_require(reader, !code->overrun, "a method ends inside an instruction"))
-        return;
-    if (use_of_opcode[opcode]) {
-        use(reader, use_of_opcode[opcode], cld_u2(&operands), guarded);
-    } else if (opcode >= OP_LDC && opcode <= OP_LDC2_W) {
-        cld_use_loadable(reader, cld_cursor_big_endian(&operands, opcode == OP_LDC ? 1 : 2),
-                         guarded);
-    } else if (opcode == OP_INVOKEDYNAMIC) {
-        uint16_t site = cld_u2(&operands);
-        if (cld_require(reader, cld_tag_at(reader->file, site) == CLD_TAG_INVOKE_DYNAMIC,
-                        "an instruction refers to a constant of the wrong kind"))
-            use_dynamic(reader, &reader->file->constants[site], guarded);
-    }
+    uint16_t constant = (uint16_t)at->operand;
+    reader->offset = (uint16_t)at->offset;
+    if (use_of_opcode[at->opcode])
+        use(reader, use_of_opcode[at->opcode], constant, guarded);
+    else if (at->opcode >= CLD_OP_LDC && at->opcode <= CLD_OP_LDC2_W)
+        cld_use_loadable(reader, constant, guarded);
+    else if (at->opcode == CLD_OP_INVOKEDYNAMIC &&
+             cld_require(reader, cld_tag_at(reader->file, constant) == CLD_TAG_INVOKE_DYNAMIC,
+                         "an instruction refers to a constant of the wrong kind"))
+        use_dynamic(reader, constant, guarded);
+    reader->offset = 0;
 }
 
 /* Catching Throwable says nothing: nearly every main method and thread pool does. */
@@ -165,43 +122,61 @@ static bool is_linkage_error(const char *name)
 }
 
 /* By offset in the code, how many guarded ranges begin there less how many end; NULL for none. */
-static int *read_handlers(cld_class_reader *reader, cld_cursor *attribute, size_t code_size)
+static int *read_handlers(cld_class_reader *reader, const cld_code *code)
 {
     int *steps = NULL;
-    for (size_t left = cld_u2(attribute); left > 0 && !reader->fault && !attribute->overrun;
-         left--) {
-        size_t start = cld_u2(attribute), end = cld_u2(attribute);
-        cld_u2(attribute);
-        uint16_t type = cld_u2(attribute);
-        if (type == 0 || !cld_require(reader, start < end && end <= code_size,
-                                      "a handler lies outside its method"))
+    for (size_t i = 0; i < code->handler_count && !reader->fault; i++) {
+        cld_handler handler = cld_handler_at(code, i);
+        if (handler.type == 0 ||
+            !cld_require(reader, handler.start < handler.end && handler.end <= code->size,
+                         "a handler lies outside its method"))
             continue;
-        use(reader, CLD_USE_CATCH, type, false);
-        if (is_linkage_error(cld_expect_text(reader, type, CLD_TAG_CLASS))) {
-            steps = steps ? steps : cld_alloc_zeroed(code_size + 1, sizeof *steps);
-            steps[start]++;
-            steps[end]--;
+        use(reader, CLD_USE_CATCH, handler.type, false);
+        if (is_linkage_error(cld_expect_text(reader, handler.type, CLD_TAG_CLASS))) {
+            steps = steps ? steps : cld_alloc_zeroed(code->size + 1, sizeof *steps);
+            steps[handler.start]++;
+            steps[handler.end]--;
         }
     }
     return steps;
 }
 
-void cld_read_code(cld_class_reader *reader, cld_cursor attribute)
+/* A JVM ignores the table in a file from before Java 6. */
+static void find_stack_map(cld_code *code, cld_class_reader *reader, cld_cursor *cursor)
 {
-    cld_cursor_take(&attribute, 4);
-    size_t size = (size_t)cld_cursor_big_endian(&attribute, 4);
-    const uint8_t *bytes = cld_cursor_take(&attribute, size);
-    if (!cld_require(reader, bytes && size <= UINT16_MAX,
+    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--) {
+        const char *name;
+        cld_cursor attribute = cld_read_attribute(&name, reader, cursor);
+        if (reader->file->major >= 6 + CLD_MAJOR_OFFSET && strcmp(name, "StackMapTable") == 0)
+            code->stack_map = attribute;
+    }
+}
+
+void cld_read_code(cld_code *out, cld_class_reader *reader, cld_cursor attribute)
+{
+    cld_code code = {0};
+    code.max_stack = cld_u2(&attribute);
+    code.max_locals = cld_u2(&attribute);
+    code.size = (size_t)cld_cursor_big_endian(&attribute, 4);
+    code.bytes = cld_cursor_take(&attribute, code.size);
+    if (!cld_require(reader, code.bytes && code.size <= UINT16_MAX,
                      "a method's code has an impossible length"))
         return;
-    int *steps = read_handlers(reader, &attribute, size), guards = 0;
-    cld_require(reader, !attribute.overrun, "a method ends inside its handlers");
+    code.handler_count = cld_u2(&attribute);
+    code.handlers = cld_cursor_take(&attribute, 8 * code.handler_count);
+    if (!cld_require(reader, !attribute.overrun, "a method ends inside its handlers"))
+        return;
+    find_stack_map(&code, reader, &attribute);
 
-    cld_cursor code = cld_cursor_at(bytes, size, 0);
-    for (size_t counted = 0; code.offset < size && !reader->fault;) {
-        while (steps && counted <= code.offset)
+    int *steps = read_handlers(reader, &code), guards = 0;
+    cld_instruction at = {0};
+    for (size_t counted = 0; at.next < code.size && !reader->fault;) {
+        while (steps && counted <= at.next)
             guards += steps[counted++];
-        read_instruction(reader, &code, guards > 0);
+        if (cld_require(reader, cld_instruction_at(&at, &code, at.next),
+                        "an instruction is unknown, or its method ends inside it"))
+            read_instruction(reader, &at, guards > 0);
     }
     free(steps);
+    *out = code;
 }

@@ -121,7 +121,8 @@ cld_member_reference cld_constant_member(const cld_class_file *file, size_t cons
 {
     const cld_constant *reference = &file->constants[constant];
     const cld_constant *signature = &file->constants[reference->second];
-    return (cld_member_reference){reference->first, cld_constant_text(file, signature->first),
-                                  cld_constant_text(file, signature->second),
-                                  reference->tag == CLD_TAG_INTERFACE_METHOD};
+    return (cld_member_reference){
+        reference->tag == CLD_TAG_INVOKE_DYNAMIC ? "" : cld_constant_text(file, reference->first),
+        cld_constant_text(file, signature->first), cld_constant_text(file, signature->second),
+        reference->tag == CLD_TAG_INTERFACE_METHOD};
 }

@@ -3,17 +3,11 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
-#include "loader/base/text.h"
 #include "loader/format/class_reader.h"
 
 #define MAGIC 0xCAFEBABE
 
-uint32_t cld_member_hash(const char *name, const char *descriptor)
-{
-    return 31 * cld_hash(name, strlen(name)) + cld_hash(descriptor, strlen(descriptor));
-}
-
-static cld_cursor read_attribute(const char **name, cld_class_reader *reader, cld_cursor *cursor)
+cld_cursor cld_read_attribute(const char **name, cld_class_reader *reader, cld_cursor *cursor)
 {
     uint16_t constant = cld_u2(cursor);
     uint64_t size = cld_cursor_big_endian(cursor, 4);
@@ -24,7 +18,6 @@ static cld_cursor read_attribute(const char **name, cld_class_reader *reader, cl
 
 static void add_member(cld_class_file *file, cld_member member)
 {
-    member.hash = cld_member_hash(member.name, member.descriptor);
     member.use_count = (uint32_t)file->use_count - member.first_use;
     *CLD_PUSH(file->members, file->member_count) = member;
 }
@@ -34,7 +27,13 @@ static size_t read_members(cld_class_reader *reader, cld_cursor *cursor, bool wi
 {
     cld_class_file *file = reader->file;
     size_t before = file->member_count;
-    for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--) {
+    size_t left = cld_u2(cursor);
+    /* No member is shorter than eight bytes, so a false count claims no memory. */
+    if (!cld_require(reader, left <= cursor->size / 8, "it is cut short"))
+        return 0;
+    if (with_code)
+        file->codes = cld_alloc_zeroed(before + left, sizeof *file->codes);
+    for (; left > 0 && cld_can_go_on(reader, cursor); left--) {
         cld_member member = {.first_use = (uint32_t)file->use_count, .access = cld_u2(cursor)};
         uint16_t name = cld_u2(cursor), descriptor = cld_u2(cursor);
         if (cursor->overrun)
@@ -43,9 +42,9 @@ static size_t read_members(cld_class_reader *reader, cld_cursor *cursor, bool wi
         member.descriptor = cld_expect_text(reader, descriptor, CLD_TAG_UTF8);
         for (size_t count = cld_u2(cursor); count > 0 && cld_can_go_on(reader, cursor); count--) {
             const char *attribute_name;
-            cld_cursor attribute = read_attribute(&attribute_name, reader, cursor);
+            cld_cursor attribute = cld_read_attribute(&attribute_name, reader, cursor);
             if (with_code && strcmp(attribute_name, "Code") == 0)
-                cld_read_code(reader, attribute);
+                cld_read_code(&file->codes[file->member_count], reader, attribute);
         }
         add_member(file, member);
     }
@@ -77,11 +76,13 @@ static void read_class_attribute(cld_class_reader *reader, cld_cursor *cursor, b
     cld_class_file *file = reader->file;
     int java = file->major - CLD_MAJOR_OFFSET;
     const char *name;
-    cld_cursor attribute = read_attribute(&name, reader, cursor);
+    cld_cursor attribute = cld_read_attribute(&name, reader, cursor);
     if (with_code && java >= 7 && strcmp(name, "BootstrapMethods") == 0)
         read_bootstraps(reader, &attribute);
     else if (java >= 11 && strcmp(name, "NestHost") == 0)
         file->nest_host = cld_expect_text(reader, cld_u2(&attribute), CLD_TAG_CLASS);
+    else if (java >= 11 && strcmp(name, "NestMembers") == 0)
+        read_class_names(&file->nest_members, &file->nest_member_count, reader, &attribute);
     else if (java >= 17 && strcmp(name, "PermittedSubclasses") == 0)
         read_class_names(&file->permitted, &file->permitted_count, reader, &attribute);
     else if (file->access & CLD_ACC_MODULE && reader->module)
@@ -143,7 +144,9 @@ cld_status cld_class_file_parse(cld_class_file *out, const void *data, size_t si
 void cld_class_file_clear(cld_class_file *file)
 {
     free(file->interfaces);
+    free(file->nest_members);
     free(file->permitted);
+    free(file->codes);
     free(file->members);
     free(file->uses);
     free(file->constants);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "loader/base/error.h"
+#include "loader/format/bytecode.h"
 
 /* A class file's major version is its Java version plus this. */
 #define CLD_MAJOR_OFFSET 44
@@ -74,23 +75,22 @@ typedef enum {
     CLD_USE_LITERAL,
     CLD_USE_CATCH,
     CLD_USE_DESCRIPTOR, /* The constant is text, whose classes are all resolved. */
-    CLD_USE_CALL_SITE,  /* Likewise, for an invokedynamic. */
+    CLD_USE_CALL_SITE,  /* The constant of an invokedynamic. */
     CLD_USE_BOOTSTRAP,  /* Not a constant, but a position among the bootstrap methods. */
+    CLD_USE_NAME,       /* A string that looks like the name of a class, or of its file. */
 } cld_use_kind;
 
 typedef struct {
     uint8_t kind;
     bool guarded; /* Inside a try block that catches a LinkageError by name. */
     uint16_t constant;
+    uint16_t offset; /* Of its instruction; 0 if it has none. */
 } cld_use;
 
 typedef struct {
     const char *name;
     const char *descriptor;
-    uint32_t hash; /* Of both. */
-    uint16_t access;
-    uint32_t first_use;
-    uint32_t use_count;
+    uint64_t access : 16, first_use : 24, use_count : 24; /* A check keeps millions. */
 } cld_member;
 
 /* Names have slashes. All text is borrowed from `storage`. */
@@ -101,13 +101,16 @@ typedef struct {
     const char *super; /* NULL for java/lang/Object and for a module. */
     const char **interfaces;
     size_t interface_count;
-    const char *nest_host;  /* NULL when the class is its own. */
+    const char *nest_host; /* NULL when the class is its own. */
+    const char **nest_members;
+    size_t nest_member_count;
     const char **permitted; /* A sealed class's subclasses. */
     size_t permitted_count;
 
     /* Fields, then methods, then each bootstrap method as if it were one more method. */
     cld_member *members;
     size_t field_count, method_count, member_count;
+    cld_code *codes; /* By field and method; NULL if parsed without code. They borrow the input. */
     cld_use *uses;
     size_t use_count;
 
@@ -117,7 +120,7 @@ typedef struct {
 } cld_class_file;
 
 typedef struct {
-    uint16_t class_constant;
+    const char *owner; /* "" for a call site. */
     const char *name;
     const char *descriptor;
     bool is_in_interface;
@@ -131,10 +134,11 @@ cld_status cld_class_file_parse(cld_class_file *out, const void *data, size_t si
                                 cld_error *err);
 void cld_class_file_clear(cld_class_file *file);
 
-/* The text of a Utf8 constant, or the name of a class or package constant. */
+/* The text of a Utf8 constant, or of a class, package or string constant. */
 const char *cld_constant_text(const cld_class_file *file, size_t constant);
 cld_member_reference cld_constant_member(const cld_class_file *file, size_t constant);
 
-uint32_t cld_member_hash(const char *name, const char *descriptor);
+/* Like com.acme.Cart or com/acme/Cart.class. */
+bool cld_looks_like_class_name(const char *text);
 
 #endif

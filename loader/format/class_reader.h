@@ -11,6 +11,7 @@ typedef struct {
     const char *fault;
     size_t stored; /* Bytes of the file's storage that are in use. */
     size_t bootstraps_needed;
+    uint16_t offset;                /* Of the instruction at hand. */
     struct cld_module_info *module; /* NULL unless a module's descriptor is wanted. */
     size_t copied;                  /* Bytes of names in it. */
 } cld_class_reader;
@@ -41,6 +42,9 @@ static inline cld_tag cld_tag_at(const cld_class_file *file, size_t constant)
 cld_status cld_read_class_file(cld_class_reader *reader, const void *data, size_t size,
                                bool with_code, cld_error *err);
 
+/* Its name is "" after a fault. */
+cld_cursor cld_read_attribute(const char **name, cld_class_reader *reader, cld_cursor *cursor);
+
 /* module_info.c. Passes over an attribute that is not a module's. */
 void cld_read_module_attribute(cld_class_reader *reader, const char *name, cld_cursor *attribute);
 
@@ -51,7 +55,7 @@ void cld_read_constants(cld_class_reader *reader, cld_cursor *cursor);
 const char *cld_expect_text(cld_class_reader *reader, size_t constant, cld_tag tag);
 
 /* class_code.c. Both append to the file's uses. */
-void cld_read_code(cld_class_reader *reader, cld_cursor attribute);
+void cld_read_code(cld_code *out, cld_class_reader *reader, cld_cursor attribute);
 void cld_use_loadable(cld_class_reader *reader, uint16_t constant, bool guarded);
 
 #endif

@@ -107,6 +107,15 @@ static bool read_location(uint64_t values[], const struct layout *layout, uint64
     return false;
 }
 
+/* A JDK has tens of thousands, and printf would take much of a small check's time. */
+static char *join_name(const char *const texts[])
+{
+    char name[CLD_MAX_NAME_BYTES], *end = stpcpy(name, texts[PARENT]);
+    end = stpcpy(stpcpy(end, *texts[PARENT] ? "/" : ""), texts[BASE]);
+    stpcpy(stpcpy(end, *texts[EXTENSION] ? "." : ""), texts[EXTENSION]);
+    return cld_copy_text(name);
+}
+
 static bool add_resource(cld_jimage *image, const struct layout *layout, uint64_t offset)
 {
     uint64_t values[ATTRIBUTE_COUNT] = {0};
@@ -130,8 +139,7 @@ static bool add_resource(cld_jimage *image, const struct layout *layout, uint64_
         return false;
     *CLD_PUSH(image->resources, image->count) = (cld_jimage_resource){
         .module = texts[MODULE],
-        .name = cld_format("%s%s%s%s%s", texts[PARENT], *texts[PARENT] ? "/" : "", texts[BASE],
-                           *texts[EXTENSION] ? "." : "", texts[EXTENSION]),
+        .name = join_name(texts),
         .position = layout->data_start + values[OFFSET],
         .stored_size = (uint32_t)stored,
         .size = (uint32_t)values[SIZE],

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/check/class_table.h"
 #include "loader/format/descriptor.h"
+
+#define MAX_TABLE_BYTES (32 * CLD_MIB)
 
 enum subject {
     CLASS = 1,
@@ -72,11 +75,12 @@ static void add_classes_of(cld_list *names, const char *descriptor)
 static void gather_references(cld_list *names, const cld_class_file *file)
 {
     for (size_t i = 1; i < file->constant_count; i++) {
-        char *name = file->constants[i].tag == CLD_TAG_CLASS
-                         ? cld_element_class(cld_constant_text(file, i))
-                         : NULL;
-        if (name)
-            cld_list_adopt(names, name);
+        const char *name =
+            file->constants[i].tag == CLD_TAG_CLASS ? cld_constant_text(file, i) : NULL;
+        if (name && *name == '[')
+            add_classes_of(names, name);
+        else if (name)
+            cld_list_add(names, name);
         if (file->constants[i].tag == CLD_TAG_NAME_AND_TYPE)
             add_classes_of(names, cld_constant_text(file, file->constants[i].second));
     }
@@ -93,9 +97,9 @@ static json_t *place_to_json(const char *name, const cld_class *type)
                      type && type->is_jdk);
 }
 
-static json_t *class_to_json(cld_class_table *table, const cld_class *type)
+static json_t *class_to_json(cld_class_table *table, const cld_class *type,
+                             const cld_class_file *file)
 {
-    const cld_class_file *file = &type->file;
     json_t *interfaces = json_array(), *references = json_array();
     for (size_t i = 0; i < file->interface_count; i++)
         json_array_append_new(interfaces, take_text(cld_dotted(file->interfaces[i])));
@@ -133,15 +137,26 @@ static cld_status describe(json_t **report, cld_class_table *table, const cld_lo
     if (type->fault)
         return cld_fail(err, CLD_CONFLICT, "%s in %s cannot be read: %s", binary_name, type->origin,
                         type->fault);
-    *report = class_to_json(table, type);
-    return CLD_OK;
+    cld_class_file file;
+    cld_bytes *bytes;
+    cld_status status = cld_class_table_read(&file, &bytes, table, type, err);
+    if (status == CLD_OK)
+        *report = class_to_json(table, type, &file);
+    cld_class_file_clear(&file);
+    cld_bytes_release(&bytes);
+    if (status != CLD_OK || !cld_arena_is_full(&table->arena))
+        return status;
+    json_decref(*report);
+    return cld_fail(err, CLD_TOO_LARGE, "the classes that %s refers to are too large to read",
+                    binary_name);
 }
 
 cld_status cld_class_details(json_t **report, const cld_loader *loader, const char *binary_name,
                              unsigned java, const char *jdk_home, cld_error *err)
 {
     cld_class_table table;
-    cld_status status = cld_class_table_open(&table, loader->snapshot, jdk_home, java, err);
+    cld_status status =
+        cld_class_table_open(&table, loader->snapshot, jdk_home, java, MAX_TABLE_BYTES, err);
     if (status == CLD_OK)
         status = describe(report, &table, loader, binary_name, err);
     cld_class_table_close(&table);

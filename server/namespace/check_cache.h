@@ -14,6 +14,7 @@ struct check_cache {
 
 /* A new reference, or NULL. */
 cld_bytes *check_cache_find(struct check_cache *cache, const cld_digest *snapshot);
+/* Unless the caches of all namespaces together are full. */
 void check_cache_keep(struct check_cache *cache, const cld_digest *snapshot, cld_bytes *report);
 void check_cache_clear(struct check_cache *cache);
 

@@ -55,10 +55,7 @@ static void find_missing(cld_list *missing, const cld_description *description, 
 static cld_status pass_check(struct publication *publication, cld_error *err)
 {
     json_t *report = NULL;
-    if (cld_check(&report, publication->snapshot, publication->check, err) != CLD_OK) {
-        err->status = CLD_IO;
-        return cld_fail_in(err, "JAVA_HOME");
-    }
+    CLD_TRY(cld_check(&report, publication->snapshot, publication->check, err));
     if (json_is_null(json_object_get(report, "jdk")))
         cld_list_add(&publication->import.warnings,
                      "the server has no JDK, so references to one were not checked");

@@ -1,7 +1,9 @@
 /* Reports that read many classes: check, diff, and a class's details. */
 
+#include <stdatomic.h>
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/report/details.h"
@@ -9,11 +11,19 @@
 #include "server/http/lookup.h"
 #include "server/routes/routes.h"
 
+#define MAX_UNSENT_BYTES (32 * CLD_MIB)
+
+/* Reports and publishes run on different threads, and memory is for one check at a time. */
+static pthread_mutex_t check_turn = PTHREAD_MUTEX_INITIALIZER;
+
+/* In reports that were made for one request, and that its client has not yet read. */
+static atomic_size_t unsent_bytes;
+
 bool read_check_options(cld_check_options *out, struct request *request)
 {
     const char *java = NULL, *ignore = "";
     uint64_t version = request->target.java;
-    *out = (cld_check_options){.jdk_home = request->service->jdk_home};
+    *out = (cld_check_options){.jdk_home = request->service->jdk_home, .turn = &check_turn};
     if (!request_argument(&out->main_class, request, "main") ||
         !request_argument(&java, request, "java") || !request_argument(&ignore, request, "ignore"))
         return false;
@@ -26,16 +36,61 @@ bool read_check_options(cld_check_options *out, struct request *request)
     return true;
 }
 
-/* A report fails only when the server's own JDK cannot be read. */
+/* Clients that ask and never read would otherwise fill the memory. Replies, if there is none. */
+static bool has_room(struct request *request)
+{
+    if (unsent_bytes < MAX_UNSENT_BYTES)
+        return true;
+    reply_problem(request, MHD_HTTP_TOO_MANY_REQUESTS,
+                  "%d MiB of reports are waiting for their clients to read them; ask again later",
+                  (int)(MAX_UNSENT_BYTES / CLD_MIB));
+    reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "5");
+    return false;
+}
+
+static cld_bytes *take_text(json_t *report)
+{
+    size_t size = json_dumpb(report, NULL, 0, JSON_COMPACT);
+    cld_bytes *text = cld_bytes_new(size + 1);
+    json_dumpb(report, text->data, size, JSON_COMPACT);
+    text->data[size] = '\n';
+    json_decref(report);
+    return text;
+}
+
+static void release_sent(void *context)
+{
+    cld_bytes *text = context;
+    unsent_bytes -= text->size;
+    cld_bytes_release(&text);
+}
+
+static void add_headers(struct request *request)
+{
+    reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
+                 request->is_private ? "private, no-cache" : "no-cache");
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+}
+
+/* Takes over the text. */
+static void reply_counted(struct request *request, cld_bytes *text)
+{
+    unsent_bytes += text->size;
+    reply_with(request, MHD_HTTP_OK,
+               MHD_create_response_from_buffer_with_free_callback_cls(text->size, text->data,
+                                                                      release_sent, text),
+               text->size);
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    add_headers(request);
+}
+
 static void reply_report(struct request *request, cld_status status, json_t *report,
                          const cld_error *err)
 {
-    if (status != CLD_OK) {
-        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "JAVA_HOME: %s", err->message);
-        return;
-    }
-    reply_json(request, MHD_HTTP_OK, report);
-    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+    if (status == CLD_OK)
+        reply_counted(request, take_text(report));
+    else
+        reply_error(request, err);
 }
 
 /* The console asks for this one at every visit, and a snapshot never changes. */
@@ -43,17 +98,20 @@ static void reply_plain_check(struct request *request, const cld_check_options *
 {
     const cld_digest *id = &request->snapshot->id;
     cld_bytes *text = check_cache_find(&request->ns->check_cache, id);
-    json_t *report = text ? json_loadb(text->data, text->size, 0, NULL) : NULL;
+    json_t *report = NULL;
     cld_error err;
-    cld_status status = report ? CLD_OK : cld_check(&report, request->snapshot, options, &err);
-    if (status == CLD_OK && !text) {
-        char *dumped = cld_must(json_dumps(report, JSON_COMPACT));
-        text = cld_bytes_copy(dumped, strlen(dumped));
+    if (text) {
+        reply_bytes(request, "application/json", text);
+        add_headers(request);
+    } else if (!has_room(request)) {
+        return;
+    } else if (cld_check(&report, request->snapshot, options, &err) != CLD_OK) {
+        reply_error(request, &err);
+    } else {
+        text = take_text(report);
         check_cache_keep(&request->ns->check_cache, id, text);
-        free(dumped);
+        reply_counted(request, text);
     }
-    cld_bytes_release(&text);
-    reply_report(request, status, report, &err);
 }
 
 enum need get_check(struct request *request)
@@ -69,8 +127,10 @@ enum need get_check(struct request *request)
     options.loader = loader;
     json_t *report = NULL;
     cld_error err;
-    cld_status status = cld_check(&report, request->snapshot, &options, &err);
-    reply_report(request, status, report, &err);
+    if (has_room(request)) {
+        cld_status status = cld_check(&report, request->snapshot, &options, &err);
+        reply_report(request, status, report, &err);
+    }
     cld_list_clear(&options.ignore);
     return NEEDS_NOTHING;
 }
@@ -101,7 +161,7 @@ enum need get_diff(struct request *request)
     enum need need = NEEDS_NOTHING;
     if (namespace_acquire(&old, request->ns, from, true, &err) != CLD_OK)
         need = lookup_failed(request, &err);
-    else
+    else if (has_room(request))
         diff_against(request, old, &options);
     cld_snapshot_release(&old);
     cld_list_clear(&options.ignore);
@@ -113,9 +173,11 @@ enum need get_class_details(struct request *request)
     json_t *report = NULL;
     cld_error err;
     if (cld_class_details(&report, request->loader, request->target.name, request->target.java,
-                          request->service->jdk_home, &err) != CLD_OK)
+                          request->service->jdk_home, &err) != CLD_OK) {
         reply_error(request, &err);
-    else
-        reply_report(request, CLD_OK, report, &err);
+        return NEEDS_NOTHING;
+    }
+    reply_json(request, MHD_HTTP_OK, report);
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
     return NEEDS_NOTHING;
 }

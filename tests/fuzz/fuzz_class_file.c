@@ -13,6 +13,7 @@
 #include "loader/pack/build.h"
 #include "loader/report/details.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/unit/support/constant_pool.h"
 #include "tests/unit/support/zip_builder.h"
 
 #define MAGIC "\xca\xfe\xba\xbe"
@@ -34,15 +35,17 @@ static void require_usable(const cld_class_file *file, const cld_use *use)
         return;
     }
     REQUIRE(use->constant < file->constant_count);
-    unsigned tag = file->constants[use->constant].tag;
+    int tag = file->constants[use->constant].tag;
     if (use->kind > CLD_USE_INTERFACE) {
-        REQUIRE(tag == (use->kind <= CLD_USE_CATCH ? CLD_TAG_CLASS : CLD_TAG_UTF8));
+        REQUIRE(tag == (use->kind <= CLD_USE_CATCH       ? CLD_TAG_CLASS
+                        : use->kind == CLD_USE_CALL_SITE ? CLD_TAG_INVOKE_DYNAMIC
+                        : use->kind == CLD_USE_NAME      ? CLD_TAG_STRING
+                                                         : CLD_TAG_UTF8));
         return;
     }
     REQUIRE(tag >= CLD_TAG_FIELD && tag <= CLD_TAG_INTERFACE_METHOD);
     cld_member_reference member = cld_constant_member(file, use->constant);
-    free(cld_describe_member(cld_constant_text(file, member.class_constant), member.name,
-                             member.descriptor));
+    free(cld_describe_member(member.owner, member.name, member.descriptor));
 }
 
 /* Returns whether it is well formed. */
@@ -55,7 +58,7 @@ static bool parse(const uint8_t *data, size_t size)
     REQUIRE(status == CLD_OK ? without_code == CLD_OK && outline.method_count == file.method_count
                              : status == CLD_CORRUPT && !file.storage);
     for (size_t i = 0; i < file.member_count; i++)
-        REQUIRE(file.members[i].first_use + file.members[i].use_count <= file.use_count);
+        REQUIRE((size_t)file.members[i].first_use + file.members[i].use_count <= file.use_count);
     for (size_t i = 0; i < file.use_count; i++)
         require_usable(&file, &file.uses[i]);
     cld_class_file_clear(&file);
@@ -179,48 +182,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 struct builder {
     struct dice *dice;
-    cld_buffer pool, body;
-    unsigned constant_count;
+    struct pool pool;
+    cld_buffer body;
     size_t use_count; /* That a parser should find. */
 };
 
-static const char *const fields[][2] = {{"f", "I"}, {"g", "Lq/C;"}};
+static const char *const fields[][2] = {{"f", "Z"}, {"g", "Lq/C;"}};
 static const char *const methods[][2] = {{"main", "([Ljava/lang/String;)V"},
                                          {"<init>", "()V"},
                                          {"<clinit>", "()V"},
                                          {"m", "()Lp/B;"},
+                                         {"loadClass", "(Ljava/lang/String;)Z"},
+                                         {"load", "(Ljava/lang/Class;)V"},
                                          {"n", "(Lq/C;[J)V"}};
-
-static void put(cld_buffer *out, uint64_t value, unsigned width)
-{
-    while (width-- > 0)
-        cld_buffer_append(out, &(uint8_t){(uint8_t)(value >> 8 * width)}, 1);
-}
-
-static unsigned constant(struct builder *builder, cld_tag tag, uint64_t value, unsigned width)
-{
-    put(&builder->pool, tag, 1);
-    put(&builder->pool, value, width);
-    return ++builder->constant_count;
-}
-
-static unsigned text(struct builder *builder, const char *content)
-{
-    unsigned slot = constant(builder, CLD_TAG_UTF8, strlen(content), 2);
-    cld_buffer_append_text(&builder->pool, content);
-    return slot;
-}
-
-static unsigned class_named(struct builder *builder, const char *name)
-{
-    return constant(builder, CLD_TAG_CLASS, text(builder, name), 2);
-}
 
 /* Mostly one of the input's own. */
 static unsigned some_class(struct builder *builder)
 {
     struct dice *dice = builder->dice;
-    return class_named(builder, roll(dice, 3) ? names[roll(dice, CLASSES)] : PICK(dice, names));
+    return pool_class(&builder->pool,
+                      roll(dice, 3) ? names[roll(dice, CLASSES)] : PICK(dice, names));
 }
 
 /* `first` is a class, or for a call site a bootstrap method. */
@@ -228,18 +209,7 @@ static unsigned some_member(struct builder *builder, cld_tag tag, unsigned first
 {
     const char *const *member =
         tag == CLD_TAG_FIELD ? PICK(builder->dice, fields) : PICK(builder->dice, methods);
-    unsigned name = text(builder, member[0]), descriptor = text(builder, member[1]);
-    unsigned signature = constant(builder, CLD_TAG_NAME_AND_TYPE, name << 16 | descriptor, 4);
-    return constant(builder, tag, first << 16 | signature, 4);
-}
-
-/* Empties `content`. */
-static void put_attribute(struct builder *builder, const char *name, cld_buffer *content)
-{
-    put(&builder->body, text(builder, name), 2);
-    put(&builder->body, content->size, 4);
-    cld_buffer_append(&builder->body, content->data, content->size);
-    cld_buffer_clear(content);
+    return pool_member(&builder->pool, tag, first, member[0], member[1]);
 }
 
 static void put_instruction(struct builder *builder, cld_buffer *code)
@@ -258,6 +228,7 @@ static void put_instruction(struct builder *builder, cld_buffer *code)
         {187, CLD_TAG_CLASS, 0},
         {197, CLD_TAG_CLASS, 1},
         {19, CLD_TAG_CLASS, 0},
+        {19, CLD_TAG_STRING, 0},
         {170, 0, 16}, /* A tableswitch of one case. */
         {171, 0, 8},  /* A lookupswitch of none. */
     };
@@ -268,6 +239,8 @@ static void put_instruction(struct builder *builder, cld_buffer *code)
         put(code, 0, (4 - code->size % 4) % 4);
     else if (tag == CLD_TAG_INVOKE_DYNAMIC)
         put(code, some_member(builder, tag, 0), 2);
+    else if (tag == CLD_TAG_STRING)
+        put(code, pool_constant(&builder->pool, tag, pool_text(&builder->pool, "r.Gone"), 2), 2);
     else if (tag == CLD_TAG_CLASS)
         put(code, some_class(builder), 2);
     else
@@ -280,20 +253,23 @@ static void put_instruction(struct builder *builder, cld_buffer *code)
 static void put_code(struct builder *builder)
 {
     cld_buffer code = {0}, attribute = {0};
-    for (size_t left = 1 + roll(builder->dice, 3); left > 0; left--)
+    for (size_t left = 1 + roll(builder->dice, 5); left > 0; left--)
         put_instruction(builder, &code);
-    put(&attribute, 0, 4);
+    if (roll(builder->dice, 2))
+        put(&code, CLD_OP_IFEQ << 16 | 3, 3);
+    put(&code, CLD_OP_IRETURN, 1);
+    put(&attribute, 4 << 16 | 3, 4); /* The most on the stack, and in locals. */
     put(&attribute, code.size, 4);
     cld_buffer_append(&attribute, code.data, code.size);
     bool catches = roll(builder->dice, 4) == 0;
     put(&attribute, catches, 2);
     if (catches) {
-        put(&attribute, code.size << 16, 6);
-        put(&attribute, class_named(builder, PICK(builder->dice, names)), 2);
+        put(&attribute, code.size << 16 | (code.size - 1), 6);
+        put(&attribute, pool_class(&builder->pool, PICK(builder->dice, names)), 2);
         builder->use_count++;
     }
     put(&attribute, 0, 2);
-    put_attribute(builder, "Code", &attribute);
+    put_attribute(&builder->body, &builder->pool, "Code", &attribute);
     cld_buffer_clear(&code);
 }
 
@@ -311,8 +287,8 @@ static size_t put_members(struct builder *builder, const char *const choices[][2
     put(&builder->body, count, 2);
     for (size_t i = first; i < first + count; i++) {
         put(&builder->body, PICK(builder->dice, flags), 2);
-        put(&builder->body, text(builder, choices[i % limit][0]), 2);
-        put(&builder->body, text(builder, choices[i % limit][1]), 2);
+        put(&builder->body, pool_text(&builder->pool, choices[i % limit][0]), 2);
+        put(&builder->body, pool_text(&builder->pool, choices[i % limit][1]), 2);
         put(&builder->body, with_code, 2);
         if (with_code)
             put_code(builder);
@@ -326,16 +302,21 @@ static void put_class_attributes(struct builder *builder)
     put(&builder->body, 2, 2);
     unsigned method = some_member(builder, CLD_TAG_METHOD, some_class(builder));
     put(&attribute, 1, 2);
-    put(&attribute, constant(builder, CLD_TAG_METHOD_HANDLE, CLD_USE_STATIC << 16 | method, 3), 2);
+    put(&attribute,
+        pool_constant(&builder->pool, CLD_TAG_METHOD_HANDLE, CLD_USE_STATIC << 16 | method, 3), 2);
     put(&attribute, 1, 2);
-    put(&attribute, constant(builder, CLD_TAG_METHOD_TYPE, text(builder, "(Lp/B;)V"), 2), 2);
-    put_attribute(builder, "BootstrapMethods", &attribute);
+    put(&attribute,
+        pool_constant(&builder->pool, CLD_TAG_METHOD_TYPE, pool_text(&builder->pool, "(Lp/B;)V"),
+                      2),
+        2);
+    put_attribute(&builder->body, &builder->pool, "BootstrapMethods", &attribute);
     builder->use_count += 2;
 
     bool is_sealed = roll(builder->dice, 4) == 0;
     put(&attribute, 1, is_sealed ? 2 : 0);
     put(&attribute, some_class(builder), 2);
-    put_attribute(builder, is_sealed ? "PermittedSubclasses" : "NestHost", &attribute);
+    put_attribute(&builder->body, &builder->pool, is_sealed ? "PermittedSubclasses" : "NestHost",
+                  &attribute);
 }
 
 static void generate_class(cld_buffer *out, struct dice *dice, const char *name)
@@ -345,9 +326,9 @@ static void generate_class(cld_buffer *out, struct dice *dice, const char *name)
                                      CLD_ACC_PUBLIC | CLD_ACC_ABSTRACT | CLD_ACC_INTERFACE};
     struct builder builder = {.dice = dice};
     put(&builder.body, PICK(dice, flags), 2);
-    put(&builder.body, class_named(&builder, name), 2);
+    put(&builder.body, pool_class(&builder.pool, name), 2);
     put(&builder.body,
-        roll(dice, 2) ? class_named(&builder, "java/lang/Object") : some_class(&builder), 2);
+        roll(dice, 2) ? pool_class(&builder.pool, "java/lang/Object") : some_class(&builder), 2);
     size_t interface_count = roll(dice, 2) ? 0 : roll(dice, 3);
     put(&builder.body, interface_count, 2);
     for (size_t i = 0; i < interface_count; i++)
@@ -357,13 +338,7 @@ static void generate_class(cld_buffer *out, struct dice *dice, const char *name)
     put_class_attributes(&builder);
 
     size_t start = out->size;
-    cld_buffer_append_text(out, MAGIC);
-    put(out, CLD_MAJOR_OFFSET + 17, 4);
-    put(out, builder.constant_count + 1, 2);
-    cld_buffer_append(out, builder.pool.data, builder.pool.size);
-    cld_buffer_append(out, builder.body.data, builder.body.size);
-    cld_buffer_clear(&builder.pool);
-    cld_buffer_clear(&builder.body);
+    put_class_file(out, &builder.pool, &builder.body);
 
     cld_class_file file;
     cld_error err;

@@ -1,5 +1,6 @@
 # What the fuzz targets use too, and so free of cmocka.
-add_library(test_support STATIC support/dice.c support/process.c support/zip_builder.c)
+add_library(test_support STATIC support/constant_pool.c support/dice.c support/process.c
+                                support/zip_builder.c)
 target_link_libraries(test_support PUBLIC server)
 
 if(CLASSD_FUZZ)

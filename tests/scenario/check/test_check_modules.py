@@ -193,6 +193,7 @@ CASES = [
 
     (Start("shop/shop.Taxes", "shop lib vat"), RUNS),
     (Start("shop/shop.Taxes", "shop lib vat-factory"), RUNS),
+    (Start("shop/shop.Taxes", "shop-untaxed lib vat"), ("module-access", "ServiceConfigurationError")),
     (Start("shop/shop.Taxes", "shop lib vat-listed"), RUNS),
     (Start("shop/shop.Taxes", "shop lib vat-listed", options=["--add-modules=vat"]), NO_PROVIDER),
     (Start("shop/shop.Taxes", "shop lib vat-gone"), NO_PROVIDER),

@@ -42,6 +42,23 @@ class Workloads(CheckScenario):
         self.assertNotEqual(done.returncode, 0)
         self.assertMentions(done.stderr, "java.lang.NoClassDefFoundError: com/thoughtworks/xstream/")
 
+    def test_fop_reads_its_services_files_itself_and_gives_no_error(self):
+        fop, main = workloads.debian_jar("libfop-java:fop.jar"), "org.apache.fop.cli.Main"
+        libraries = [workloads.debian_jar(spec) for spec in (
+            "libxmlgraphics-commons-java:xmlgraphics-commons.jar", "libcommons-io-java:commons-io.jar",
+            "libcommons-logging-java:commons-logging.jar", "libbatik-java:batik-all.jar",
+            "libxml-commons-external-java:xml-apis-ext.jar", "libfontbox2-java:fontbox2.jar")]
+        page = self.site.write("page.fo", '<root xmlns="http://www.w3.org/1999/XSL/Format"><layout-master-set>'
+                               '<simple-page-master master-name="a"><region-body/></simple-page-master>'
+                               '</layout-master-set><page-sequence master-reference="a"><flow '
+                               'flow-name="xsl-region-body"><block>Hello</block></flow></page-sequence></root>')
+        jdks.default().run("java", f"-Duser.home={self.site.folder}", "-cp", ":".join([fop, *libraries]), main, page,
+                           self.site.folder / "page.pdf")
+        self.assertEqual((self.site.folder / "page.pdf").read_bytes()[:4], b"%PDF")
+        report = self.check("--main", main, fop, *libraries)
+        self.assertEqual(errors(report), [])
+        self.assertIn(("missing-provider", "unreached"), [(each["kind"], each["reach"]) for each in report["findings"]])
+
     def test_details_of_a_sample_agree_with_javap(self):
         for name in "checkstyle", "clojure", "groovy", "spring-xml":
             with self.subTest(name):

@@ -44,6 +44,7 @@ class Program:
             own = re.match(r"package (\w+);", source)
             package = own[1] if own else "app" if part == "app" else "lib"
             source = re.sub(r"\b(app|lib|extra)\.(?=[A-Z])", self.prefix + r".\1.", source[own.end() if own else 0:])
+            source = re.sub(r'("/?)extra/', rf"\1{self.prefix}/extra/", source)
             imports = f"import {self.prefix}.lib.*;" if part == "app" and self.sources["lib"] else ""
             name = re.search(r"\b(?:class|interface|enum|record) (\w+)", source)[1]
             path = folder / self.prefix / package / f"{name}.java"
