@@ -29,7 +29,7 @@ const struct route routes[] = {
     READ(NS "/history",                     get_history,       ROLE_READER, ROUTE_FRESH,  OF_NAMESPACE, METER_API,      ""),
     READ(LOADER,                            get_loader,        ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
     READ(LOADER "/classes/{class}",         get_class,         ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_API,      ""),
-    READ(LOADER "/explain",                 get_explanation,   ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      "name resource"),
+    READ(LOADER "/explain",                 get_explanation,   ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      "name resource q"),
     READ(LOADER "/classes/{class}/details", get_class_details, ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
     READ(NS "/check",                       get_check,         ROLE_READER, ROUTE_REPORT, OF_SNAPSHOT,  METER_API,      "main java ignore"),
     READ(LOADER "/check",                   get_check,         ROLE_READER, ROUTE_REPORT, OF_SNAPSHOT,  METER_API,      "main java ignore"),
