@@ -67,6 +67,7 @@ static void settle(struct requests *requests, const cld_list *digests, uint64_t 
         if (cld_sorted_list_contains(digests, asked->digest.hex)) {
             asked->settled_at = now;
         } else if (asked->settled_at && now - asked->settled_at > REMEMBERED_MILLISECONDS) {
+            assert((asked == requests->table) == !asked->hh.prev); /* For the analyzer. */
             HASH_DEL(requests->table, asked);
             free(asked);
         }

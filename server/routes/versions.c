@@ -61,7 +61,7 @@ void put_pin(struct request *request)
     if (!prepare_change(&change, request))
         return;
     const char *pin = request->target.name, *selector = NULL;
-    cld_digest id, previous;
+    cld_digest id, previous = {0};
     cld_error err;
     change_begin(&change);
     cld_status status;
