@@ -1,5 +1,3 @@
-#include "loader/report/explain.h"
-
 #include <string.h>
 
 #include "cli/command.h"
@@ -7,7 +5,8 @@
 #include "client/remote.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/format/names.h"
+#include "loader/report/question.h"
+#include "server/runtime/installed_jdk.h"
 #include "server/runtime/log.h"
 
 /* Whom to ask: a server, or a snapshot built here. */
@@ -18,64 +17,37 @@ struct oracle {
     uint64_t java;
 };
 
-static cld_status ask_server(json_t **out, struct oracle *oracle, const char *name, bool is_class,
-                             cld_error *err)
+static cld_status ask_server(json_t **out, struct oracle *oracle, const char *name, cld_error *err)
 {
     cld_buffer path = {0};
     cld_buffer_append_text(&path, "/loaders/");
     cld_percent_encode(&path, oracle->loader, ";=%");
     if (oracle->java)
         cld_buffer_printf(&path, ";java=%u", (unsigned)oracle->java);
-    cld_buffer_printf(&path, "/explain?%s=", is_class ? "name" : "resource");
+    cld_buffer_append_text(&path, "/explain?q=");
     cld_percent_encode(&path, name, "/");
     cld_status status = remote_call(out, &oracle->remote, &(struct call){.path = path.data}, err);
     cld_buffer_clear(&path);
     return status;
 }
 
-static cld_status ask(json_t **out, struct oracle *oracle, const char *name, bool is_class,
-                      cld_error *err)
+static cld_status ask(json_t **out, struct oracle *oracle, const char *name, cld_error *err)
 {
     if (!oracle->local.snapshot)
-        return ask_server(out, oracle, name, is_class, err);
+        return ask_server(out, oracle, name, err);
     const cld_loader *loader;
     CLD_TRY(cld_snapshot_require_loader(&loader, oracle->local.snapshot, oracle->loader, err));
-    char *resource = is_class ? cld_class_resource(name) : cld_copy_text(name);
-    cld_query query = {.name = resource, .java = (unsigned)oracle->java};
-    *out = cld_explain(loader, &query, is_class ? name : NULL);
-    free(resource);
+    char *jdk_home = installed_jdk_home();
+    *out = cld_answer(loader, &(cld_question){{.name = name, .java = (unsigned)oracle->java},
+                                              CLD_ASKS_FOR_EITHER,
+                                              jdk_home});
+    free(jdk_home);
     return CLD_OK;
 }
 
 static bool is_set(const json_t *report, const char *key)
 {
     return json_is_true(json_object_get(report, key));
-}
-
-static bool has_clues(const json_t *report)
-{
-    return is_set(report, "found") || json_array_size(json_object_get(report, "near")) > 0;
-}
-
-/* "log4j2.xml" could be a class and "com/acme/Cart" a resource, so both readings are tried. */
-static cld_status ask_either(json_t **out, struct oracle *oracle, const char *name, cld_error *err)
-{
-    bool looks_like_class = !strchr(name, '/') && !cld_ends_with(name, ".class");
-    json_t *likely = NULL, *other = NULL;
-    CLD_TRY(ask(&likely, oracle, name, looks_like_class, err));
-    cld_status status = CLD_OK;
-    if (!is_set(likely, "found")) {
-        size_t suffix = cld_ends_with(name, ".class") ? strlen(".class") : 0;
-        char *bare = cld_must(strndup(name, strlen(name) - suffix));
-        status = *bare ? ask(&other, oracle, bare, !looks_like_class, err) : CLD_OK;
-        free(bare);
-    }
-    bool other_is_better = is_set(other, "found") || (has_clues(other) && !has_clues(likely));
-    if (status == CLD_OK)
-        *out = json_incref(other_is_better ? other : likely);
-    json_decref(likely);
-    json_decref(other);
-    return status;
 }
 
 static void print_steps(const json_t *report)
@@ -93,8 +65,9 @@ static void print_steps(const json_t *report)
 static void print_report(const json_t *report)
 {
     if (is_set(report, "found"))
-        print_line(stdout, "%s comes from %s in %s, as %s", text_at(report, "name"),
-                   text_at(report, "source"), text_at(report, "loader"), text_at(report, "entry"));
+        print_line(stdout, "%s comes from %s%s in %s, as %s", text_at(report, "name"),
+                   is_set(report, "jdk") ? "the JDK's " : "", text_at(report, "source"),
+                   text_at(report, "loader"), text_at(report, "entry"));
     else
         print_line(stdout, "%s is not found by %s, which looked for %s", text_at(report, "name"),
                    text_at(report, "asked"), text_at(report, "resource"));
@@ -155,7 +128,7 @@ static int explain(const struct command *command, const struct arguments *argume
     cld_error err;
     int status;
     if (consult(&oracle, arguments, &err) != CLD_OK ||
-        ask_either(&report, &oracle, arguments->name, &err) != CLD_OK) {
+        ask(&report, &oracle, arguments->name, &err) != CLD_OK) {
         status = command_failed(&err);
     } else {
         (arguments->as_json ? print_json : print_report)(report);
@@ -195,6 +168,7 @@ const struct command explain_command = {
     "explain",
     "[OPTION]... NAME (SOURCE... | URL | --config FILE)",
     "Show how a class or resource resolves, or why it does not.\n"
-    "NAME is like com.acme.Cart or META-INF/LICENSE. URL is like http://host:8083/ns/shop/app.",
+    "NAME is like com.acme.Cart or META-INF/LICENSE, or is a line of a JVM's error or\n"
+    "stack trace. URL is like http://host:8083/ns/shop/app.",
     run,
 };

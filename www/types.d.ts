@@ -96,6 +96,7 @@ interface Explanation {
   resource: string;
   asked: string;
   found: boolean;
+  jdk: boolean;
   loader: string | null;
   source: string | null;
   entry: string | null;

@@ -6,8 +6,10 @@
 
 /*
  * `class_name` is the binary name that the query's name was made from, or NULL for a resource.
+ * A snapshot without a JDK gets that at `jdk_home`, which may be NULL, in front of it.
  * Reads entries and may scan the whole snapshot, so it is work for a worker.
  */
-json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name);
+json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name,
+                    const char *jdk_home);
 
 #endif

@@ -47,7 +47,7 @@ class Settings(ConsoleTest):
         config = self.site.write("classd.json", '{"namespaces": {"shop": {"jdk": "%s", "loaders": '
                                                 '{"app": {"path": "a.jar"}}}}}' % jdks.default().home)
         page = self.console(self.site.serve("--config", config), "ns/shop/resolve?loader=app&name=java.sql.Date")
-        page.wait_for_text("Found by ext, in java.sql")
+        page.wait_for_text("Found by ext, in the JDK's java.sql")
         page.wait_for_text("public class java.sql.Date extends java.util.Date")
         page.open("ns/shop/resolve?loader=app&name=p.A")
         page.wait_for_text("Found by app, in a.jar")

@@ -39,6 +39,15 @@ class Views(ConsoleTest):
         page.navigate("refresh")
         self.assertEqual((page.route, page.texts(".row a")), ("ns/shop/classes?q=acme.cart", ["com.acme.Cart"]))
 
+    def test_a_pasted_error_leads_to_its_class_and_the_jdk_comes_first(self):
+        page = self.view("hierarchy")
+        for text, words in (("java.lang.NoClassDefFoundError: com/acme/Cart", "Found by app"),
+                            ("at java.base/java.lang.String.trim(String.java:1)", "in the JDK's java.base")):
+            page.open("ns/shop/classes")
+            page.type("q", text)
+            page.press(ENTER)
+            page.wait_for_text(words)
+
     def test_browsing_by_package(self):
         page = self.view("browse")
         page.click("sale/")

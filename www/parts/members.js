@@ -12,18 +12,17 @@ function memberRow({ modifiers, signature }) {
 }
 
 /** @param {NamespacePage} page @param {string} name @param {string} asked @param {string} definer */
-export async function members({ ns, namespace, params, signal }, name, asked, definer) {
+export async function members({ ns, params, signal }, name, asked, definer) {
   const java = params.get("java");
   const path = `${pathOf(ns, asked)}${java ? `;java=${segment(java)}` : ""}/classes/${segment(name)}/details`;
   /** @type {ClassDetails} */
   const details = await get(path, signal);
-  const holdsJdk = namespace.loaders.some(({ sources }) => sources.some((source) => source.jdk));
 
   /** @param {Reference} reference */
   function referenceRow({ name: target, found, loader, source, jdk }) {
     const address = href(ns, "resolve", { loader: definer, name: target, java });
     const where = !found ? tag("missing", "bad") : loader && source && !jdk ? placeOf({ loader, source }) : tag("JDK");
-    return row(jdk && !holdsJdk ? code(target) : link(address, code(target)), where);
+    return row(link(address, code(target)), where);
   }
 
   const isClass = !details.modifiers.some((word) => word === "interface" || word === "enum");

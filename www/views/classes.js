@@ -30,8 +30,7 @@ function entryRow({ ns, namespace, params }, entry, path, label) {
 /** Offers to resolve the very text typed, which is how to see a miss. @param {NamespacePage} page @param {string} q */
 function resolveAsTyped({ ns, params }, q) {
   const loader = params.get("loader") || "app";
-  const address = /\/|\.class$/.test(q) ? resolveHref(ns, loader, q) : href(ns, "resolve", { loader, name: q });
-  return link(address, `See where ${loader} looks for `, code(q));
+  return link(href(ns, "resolve", { loader, q }), `See where ${loader} looks for `, code(q));
 }
 
 /** @param {NamespacePage} page @param {string} q @param {AbortSignal} signal */

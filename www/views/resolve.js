@@ -12,12 +12,13 @@ import { code, field, heading, link, longList, notice, panel, placeOf, row, sele
 const JAVA_VERSIONS = ["8", "11", "17", "21", "25"];
 
 /** @param {Explanation} explanation */
-function verdict({ found, asked, loader, source, entry, resource, size: bytes, shadowed, joined }) {
+function verdict({ found, jdk, asked, loader, source, entry, resource, size: bytes, shadowed, joined }) {
   if (!found) return notice("bad", "Not found.", `No source that ${asked} can see may serve this name.`);
   const differing = shadowed.filter((copy) => !copy.identical).length;
   const likeness = differing === 0 ? "with the same" : `${differing < shadowed.length ? differing : ""} with different`;
   const others = count(shadowed.length, "other copy", "other copies");
-  return notice("good", `Found by ${loader}, in ${source}.`, `${size(bytes ?? 0)}. `,
+  return notice("good", `Found by ${loader}, in ${jdk ? "the JDK's " : ""}${source}.`,
+    bytes === null ? "The server has no JDK, so this goes by the package alone. " : `${size(bytes)}. `,
     entry !== resource && ["The entry is ", code(entry ?? ""), ". "],
     joined && `The class view joins it with ${others}.`,
     !joined && shadowed.length > 0 && `It shadows ${others}, ${likeness} bytes.`);
@@ -35,18 +36,19 @@ function nearMatches(ns, { near, asked }) {
 /** @param {NamespacePage} page */
 export async function resolveView(page) {
   const { ns, namespace, params, signal } = page;
-  const [name, resource, java] = [params.get("name"), params.get("resource"), params.get("java")];
+  const [name, resource, q, java] = ["name", "resource", "q", "java"].map((key) => params.get(key));
   const loader = params.get("loader") || "app";
-  if (!name && !resource) return state("No name to resolve", link(href(ns, "classes"), "Search for one."));
+  if (!(name || resource || q)) return state("No name to resolve", link(href(ns, "classes"), "Search for one."));
   /** @type {Explanation} */
   const explanation =
-    await get(`${pathOf(ns, loader)}${java ? `;java=${segment(java)}` : ""}/explain`, signal, { name, resource });
+    await get(`${pathOf(ns, loader)}${java ? `;java=${segment(java)}` : ""}/explain`, signal, { name, resource, q });
+  const className = explanation.name === explanation.resource ? null : explanation.name;
 
   /** @param {Query} changes */
-  const hrefWith = (changes) => href(ns, "resolve", { loader, name, resource, java, ...changes });
+  const hrefWith = (changes) => href(ns, "resolve", { loader, name, resource, q, java, ...changes });
   const versions = [...new Set([...JAVA_VERSIONS, java ?? JAVA_VERSIONS[0]])];
   return [
-    heading(name || resource || "", null, [
+    heading(explanation.name, null, [
       field("Ask", select("loader", namespace.loaders.map((each) => each.name), loader,
         (chosen) => (location.hash = hrefWith({ loader: chosen })))),
       (explanation.versioned || java) && field("As Java", select("java", [["", "unknown"], ...versions], java,
@@ -55,6 +57,7 @@ export async function resolveView(page) {
     verdict(explanation),
     !explanation.found && nearMatches(ns, explanation),
     journey(page, explanation, (other) => hrefWith({ loader: other })),
-    name && explanation.loader && later("Reading the class…", members(page, name, loader, explanation.loader), signal),
+    className && explanation.loader && explanation.size !== null &&
+      later("Reading the class…", members(page, className, loader, explanation.loader), signal),
   ];
 }
