@@ -203,6 +203,21 @@ static void print_report(const json_t *report, bool all)
         puts("No difference.");
 }
 
+/* CLASSD_TOKEN may be meant for the https server alone. One in the URL is that side's own. */
+static void keep_token_from_plain_side(struct remote *side, const struct remote *other,
+                                       const char *url)
+{
+    struct remote parsed = {0};
+    cld_error parsed_before;
+    if (!side->ns || !other->ns || cld_starts_with(side->server, "https:") ||
+        !cld_starts_with(other->server, "https:") ||
+        remote_parse(&parsed, url, &parsed_before) != CLD_OK)
+        return;
+    free(side->token);
+    side->token = cld_copy_text(parsed.token);
+    remote_close(&parsed);
+}
+
 static int diff(const struct command *command, struct arguments *arguments)
 {
     cld_error err;
@@ -212,6 +227,9 @@ static int diff(const struct command *command, struct arguments *arguments)
         if (is_url(arguments->words.items[i]) &&
             remote_open_namespace(&arguments->remotes[i], arguments->words.items[i], &err))
             return command_wrong_use(command, "%s", err.message);
+    for (size_t i = 0; i < SIDES; i++)
+        keep_token_from_plain_side(&arguments->remotes[i], &arguments->remotes[!i],
+                                   arguments->words.items[i]);
     cld_check_options options;
     if (check_options_read(&options, &arguments->check, &err) != CLD_OK)
         return command_wrong_use(command, "%s", err.message);

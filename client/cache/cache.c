@@ -33,7 +33,7 @@ static char *usual_folder(void)
     return home && home[0] == '/' ? cld_path_join(home, ".cache/classd") : NULL;
 }
 
-/* The jars may be ones that need a token. */
+/* The jars may be ones that need a token. A folder that exists keeps the mode that it was given. */
 static void make_private(const char *folder)
 {
     char *parent = cld_path_directory(folder);
@@ -56,7 +56,7 @@ void cache_open(struct cache *out, const char *folder, uint64_t limit)
 {
     folder = folder ? folder : variable("CLASSD_CACHE");
     char *chosen = folder ? cld_copy_text(folder) : usual_folder();
-    if (chosen && !folder)
+    if (chosen)
         make_private(chosen);
     *out = (struct cache){.folder = chosen ? chosen : cld_copy_text("~/.cache/classd"),
                           .root = chosen ? root_in(chosen) : NULL,

@@ -105,6 +105,11 @@ class Https(ShopScenario):
         self.assertRuns(self.trusting("--mirror", self.proxy.url), "v1")
         self.assertEqual(tokens_seen(self.proxy), set())
 
+    def test_nor_does_diff_send_it_to_a_plain_side(self):
+        env = {"CLASSD_TOKEN": TOKEN, "CLASSD_CA_FILE": authority().certificate}
+        done = self.site.run("diff", f"{self.proxy.url}/ns/shop", self.address, env=env)
+        self.assertEqual((done.returncode, tokens_seen(self.proxy)), (0, set()), done.stderr)
+
     def test_a_forward_proxy_is_used_and_its_failures_are_outages(self):
         tunnel = self.enterContext(Tunnel(self.secure.port))
         through = {"options": ["-Dhttps.proxyHost=127.0.0.1", f"-Dhttps.proxyPort={tunnel.port}",

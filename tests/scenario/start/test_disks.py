@@ -94,10 +94,17 @@ class Disks(ShopScenario):
 
 @by_both_clients
 class OtherUser(ShopScenario):
+    def test_a_cache_that_a_client_makes_is_its_users_alone(self):
+        self.release("v1")
+        self.cache = self.site.folder / "new/cache"
+        self.fill()
+        self.assertEqual(self.cache.stat().st_mode & 0o777, 0o700)
+
     def test_another_user_starts_offline_from_a_cache_that_they_may_only_read(self):
         if os.geteuid() != 0:
             self.skipTest("only root can become another user")
         self.release("v1")
+        self.cache = self.site.directory("shared", {})
         self.fill()
         self.proxy.go_down()
         self.site.folder.chmod(0o755)

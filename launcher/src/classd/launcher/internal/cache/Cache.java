@@ -33,6 +33,10 @@ public final class Cache {
         File folder = named != null ? named : usualFolder();
         // A user without a home has "?" for one.
         boolean isUsable = (named != null || folder.isAbsolute()) && isLegible(folder);
+        if (isUsable && !folder.exists()) {
+            folder.getAbsoluteFile().getParentFile().mkdirs();
+            PrivateFolder.make(folder); // The jars may be ones that need a token.
+        }
         return new Cache(folder, isUsable, settings.cacheLimit);
     }
 
@@ -58,13 +62,8 @@ public final class Cache {
     private static File usualFolder() {
         String caches = Settings.variable("XDG_CACHE_HOME");
         String home = Settings.variable("HOME");
-        File folder = caches != null && new File(caches).isAbsolute() ? new File(caches, "classd")
+        return caches != null && new File(caches).isAbsolute() ? new File(caches, "classd")
                 : new File(home != null ? home : System.getProperty("user.home"), ".cache/classd");
-        if (folder.isAbsolute() && isLegible(folder) && !folder.exists()) {
-            folder.getParentFile().mkdirs();
-            PrivateFolder.make(folder); // The jars may be ones that need a token.
-        }
-        return folder;
     }
 
     private static File rootIn(File folder) {
