@@ -24,11 +24,29 @@ static void publish(struct request *request, editor *edit)
     publication_end(&publication);
 }
 
+/* A file that describes one loader is easily published in place of the whole hierarchy. */
+static void warn_of_dropped_loaders(struct publication *publication, const cld_description *before)
+{
+    for (size_t i = CLD_APP + 1; i < before->loader_count; i++)
+        if (!cld_description_find(&publication->description, before->loaders[i].name))
+            cld_import_warn(&publication->import, &before->loaders[i],
+                            "this removed the loader, since the new hierarchy lacks it; if that "
+                            "was a slip, roll back");
+}
+
 static cld_status replace_all(struct publication *publication, struct request *request,
                               cld_error *err)
 {
-    return cld_description_parse(&publication->description, request->body.data, request->body.size,
-                                 err);
+    CLD_TRY(cld_description_parse(&publication->description, request->body.data, request->body.size,
+                                  err));
+    const struct change *change = &publication->change;
+    cld_description before = {0};
+    cld_error this_publish_replaces_it;
+    if (*change->previous.hex && cld_description_load(&before, change->ns->store, &change->previous,
+                                                      &this_publish_replaces_it) == CLD_OK)
+        warn_of_dropped_loaders(publication, &before);
+    cld_description_clear(&before);
+    return CLD_OK;
 }
 
 void put_namespace(struct request *request)

@@ -3,6 +3,15 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "server/http/guard.h"
+
+/* A change may have waited for the lock, a check or the bucket since its token was last seen. */
+static cld_status confirm_token(void *request, cld_error *err)
+{
+    if (guard_has_revoked(request))
+        return cld_fail(err, CLD_CONFLICT, "the token was revoked before the change was made");
+    return CLD_OK;
+}
 
 bool prepare_change(struct change *change, struct request *request)
 {
@@ -12,6 +21,8 @@ bool prepare_change(struct change *change, struct request *request)
         .client = request_client(request),
         .if_match = request_header(request, MHD_HTTP_HEADER_IF_MATCH),
         .if_none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH),
+        .confirm = confirm_token,
+        .confirm_context = request,
     };
     cld_error err;
     if (!change->ns &&

@@ -88,6 +88,12 @@ class Slips(StoreScenario):
         report = self.shop.call("PUT", "/loaders/apo/sources/shop.jar", self.jar.read_bytes())
         self.assertMentions(report["warnings"][0], "apo", "new loader")
 
+    def test_a_hierarchy_says_which_loaders_it_removes(self):
+        self.said("shop/reports", self.jar)
+        config = self.site.config({"shop": {"app": {"path": "shop.jar"}}})
+        self.assertMentions(self.said("shop", "--config", config), "reports: this removed the loader")
+        self.assertNotIn("warning", self.said("shop", "--config", config))
+
     def test_an_archive_that_holds_something_in_place_of_classes_is_pointed_out(self):
         for name, data in {"lib-sources.jar": jar({"a/B.java": "class B {}"}),
                            "lib-javadoc.jar": jar({"a/package-summary.html": ""}),
