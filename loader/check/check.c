@@ -157,6 +157,18 @@ static cld_status check_class_count(const cld_snapshot *snapshot, const cld_load
                     CLD_MAX_CHECKED_CLASSES);
 }
 
+/* Such a start resolves no module by name, so the JDK's are read only if a class needs them. */
+static bool is_plain_class_path(const cld_snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->loader_count; i++) {
+        const cld_loader *loader = &snapshot->loaders[i];
+        if (loader->module_path.lineage_count > 0 || loader->spec->module ||
+            loader->spec->jvm_options.count > 0 || loader->class_path_end < loader->source_count)
+            return false;
+    }
+    return true;
+}
+
 /* The table, and so nearly all the memory, is gone again when this returns. */
 static cld_status check_with_table(json_t **report, struct run *run, const cld_snapshot *snapshot,
                                    cld_error *err)
@@ -167,7 +179,8 @@ static cld_status check_with_table(json_t **report, struct run *run, const cld_s
     cld_status status =
         cld_class_table_open(table, snapshot, options->jdk_home, options->java, limit, err);
     if (status == CLD_OK) {
-        cld_class_table_read_modules(table);
+        if (!is_plain_class_path(snapshot))
+            cld_class_table_read_modules(table);
         find_faults(run);
         if (cld_arena_is_full(&table->arena))
             status =

@@ -84,7 +84,7 @@ static cld_class *find_supertype(cld_class_table *table, cld_class *type, const 
 
 static void list_supertypes(cld_class_table *table, cld_class *type, cld_class *const *interfaces)
 {
-    cld_class *listed[MAX_SUPERTYPES];
+    cld_class **listed = table->listed;
     listed[0] = type;
     type->supertypes = listed;
     uint32_t mark = type->mark = ++table->marks;
@@ -112,17 +112,22 @@ static void link_supertypes(cld_class_table *table, cld_class *type)
     free(interfaces);
 }
 
-cld_status cld_class_table_read(cld_class_file *file, cld_bytes **bytes,
-                                const cld_class_table *table, const cld_class *type, cld_error *err)
+static cld_status read_class(cld_class_file *file, cld_bytes **bytes, const cld_class_table *table,
+                             const cld_class *type, uint64_t max_size, cld_error *err)
 {
     const void *entry = ((const struct cld_class_slot *)type)->place.entry;
     *file = (cld_class_file){0};
     *bytes = NULL;
     /* Past the cache, so that a check evicts nothing that is being served. */
-    CLD_TRY(type->source
-                ? cld_entry_inflate(bytes, type->source->jar, entry, CLD_MAX_DOCUMENT_BYTES, err)
-                : cld_platform_read(bytes, table->platform, entry, err));
+    CLD_TRY(type->source ? cld_entry_inflate(bytes, type->source->jar, entry, max_size, err)
+                         : cld_platform_read(bytes, table->platform, entry, err));
     return cld_class_file_parse(file, (*bytes)->data, (*bytes)->size, !type->is_jdk, err);
+}
+
+cld_status cld_class_table_read(cld_class_file *file, cld_bytes **bytes,
+                                const cld_class_table *table, const cld_class *type, cld_error *err)
+{
+    return read_class(file, bytes, table, type, CLD_MAX_DOCUMENT_BYTES, err);
 }
 
 static void keep_outline(cld_arena *arena, cld_class *type, const cld_class_file *file,
@@ -134,14 +139,18 @@ static void keep_outline(cld_arena *arena, cld_class *type, const cld_class_file
     type->notes = cld_arena_alloc(arena, file->member_count, sizeof *type->notes);
 }
 
-/* Touches only the class, and the arena under `lock` unless that is NULL. */
+/* Touches only the class and the arena. `lock` is NULL unless it is read ahead. */
 static void define(cld_class_table *table, cld_class *type, pthread_mutex_t *lock)
 {
     cld_class_file file;
     cld_bytes *bytes;
     cld_error err;
     size_t flow_count = 0;
-    cld_status status = cld_class_table_read(&file, &bytes, table, type, &err);
+    cld_status status = read_class(&file, &bytes, table, type,
+                                   lock ? MAX_READ_AHEAD_BYTES : CLD_MAX_DOCUMENT_BYTES, &err);
+    if (lock && status == CLD_TOO_LARGE)
+        return;
+    type->is_defined = true;
     cld_flow *flows = status == CLD_OK ? cld_type_flows(&flow_count, &file) : NULL;
 
     if (lock)
@@ -202,7 +211,7 @@ cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy
 {
     bool is_new;
     cld_class *type = class_of_copy(&is_new, table, copy, name);
-    if (is_new)
+    if (!type->is_defined)
         define(table, type, NULL);
     if (!type->supertype_count)
         link_supertypes(table, type);
@@ -212,7 +221,7 @@ cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy
 /* One thread's part in reading ahead. Each starts elsewhere, since a jar has one lock. */
 struct read_ahead {
     cld_class_table *table;
-    pthread_mutex_t lock; /* Guards the table's arena. */
+    pthread_mutex_t lock; /* Guards the table's arena. It is held too briefly to sleep for. */
     struct reading *readings;
     size_t count;
     size_t readers;
@@ -241,14 +250,13 @@ static cld_status read_untaken(void *context, size_t reader, cld_error *err)
 void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
                                 const cld_list *names)
 {
-    struct read_ahead ahead = {table, PTHREAD_MUTEX_INITIALIZER,
+    struct read_ahead ahead = {table, PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                .readings = cld_alloc_zeroed(names->count, sizeof *ahead.readings)};
     for (size_t i = 0; i < names->count && !cld_arena_is_full(&table->arena); i++) {
-        bool is_new = false;
-        if (copies[i].entry->size <= MAX_READ_AHEAD_BYTES)
-            ahead.readings[ahead.count].type =
-                class_of_copy(&is_new, table, &copies[i], names->items[i]);
-        ahead.count += is_new;
+        bool is_new;
+        cld_class *type = class_of_copy(&is_new, table, &copies[i], names->items[i]);
+        if (is_new)
+            ahead.readings[ahead.count++].type = type;
     }
     ahead.readers =
         CLD_MIN(1 + ahead.count / CLASSES_PER_READER, CLD_MIN(cld_cores(), (size_t)MAX_READERS));
@@ -378,6 +386,7 @@ cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snap
         .jdk_module_positions = json_object(),
     };
     CLD_TRY(cld_arena_open(&table->arena, max_bytes, err));
+    table->listed = cld_arena_alloc(&table->arena, MAX_SUPERTYPES, sizeof(cld_class *));
     table->recent = cld_arena_alloc(&table->arena, 1U << RECENT_FIND_BITS, sizeof *table->recent);
     if (!table->has_jdk && jdk_home) {
         if (cld_platform_open(&table->platform, jdk_home, &cld_store_folder(snapshot->store)->pools,

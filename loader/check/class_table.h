@@ -53,6 +53,7 @@ struct cld_class {
     uint32_t mark;
     cld_condition condition;
     bool is_jdk;
+    bool is_defined;  /* Its file has been read. */
     bool is_complete; /* It and all its supertypes are there and sound. */
     bool is_circular;
     bool is_linking;
@@ -80,6 +81,8 @@ typedef struct {
     struct cld_class_slot *by_place;
     struct cld_recent_find *recent;
     cld_class *stand_ins[2];
+    cld_class **listed; /* Room for one list of supertypes, until its length is known. */
+    bool has_read_modules;
     json_t **packages;            /* By loader, and last the installed JDK's. */
     json_t *jdk_module_positions; /* By name. */
     uint32_t marks;
@@ -122,6 +125,7 @@ bool cld_is_interface(const cld_class *type);
 bool cld_class_table_has_package(cld_class_table *table, const cld_loader *loader,
                                  const char *name);
 
+/* The JDK's, unless they have been read. */
 void cld_class_table_read_modules(cld_class_table *table);
 
 /* NULL for a class of the class path, and of a JDK without modules. */

@@ -191,6 +191,7 @@ void cld_check_module_access(cld_checker *checker, const cld_site *site, const c
         (!type->is_jdk ||
          (cld_starts_with(type->name, "java/") && !cld_starts_with(type->name, "java/awt/"))))
         return;
+    cld_class_table_read_modules(&checker->table);
     const struct access access = {
         checker,
         site,

@@ -76,6 +76,9 @@ static void read_installed_module(void *context, const char *name)
 
 void cld_class_table_read_modules(cld_class_table *table)
 {
+    if (table->has_read_modules)
+        return;
+    table->has_read_modules = true;
     if (table->platform)
         cld_platform_each(table->platform, read_installed_module, table);
     for (size_t i = CLD_BOOTSTRAP; i <= CLD_APP; i++) {

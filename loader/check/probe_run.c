@@ -193,16 +193,19 @@ static struct outcome call(struct machine *machine, const cld_instruction *at,
     bool names_absent = false, may_tell = cld_may_tell_of_probe(member->descriptor);
     for (size_t i = 0; i < operands->count; i++)
         names_absent |= cld_frame_peek(frame, i).sort == CLD_VALUE_MARKED;
-    if ((!names_absent && !may_tell) || operands->count > frame->depth)
+    bool is_in_try = is_caught(machine, at->offset, "");
+    if ((!names_absent && !may_tell && !is_in_try) || operands->count > frame->depth)
         return (struct outcome){0};
     cld_probe_run run = {.method = resolve(machine, member),
                          .arguments = frame->stack + frame->depth - operands->count,
                          .argument_count = operands->count};
     if (!run.method.member || run.method.member->access & (CLD_ACC_ABSTRACT | CLD_ACC_NATIVE))
         return names_absent ? look_up(member) : (struct outcome){0};
-    run.is_caught = is_caught(machine, at->offset, "");
+    run.is_caught = is_caught(machine, at->offset, "ClassNotFoundException");
     bool is_wanted =
-        names_absent ? may_tell || run.is_caught : cld_probes_affect(machine->probes, run.method);
+        names_absent || (may_tell ? cld_probes_affect(machine->probes, run.method)
+                                  : cld_has_failing_probe(machine->probes, run.method));
+    is_wanted &= may_tell || is_in_try;
     if (!is_wanted || !cld_probes_run(machine->probes, &run))
         return (struct outcome){0};
     if (run.result != CLD_NO_VALUE)

@@ -75,7 +75,7 @@ bool cld_probes_is_absent(cld_probes *probes, const cld_class *from, const char 
     return is_absent;
 }
 
-static bool has_failing_probe(cld_probes *probes, cld_found method)
+bool cld_has_failing_probe(cld_probes *probes, cld_found method)
 {
     for (size_t i = 0; i < method.member->use_count; i++) {
         const cld_mention *mention = cld_mentions_of(method) + i;
@@ -91,12 +91,17 @@ static bool has_failing_probe(cld_probes *probes, cld_found method)
 
 static bool reads_what_is_affected(cld_probes *probes, cld_found method)
 {
+    bool catches = false; /* The mentions of its handlers come first. */
     for (size_t i = 0; i < method.member->use_count; i++) {
         const cld_mention *mention = cld_mentions_of(method) + i;
-        cld_found found = mention->may_tell
-                              ? cld_resolve_outside_jdk(probes->table, method.owner, mention)
-                              : (cld_found){0};
-        if (found.member && cld_probes_affect(probes, found))
+        catches |= mention->kind == CLD_USE_CATCH;
+        bool may_throw =
+            catches && mention->kind >= CLD_USE_VIRTUAL && mention->kind <= CLD_USE_INTERFACE;
+        if (!mention->may_tell && !may_throw)
+            continue;
+        cld_found found = cld_resolve_outside_jdk(probes->table, method.owner, mention);
+        if (found.member && (mention->may_tell ? cld_probes_affect(probes, found)
+                                               : cld_has_failing_probe(probes, found)))
             return true;
     }
     return false;
@@ -143,7 +148,7 @@ bool cld_probes_affect(cld_probes *probes, cld_found found)
     probes->depth++;
     notes->is_affected =
         is_field ? has_affected_writer(probes, found)
-                 : has_failing_probe(probes, found) || reads_what_is_affected(probes, found);
+                 : cld_has_failing_probe(probes, found) || reads_what_is_affected(probes, found);
     probes->depth--;
     notes->is_being_traced = false;
     /* A method that reads and writes a flag may yet turn out to be affected, and the flag too. */

@@ -35,6 +35,9 @@ const cld_class_file *cld_probes_open(cld_probes *probes, const cld_class *type)
 /* For a name with dots, or that of a class's file. */
 bool cld_probes_is_absent(cld_probes *probes, const cld_class *from, const char *text);
 
+/* Whether the method itself names an absent class, as a probe does. */
+bool cld_has_failing_probe(cld_probes *probes, cld_found method);
+
 /* Whether a failing probe may decide what a method does, or what a field holds. */
 bool cld_probes_affect(cld_probes *probes, cld_found found);
 cld_value_sort cld_probes_field_value(cld_probes *probes, cld_found field);

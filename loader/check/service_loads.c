@@ -68,36 +68,50 @@ static bool loads_argument(cld_class_table *table, cld_class *from, cld_referenc
     return notes->loads_argument;
 }
 
-static cld_reach reach_of_call(cld_found method, size_t reference)
+/* How surely the method calls or reads it. */
+static cld_reach reach_of_member(cld_found method, size_t reference)
 {
     cld_reach level = CLD_UNREACHED;
     for (size_t i = 0; i < method.member->use_count; i++) {
         const cld_mention *mention = cld_mentions_of(method) + i;
-        if (mention->kind <= CLD_USE_INTERFACE && mention->reference == reference)
+        if (mention->kind <= CLD_USE_INTERFACE && mention->kind != CLD_USE_PUT_FIELD &&
+            mention->kind != CLD_USE_PUT_STATIC && mention->reference == reference)
             level = CLD_MAX(level, cld_reach_of_mention(method, mention));
     }
     return level;
 }
 
-/* NULL unless the demand is a literal that goes to ServiceLoader, of a class that is there. */
-static cld_class *service_of(cld_class_table *table, cld_class *from, const cld_demand *demand)
+/* How surely a method of the class reads this field of its own, and loads a service. */
+static cld_reach reach_of_loads_from(cld_class_table *table, cld_class *type, size_t field)
 {
-    return demand->kind == CLD_FLOW_LITERAL &&
-                   loads_argument(table, from, cld_reference_at(&from->file, demand->target), 0)
-               ? cld_class_table_target(table, from, from->file.texts + demand->value)
-               : NULL;
+    cld_reach level = CLD_UNREACHED;
+    for (size_t i = 0; i < type->file.method_count; i++) {
+        cld_found method = {type, cld_methods_of(type) + i};
+        cld_reach read = reach_of_member(method, field);
+        if (read > level && loads_any(table, method, 0))
+            level = read;
+    }
+    return level;
 }
 
 void cld_find_service_loads(cld_checker *checker, cld_class *type)
 {
+    cld_class_table *table = &checker->table;
     for (size_t i = 0; type->loaded && i < type->file.demand_count; i++) {
         const cld_demand *demand = &type->file.demands[i];
-        cld_class *service = service_of(&checker->table, type, demand);
-        if (!service)
+        if (demand->kind != CLD_FLOW_LITERAL)
             continue;
-        cld_reach level =
-            reach_of_call((cld_found){type, cld_methods_of(type) + demand->method}, demand->target);
-        service->asked_as_service = (uint8_t)CLD_MAX(level, (cld_reach)service->asked_as_service);
+        cld_reference taker = cld_reference_at(&type->file, demand->target);
+        cld_reach level = CLD_UNREACHED;
+        if (strcmp(taker.descriptor, "Ljava/lang/Class;") == 0)
+            level = reach_of_loads_from(table, type, demand->target);
+        else if (loads_argument(table, type, taker, 0))
+            level = reach_of_member((cld_found){type, cld_methods_of(type) + demand->method},
+                                    demand->target);
+        cld_class *service =
+            level ? cld_class_table_target(table, type, type->file.texts + demand->value) : NULL;
+        if (service && service->asked_as_service < level)
+            service->asked_as_service = (uint8_t)level;
     }
 }
 
@@ -106,14 +120,14 @@ void cld_check_service_loads(cld_checker *checker, cld_class *type)
     const cld_module *module = cld_module_of(type->source);
     for (size_t i = 0; module && !module->is_automatic && i < type->file.demand_count; i++) {
         const cld_demand *demand = &type->file.demands[i];
-        const cld_class *service = service_of(&checker->table, type, demand);
+        const char *name = type->file.texts + demand->value;
         /* A helper may be in another module, and may add the use by itself. */
-        if (!service || !is_load(cld_reference_at(&type->file, demand->target)) ||
-            cld_list_contains(&module->info.uses, type->file.texts + demand->value))
+        if (demand->kind != CLD_FLOW_LITERAL ||
+            !is_load(cld_reference_at(&type->file, demand->target)) ||
+            cld_list_contains(&module->info.uses, name))
             continue;
         cld_found method = {type, cld_methods_of(type) + demand->method};
-        const cld_site site = {type, method.member, reach_of_call(method, demand->target)};
-        const char *name = type->file.texts + demand->value;
+        const cld_site site = {type, method.member, reach_of_member(method, demand->target)};
         json_t *finding = cld_fault_at(checker, &site, CLD_MODULE_ACCESS, name, NULL);
         if (!finding)
             continue;

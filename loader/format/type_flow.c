@@ -83,15 +83,26 @@ static void go_to(struct pass *pass, const cld_join *join)
                pass->map.values[join->first_on_stack + i]);
 }
 
+/* A literal that waits in a slot, as in load(Job.class, a ? b : c), is taken to stay there. */
+static void declare(cld_value *slot, cld_value declared)
+{
+    if (slot->sort != CLD_VALUE_LITERAL ||
+        !cld_same_class(declared, CLASS_NAMED("java/lang/Class")))
+        *slot = declared;
+}
+
 static void take_up(struct pass *pass, const cld_join *join)
 {
     cld_frame *frame = &pass->frame;
     for (size_t i = 0; i < frame->local_count; i++)
-        frame->locals[i] =
-            i < join->local_count ? pass->map.values[join->first_local + i] : (cld_value){0};
-    frame->depth = 0;
-    for (size_t i = 0; i < join->depth; i++)
-        cld_frame_push(frame, pass->map.values[join->first_on_stack + i]);
+        declare(&frame->locals[i],
+                i < join->local_count ? pass->map.values[join->first_local + i] : (cld_value){0});
+    for (size_t i = 0; i < join->depth; i++) {
+        if (i >= frame->depth)
+            frame->stack[i] = (cld_value){0};
+        declare(&frame->stack[i], pass->map.values[join->first_on_stack + i]);
+    }
+    frame->depth = join->depth;
     pass->effort_left -= (int64_t)(frame->local_count + join->depth);
 }
 
@@ -132,8 +143,7 @@ static void use_member(struct pass *pass, const cld_instruction *at, const cld_o
     for (size_t i = 0; i < operands->count; i++) {
         cld_value value = cld_frame_peek(&pass->frame, operands->count - 1 - i);
         bool is_receiver = i == 0 && operands->has_receiver;
-        if (value.sort == CLD_VALUE_LITERAL && !is_receiver && at->opcode >= CLD_OP_INVOKEVIRTUAL &&
-            at->opcode != CLD_OP_INVOKEDYNAMIC)
+        if (value.sort == CLD_VALUE_LITERAL && !is_receiver && at->opcode != CLD_OP_INVOKEDYNAMIC)
             add_flow(pass, CLD_FLOW_LITERAL, at->operand, value, (cld_value){0});
         if (value.sort != CLD_VALUE_OBJECT)
             continue;

@@ -10,7 +10,7 @@
 typedef enum {
     CLD_FLOW_ASSIGNED, /* A `value` is used as a `wanted`; of arrays, these are the elements. */
     CLD_FLOW_RECEIVER, /* A member is used on a `value`, and not on the class itself. */
-    CLD_FLOW_LITERAL,  /* The literal of `value` is passed to a method. */
+    CLD_FLOW_LITERAL,  /* The literal of `value` is passed to a method, or put in a field. */
 } cld_flow_kind;
 
 /* It borrows the file's texts. */

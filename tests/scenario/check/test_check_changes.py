@@ -22,6 +22,7 @@ class Case:
     target: str | None = None
     gone: tuple = ()
     listed: str | None = None  # a provider of lib.Job
+    reported: str | None = None  # where check names the fault behind the one that a JVM meets first
     is_ancient: bool = False  # its classes claim to be for Java 5, so their stack maps are ignored
 
     def app(self):
@@ -167,6 +168,13 @@ CHANGES = {
         "public class Worker {}", "Cart.all(1, Job.class);",
         app="class Cart { static void all(int n, Class<?> c) { each(c); }"
             "static void each(Class<?> c) { for (Object o : ServiceLoader.load(c)) o.hashCode(); } }"),
+    "a provider of another type that one of two loaders loads": provider(
+        "public class Worker {}",
+        "ServiceLoader.load(Job.class, args == null ? null : Main.class.getClassLoader()).iterator().next();"),
+    "a provider of another type whose service is in a field": provider(
+        "public class Worker {}", "Cart.first();",
+        app="class Cart { static final Class<?> TYPE = Job.class;"
+            "static void first() { ServiceLoader.load(TYPE).iterator().next(); } }"),
     "a services file that the program reads with its own code": provider(
         "public class Worker {}", "Cart.read(Job.class); ServiceLoader.load(Runnable.class);", False,
         "class Cart { static void read(Class<?> c) throws Exception { ServiceLoader.load(Readable.class);"
@@ -225,6 +233,9 @@ PROBES = {
         f"if (Cart.TYPE != null) {USE}",
         'static final Class<?> TYPE = find("extra.Extra"); static Class<?> find(String name) {'
         "try { return Class.forName(name); } catch (Exception e) { return null; } }"),
+    "a probe in a helper that throws": probe(
+        f"try {{ Cart.require(); {USE} }} catch (ClassNotFoundException e) {{}}",
+        f"static void require() throws ClassNotFoundException {{ {FOR_NAME} }}"),
     "a probe for the file": probe(f'if (Main.class.getResource("/extra/Extra.class") != null) {USE}'),
     "a probe for the file in a helper": probe(
         f'if (Cart.has("extra.Extra")) {USE}',
@@ -239,6 +250,10 @@ PROBES = {
     "a use before its probe": unguarded(f"try {{ {USE} {FOR_NAME} }} catch (Exception e) {{}}"),
     "a use after a probe whose answer is dropped": unguarded(f"try {{ {FOR_NAME} }} catch (Exception e) {{}} {USE}"),
     "a use in the handler of a probe": unguarded(f"try {{ {FOR_NAME} }} catch (Exception e) {{ {USE} }}"),
+    "a use after a probe that nobody catches": Case(
+        probe(f"try {{ Cart.require(); {USE} }} catch (IllegalStateException e) {{}}",
+              f"static void require() throws Exception {{ {FOR_NAME} }}").program,
+        "ClassNotFoundException", "missing-class", "extra.Extra", ("extra.Extra",), reported=NCDFE),
     "a second use outside the flag": unguarded(f"if (Cart.has) {USE} {USE}", FLAG),
     "a use on the wrong side of a helper": unguarded(f'if (!Cart.has("extra.Extra")) {USE}', IS_PRESENT),
     "a use behind a probe for a class that is there": unguarded(f'if (Cart.has("lib.Money")) {USE}', IS_PRESENT),
@@ -280,7 +295,8 @@ class Changes(CheckScenario):
         self.assertEqual((self.thrown[title, "old"], self.thrown[title, "new"]), ({None}, {case.error}))
         report = self.check("--main", case.program.main_class, *self.paths[title, "new"], program=case.program)
         found = {(finding["error"], finding["kind"], finding["target"]) for finding in errors(report)}
-        self.assertEqual(found, {(case.error, case.kind, case.target)} if case.error else set(), report)
+        self.assertEqual(found, {(case.reported or case.error, case.kind, case.target)} if case.error else set(),
+                         report)
         if title in PROBES and not case.error:
             self.assertEqual({finding["severity"] for finding in report["findings"]}, {"warning"})
 

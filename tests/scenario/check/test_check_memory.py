@@ -2,11 +2,12 @@
 
 import re
 import socket
+import struct
 from concurrent.futures import ThreadPoolExecutor
 
 from support import jdks, workloads
 from support.archives import Entry
-from support.classfile import classes
+from support.classfile import classes, marked_class
 from support.linkage import CheckScenario
 from support.paths import is_sanitized
 from support.server import wait_until
@@ -22,6 +23,12 @@ def peak_bytes(server):
 
 def named_classes(count):
     return classes("", *(f"p.C{number}" for number in range(count)))
+
+
+def class_of_many_fields(name):
+    """Its one field is repeated 60,000 times."""
+    plain, field = marked_class(name, ""), struct.pack(">4H", 0x19, 7, 8, 0)
+    return plain[:-22] + struct.pack(">H", 60000) + field * 60000 + bytes(4)
 
 
 class Memory(CheckScenario):
@@ -56,6 +63,18 @@ class Memory(CheckScenario):
             self.assertEqual(reply.status, 413)
             self.assertMentions(reply.json()["detail"], "250100 classes", "at most 250000", "one loader at a time")
         self.assertEqual(server.get(API + "/loaders/plugin7/check").json()["classes"], 2501)
+
+    def test_a_few_classes_that_would_take_too_much_are_refused_at_the_limit(self):
+        if is_sanitized():
+            self.skipTest("a sanitizer would multiply the memory, and hide the server's own")
+        self.site.jar("wide.jar", {f"p/C{number}.class": class_of_many_fields(f"p.C{number}") for number in range(5)})
+        server = self.site.serve_loaders(**{f"plugin{number}": {"path": "wide.jar"} for number in range(100)})
+        reply = server.get(API + "/check")
+        self.assertEqual(reply.status, 413)
+        self.assertMentions(reply.json()["detail"], "more than the 320 MiB")
+        self.assertLess(peak_bytes(server), 400e6)
+        self.assertLess(server.resident_bytes(), 50e6)
+        self.assertHas(server.get(API + "/loaders/plugin7/check").json(), classes=5, findings=[])
 
     def test_reports_that_nobody_reads_pile_up_only_to_the_limit(self):
         listing = "\n".join(f"p.{'Gone' * 200}{number}" for number in range(2500))
