@@ -29,7 +29,8 @@ void check_cache_keep(struct check_cache *cache, const cld_digest *snapshot, cld
     drop(&cache->report);
     cache->report = cld_bytes_acquire(report);
     cache->snapshot = *snapshot;
-    if ((kept_bytes += report->size) > MAX_KEPT_BYTES)
+    kept_bytes += report->size;
+    if (kept_bytes > MAX_KEPT_BYTES)
         drop(&cache->report);
     lock_release(&cache->lock);
 }
