@@ -67,7 +67,7 @@ cld_status cld_content_read(size_t *got, cld_content *content, void *block, size
                             cld_error *err)
 {
     size = (size_t)CLD_MIN((uint64_t)size, content->allowed);
-    if (content->deflated) {
+    if (content->deflated && content->data_left > 0) {
         if (!content->inflater)
             CLD_TRY(cld_inflater_open(&content->inflater, content->fd, content->position,
                                       content->data_left, err));

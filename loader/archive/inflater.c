@@ -135,14 +135,16 @@ cld_status cld_inflater_open(cld_inflater **out, int fd, uint64_t position, uint
     zip_error_init(&self->error);
     write_directory(self);
     zip_source_t *source = cld_must(zip_source_function_create(on_command, self, NULL));
-    self->zip = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    self->zip = zip_open_from_source(source, ZIP_RDONLY, &self->error);
     if (self->zip)
         self->file = zip_fopen_index(self->zip, 0, 0);
     else
         zip_source_free(source);
     if (!self->file) {
+        cld_fail(err, CLD_IO, "libzip cannot begin to inflate it: %s",
+                 zip_error_strerror(self->zip ? zip_get_error(self->zip) : &self->error));
         cld_inflater_close(self);
-        return cld_fail(err, CLD_IO, "libzip cannot begin to inflate it");
+        return CLD_IO;
     }
     *out = self;
     return CLD_OK;

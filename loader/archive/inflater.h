@@ -13,13 +13,13 @@
 
 typedef struct cld_inflater cld_inflater;
 
-/* Borrows the descriptor. The result is for one thread at a time. */
+/* Borrows the descriptor. `size` is not 0. The result is for one thread at a time. */
 cld_status cld_inflater_open(cld_inflater **out, int fd, uint64_t position, uint32_t size,
                              cld_error *err);
 
 /* `*got` is less than `size` only at the end, which a stream that is cut off may reach too. */
-cld_status cld_inflater_read(size_t *got, cld_inflater *inflater, void *block, size_t size,
+cld_status cld_inflater_read(size_t *got, cld_inflater *self, void *block, size_t size,
                              cld_error *err);
-void cld_inflater_close(cld_inflater *inflater);
+void cld_inflater_close(cld_inflater *self);
 
 #endif

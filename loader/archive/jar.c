@@ -128,6 +128,7 @@ void cld_jar_close(cld_jar *jar)
     for (cld_java java = 0; java < CLD_JAVA_COUNT; java++)
         free(jar->skipped_for[java]);
     free(jar->path);
+    free(jar->unreadable);
     free(jar->entries);
     free(jar->names);
     free(jar->slots);
@@ -137,10 +138,13 @@ void cld_jar_close(cld_jar *jar)
 
 cld_status cld_jar_admit(const cld_jar *jar, cld_error *err)
 {
-    const char *old = jar->skipped_for[CLD_JAVA_17], *new = jar->skipped_for[CLD_JAVA_25];
-    if (!old || !new)
+    const char *reason = jar->skipped_for[CLD_JAVA_17];
+    if (jar->unreadable)
+        return cld_fail(err, CLD_CORRUPT, "%s", jar->unreadable);
+    if (!reason || !jar->skipped_for[CLD_JAVA_25])
         return CLD_OK;
-    return cld_fail(err, CLD_CORRUPT, "%s, so a JVM would skip the whole jar; build it again", old);
+    return cld_fail(err, CLD_CORRUPT, "%s, so a JVM would skip the whole jar; build it again",
+                    reason);
 }
 
 const cld_entry *cld_jar_find(const cld_jar *jar, const char *name)

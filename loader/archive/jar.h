@@ -42,6 +42,7 @@ typedef struct {
     cld_digest digest; /* Empty unless it is a stored blob. */
     cld_archive_span span;
     uint32_t directory_crc;
+    char *unreadable; /* Why it is listed as empty, or NULL. */
     char *names;
     struct cld_survey *survey;
     cld_cache *cache;

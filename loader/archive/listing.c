@@ -165,12 +165,35 @@ static cld_status add_entry(void *context, const cld_zip_record *record, cld_err
     return add_to_crc(&jar->directory_crc, record, err);
 }
 
+cld_status cld_jar_check_digest(const cld_jar *jar, int fd, cld_error *err)
+{
+    cld_digest digest;
+    uint64_t size;
+    CLD_TRY(cld_digest_of_file(&digest, &size, fd, err));
+    if (cld_digest_equal(&digest, &jar->digest))
+        return CLD_OK;
+    return cld_fail(err, CLD_CORRUPT, "the jar is damaged in the store; run classd verify");
+}
+
+/* A snapshot must open with any jar that was ever stored. To a JVM, this one has no entries. */
+static cld_status list_as_empty(cld_jar *jar, int fd, cld_error *err)
+{
+    cld_error ignored;
+    if (err->status != CLD_CORRUPT || !jar->digest.hex[0] ||
+        cld_jar_check_digest(jar, fd, &ignored) != CLD_OK)
+        return cld_failed(err->status);
+    jar->unreadable = cld_copy_text(err->message);
+    cld_jar_note_skip(jar, "its zip directory cannot be read");
+    return CLD_OK;
+}
+
 cld_status cld_jar_list(cld_jar *jar, int fd, cld_error *err)
 {
     if (jar->span.fault)
         cld_jar_note_skip(jar, "%s", jar->span.fault);
     struct listing listing = {.jar = jar};
-    CLD_TRY(cld_zip_directory_walk(fd, &jar->span, make_room, &listing.room, err));
+    if (cld_zip_directory_walk(fd, &jar->span, make_room, &listing.room, err) != CLD_OK)
+        return list_as_empty(jar, fd, err);
     jar->entries = cld_alloc_zeroed(listing.room.entries, sizeof *jar->entries);
     jar->names = cld_alloc(listing.room.name_bytes);
     return cld_zip_directory_walk(fd, &jar->span, add_entry, &listing, err);

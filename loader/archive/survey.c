@@ -43,11 +43,7 @@ static cld_status check_file(const cld_jar *jar, int fd, cld_error *err)
 {
     if (!jar->digest.hex[0])
         return CLD_OK;
-    cld_digest digest;
-    uint64_t size;
-    CLD_TRY(cld_digest_of_file(&digest, &size, fd, err));
-    if (!cld_digest_equal(&digest, &jar->digest))
-        return cld_fail(err, CLD_CORRUPT, "the jar is damaged in the store; run classd verify");
+    CLD_TRY(cld_jar_check_digest(jar, fd, err));
     /* It may have been mended since it was opened. */
     if (cld_jar_check_listing(jar, fd, err) == CLD_CORRUPT)
         return cld_fail(err, CLD_CORRUPT, "the jar was opened while damaged; restart the server");

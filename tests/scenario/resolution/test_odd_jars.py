@@ -91,6 +91,14 @@ class Directories(OddJars):
         self.assertMentions("\n".join(self.shop.upload(zip_of()).json()["warnings"]), "old.jar", "Java 17 skips",
                             "Java 25 skips")
 
+    def test_a_malformed_jar_that_the_last_release_took_for_an_empty_one_still_opens(self):
+        self.start(binary=released.classd())
+        content = zip_of(directory_surplus=bytes(46), comment=b"PK\5\6" + bytes(19))
+        snapshot = self.shop.publish(content)
+        self.restart()
+        self.assertEqual(self.shop.call("GET")["snapshot"], snapshot)
+        self.assertMentions(self.refusal(self.site.write("odd.jar", content)), "odd.jar", "malformed")
+
     def test_every_message_is_utf8_whatever_bytes_a_name_has(self):
         names = [b"caf\xe9.txt", b"x" * 199 + "\u00e9".encode() + b"\xff"]
         for number, name in enumerate(names):
