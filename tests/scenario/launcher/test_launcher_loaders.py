@@ -6,7 +6,7 @@ from support import jdks
 from support.classfile import class_path, classes
 from support.clients import DISGUISES
 from support.errands import embedder_class_path
-from support.hierarchies import CLASSES, NAMES, RESOURCES, Hierarchy, mark_of, source_of
+from support.hierarchies import CLASSES, NAMES, RESOURCES, Hierarchy, config_of, mark_of, source_of
 from support.launcher import LauncherScenario
 from support.process import questions
 from support.proxy import spoil, stall, status
@@ -28,7 +28,7 @@ class RandomHierarchies(EmbeddingScenario):
         hierarchies = [Hierarchy(self.site, seed) for seed in SEEDS]
         namespaces = {each.name: {name: {**loader, **settings} for name, loader in each.loaders.items()}
                       for each in hierarchies}
-        self.server = self.site.serve("--config", self.site.config(namespaces))
+        self.server = self.site.serve("--config", config_of(self.site, namespaces))
         self.proxy.upstream = self.server.port
         for jdk in jdks.all_jdks():
             embedder = self.embedder(jdk=jdk)
@@ -68,7 +68,8 @@ class RandomHierarchies(EmbeddingScenario):
         for each in hierarchies:
             top = each.loaders.setdefault("bootstrap", {})
             top["path"] = [self.programs().name, *top.get("path", [])]
-        self.server = self.site.serve("--config", self.site.config({each.name: each.loaders for each in hierarchies}))
+        config = config_of(self.site, {each.name: each.loaders for each in hierarchies})
+        self.server = self.site.serve("--config", config)
         jdk = jdks.default()
         for hierarchy in hierarchies:
             for loader in hierarchy.loaders:

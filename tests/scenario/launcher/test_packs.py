@@ -12,7 +12,7 @@ from urllib.parse import quote
 from support import workloads
 from support.archives import MANIFEST, Entry, archive, manifest
 from support.case import Scenario
-from support.hierarchies import NAMES, Hierarchy
+from support.hierarchies import NAMES, Hierarchy, config_of
 from support.packs import DIRECTORY, HAS_MANIFEST, IS_MANIFEST, MULTI_RELEASE, SIGNED, Pack, java_hash
 from support.publishing import StoreScenario, sha256
 
@@ -97,7 +97,7 @@ class AgainstTheJars(Scenario):
         self.site.write("startup.txt", "\n".join(NAMES))
         namespaces = {each.name: {name: {**settings, "startup": "startup.txt"}
                                   for name, settings in each.loaders.items()} for each in hierarchies}
-        server = self.site.serve("--config", self.site.config(namespaces))
+        server = self.site.serve("--config", config_of(self.site, namespaces))
         versions = set()
         for namespace, loaders in namespaces.items():
             for loader in loaders:

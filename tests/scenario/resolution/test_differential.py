@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from support import jdks
 from support.case import Scenario
 from support.classfile import class_path
-from support.hierarchies import CLASSES, NAMES, RESOURCES, VERSIONS, Hierarchy, mark_of, source_of
+from support.hierarchies import CLASSES, NAMES, RESOURCES, VERSIONS, Hierarchy, config_of, mark_of, source_of
 from support.probe import Probe
 
 SEEDS = range(int(os.environ.get("TEST_SEEDS", 20)))
@@ -52,7 +52,7 @@ class Differential(Scenario):
     def setUpClass(cls):
         site = cls.shared_site()
         cls.hierarchies = [Hierarchy(site, seed) for seed in SEEDS]
-        cls.server = site.serve("--config", site.config({each.name: each.loaders for each in cls.hierarchies}))
+        cls.server = site.serve("--config", config_of(site, {each.name: each.loaders for each in cls.hierarchies}))
         cls.probes = [cls.enterClassContext(Probe(jdk)) for jdk in jdks.all_jdks()]
         cls.verdicts = {(probe, each.name): judge(probe, each) for probe in cls.probes for each in cls.hierarchies}
 

@@ -4,6 +4,7 @@ Few names are spread over many sources, so nearly every name has rivals. Each co
 "SOURCE|ENTRY|SERIAL", that says exactly which one was found.
 """
 
+import json
 import posixpath
 import random
 from urllib.parse import quote
@@ -31,6 +32,12 @@ def mark_of(content):
 
 def source_of(mark):
     return mark[2:].split("|")[0]
+
+
+def config_of(site, namespaces):
+    """Writes a configuration from {namespace: its loaders}, in which a Class-Path may lead anywhere in the Site."""
+    allowed = {name: {"loaders": loaders, "allow_folders": [str(site.folder)]} for name, loaders in namespaces.items()}
+    return site.write("classd.json", json.dumps({"namespaces": allowed}))
 
 
 class Hierarchy:
