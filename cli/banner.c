@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/brought.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
@@ -27,6 +28,7 @@ static void print_loader(const cld_loader *loader)
         cld_buffer_printf(&line, " and %zu more", loader->source_count - end);
     print_line(stdout, "%s", line.data);
     cld_buffer_clear(&line);
+    print_brought(stdout, loader, 2 * (int)loader->spec->depth + 4);
 
     const cld_snapshot *snapshot = loader->snapshot;
     for (size_t i = 0; i < snapshot->loader_count; i++)

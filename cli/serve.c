@@ -11,6 +11,7 @@
 #include "server/http/dispatch.h"
 #include "server/routes/routes.h"
 #include "server/runtime/log.h"
+#include "server/runtime/outlet.h"
 #include "server/service/background.h"
 
 enum {
@@ -121,6 +122,7 @@ static int load_and_serve(const struct command *command, const struct invocation
     listener_close(&listener);
     service_close(&service);
     reloader_clear(&reloader);
+    outlets_stop();
     return status;
 }
 
@@ -191,8 +193,8 @@ static int run(const struct command *command, int argc, char **argv)
         cld_ends_with(invocation.bare.sources.items[0], ".json"))
         status = command_wrong_use(command, "for a configuration, write --config FILE");
     else if (bare_loader_has_settings(&invocation.bare) && !bare_loader_has_jars(&invocation.bare))
-        status = command_wrong_use(
-            command, "--main, --startup, --module, --agent and --jvm-option go with bare sources");
+        status = command_wrong_use(command, "--main, --startup, --module, --agent, --jvm-option "
+                                            "and --allow-folder go with bare sources");
     cld_error err;
     for (enum setting i = 0; status == EXIT_FINE && i < SETTING_COUNT; i++)
         if (flags[i] && settings_check(i, flags[i], &err) != CLD_OK)

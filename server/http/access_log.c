@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "loader/base/clock.h"
-#include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/runtime/log.h"
@@ -24,7 +23,7 @@ static json_t *path_without_secrets(const struct request *request, const char *p
 
 void access_log_begin(struct request *request, const char *method, const char *path)
 {
-    if (!request->service->access_log_fd)
+    if (!request->service->has_access_log)
         return;
     const char *agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
     request->log_entry = json_pack(
@@ -49,11 +48,6 @@ void access_log_end(struct request *request, bool completed)
     char *text = cld_must(json_dumps(request->log_entry, JSON_COMPACT | JSON_REAL_PRECISION(6)));
     size_t length = strlen(text);
     text[length] = '\n';
-    struct service *service = request->service;
-    cld_error ignored; /* A log that cannot be written must not stop the serving. */
-    pthread_rwlock_rdlock(&service->access_log_lock);
-    if (service->access_log_fd)
-        cld_file_write_all(service->access_log_fd, text, length + 1, &ignored);
-    pthread_rwlock_unlock(&service->access_log_lock);
+    outlet_put(request->service->access_log, text, length + 1);
     free(text);
 }

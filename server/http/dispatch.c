@@ -20,6 +20,9 @@
 /* A larger reply needs a slot. Few classes are larger. */
 #define SMALL_REPLY_BYTES (128 * 1024)
 
+/* And so does this one, if its bytes were made for it alone. */
+#define SMALL_OWN_REPLY_BYTES (32 * 1024)
+
 /* One for each loop, and for its thread only. */
 struct dispatcher {
     struct loop *loop;
@@ -44,18 +47,46 @@ static enum need handle(struct request *request)
     return need;
 }
 
+static enum queue queue_for(const struct request *request)
+{
+    const struct route *route = request->route;
+    if (route->write)
+        return route->kind == ROUTE_REPORT ? QUEUE_MAINTAINER : QUEUE_WORKER;
+    if (route->kind == ROUTE_REPORT || route->kind == ROUTE_SLOW)
+        return route->kind == ROUTE_REPORT ? QUEUE_REPORTER : QUEUE_SEARCHER;
+    if (request->is_api || !request->target.ns)
+        return QUEUE_INFORMER;
+    return request->ns && !replica_is_whole(request->ns) ? QUEUE_FETCHER : QUEUE_READER;
+}
+
+static bool is_report(const struct route *route)
+{
+    return route->read && (route->kind == ROUTE_SLOW || route->kind == ROUTE_REPORT);
+}
+
 static void handle_blocking(void *context)
 {
     struct request *request = context;
+    const struct route *route = request->route;
     cld_error ignored;
-    if (request->route->kind == ROUTE_FRESH && request->service->s3)
+    if (is_report(route))
+        request->service->waiting_reports--;
+    if (route->kind == ROUTE_FRESH && request->service->s3)
         lookup_consult_bucket(request, &ignored);
+    body_finish(request);
     request->may_block = true;
-    request->need = handle(request);
+    request->need = request->response ? NEEDS_NOTHING : handle(request);
     request->may_block = false;
-    /* A report can take minutes. */
-    if (request->route->read && request->response && guard_has_revoked(request))
+    if (request->response)
+        body_store(request);
+    /* A report can take minutes. Without its reply, the request is judged again. */
+    if (route->read && request->response && guard_has_revoked(request))
         request_drop_reply(request);
+}
+
+static void store_body(void *request)
+{
+    body_store(request);
 }
 
 static void consult_bucket(void *context)
@@ -73,12 +104,25 @@ static void catch_up(void *context)
     request->has_caught_up = true;
 }
 
-static struct jobs *queue_for(const struct request *request)
+static void hand_over(struct dispatcher *dispatcher, struct request *request, enum queue queue,
+                      void (*work)(void *request))
 {
-    const struct service *service = request->service;
-    if (request->route->kind != ROUTE_QUICK)
-        return request->route->kind == ROUTE_REPORT ? service->reporter : service->workers;
-    return request->ns && !replica_is_whole(request->ns) ? service->fetchers : service->readers;
+    loop_hand_over(dispatcher->loop, request->client, request->service->queues[queue], work,
+                   request);
+}
+
+/* A request that waits cannot be closed for room, so reports must leave connections to the JVMs. */
+static bool may_queue(struct request *request)
+{
+    struct service *service = request->service;
+    if (!is_report(request->route) || service->waiting_reports++ < service->max_waiting_reports)
+        return true;
+    service->waiting_reports--;
+    reply_problem(request, MHD_HTTP_TOO_MANY_REQUESTS,
+                  "%zu searches and reports are waiting, which is the limit; try again later",
+                  service->max_waiting_reports);
+    reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "5");
+    return false;
 }
 
 /* A JVM would take the failure for a missing class, so a quick route waits out the timeout. */
@@ -111,17 +155,17 @@ static bool wait_for(enum need need, struct dispatcher *dispatcher, struct reque
     case NEEDS_NOTHING:
         return false;
     case NEEDS_THREAD:
-        loop_hand_over(dispatcher->loop, request->client, queue_for(request), handle_blocking,
-                       request);
+        if (!may_queue(request))
+            return false;
+        hand_over(dispatcher, request, queue_for(request), handle_blocking);
         return true;
     case NEEDS_BUCKET:
         if (s3_require_up(service->s3, &err) != CLD_OK)
             break;
-        loop_hand_over(dispatcher->loop, request->client, service->fetchers, consult_bucket,
-                       request);
+        hand_over(dispatcher, request, QUEUE_FETCHER, consult_bucket);
         return true;
     case NEEDS_FILES:
-        loop_hand_over(dispatcher->loop, request->client, service->watcher, catch_up, request);
+        hand_over(dispatcher, request, QUEUE_WATCHER, catch_up);
         return true;
     case NEEDS_DESCRIPTOR:
         if (may_starve(request, dispatcher->clients)) {
@@ -136,19 +180,29 @@ static bool wait_for(enum need need, struct dispatcher *dispatcher, struct reque
     return false;
 }
 
+static bool has_room_to_send(struct dispatcher *dispatcher, const struct request *request)
+{
+    bool is_own = request->reply_body && request->reply_body->references == 1;
+    return (!is_own && request->body_bytes <= SMALL_REPLY_BYTES) ||
+           clients_take_slot(dispatcher->clients, request->client,
+                             is_own ? request->body_bytes : 0);
+}
+
 static enum MHD_Result send_reply(struct dispatcher *dispatcher, struct request *request,
                                   bool closes)
 {
     end_starving(request);
-    /* A quick route's reply is cheap to make again, so it goes, and holds nothing in the queue. */
-    if (request->body_bytes > SMALL_REPLY_BYTES &&
-        !clients_take_slot(dispatcher->clients, request->client) &&
-        request->route->kind == ROUTE_QUICK) {
-        request_drop_reply(request);
-        clients_suspend(dispatcher->clients, request->client, PHASE_QUEUED);
+    if (request->upload.path) {
+        hand_over(dispatcher, request, QUEUE_SCRIBE, store_body);
         return MHD_YES;
     }
-    cld_draft_discard(&request->upload); /* So that a refusal, once heard, has left nothing. */
+    /* The reply to a read can be made again, so it goes, and holds nothing in the queue. */
+    if (request->body_bytes > SMALL_OWN_REPLY_BYTES && !has_room_to_send(dispatcher, request) &&
+        request->route && request->route->read) {
+        request_drop_reply(request);
+        clients_wait_for_slot(dispatcher->clients, request->client);
+        return MHD_YES;
+    }
     if (closes) {
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
         clients_note_turn(dispatcher->clients);
@@ -165,13 +219,35 @@ static enum MHD_Result advance(struct dispatcher *dispatcher, struct request *re
     request->need = NEEDS_NOTHING;
     if (need == NEEDS_NOTHING && !request->response) {
         request->prebuilts = closes ? NULL : &dispatcher->prebuilts;
-        need = request->route->kind == ROUTE_QUICK ? handle(request) : NEEDS_THREAD;
+        if (request->route->kind == ROUTE_QUICK)
+            need = handle(request);
+        else if (guard_admit(request))
+            need = NEEDS_THREAD;
         request->prebuilts = NULL;
     }
     /* The first test spares a warm request the call. */
     if (need != NEEDS_NOTHING && wait_for(need, dispatcher, request))
         return MHD_YES;
     return send_reply(dispatcher, request, closes);
+}
+
+/*
+ * A piece that fills a block is reported as not taken. libmicrohttpd would otherwise go on with the
+ * next chunk, and might end the request while another thread has it.
+ */
+static enum MHD_Result receive(struct dispatcher *dispatcher, struct request *request,
+                               const char *piece, size_t *left)
+{
+    assert(request->offered_again <= *left);
+    if (!body_receive(request, piece + request->offered_again, *left - request->offered_again))
+        return MHD_NO;
+    if (body_needs_disk(request)) {
+        request->offered_again = *left;
+        hand_over(dispatcher, request, QUEUE_SCRIBE, store_body);
+    } else {
+        request->offered_again = *left = 0;
+    }
+    return MHD_YES;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
@@ -193,9 +269,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         if (is_sound && !body_begin(request))
             return MHD_YES;
     } else if (*upload_size > 0) {
-        bool goes_on = body_receive(request, upload, *upload_size);
-        *upload_size = 0;
-        return goes_on ? MHD_YES : MHD_NO;
+        return receive(dispatcher, request, upload, upload_size);
     }
     return advance(dispatcher, request);
 }
@@ -211,6 +285,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
         access_log_end(request, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
         end_starving(request);
         clients_end_request(dispatcher->clients, request->client);
+        body_abandon(request);
         request_free(request);
         *state = NULL;
     }

@@ -38,6 +38,7 @@ static void set_body(struct request *request, unsigned status, const char *conte
                MHD_create_response_from_buffer_with_free_callback_cls(body->size, body->data,
                                                                       release_body, body),
                body->size);
+    request->reply_body = body;
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
 }
 

@@ -26,10 +26,8 @@ struct request *request_new(struct service *service, struct MHD_Connection *conn
 void request_free(struct request *request)
 {
     request_drop_reply(request);
-    cld_snapshot_release(&request->snapshot);
+    service_release_snapshot(request->service, &request->snapshot);
     cld_list_clear(&request->arguments);
-    cld_buffer_clear(&request->body);
-    cld_draft_discard(&request->upload);
     json_decref(request->log_entry);
     free(request);
 }
@@ -43,6 +41,7 @@ void request_drop_reply(struct request *request)
     request->response = NULL;
     request->status = 0;
     request->body_bytes = 0;
+    request->reply_body = NULL;
 }
 
 void request_count(const struct request *request)

@@ -35,7 +35,7 @@ enum route_kind {
     ROUTE_QUICK,
     ROUTE_SLOW,
     ROUTE_FRESH,  /* A replica first looks at the bucket, but does answer without it. */
-    ROUTE_REPORT, /* It reads every class, so these take turns. */
+    ROUTE_REPORT, /* It reads every class or every blob, so these take turns. */
     ROUTE_JSON,   /* Its body is kept in `body`. */
     ROUTE_UPLOAD, /* Its body is streamed into `upload`. */
 };
@@ -105,6 +105,7 @@ struct request {
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */
     uint64_t body_bytes;           /* That will be sent: none for HEAD or 304. */
+    const cld_bytes *reply_body;   /* The response's, if that is in memory. */
     cld_derived *prebuilt;         /* A reference to the response's owner, if others share it. */
     struct prebuilts *prebuilts;   /* The loop's, while the handler may give such a reply. */
 
@@ -116,6 +117,7 @@ struct request {
 
     /* For dispatch.c. */
     struct client *client;
+    size_t offered_again;   /* So much of the next piece of the body has been received already. */
     enum need need;         /* What the handler returned on another thread. */
     uint64_t starved_since; /* 0 unless it counts among the service's starved_requests. */
 

@@ -98,15 +98,24 @@ void clients_resume(struct clients *clients, struct client *client)
     MHD_resume_connection(client->connection);
 }
 
-bool clients_take_slot(struct clients *clients, struct client *client)
+bool clients_take_slot(struct clients *clients, struct client *client, size_t weight)
 {
-    if (!client->has_slot && clients->free_slots > 0) {
-        clients->free_slots--;
-        client->has_slot = true;
-        client->cork_looks = CORK_LOOKS;
-        DL_APPEND2(clients->to_uncork, client, cork_prev, cork_next);
-    }
-    return client->has_slot;
+    if (client->has_slot)
+        return true;
+    client->weight = weight;
+    if (clients->free_slots == 0 || (weight > 0 && clients->weight >= clients->max_weight))
+        return false;
+    clients->free_slots--;
+    clients->weight += weight;
+    client->has_slot = true;
+    client->cork_looks = CORK_LOOKS;
+    DL_APPEND2(clients->to_uncork, client, cork_prev, cork_next);
+    return true;
+}
+
+void clients_wait_for_slot(struct clients *clients, struct client *client)
+{
+    clients_suspend(clients, client, client->weight > 0 ? PHASE_HEAVY : PHASE_QUEUED);
 }
 
 static void stop_looking_for_cork(struct clients *clients, struct client *client)
@@ -142,6 +151,7 @@ void clients_end_request(struct clients *clients, struct client *client)
 {
     stop_looking_for_cork(clients, client);
     clients->free_slots += client->has_slot;
+    clients->weight -= client->has_slot ? client->weight : 0;
     client->has_slot = false;
     move(clients, client, PHASE_IDLE);
     client->request = NULL;
@@ -159,12 +169,20 @@ void clients_note_turn(struct clients *clients)
  */
 bool clients_admit(struct clients *clients)
 {
+    enum {
+        TURNS = 4 /* Two ends of two queues. */
+    };
     bool admitted = false;
-    for (struct client *oldest; clients->free_slots > 0 && (oldest = clients->in[PHASE_QUEUED]);) {
-        clients->admits_newest = !clients->admits_newest;
-        struct client *client = clients->admits_newest ? oldest->prev : oldest;
-        admitted = clients_take_slot(clients, client);
-        clients_resume(clients, client);
+    for (unsigned vain = 0; vain < TURNS && clients->free_slots > 0;) {
+        vain++;
+        unsigned turn = clients->admission_turn++ % TURNS;
+        struct client *oldest = clients->in[turn % 2 ? PHASE_HEAVY : PHASE_QUEUED];
+        struct client *client = oldest && turn / 2 ? oldest->prev : oldest;
+        if (client && clients_take_slot(clients, client, client->weight)) {
+            clients_resume(clients, client);
+            admitted = true;
+            vain = 0;
+        }
     }
     return admitted;
 }
@@ -205,13 +223,15 @@ static bool has_waited(const struct clients *clients, const struct client *clien
 
 static void free_slots_for_the_queued(struct clients *clients)
 {
-    size_t wanted;
+    size_t wanted, heavy;
     struct client *client, *next;
     DL_COUNT(clients->in[PHASE_QUEUED], client, wanted);
+    DL_COUNT(clients->in[PHASE_HEAVY], client, heavy);
+    wanted += heavy;
     DL_FOREACH_SAFE (clients->in[PHASE_TRANSFER], client, next) {
         if (wanted == 0 || !has_waited(clients, client, patience[PHASE_TRANSFER]))
             break;
-        if (client->has_slot) {
+        if (client->has_slot && (clients->free_slots == 0 || client->weight > 0)) {
             cut(clients, client);
             wanted--;
         }

@@ -19,6 +19,7 @@ enum phase {
     /* The client waits for us. Its connection is suspended, and has no deadline. */
     PHASE_WORKING, /* For another thread. */
     PHASE_QUEUED,  /* For a slot. */
+    PHASE_HEAVY,   /* For a slot, and for memory to hold its reply. */
     PHASE_STARVED, /* For a descriptor. */
 
     PHASE_CUT, /* Shut down; libmicrohttpd has yet to notice. */
@@ -29,6 +30,7 @@ struct client {
     struct client *prev, *next;
     enum phase phase;
     bool has_slot;
+    size_t weight;       /* The memory that its reply holds under the slot, or wants to. */
     unsigned cork_looks; /* Left for this reply. While there are any, it is in `to_uncork`. */
     struct client *cork_prev, *cork_next;
     uint64_t since; /* When the phase began, or the transfer last made progress. */
@@ -39,17 +41,19 @@ struct client {
     struct handshake handshake;
 };
 
-/* Starts zeroed, but for the first two fields. Times are in milliseconds. */
+/* Starts zeroed, but for the first three fields. Times are in milliseconds. */
 struct clients {
     struct service *service;
     size_t free_slots; /* A large reply needs one, since it holds memory or a file until read. */
+    size_t max_weight; /* Of all replies in slots. The last one to come may pass it. */
+    size_t weight;
     uint64_t now;
     struct client *in[PHASE_COUNT]; /* Each in order of `since`. */
     struct client *to_uncork;
     size_t requests; /* Begun and not complete. */
     size_t begun;    /* Requests, since the loop last waited. */
 
-    bool admits_newest;
+    unsigned admission_turn;
     uint64_t room_last_wanted;
     uint64_t no_room_since;
     size_t turns_owed; /* So many of the next replies should close their connections. */
@@ -70,8 +74,12 @@ void clients_end_request(struct clients *clients, struct client *client);
 void clients_suspend(struct clients *clients, struct client *client, enum phase phase);
 void clients_resume(struct clients *clients, struct client *client);
 
-/* False if none is free. The client keeps it until clients_end_request. */
-bool clients_take_slot(struct clients *clients, struct client *client);
+/*
+ * For a reply that alone holds `weight` bytes. False if no slot, or no memory, is free; the client
+ * may then wait for one. It keeps the slot until clients_end_request.
+ */
+bool clients_take_slot(struct clients *clients, struct client *client, size_t weight);
+void clients_wait_for_slot(struct clients *clients, struct client *client);
 
 /* Call it after each run of the daemon. */
 void clients_uncork(struct clients *clients);

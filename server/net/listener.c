@@ -16,6 +16,8 @@ enum {
     MIN_CONNECTIONS = 16,
     MAX_CONNECTIONS = 16384, /* Each has CONNECTION_MEMORY_BYTES. */
     MAX_SLOTS = 1024,
+    MAX_REPLY_BYTES = 64 * 1024 * 1024,
+    MAX_WAITING_REPORTS = 1024,
     OWN_DESCRIPTORS = 64, /* For the store, the logs, and the work of other threads. */
     LOOP_DESCRIPTORS = 3,
     BACKLOG = 65535, /* The kernel lowers it to net.core.somaxconn. */
@@ -110,11 +112,12 @@ cld_status listener_open(struct listener *listener, struct service *service,
     size_t reserved = OWN_DESCRIPTORS + threads * (LOOP_DESCRIPTORS + slots_per_loop);
     size_t left = descriptors > reserved ? descriptors - reserved : 0;
     listener->max_connections = CLD_MIN(CLD_MAX(left, MIN_CONNECTIONS), MAX_CONNECTIONS);
+    service->max_waiting_reports = CLD_MIN(listener->max_connections / 2, MAX_WAITING_REPORTS);
     listener->service = service;
     listener->loops = cld_alloc_zeroed(threads, sizeof(struct loop *));
     for (; listener->loop_count < threads; listener->loop_count++)
         CLD_TRY(loop_start(&listener->loops[listener->loop_count], service, protocol,
-                           slots_per_loop, err));
+                           slots_per_loop, MAX_REPLY_BYTES / threads, err));
     return listen(listener->fd, BACKLOG) == 0 ? CLD_OK : fail_to_listen(listener, err);
 }
 

@@ -211,7 +211,7 @@ static void *run(void *context)
 }
 
 cld_status loop_start(struct loop **out, struct service *service, struct protocol protocol,
-                      size_t slots, cld_error *err)
+                      size_t slots, size_t reply_bytes, cld_error *err)
 {
     int wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     if (wake_fd < 0)
@@ -219,7 +219,8 @@ cld_status loop_start(struct loop **out, struct service *service, struct protoco
     struct loop *loop = cld_alloc_zeroed(1, sizeof *loop);
     loop->service = service;
     loop->wake_fd = wake_fd;
-    loop->daemon.clients = (struct clients){.service = service, .free_slots = slots};
+    loop->daemon.clients =
+        (struct clients){.service = service, .free_slots = slots, .max_weight = reply_bytes};
     loop->protocol = protocol;
     loop->protocol_state = protocol.open(loop, protocol.argument);
     if (daemon_start(&loop->daemon, &protocol, loop->protocol_state, err) != CLD_OK) {

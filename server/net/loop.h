@@ -9,9 +9,9 @@
 
 /* These are for any thread. */
 
-/* The loop sends up to `slots` large replies at once. */
+/* The loop sends up to `slots` large replies at once, which hold about `reply_bytes` at most. */
 cld_status loop_start(struct loop **out, struct service *service, struct protocol protocol,
-                      size_t slots, cld_error *err);
+                      size_t slots, size_t reply_bytes, cld_error *err);
 
 /* Takes over an accepted socket. */
 void loop_adopt(struct loop *loop, int fd, const struct sockaddr_storage *peer, socklen_t size);

@@ -22,6 +22,7 @@ typedef struct {
 } entity_tag;
 
 struct transfer {
+    struct service *service;
     cld_snapshot *snapshot; /* A response can outlive its request. */
     const cld_source *source;
     cld_stream *stream;
@@ -91,7 +92,7 @@ static void end_transfer(void *context)
 {
     struct transfer *transfer = context;
     cld_stream_close(transfer->stream);
-    cld_snapshot_release(&transfer->snapshot);
+    service_release_snapshot(transfer->service, &transfer->snapshot);
     free(transfer);
 }
 
@@ -102,7 +103,8 @@ static cld_status send_streamed(struct request *request, const cld_copy *copy, c
     CLD_TRY(cld_stream_open(&stream, copy->source->jar, copy->entry, err));
     uint32_t size = cld_entry_size(copy->source->jar, copy->entry);
     struct transfer *transfer = cld_alloc(sizeof *transfer);
-    *transfer = (struct transfer){cld_snapshot_acquire(request->snapshot), copy->source, stream};
+    *transfer = (struct transfer){request->service, cld_snapshot_acquire(request->snapshot),
+                                  copy->source, stream};
     reply_with(request, MHD_HTTP_OK,
                MHD_create_response_from_callback(size, STREAM_BLOCK_BYTES, send_block, transfer,
                                                  end_transfer),

@@ -9,6 +9,9 @@
 #include "server/replica/replica.h"
 #include "server/routes/routes.h"
 
+/* Under Kubernetes each target has a label "namespace", and Prometheus would rename ours. */
+#define NAMESPACE_LABEL "classd_namespace"
+
 /* One namespace's value for each family below. */
 struct row {
     const char *name;
@@ -75,7 +78,7 @@ static void expose_namespaces(cld_buffer *out, struct request *request)
     for (size_t i = 0; count > 0 && i < CLD_COUNT_OF(families); i++) {
         expose_family(out, families[i].name, families[i].help);
         for (const struct row *row = rows; row < rows + count; row++)
-            expose_labelled(out, families[i].name, "namespace", row->name,
+            expose_labelled(out, families[i].name, NAMESPACE_LABEL, row->name,
                             *(const uint64_t *)((const char *)row + families[i].offset));
     }
     free(rows);
@@ -121,6 +124,15 @@ static void expose_store(cld_buffer *out, const struct service *service)
         expose_bucket(out, service->s3);
 }
 
+static void expose_logs(cld_buffer *out)
+{
+    const char *name = "classd_log_lines_dropped_total";
+    expose_family(out, name, "Lines that a log's reader, or its disk, did not take.");
+    expose_labelled(out, name, "log", "access",
+                    outlet_dropped_lines(OUTLET_FILE) + outlet_dropped_lines(OUTLET_STDOUT));
+    expose_labelled(out, name, "log", "stderr", outlet_dropped_lines(OUTLET_STDERR));
+}
+
 enum need get_metrics(struct request *request)
 {
     if (!request->may_block)
@@ -136,6 +148,7 @@ enum need get_metrics(struct request *request)
     expose_count(&text, "classd_connections", "Open connections.", service->connections);
     expose_count(&text, "classd_connections_shed_total",
                  "Those closed for a deadline, or to make room.", service->connections_shed);
+    expose_logs(&text);
     meters_expose(&text, &service->meters);
     expose_cache(&text, service->folder->pools.cache);
     expose_store(&text, service);

@@ -54,6 +54,26 @@ void jobs_submit(struct jobs *jobs, struct job *job)
     pthread_mutex_unlock(&jobs->lock);
 }
 
+struct errand {
+    struct job job;
+    void (*run)(void *context);
+    void *context;
+};
+
+static void run_errand(void *context)
+{
+    struct errand *errand = context;
+    errand->run(errand->context);
+    free(errand);
+}
+
+void jobs_submit_errand(struct jobs *jobs, void (*run)(void *context), void *context)
+{
+    struct errand *errand = cld_alloc(sizeof *errand);
+    *errand = (struct errand){{.run = run_errand, .context = errand}, run, context};
+    jobs_submit(jobs, &errand->job);
+}
+
 void jobs_stop(struct jobs *jobs)
 {
     if (!jobs)

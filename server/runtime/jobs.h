@@ -15,6 +15,9 @@ struct job {
 struct jobs *jobs_start(const char *name, size_t threads);
 void jobs_submit(struct jobs *jobs, struct job *job);
 
+/* For work that nobody waits for. */
+void jobs_submit_errand(struct jobs *jobs, void (*run)(void *context), void *context);
+
 /* Finishes what is queued first. */
 void jobs_stop(struct jobs *jobs);
 

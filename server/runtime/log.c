@@ -3,9 +3,12 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "loader/base/buffer.h"
 #include "loader/base/memory.h"
+#include "server/runtime/outlet.h"
 
 static atomic_bool timestamps;
 
@@ -16,6 +19,20 @@ timestamp timestamp_of(time_t time)
     if (gmtime_r(&time, &parts))
         strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
     return stamp;
+}
+
+static void start_outlet_unless_file(enum outlet_id id, int fd)
+{
+    /* A file waits for no reader, and there an audit line is written before its change is told. */
+    struct stat file;
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        outlet_start(id);
+}
+
+void log_stop_waiting_for_readers(void)
+{
+    start_outlet_unless_file(OUTLET_STDOUT, STDOUT_FILENO);
+    start_outlet_unless_file(OUTLET_STDERR, STDERR_FILENO);
 }
 
 void log_start_timestamps(void)
@@ -35,7 +52,8 @@ static CLD_PRINTF(3, 0) void finish_line(FILE *stream, cld_buffer *line, const c
             cld_buffer_append(line, at, 1);
     }
     cld_buffer_append_text(line, "\n");
-    fwrite(line->data, 1, line->size, stream);
+    if (!outlet_put(stream == stdout ? OUTLET_STDOUT : OUTLET_STDERR, line->data, line->size))
+        fwrite(line->data, 1, line->size, stream);
     cld_buffer_clear(line);
     free(text);
 }

@@ -14,13 +14,16 @@ typedef struct {
 
 timestamp timestamp_of(time_t time);
 
+/* For a server. From here on its lines go through outlets, so it must call outlets_stop. */
+void log_stop_waiting_for_readers(void);
+
 /* A running server dates its lines; a command does not. */
 void log_start_timestamps(void);
 
 /* To stderr, as "level: text". */
 void log_line(const char *level, const char *format, ...) CLD_PRINTF(2, 3);
 
-/* One line of a report. */
+/* One line of a report, to stdout or stderr. */
 void print_line(FILE *stream, const char *format, ...) CLD_PRINTF(2, 3);
 
 #endif

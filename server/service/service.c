@@ -1,19 +1,23 @@
 #include "server/service/service.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "loader/base/memory.h"
 #include "server/namespace/sync.h"
 #include "server/replica/bucket_origin.h"
 #include "server/runtime/installed_jdk.h"
 #include "server/runtime/janitor.h"
+#include "server/runtime/log.h"
 
-enum {
-    READER_THREADS = 4,
-    WORKER_THREADS = 4,
-    FETCHER_THREADS = 8,
+static const struct {
+    const char *name;
+    size_t threads;
+} queues[QUEUE_COUNT] = {
+    [QUEUE_READER] = {"reader", 4},         [QUEUE_FETCHER] = {"fetcher", 8},
+    [QUEUE_WATCHER] = {"watcher", 1},       [QUEUE_WORKER] = {"worker", 4},
+    [QUEUE_SCRIBE] = {"scribe", 2},         [QUEUE_INFORMER] = {"informer", 3},
+    [QUEUE_SEARCHER] = {"searcher", 2},     [QUEUE_REPORTER] = {"reporter", 1},
+    [QUEUE_MAINTAINER] = {"maintainer", 1},
 };
 
 static cld_status restore_namespaces(struct service *service, cld_error *err)
@@ -38,7 +42,6 @@ cld_status service_open(struct service *service, const struct settings *settings
     access_init(&service->access);
     pthread_mutex_init(&service->certificate.lock, NULL);
     pthread_mutex_init(&service->lock, NULL);
-    pthread_rwlock_init(&service->access_log_lock, NULL);
     service->jdk_home = installed_jdk_home();
     service->address = settings->listen;
     service->uses_tls = settings->tls_cert != NULL;
@@ -46,6 +49,7 @@ cld_status service_open(struct service *service, const struct settings *settings
                 ? cld_folder_open(&service->folder, settings->data, settings->cache_size, err)
                 : temporary_folder_open(&service->folder, &service->janitor, settings->cache_size,
                                         err));
+    log_stop_waiting_for_readers(); /* It starts threads, so not before the janitor's fork. */
     if (settings->store)
         CLD_TRY(s3_open(&service->s3, settings->store, err));
     CLD_TRY(cld_folder_claim(service->folder, service->s3 ? s3_name(service->s3) : NULL, err));
@@ -58,17 +62,15 @@ cld_status service_open(struct service *service, const struct settings *settings
 
 static cld_status reopen_access_log(struct service *service, const char *path, cld_error *err)
 {
-    int fd = 0;
-    if (path)
-        fd = strcmp(path, "-") == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO)
-                                    : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640);
-    if (fd < 0)
-        return cld_fail_errno(err, "cannot open the access log %s", path);
-    pthread_rwlock_wrlock(&service->access_log_lock);
-    int previous = atomic_exchange(&service->access_log_fd, fd);
-    pthread_rwlock_unlock(&service->access_log_lock);
-    if (previous > 0)
-        close(previous);
+    if (path && strcmp(path, "-") == 0) {
+        outlet_start(OUTLET_STDOUT);
+        service->access_log = OUTLET_STDOUT;
+    } else if (path) {
+        if (!outlet_open_file(path))
+            return cld_fail_errno(err, "cannot open the access log %s", path);
+        service->access_log = OUTLET_FILE;
+    }
+    service->has_access_log = path != NULL;
     return CLD_OK;
 }
 
@@ -106,23 +108,33 @@ bool service_is_writable(const struct service *service)
     return service->folder->durable || service->s3;
 }
 
+static void release_snapshot(void *context)
+{
+    cld_snapshot *snapshot = context;
+    cld_snapshot_release(&snapshot);
+}
+
+void service_release_snapshot(struct service *service, cld_snapshot **snapshot)
+{
+    /* Only a hint: if the last two references go at the same instant, one caller does the work. */
+    if (*snapshot && (*snapshot)->references == 1)
+        jobs_submit_errand(service->queues[QUEUE_SCRIBE], release_snapshot, *snapshot);
+    else
+        cld_snapshot_release(snapshot);
+    *snapshot = NULL;
+}
+
 void service_start(struct service *service)
 {
-    service->readers = jobs_start("reader", READER_THREADS);
-    service->workers = jobs_start("worker", WORKER_THREADS);
-    service->reporter = jobs_start("reporter", 1);
-    service->watcher = jobs_start("watcher", 1);
-    if (service->s3)
-        service->fetchers = jobs_start("fetcher", FETCHER_THREADS);
+    for (enum queue i = 0; i < QUEUE_COUNT; i++)
+        if (i != QUEUE_FETCHER || service->s3)
+            service->queues[i] = jobs_start(queues[i].name, queues[i].threads);
 }
 
 void service_close(struct service *service)
 {
-    jobs_stop(service->readers);
-    jobs_stop(service->workers);
-    jobs_stop(service->reporter);
-    jobs_stop(service->watcher);
-    jobs_stop(service->fetchers);
+    for (enum queue i = 0; i < QUEUE_COUNT; i++)
+        jobs_stop(service->queues[i]);
     follower_stop(service->follower);
     free(service->jdk_home);
     catalog_free(service->catalog);
@@ -131,8 +143,6 @@ void service_close(struct service *service)
     janitor_wait(service->janitor);
     rules_clear(&service->access.rules);
     certificate_release(&service->certificate.current);
-    if (service->access_log_fd > 0)
-        close(service->access_log_fd);
     free(service->config_error);
     *service = (struct service){0};
 }

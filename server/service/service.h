@@ -8,6 +8,21 @@
 #include "server/namespace/catalog.h"
 #include "server/replica/follower.h"
 #include "server/runtime/jobs.h"
+#include "server/runtime/outlet.h"
+
+/* Each has threads of its own, so that no kind of work waits behind a slower kind. */
+enum queue {
+    QUEUE_READER,     /* The slow part of a JVM's request. */
+    QUEUE_FETCHER,    /* Likewise on a replica, where that waits for the bucket. */
+    QUEUE_WATCHER,    /* Looks at the watched files before a start. */
+    QUEUE_WORKER,     /* Changes. */
+    QUEUE_SCRIBE,     /* Writes bodies to the disk, and frees what is slow to free. */
+    QUEUE_INFORMER,   /* A namespace's state, the list of them, and the metrics. */
+    QUEUE_SEARCHER,   /* Searches, listings and explanations. */
+    QUEUE_REPORTER,   /* Checks and diffs. */
+    QUEUE_MAINTAINER, /* Verifying and collecting on request. */
+    QUEUE_COUNT,
+};
 
 /* Starts zeroed. */
 struct service {
@@ -31,9 +46,12 @@ struct service {
     atomic_size_t connections;         /* Open now. */
     _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
     atomic_size_t starved_requests;    /* Waiting for a descriptor. */
+    atomic_size_t body_bytes;          /* Of requests, in memory. */
+    atomic_size_t waiting_reports;     /* For a searcher or the reporter. */
+    size_t max_waiting_reports;
 
-    pthread_rwlock_t access_log_lock; /* Read-held to write a line; write-held to reopen. */
-    atomic_int access_log_fd;         /* 0 for none. */
+    atomic_bool has_access_log;
+    _Atomic enum outlet_id access_log;
 
     time_t started;
     struct meters meters;
@@ -41,12 +59,7 @@ struct service {
     pthread_mutex_t lock; /* Guards config_error. */
     char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
 
-    /* Separate queues, so that no report or import stands between a JVM and its class. */
-    struct jobs *readers;
-    struct jobs *workers;
-    struct jobs *reporter;
-    struct jobs *watcher;  /* For reads that wait on a look at the watched files. */
-    struct jobs *fetchers; /* On a replica, for reads that wait on the bucket. */
+    struct jobs *queues[QUEUE_COUNT];
 };
 
 /* Opens the store and reads its records, before any thread. The caller closes it in any case. */
@@ -62,6 +75,9 @@ char *service_config_error(struct service *service);
 
 /* Whether a change would outlast the process. */
 bool service_is_writable(const struct service *service);
+
+/* For an event thread: the last reference to a large snapshot takes long to release. */
+void service_release_snapshot(struct service *service, cld_snapshot **snapshot);
 
 /* Starts its threads. */
 void service_start(struct service *service);

@@ -12,8 +12,8 @@ from support.publishing import ADMIN, Publisher, description, release, sha256
 from support.s3_proxy import Held, S3Proxy, s3_error, trickle
 from support.server import wait_until
 
-WHOLE = 'classd_namespace_whole{namespace="shop"}'
-BEHIND = 'classd_namespace_behind{namespace="shop"}'
+WHOLE = 'classd_namespace_whole{classd_namespace="shop"}'
+BEHIND = 'classd_namespace_behind{classd_namespace="shop"}'
 
 
 class Following(BucketScenario):

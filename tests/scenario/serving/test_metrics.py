@@ -13,7 +13,7 @@ def requests(route, outcome):
 
 
 def of_shop(name):
-    return f'classd_namespace_{name}{{namespace="shop"}}'
+    return f'classd_namespace_{name}{{classd_namespace="shop"}}'
 
 
 class Metrics(StoreScenario):
@@ -24,6 +24,14 @@ class Metrics(StoreScenario):
         self.version()
         self.assertEqual(promtool_complaints(self.server.get("/metrics").body), "")
         self.assertIn("no help text", promtool_complaints(b"bare_metric 1\n"))
+
+    def test_no_label_is_one_that_kubernetes_gives_each_target(self):
+        """Prometheus would keep the target's, and rename ours to exported_*."""
+        self.start()
+        self.shop.publish(release("v1"))
+        labels = set(re.findall(r'(\w+)="', self.server.get("/metrics").text))
+        taken = {"namespace", "pod", "container", "service", "endpoint", "node", "job", "instance"}
+        self.assertEqual((labels & taken, "classd_namespace" in labels), (set(), True))
 
     def test_a_miss_is_not_an_error(self):
         self.start()

@@ -13,7 +13,7 @@ from support.server import wait_until
 
 DAY = 86400
 PAGE = 256
-WHOLE = 'classd_namespace_whole{namespace="shop"} 1'
+WHOLE = 'classd_namespace_whole{classd_namespace="shop"} 1'
 
 
 def fill_disk(server):
