@@ -123,6 +123,7 @@ class Folder(AnyOrigin, InFolder):
         self.told("delete", self.url())
         self.assertProblem(Publisher(self.server, token=READER).request("GET", "/history"), 404, "no namespace")
         self.assertEqual(self.server.get("/api/v1/namespaces", bearer(READER)).json(), {"namespaces": []})
+        self.assertNotIn('"shop"', self.server.get("/metrics", bearer(READER)).text)
         self.assertMentions(self.classd("verify", self.server.url), "shop: ok; 1 snapshots")
         for words in (("delete", self.url()), ("pin", self.url(), "stable", self.shop.history()[0])):
             self.assertMentions(self.failure(*words), "is deleted", "rollback")
@@ -239,6 +240,15 @@ class Folder(AnyOrigin, InFolder):
             self.assertEqual(self.server.get(path, headers).status, status)
         self.server.stop()
         self.assertEqual(self.record(), record)
+
+    def test_under_an_id_even_a_jar_of_the_current_snapshot_renews_the_old_one(self):
+        self.start()
+        common = jar({"common.txt": "common"})
+        running, unused, *_ = (self.shop.publish_all({"shop.jar": release(mark), "common.jar": common})
+                               for mark in ("one", "two", "three", "four"))
+        self.let_pass(31)
+        self.assertServes(self.server.get(f"/ns/shop@{running}/_jars/{sha256(common)}/common.jar"), common)
+        self.assertEqual(self.collect(), [unused])
 
     def test_a_clock_far_ahead_leaves_the_snapshot_that_a_rollback_goes_to(self):
         self.start()
