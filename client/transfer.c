@@ -15,6 +15,7 @@ struct progress {
     size_t jars_done;
     uint64_t bytes;
     uint64_t bytes_done;
+    json_t *warnings; /* The server's, about what was uploaded. */
 };
 
 static void show_progress(void *context, uint64_t sent)
@@ -41,7 +42,14 @@ static cld_status upload(struct remote *remote, cld_store *store, const cld_blob
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
         .context = progress,
     };
-    cld_status status = remote_call(NULL, remote, &call, err);
+    json_t *reply = NULL, *warning;
+    cld_status status = remote_call(&reply, remote, &call, err);
+    size_t i;
+    json_array_foreach (json_object_get(reply, "warnings"), i, warning)
+        if (json_is_string(warning))
+            json_array_append_new(progress->warnings,
+                                  json_sprintf("%s: %s", use->name, json_string_value(warning)));
+    json_decref(reply);
     if (call.progress)
         fputs("\r\033[K", stderr);
     fclose(call.upload);
@@ -80,25 +88,32 @@ static cld_status upload_missing(struct progress *total, struct remote *remote,
     return status;
 }
 
-cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
-                    const cld_snapshot *snapshot, cld_error *err)
+static cld_status commit_with_uploads(json_t **report, struct progress *total,
+                                      struct remote *remote, struct call *commit,
+                                      const cld_snapshot *snapshot, cld_error *err)
 {
-    struct progress total = {0};
     commit->wants_problem = true;
     for (int commits = 1;; commits++) {
         json_decref(commit->problem);
         commit->problem = NULL;
         cld_status status = remote_call(report, remote, commit, err);
-        bool lacks_blobs = json_object_get(commit->problem, "missing") && commits < MAX_COMMITS;
-        if (lacks_blobs)
-            status = upload_missing(&total, remote, commit->problem, snapshot, err);
-        if (status != CLD_OK)
+        if (!json_object_get(commit->problem, "missing") || commits == MAX_COMMITS)
             return status;
-        if (!lacks_blobs)
-            break;
+        CLD_TRY(upload_missing(total, remote, commit->problem, snapshot, err));
     }
-    json_object_set_new(
-        *report, "uploaded",
-        json_pack("{s:I, s:I}", "blobs", (json_int_t)total.jars, "bytes", (json_int_t)total.bytes));
-    return CLD_OK;
+}
+
+cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
+                    const cld_snapshot *snapshot, cld_error *err)
+{
+    struct progress total = {.warnings = json_array()};
+    cld_status status = commit_with_uploads(report, &total, remote, commit, snapshot, err);
+    if (status == CLD_OK) {
+        json_array_extend(json_object_get(*report, "warnings"), total.warnings);
+        json_object_set_new(*report, "uploaded",
+                            json_pack("{s:I, s:I}", "blobs", (json_int_t)total.jars, "bytes",
+                                      (json_int_t)total.bytes));
+    }
+    json_decref(total.warnings);
+    return status;
 }

@@ -2,6 +2,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "loader/archive/survey.h"
+#include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/import/upload.h"
 #include "loader/report/shadows.h"
@@ -53,20 +55,33 @@ static bool is_text(const struct request *request)
     return type && cld_starts_with(type, "text/plain");
 }
 
+/* The publish that follows will not read the entries again, so this is the time to speak. */
+static void check_blob(cld_list *warnings, struct request *request)
+{
+    cld_jar *jar = open_upload(request, "the upload");
+    const cld_entry *misstated = jar ? cld_survey_misstated(jar) : NULL;
+    if (misstated)
+        cld_list_adopt(warnings, cld_format(CLD_MISSTATED_ENTRY, misstated->name));
+    cld_jar_close(jar);
+}
+
 void put_blob(struct request *request)
 {
     struct change change;
+    cld_list warnings = {0};
     if (arrived_whole(request, request->target.sha256) && !is_text(request))
-        cld_jar_close(open_upload(request, "the upload"));
-    if (request->response || !prepare_change(&change, request))
-        return;
-    cld_error err;
-    if (receive_blob(&change, &request->upload, &err) != CLD_OK)
-        reply_error(request, &err);
-    else
-        reply_json(request, MHD_HTTP_CREATED,
-                   json_pack("{s:s, s:I}", "sha256", request->upload.digest.hex, "size",
-                             (json_int_t)request->upload.size));
+        check_blob(&warnings, request);
+    if (!request->response && prepare_change(&change, request)) {
+        cld_error err;
+        if (receive_blob(&change, &request->upload, &err) != CLD_OK)
+            reply_error(request, &err);
+        else
+            reply_json(request, MHD_HTTP_CREATED,
+                       json_pack("{s:s, s:I, s:o}", "sha256", request->upload.digest.hex, "size",
+                                 (json_int_t)request->upload.size, "warnings",
+                                 cld_json_from_list(&warnings)));
+    }
+    cld_list_clear(&warnings);
 }
 
 static json_t *shadows_over(const cld_loader *loader, const char *name)

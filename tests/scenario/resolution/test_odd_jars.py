@@ -148,6 +148,13 @@ class Checksums(OddJars):
         self.assertEqual((reply.status // 100, self.version()), (2, "v1"), reply.body)
         self.assertMentions("\n".join(reply.json()["warnings"]), "shop.jar", "version.txt", "checksum")
 
+    def test_publish_warns_of_a_false_checksum(self):
+        self.start()
+        path = self.site.write("shop.jar", zip_of(Member("version.txt", "v1", stated={"crc": 1})))
+        done = self.attempt("publish", self.url(), path)
+        self.assertEqual((done.returncode, self.version()), (0, "v1"), done.stderr)
+        self.assertMentions(done.stderr, "shop.jar", "version.txt", "checksum")
+
     def test_damage_in_the_store_is_never_taken_for_a_false_checksum(self):
         content = zip_of(Member("odd", "odd words", STORED, stated={"crc": 1}), Member("sound", "sound words", STORED),
                          Member("swapped", "first words"))

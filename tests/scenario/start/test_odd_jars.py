@@ -12,8 +12,8 @@ FALSE_CHECKSUM = {"stated": {"crc": 1}}
 ODDITIES = [
     (FALSE_CHECKSUM, {}),
     ({"extra": extra_field(0xCAFE, b"") + b"\7", "local": {"name": b"other"}}, {"end": {"count": 1}, "prefix": SCRIPT}),
-    ({"in_zip64": ("size", "compressed", "offset")}, {"end64": {}, "end": {"offset": SEE_ZIP64}}),
-    ({"descriptor": b"", "comment": b"PK\1\2"}, {"is_reversed": True, "trailer": b"\n" * 60000}),
+    ({"in_zip64": ("size", "compressed", "offset")}, {"end64": {"sector": bytes(12)}, "end": {"offset": SEE_ZIP64}}),
+    ({"descriptor": b"", "comment": b"PK\1\2"}, {"is_reversed": True, "trailer": b"\n" * 65614}),
 ]
 
 

@@ -29,6 +29,7 @@ final class AmendedJar {
     private static final int END_BYTES = 22;
     private static final int END64_BYTES = 56;
     private static final int LOCATOR_BYTES = 20;
+    private static final int SEARCHED_BYTES = 65636; // As far back as a JVM looks for the end.
     private static final int MAX_U16 = 0xffff;
     private static final long MAX_U32 = 0xffffffffL;
     private static final short PLAIN_VERSION = 10;
@@ -75,19 +76,18 @@ final class AmendedJar {
     }
 
     private void findDirectory() throws IOException {
-        int length = (int) Math.min(in.length(), MAX_U16 + END_BYTES + LOCATOR_BYTES + END64_BYTES);
+        int length = (int) Math.min(in.length(), SEARCHED_BYTES + LOCATOR_BYTES);
         long base = in.length() - length;
         ByteBuffer tail = read(base, length);
         for (int at = length - END_BYTES; at >= 0; at--) {
             if (tail.getInt(at) != END) {
                 continue;
             }
-            int at64 = at - LOCATOR_BYTES - END64_BYTES;
-            boolean is64 = at64 >= 0 && tail.getInt(at - LOCATOR_BYTES) == LOCATOR
-                    && tail.getInt(at64) == END64;
-            long size = is64 ? tail.getLong(at64 + 40) : tail.getInt(at + 12) & MAX_U32;
-            directoryOffset = is64 ? tail.getLong(at64 + 48) : tail.getInt(at + 16) & MAX_U32;
-            long position = base + (is64 ? at64 : at) - size;
+            long at64 = findZip64End(tail, at, base);
+            ByteBuffer end64 = at64 >= 0 ? read(at64, END64_BYTES) : null;
+            long size = end64 != null ? end64.getLong(40) : tail.getInt(at + 12) & MAX_U32;
+            directoryOffset = end64 != null ? end64.getLong(48) : tail.getInt(at + 16) & MAX_U32;
+            long position = (end64 != null ? at64 : base + at) - size;
             // A comment may hold what looks like an end.
             if (size >= RECORD_BYTES && size <= Integer.MAX_VALUE && directoryOffset >= 0
                     && position >= directoryOffset && read(position, 4).getInt() == RECORD) {
@@ -97,6 +97,21 @@ final class AmendedJar {
             }
         }
         throw malformed();
+    }
+
+    /** Its position, or -1. A script that the offsets leave out misleads the locator. */
+    private long findZip64End(ByteBuffer tail, int end, long base) throws IOException {
+        int locator = end - LOCATOR_BYTES;
+        if (locator < 0 || tail.getInt(locator) != LOCATOR) {
+            return -1;
+        }
+        long last = base + locator - END64_BYTES;
+        for (long at : new long[] {tail.getLong(locator + 8), last}) {
+            if (at >= 0 && at <= last && read(at, 4).getInt() == END64) {
+                return at;
+            }
+        }
+        return -1;
     }
 
     private void copyEntries(OutputStream out) throws IOException {
