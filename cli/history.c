@@ -25,6 +25,8 @@ static void print(const json_t *report)
                           text_at(change, "actor"));
         if (json_is_true(json_object_get(change, "current")))
             cld_buffer_append_text(&line, "  (current)");
+        if (json_is_true(json_object_get(change, "deleted")))
+            cld_buffer_append_text(&line, "  (deleted)");
         json_object_foreach (json_object_get(report, "pins"), pin, pinned)
             if (json_equal(pinned, json_object_get(change, "snapshot")))
                 cld_buffer_printf(&line, "  @%s", pin);

@@ -42,5 +42,5 @@ EXPOSE 8083
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10m CMD ["classd-healthcheck"]
 # As process 1, classd would not hear a SIGTERM during its start, and would have to reap the orphans of "docker exec".
 ENTRYPOINT ["tini", "--", "classd"]
-# Without --public, so that it stops and asks who may read.
+# With no word on who may read, it stops and asks.
 CMD ["serve", "/jars/*"]

@@ -1,7 +1,8 @@
 # Two set-ups, one for each profile; docs/deploy.md has the commands.
 #   single       one server, for the jars in $JARS and for what is published to it
 #   replicated   two replicas on an S3 bucket, behind nginx
-# Both let anyone read who reaches the port, and so publish it on this machine's loopback only.
+# Both speak plain http, and so publish their port on this machine's loopback only.
+# config/classd.json says who may read: at first, only the admin token.
 # Compose asks for the variables of every profile, whichever it runs.
 name: classd
 
@@ -30,7 +31,9 @@ x-bucket: &bucket
 x-replica: &replica
   <<: *server
   profiles: [replicated]
-  command: [serve, --public, --store, "s3://classd/store"]
+  command: [serve, --watch, --config, /etc/classd/classd.json, --store, "s3://classd/store"]
+  volumes:
+    - &config ./config:/etc/classd:ro
   environment:
     <<: *bucket
     CLASSD_ADMIN_TOKEN: &admin-token ${CLASSD_ADMIN_TOKEN:?set it to a long random string}
@@ -42,17 +45,22 @@ services:
     <<: *server
     profiles: [single]
     build: *build
-    command: [serve, --public, --watch, "/jars/*"]
+    command: [serve, --watch, --config, /etc/classd/classd.json, "/jars/*"]
     environment:
       CLASSD_ADMIN_TOKEN: *admin-token
     ports: ["127.0.0.1:8083:8083"]
     volumes:
+      - *config
       - ${JARS:-./jars}:/jars:ro
       - store:/var/lib/classd
 
   s3:
     profiles: [replicated]
-    image: ${MINIO_IMAGE:-minio/minio:RELEASE.2025-01-20T14-49-07Z}
+    build:
+      context: ./config # It copies nothing, so no builder need see .env.
+      dockerfile: ../minio.Dockerfile
+      args:
+        MINIO_IMAGE: ${MINIO_IMAGE:-conda-forge}
     command: [server, /data]
     environment:
       MINIO_ROOT_USER: *access-key

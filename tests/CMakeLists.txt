@@ -23,7 +23,8 @@ set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
 if(CLASSD_NEWEST_LIBRARIES)
   # Those that lean on libzip, libmicrohttpd or libcurl.
-  set(files "test_(archives|paths|publish|bad_input|packs|replica_races)|start/test_(access|network)")
+  set(files "test_(archives|odd_jars|differential_zips|paths|publish|bad_input|packs|replica_races|bucket_services)")
+  string(APPEND files "|start/test_(access|network)|access/test_(loopback|revocation)")
   list(FILTER scenarios INCLUDE REGEX "/(newest|serving|limits)/[^/]*$|/(${files})\\.py$")
   list(APPEND environment TEST_ONE_JDK=1 TEST_CLIENTS=run TEST_NEWEST_LIBRARIES=${CLASSD_NEWEST_LIBRARIES})
 else()
@@ -38,7 +39,7 @@ if(CLASSD_SANITIZE)
 endif()
 if(CLASSD_SANITIZE STREQUAL thread)
   # These only give more input to threads that the other checks and imports run too. asan has them.
-  list(FILTER scenarios EXCLUDE REGEX "/test_(check_linkage|check_modules|check_workloads|jdk)\\.py$")
+  list(FILTER scenarios EXCLUDE REGEX "/test_(check_changes|check_linkage|check_modules|check_workloads|jdk)\\.py$")
   # The threads of classd run are those that download and verify, which start.cache and start.network drive.
   list(FILTER scenarios EXCLUDE REGEX "/start/test_(access|bad_input|faults|table|versions)\\.py$")
 endif()

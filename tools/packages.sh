@@ -32,6 +32,7 @@ LINT_PACKAGES=("${WORKLOAD_PACKAGES[@]}" libcmocka-dev python3 clang-format clan
 BENCH_PACKAGES=(
     "${WORKLOAD_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" python3 nginx-light wrk unzip openssl libguava-java
     libbatik-java libcommons-math3-java libjetty9-java libnetty-java libpdfbox2-java libtomcat10-java
+    liblucene8-java libmaven3-core-java libfop-java libjgit-java libapache-poi-java
 )
 
 missing_packages() {

@@ -157,6 +157,7 @@ interface Change {
   action: string;
   actor: string;
   current: boolean;
+  deleted?: boolean;
 }
 
 type Changes<T> = Record<"added" | "removed" | "changed", T[]>;

@@ -52,6 +52,15 @@ bool cld_record_retains(const cld_record *record, const cld_digest *snapshot)
     return *snapshot->hex && next_move(&cursor);
 }
 
+bool cld_record_withholds(const cld_record *record, const cld_digest *snapshot)
+{
+    if (!record->withheld_before)
+        return false;
+    cld_log_cursor cursor = cld_log_search(&record->log, snapshot->hex);
+    const cld_log_entry *latest = next_move(&cursor);
+    return latest && latest->number < record->withheld_before;
+}
+
 void cld_record_snapshots(cld_list *out, const cld_record *record)
 {
     cld_log_cursor cursor = cld_log_walk(&record->log);
@@ -130,7 +139,8 @@ cld_status cld_record_previous(const cld_log_entry **out, const cld_record *reco
     const cld_log_entry *current = cld_record_last_current(record, &record->current);
     uint64_t before = current ? place_of(current) : UINT64_MAX;
     cld_log_cursor cursor = cld_log_walk(&record->log);
-    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));) {
+    for (const cld_log_entry *entry;
+         (entry = cld_log_next(&cursor)) && entry->number >= record->withheld_before;) {
         if (cld_is_history(entry) && entry->number < before &&
             !cld_digest_equal(&entry->snapshot, &record->current)) {
             *out = entry;
@@ -249,6 +259,8 @@ cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, co
     cld_log_entry move = {
         .action = action, .snapshot = *snapshot, .restores = restored ? place_of(restored) : 0};
     CLD_TRY(move_ref(record, &record->current, move, author, err));
+    if (record->is_deleted && strcmp(action, "rollback") != 0)
+        record->withheld_before = record->revision;
     record->is_deleted = false;
     return CLD_OK;
 }

@@ -32,7 +32,8 @@ typedef struct {
     bool is_deleted;     /* It has no current snapshot, and none of the others is served. */
     bool has_retention;  /* False only if it was stored without one. */
     uint64_t retention_days;
-    cld_digest current; /* Empty if no snapshot is. */
+    uint64_t withheld_before; /* The entry that began anew after a delete; else 0. */
+    cld_digest current;       /* Empty if no snapshot is. */
     cld_pin *pins;
     size_t pin_count;
     cld_renewal *renewals;
@@ -57,6 +58,12 @@ void cld_record_clear(cld_record *record);
 
 bool cld_record_retains(const cld_record *record, const cld_digest *snapshot);
 
+/*
+ * A delete hides the whole history, and only a rollback undoes that. After a publish in its place,
+ * each snapshot from before is withheld: kept, but not served until a ref moves to it again.
+ */
+bool cld_record_withholds(const cld_record *record, const cld_digest *snapshot);
+
 /* Adds the id of each snapshot, and sorts. */
 void cld_record_snapshots(cld_list *out, const cld_record *record);
 
@@ -67,7 +74,7 @@ cld_status cld_record_select(cld_digest *out, const cld_record *record, const ch
 /* The entry at which the snapshot last became current, or NULL. */
 const cld_log_entry *cld_record_last_current(const cld_record *record, const cld_digest *snapshot);
 
-/* What a rollback without an id goes to. Each in a row steps further back. */
+/* What a rollback without an id goes to. Each in a row steps further back, but past no delete. */
 cld_status cld_record_previous(const cld_log_entry **out, const cld_record *record, cld_error *err);
 
 /* The entry that left the namespace without a current snapshot, or NULL. */

@@ -203,9 +203,12 @@ void cld_record_list_renewable(cld_list *out, const cld_record *record, time_t n
     cld_list ids = {0};
     cld_record_snapshots(&ids, record);
     json_t *uses = find_last_uses(NULL, record);
-    for (size_t i = 0; i < ids.count; i++)
-        if (time_at(uses, ids.items[i]) < now - UNNOTED_SECONDS)
-            cld_list_add(out, ids.items[i]);
+    for (size_t i = 0; i < ids.count; i++) {
+        cld_digest id;
+        cld_digest_parse(&id, ids.items[i]);
+        if (time_at(uses, id.hex) < now - UNNOTED_SECONDS && !cld_record_withholds(record, &id))
+            cld_list_add(out, id.hex);
+    }
     json_decref(uses);
     cld_list_clear(&ids);
 }

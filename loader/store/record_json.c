@@ -34,6 +34,9 @@ cld_bytes *cld_record_render(const cld_record *record)
                             json_integer((json_int_t)record->retention_days));
     if (record->is_deleted)
         json_object_set_new(root, "deleted", json_true());
+    if (record->withheld_before)
+        json_object_set_new(root, "withheld_before",
+                            json_integer((json_int_t)record->withheld_before));
     if (record->renewal_count > 0)
         json_object_set_new(root, "renewed", renewals_to_json(record));
     if (*record->current.hex)
@@ -144,29 +147,31 @@ static cld_status read_record(cld_record *record, json_t *root, const cld_record
 {
     if (json_integer_value(json_object_get(root, "format")) > RECORD_FORMAT)
         return cld_fail(err, CLD_CORRUPT, "a newer classd wrote it; upgrade this one");
-    json_int_t format, revision, generation = 0, days = 0;
+    json_int_t format, revision, generation = 0, days = 0, withheld = 0;
     int configured, deleted = false;
     const char *current = NULL;
     json_t *pins, *renewals = NULL, *pages = NULL, *recent;
     json_error_t problem;
     if (json_unpack_ex(root, &problem, JSON_STRICT,
-                       "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o, s?b, s?o}", "format", &format,
-                       "revision", &revision, "generation", &generation, "configured", &configured,
-                       "retention_days", &days, "current", &current, "pins", &pins, "pages", &pages,
-                       "history", &recent, "deleted", &deleted, "renewed", &renewals))
+                       "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o, s?b, s?I, s?o}", "format",
+                       &format, "revision", &revision, "generation", &generation, "configured",
+                       &configured, "retention_days", &days, "current", &current, "pins", &pins,
+                       "pages", &pages, "history", &recent, "deleted", &deleted, "withheld_before",
+                       &withheld, "renewed", &renewals))
         return cld_fail(err, CLD_CORRUPT, "it is damaged, or a newer classd wrote it: %s",
                         problem.text);
     if (format < 1 || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
-        generation > revision || days < 0 || days > CLD_MAX_RETENTION_DAYS ||
-        !json_is_object(pins) || (pages && !json_is_array(pages)) ||
-        (renewals && !json_is_object(renewals)))
+        generation > revision || withheld < 0 || withheld > revision || days < 0 ||
+        days > CLD_MAX_RETENTION_DAYS || !json_is_object(pins) ||
+        (pages && !json_is_array(pages)) || (renewals && !json_is_object(renewals)))
         return cld_fail(err, CLD_CORRUPT, "not a record");
     *record = (cld_record){.revision = (uint64_t)revision,
                            .generation = (uint64_t)generation,
                            .configured = configured,
                            .is_deleted = deleted,
                            .has_retention = json_object_get(root, "retention_days") != NULL,
-                           .retention_days = (uint64_t)days};
+                           .retention_days = (uint64_t)days,
+                           .withheld_before = (uint64_t)withheld};
     CLD_TRY(read_log(record, pages, recent, &known->log, reader, err));
     CLD_TRY(read_current(record, format, current, err));
     if (deleted && *record->current.hex)

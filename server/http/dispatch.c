@@ -79,9 +79,9 @@ static void handle_blocking(void *context)
     request->may_block = false;
     if (request->response)
         body_store(request);
-    /* A report can take minutes. Without its reply, the request is judged again. */
-    if (route->read && request->response && guard_has_revoked(request))
-        request_drop_reply(request);
+    /* That may have taken minutes. Only a change that was made, or may have been, is still told. */
+    if (request->response && (route->read || request->status / 100 == 4))
+        guard_reconsider(request);
 }
 
 static void store_body(void *request)

@@ -176,6 +176,15 @@ bool guard_admit(struct request *request)
     return !refusal.status;
 }
 
+void guard_reconsider(struct request *request)
+{
+    struct refusal refusal = judge_if_changed(request);
+    if (!refusal.status)
+        return;
+    request_drop_reply(request);
+    refuse(request, refusal);
+}
+
 bool guard_has_revoked(struct request *request)
 {
     return judge_if_changed(request).status != 0;
@@ -186,4 +195,9 @@ bool guard_may_read(struct request *request, const char *ns)
     if (guard_is_trusted(request) || access_is_open(&request->service->access, ns))
         return true;
     return guard_token(request) && rights_in(request, ns).can_read;
+}
+
+bool guard_may_publish(struct request *request, const char *ns)
+{
+    return guard_token(request) && rights_in(request, ns).can_publish;
 }

@@ -14,6 +14,9 @@ char *guard_take_path_token(struct request *request, char *path);
  */
 bool guard_admit(struct request *request);
 
+/* If an admitted request has since lost its right, puts the refusal in place of its reply. */
+void guard_reconsider(struct request *request);
+
 /* Whether an admitted request has since lost its right. It leaves any reply alone. */
 bool guard_has_revoked(struct request *request);
 
@@ -22,6 +25,9 @@ bool guard_is_trusted(const struct request *request);
 
 /* For an admitted request that spans namespaces. `ns` may be EVERY_NAMESPACE. */
 bool guard_may_read(struct request *request, const char *ns);
+
+/* For an admitted read that tells a publisher more. */
+bool guard_may_publish(struct request *request, const char *ns);
 
 /* The hash of the token that the request carries, or NULL; and the reply if it is nobody's. */
 const cld_digest *guard_token(struct request *request);

@@ -107,7 +107,8 @@ const cld_record *namespace_record(struct namespace *ns)
 static struct log_mark advance_mark(struct log_mark mark, const cld_record *before,
                                     const cld_record *after)
 {
-    if (!cld_log_extends(&after->log, &before->log)) {
+    if (!cld_log_extends(&after->log, &before->log) ||
+        after->withheld_before != before->withheld_before) {
         mark.losses++;
         if (after->revision <= before->revision)
             return (struct log_mark){cld_log_last_number(&after->log), mark.losses,
@@ -117,7 +118,8 @@ static struct log_mark advance_mark(struct log_mark mark, const cld_record *befo
     cld_log_cursor cursor = cld_log_walk(&after->log);
     for (const cld_log_entry *entry; (entry = cld_log_next(&cursor)) && entry->number > known;) {
         if (entry->attachment ||
-            (*entry->snapshot.hex && !cld_record_retains(before, &entry->snapshot))) {
+            (*entry->snapshot.hex && (!cld_record_retains(before, &entry->snapshot) ||
+                                      cld_record_withholds(before, &entry->snapshot)))) {
             mark.number = entry->number;
             break;
         }
@@ -261,10 +263,14 @@ static cld_status select_id(cld_digest *out, const struct namespace *ns, const c
     const cld_record *record = &ns->served->record;
     if (record->log.count == 0 || record->is_deleted)
         return fail_no_namespace(ns->name, err);
+    if (selector && cld_record_select(out, record, selector, err) != CLD_OK)
+        return cld_fail_in(err, "%s", ns->name);
+    if (selector && cld_record_withholds(record, out))
+        return cld_fail(err, CLD_NOT_FOUND,
+                        "%s: snapshot %.80s was deleted; a rollback to it or a pin brings it back",
+                        ns->name, selector);
     if (selector)
-        return cld_record_select(out, record, selector, err) == CLD_OK
-                   ? CLD_OK
-                   : cld_fail_in(err, "%s", ns->name);
+        return CLD_OK;
     if (!*record->current.hex)
         return cld_fail(err, CLD_NOT_FOUND, "namespace %s %s", ns->name,
                         record->log.history_count ? "is no longer in the configuration"

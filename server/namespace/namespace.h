@@ -71,7 +71,7 @@ bool namespace_is_at(struct namespace *ns, const char *version);
 /* How far the log has come, for those who work something out from it step by step. */
 struct log_mark {
     uint64_t number;       /* No later entry brings a snapshot or an attachment. */
-    uint64_t losses;       /* How often entries have left the log. */
+    uint64_t losses;       /* How often entries have left the log, or were withheld. */
     uint64_t restorations; /* How often that was because it went back, as to a backup. */
 };
 

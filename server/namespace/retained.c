@@ -65,6 +65,8 @@ static cld_status add_snapshot(struct namespace *ns, const cld_record *record, c
 {
     cld_digest digest;
     cld_digest_parse(&digest, id);
+    if (cld_record_withholds(record, &digest))
+        return CLD_OK;
     cld_contents contents;
     CLD_TRY(origin_fetch_one(ns->origin, &digest, err));
     if (cld_contents_load(&contents, ns->store, record, &digest, err) != CLD_OK) {

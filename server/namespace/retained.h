@@ -19,7 +19,7 @@ void retained_free(struct retained *retained);
 
 /*
  * The caller sets the digest, and either a jar's name or NULL for a blob of any kind. This sets
- * the size and the kind, and renews the snapshots that have it. A deleted namespace has none.
+ * the size and the kind, and renews the snapshots that have it. What is deleted has none.
  */
 enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
                                    cld_error *err);

@@ -46,18 +46,22 @@ json_t *namespace_status(struct namespace *ns)
     return status;
 }
 
-json_t *namespace_history(struct namespace *ns)
+json_t *namespace_history(struct namespace *ns, bool with_withheld)
 {
     cld_record record = namespace_copy_record(ns);
     const cld_log_entry *current = cld_record_last_current(&record, &record.current);
     json_t *history = json_array();
     cld_log_cursor cursor = cld_log_walk(&record.log);
-    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));)
-        if (cld_is_history(entry))
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));) {
+        bool is_withheld = entry->number < record.withheld_before &&
+                           cld_record_withholds(&record, &entry->snapshot);
+        if (cld_is_history(entry) && (with_withheld || !is_withheld))
             json_array_append_new(
-                history, json_pack("{s:s, s:s, s:s, s:s, s:b}", "snapshot", entry->snapshot.hex,
-                                   "time", timestamp_of(entry->time).text, "action", entry->action,
-                                   "actor", entry->actor, "current", entry == current));
+                history, json_pack("{s:s, s:s, s:s, s:s, s:b, s:o*}", "snapshot",
+                                   entry->snapshot.hex, "time", timestamp_of(entry->time).text,
+                                   "action", entry->action, "actor", entry->actor, "current",
+                                   entry == current, "deleted", is_withheld ? json_true() : NULL));
+    }
     json_t *report = json_pack("{s:s, s:o, s:o}", "name", ns->name, "history", history, "pins",
                                pins_to_json(&record));
     add_retention(report, ns, &record);

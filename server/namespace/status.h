@@ -10,8 +10,8 @@ json_t *namespace_retention(struct namespace *ns);
 /* The same, and configured, pins, warnings and reload_error. */
 json_t *namespace_status(struct namespace *ns);
 
-/* The same as the first, and pins and the history, newest first. */
-json_t *namespace_history(struct namespace *ns);
+/* The same as the first, and pins and the history, newest first. What is withheld is marked. */
+json_t *namespace_history(struct namespace *ns, bool with_withheld);
 
 struct namespace_figures {
     uint64_t revision;

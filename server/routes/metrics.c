@@ -72,7 +72,7 @@ static void expose_namespaces(cld_buffer *out, struct request *request)
     size_t count = 0;
     for (size_t i = 0; i < names.count; i++) {
         struct namespace *ns = catalog_find(request->service->catalog, names.items[i]);
-        if (namespace_has_history(ns) && guard_may_read(request, ns->name))
+        if (guard_may_read(request, ns->name) && shows_history(request, ns))
             fill_row(CLD_PUSH(rows, count), ns);
     }
     for (size_t i = 0; count > 0 && i < CLD_COUNT_OF(families); i++) {

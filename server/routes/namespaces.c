@@ -16,10 +16,8 @@ static json_t *config_error_for(struct request *request)
 
 bool shows_history(struct request *request, struct namespace *ns)
 {
-    if (!namespace_is_deleted(ns))
-        return namespace_has_history(ns);
-    const cld_digest *token = guard_token(request);
-    return token && access_rights(&request->service->access, token, ns->name).can_publish;
+    return namespace_is_deleted(ns) ? guard_may_publish(request, ns->name)
+                                    : namespace_has_history(ns);
 }
 
 /* A replica that has never been able to read a record knows only that there is one. */

@@ -131,8 +131,10 @@ enum need get_blob(struct request *request)
     enum retained_answer answer = RETAINED_NO;
     if (cld_digest_parse(&use.blob.digest, request->target.sha256))
         answer = find_blob(&use, request, &err);
-    if (answer == RETAINED_YES)
+    if (answer == RETAINED_YES) {
+        namespace_note_selector(ns, request->target.selector);
         return send_blob(request, &use);
+    }
     if (answer == RETAINED_WOULD_BLOCK)
         return NEEDS_THREAD;
     if (answer == RETAINED_NO && lookup_is_in_doubt(request))

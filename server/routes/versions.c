@@ -1,5 +1,6 @@
 /* History, rollback and pins. */
 #include "loader/base/memory.h"
+#include "server/http/guard.h"
 #include "server/namespace/refs.h"
 #include "server/namespace/status.h"
 #include "server/routes/writing.h"
@@ -11,7 +12,8 @@ enum need get_history(struct request *request)
     if (!shows_history(request, ns) && fail_no_namespace(ns->name, &err))
         reply_error(request, &err);
     else
-        reply_json(request, MHD_HTTP_OK, namespace_history(ns));
+        reply_json(request, MHD_HTTP_OK,
+                   namespace_history(ns, guard_may_publish(request, ns->name)));
     return NEEDS_NOTHING;
 }
 

@@ -11,7 +11,6 @@ from harness.bucket import start_minio
 from harness.case import URL, ContainerDeployment, Deployment, main_class
 from harness.containers import PORT, ask
 from harness.tools import orchestrator, run
-from support.client import answers
 from support.paths import ROOT
 from support.server import wait_until
 
@@ -40,13 +39,20 @@ class Form(Deployment):
             self.assertMentions(done.stderr, f"required variable {missing}")
 
     def test_each_profile_builds_the_image_and_publishes_one_port_on_loopback(self):
-        for profile in ("single", "replicated"):
+        for profile, files in (("single", ["Dockerfile"]), ("replicated", ["Dockerfile", "minio.Dockerfile"])):
             found = services(profile, self.admin_token).values()
             ports = [(port["host_ip"], port["target"]) for service in found for port in service.get("ports", [])]
             self.assertEqual(ports, [("127.0.0.1", PORT)])
             builds = [Path(each["build"]["context"], each["build"]["dockerfile"]) for each in found if "build" in each]
-            self.assertEqual(builds, [ROOT / "docker/Dockerfile"])
-            self.assertTrue(all(service["read_only"] for service in found if service["image"] == "classd"))
+            self.assertCountEqual([path.resolve() for path in builds], [ROOT / "docker" / name for name in files])
+            self.assertTrue(all(service["read_only"] for service in found if service.get("image") == "classd"))
+
+    def test_minio_is_built_unless_an_image_is_named(self):
+        s3 = services("replicated", self.admin_token)["s3"]
+        self.assertNotIn("image", s3)
+        self.assertIn(f" AS {s3['build']['args']['MINIO_IMAGE']}\n", (ROOT / "docker/minio.Dockerfile").read_text())
+        named = services("replicated", self.admin_token, MINIO_IMAGE="own-minio")["s3"]
+        self.assertEqual(named["build"]["args"], {"MINIO_IMAGE": "own-minio"})
 
     def test_nginx_is_configured_for_these_replicas(self):
         nginx = services("replicated", self.admin_token)["nginx"]
@@ -57,13 +63,18 @@ class Form(Deployment):
 
 
 class Services(ContainerDeployment):
+    def setUp(self):
+        super().setUp()
+        self.config, self.add_reader = self.config_with_reader()
+
     def start(self, service, **env):
         image, mounts = images.named(service["image"]), service.get("volumes", [])
         return self.host.start(
             image, *service["command"], entrypoint=service.get("entrypoint"), env={**service["environment"], **env},
             volumes={mount["target"]: self.host.new_volume(image, mount["target"])
                      for mount in mounts if mount["type"] == "volume"},
-            read_only={mount["target"]: mount["source"] for mount in mounts if mount["type"] == "bind"})
+            read_only={mount["target"]: mount["source"].replace(str(ROOT / "docker/config"), str(self.config))
+                       for mount in mounts if mount["type"] == "bind"})
 
     def start_with_bucket(self):
         found = services("replicated", self.admin_token)
@@ -77,9 +88,11 @@ class Services(ContainerDeployment):
         jars = self.host.new_folder()
         server = self.start(services("single", self.admin_token, JARS=str(jars))["classd"]).listening()
         shutil.copytree(self.folder_of_jars(), jars, dirs_exist_ok=True)
-        wait_until(lambda: answers(PORT, "/ns/default/app/org/h2/Driver.class")
-                   and answers(PORT, "/ns/default/app/" + main_class()[0]), "the new jars to be served")
-        self.assertRunsWorkload(f"{URL}/ns/default")
+        token = self.add_reader()
+        wait_until(lambda: all(ask("/ns/default/app/" + name, token).status == 200
+                               for name in ("org/h2/Driver.class", main_class()[0])), "the new jars to be served")
+        self.assertEqual(ask("/ns/default/app.jar").status, 401)
+        self.assertRunsWorkload(f"{URL}/t/{token}/ns/default")
         self.assertPublishes(f"{URL}/ns/shop")
         server.stop()
 
@@ -93,7 +106,9 @@ class Services(ContainerDeployment):
         replicas = [self.start(found["replica-1"]).listening(),
                     self.start(found["replica-2"], CLASSD_LISTEN=f"0.0.0.0:{PORT + 1}").listening()]
         self.assertPublishes(f"http://127.0.0.1:{PORT + 1}/ns/shop")
-        wait_until(lambda: ask("/ns/shop/app.jar").status == 200, "the other replica to follow")
-        self.assertRunsWorkload(f"{URL}/ns/shop")
+        token = self.add_reader()
+        wait_until(lambda: ask("/ns/shop/app.jar", token).status == 200, "the other replica to follow")
+        self.assertEqual(ask("/ns/shop/app.jar").status, 401)
+        self.assertRunsWorkload(f"{URL}/t/{token}/ns/shop")
         for replica in replicas:
             replica.stop()

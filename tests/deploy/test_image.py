@@ -1,8 +1,11 @@
 """The two images, built from the real Dockerfiles, and run with a read-only root."""
 
 import contextlib
+import itertools
 import json
 import os
+import re
+import shlex
 import signal
 import socket
 from pathlib import Path
@@ -31,7 +34,6 @@ def open_if_read(pipe):
 
 class ServerImage(ContainerDeployment):
     def serve(self, jars, **options):
-        """The one "docker run" of the manual."""
         return self.host.start(self.server_image, "serve", "--public", "/jars/*", read_only={"/jars": jars},
                                **options).listening()
 
@@ -69,14 +71,33 @@ class ServerImage(ContainerDeployment):
                                   read_only={"/jars": self.folder_of_jars()})
         self.assertMentions(command.result(), "h2-main.jar")
 
-    def test_what_is_published_outlasts_the_container(self):
-        options = {"volumes": {STATE: self.host.new_volume(self.server_image, STATE)},
-                   "env": {"CLASSD_ADMIN_TOKEN": self.admin_token}}
-        first = self.host.start(self.server_image, "serve", "--public", **options).listening()
+    def run_as_the_manual_says(self, sources, named_volumes):
+        """Does Docker's part for the manual's first "docker run". As under --rm, only a named volume is kept."""
+        text = (ROOT / "docs/deploy.md").read_text().replace("\\\n", " ").replace("$CLASSD_TOKEN", self.admin_token)
+        words = shlex.split(re.search(r"^docker run .*", text, re.MULTILINE)[0])
+        options = {"env": {}, "volumes": {}, "read_only": {}}
+        for flag, value in itertools.pairwise(words):
+            if flag == "-e":
+                options["env"].update([value.split("=")])
+            elif flag == "-v" and value.startswith("$PWD/"):
+                source, target, _ = value.split(":")
+                options["read_only"][target] = sources[source]
+            elif flag == "-v":
+                name, target = value.split(":")
+                options["volumes"][target] = named_volumes.setdefault(
+                    name, self.host.new_volume(self.server_image, target))
+        return self.host.start(self.server_image, *words[words.index("classd") + 1:], **options).listening()
+
+    def test_the_manuals_command_keeps_what_is_published_and_shows_it_only_to_a_token(self):
+        config, add_reader = self.config_with_reader()
+        sources, named_volumes = {"$PWD/docker/config": config, "$PWD/lib": self.folder_of_jars()}, {}
+        first = self.run_as_the_manual_says(sources, named_volumes)
+        self.assertEqual(ask("/ns/default/app.jar").status, 401)
         self.assertPublishes(f"{URL}/ns/shop")
         first.stop()
-        self.host.start(self.server_image, "serve", "--public", **options).listening()
-        self.assertRunsWorkload(f"{URL}/ns/shop")
+        token = add_reader()
+        self.run_as_the_manual_says(sources, named_volumes)
+        self.assertRunsWorkload(f"{URL}/t/{token}/ns/shop")
 
     def test_the_health_check_follows_the_server(self):
         self.assertEqual(self.health(), 1)

@@ -57,7 +57,7 @@ async function comparison(name, from, to, signal) {
 export async function diffView({ namespace: { name, pins }, params, signal }) {
   /** @type {{history: Change[]}} */
   const { history } = await get(`${pathOf(name)}/history`, signal);
-  const ids = [...new Set(history.map(({ snapshot }) => shortId(snapshot)))];
+  const ids = [...new Set(history.filter(({ deleted }) => !deleted).map(({ snapshot }) => shortId(snapshot)))];
   const sides = { from: params.get("from") || ids[1], to: params.get("to") || ids[0] };
   if (!sides.from) return state("Only one snapshot so far", "Publish or reload a change, and compare it here.");
 

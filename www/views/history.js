@@ -65,16 +65,17 @@ export async function historyView(page) {
     h("button", { type: "button", "aria-label": `Unpin ${pin}`, onclick: () => askToUnpin(page, pin) }, "×"));
 
   /** @param {Change} change @param {number} index */
-  function changeRow({ snapshot, action, actor, time: when, current: isCurrent }, index) {
+  function changeRow({ snapshot, action, actor, time: when, current: isCurrent, deleted }, index) {
     const [id, before] = [shortId(snapshot), history[index + 1]];
     return h("li", { class: `row change ${isCurrent ? "current" : ""}`, "data-snapshot": snapshot },
       h("div", "",
-        h("p", "tags", link(href(`${name}@${id}`), code(id)), isCurrent && tag("current", "good"),
+        h("p", "tags", deleted ? [code(id), tag("deleted")] : link(href(`${name}@${id}`), code(id)),
+          isCurrent && tag("current", "good"),
           Object.keys(pins).filter((pin) => pins[pin] === snapshot).map(pinTag)),
         h("p", "muted", `${action} by ${actor} · `, h("time", { datetime: when }, time(when)))),
       h("div", "controls",
-        before && h("a", { class: "button", href: href(name, "diff", { from: shortId(before.snapshot), to: id }) },
-          "Changes"),
+        before && !deleted && !before.deleted &&
+          h("a", { class: "button", href: href(name, "diff", { from: shortId(before.snapshot), to: id }) }, "Changes"),
         writer && !configured && current && snapshot !== current &&
           button("Roll back", () => askToRollBack(page, snapshot, current)),
         writer && button("Pin", () => askToPin(page, snapshot))));

@@ -72,6 +72,6 @@ export async function namespacesView({ params, session, signal }) {
     reloadError && notice("bad", "The configuration did not reload; the last good one is still serving.", reloadError),
     namespaces.length > 0 ? h("div", "cards", cards) : nothingToShow(session),
     pager(offset, PAGE_SIZE, namespaces.length, (start) => `#/?offset=${start}`),
-    retired && h("p", "muted", `Retired, and served only by id or pin: ${retired.join(", ")}`),
+    retired && h("p", "muted", `Retired, until a rollback or a publish brings them back: ${retired.join(", ")}`),
   ];
 }

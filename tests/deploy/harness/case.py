@@ -1,6 +1,7 @@
 """The bases of the deployment tests, and the application that they deploy."""
 
 import functools
+import json
 import os
 import re
 import secrets
@@ -50,6 +51,18 @@ class Deployment(Scenario):
         done = self.site.run("publish", url, "--main", workload().main, *workload().class_path,
                              env={"CLASSD_TOKEN": self.admin_token})
         self.assertEqual(done.returncode, 0, done.stderr)
+
+    def config_with_reader(self):
+        """A copy of docker/config, to which the function that comes with it adds a token that reads everything."""
+        folder = self.site.folder / "config"
+        shutil.copytree(ROOT / "docker/config", folder)
+
+        def add_reader():
+            reader = json.loads(self.site.run("token", "--name", "fleet", "--read", "*", "--json").stdout)
+            (folder / "classd.json").write_text(json.dumps({"tokens": [reader["entry"]]}))
+            return reader["token"]
+
+        return folder, add_reader
 
     def assertRunsWorkload(self, namespace_url):
         """In a stock JVM on this machine."""

@@ -1,11 +1,13 @@
 """Replicas whose calls to the bucket fail, lose their answers, or arrive late."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from support.archives import jar
 from support.bucket import BucketScenario
-from support.publishing import Publisher, audit_lines, description, release, sha256
+from support.publishing import Publisher, audit_lines, bearer, description, release, sha256, token_entry
 from support.s3_proxy import Exchange, Held, S3Proxy, cut_short, lose_answer, s3_error
+from support.server import wait_until
 
 RECORD = "records/shop.json"
 
@@ -98,6 +100,20 @@ class Collection(ProxiedScenario):
         self.b.shop.call("POST", "/gc")
         self.assertEqual(len(self.keys_of(sha256(release("v3")))), 1)
         self.assertWholeAt("v3")
+
+
+class Revocation(ProxiedScenario):
+    def test_a_token_revoked_while_its_jar_goes_to_the_bucket_commits_nothing(self):
+        config = self.site.config({}, tokens=[token_entry("ci", "token-of-ci", publish=["shop"])])
+        self.a = self.replica("c", "--config", config, through=self.proxy)
+        first = self.a.shop.publish(release("v1"))
+        upload, result = self.held("PUT", f"blobs/shop/{sha256(release('v2'))}",
+                                   lambda shop: shop.upload(release("v2"), headers=bearer("token-of-ci")))
+        self.site.config({}, tokens=[])
+        self.a.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.a.get("/api/v1/session", bearer("token-of-ci")).status == 401, "the token to go")
+        upload.release()
+        self.assertEqual((result.result().status, self.b.shop.history()), (401, [first]))
 
 
 class Retries(ProxiedScenario):

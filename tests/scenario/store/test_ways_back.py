@@ -76,6 +76,34 @@ class AnyOrigin(Helpers):
         self.assertEqual((statuses(), self.version()), ({200}, "two"))
         self.assertEqual(self.classd("rollback", self.url()), first)
 
+    def test_publishing_to_a_deleted_name_shows_nothing_that_was_deleted_until_it_is_named(self):
+        self.start()
+        first, second = self.publish("one", "two")
+
+        def statuses(snapshot, mark):
+            return {self.server.get(path).status for path in (
+                f"/ns/shop@{snapshot}/app/version.txt", self.jar_path(mark), f"/ns/shop/_blobs/{snapshot}",
+                f"/ns/shop/_blobs/{sha256(release(mark))}", f"/api/v1/namespaces/shop/diff?from={snapshot}")}
+
+        self.assertEqual(statuses(first, "one"), {200})  # So the server has them all at hand.
+        self.shop.call("DELETE")
+        reply = self.shop.upload(release("three"), "new.jar", headers={"If-None-Match": "*"})
+        self.assertEqual((reply.status, self.server.source_names(namespace="shop")), (201, ["new.jar"]))
+        self.assertEqual(statuses(first, "one") | statuses(second, "two"), {404})
+        self.restart()
+        self.assertEqual(statuses(first, "one") | statuses(second, "two"), {404})
+        self.assertEqual(len(self.server.api("namespaces/shop/history")["history"]), 1)
+        self.assertEqual(self.classd("history", self.url()).count("(deleted)"), 2)
+        self.assertMentions(self.failure("rollback", self.url()), "no earlier snapshot")
+
+        self.assertEqual(self.classd("rollback", self.url(), second), second)
+        self.assertEqual((statuses(first, "one"), statuses(second, "two")), ({404}, {200}))
+        self.shop.call("DELETE")
+        self.classd("rollback", self.url())
+        self.assertEqual((statuses(first, "one"), statuses(second, "two")), ({404}, {200}))
+        self.classd("pin", self.url(), "kept", first)
+        self.assertEqual(statuses(first, "one"), {200})
+
     def test_a_deleted_namespace_lasts_a_day_without_a_retention_and_then_begins_anew(self):
         self.start("--retention-days", 0)
         ids = self.publish("one", "two")
@@ -129,14 +157,6 @@ class Folder(AnyOrigin, InFolder):
             self.assertMentions(self.failure(*words), "is deleted", "rollback")
         self.follow(self.told("history", self.url()))
         self.assertEqual(self.version(), "one")
-
-    def test_publishing_to_a_deleted_name_is_a_first_publish_and_keeps_the_history(self):
-        self.start()
-        old = self.shop.publish(release("one"), "old.jar")
-        self.shop.call("DELETE")
-        reply = self.shop.upload(release("two"), headers={"If-None-Match": "*"})
-        self.assertEqual((reply.status, self.server.source_names(namespace="shop")), (201, ["shop.jar"]))
-        self.assertEqual(self.classd("rollback", self.url()), old)
 
     def test_only_a_purge_that_is_spelt_out_destroys(self):
         self.start()
