@@ -124,7 +124,7 @@ static cld_status fetch(struct work *work, struct cached_jar *jar, cld_error *er
 
 static cld_status open_jar(struct jars *jars, struct cached_jar *jar, cld_error *err)
 {
-    cld_status status = cld_jar_open(&jar->jar, jar->path, &jars->pools, err);
+    cld_status status = cld_jar_open(&jar->jar, jar->path, jars->inflated, err);
     if (status == CLD_OK)
         return CLD_OK;
     cld_fail_in(err, "%s", jar->source->name);
@@ -177,7 +177,7 @@ cld_status jars_obtain(struct jars *jars, const cld_description *description,
                        const struct cache *cache, struct hosts *hosts,
                        const struct reporter *reporter, cld_error *err)
 {
-    jars->pools = cld_pools_new(CLD_MIB);
+    jars->inflated = cld_cache_new(CLD_MIB);
     list_jars(jars, description);
     struct work work = {jars, cache, hosts, .meter.reporter = reporter};
     CLD_TRY(cld_parallel(jars->count, cld_cores(), look, &work, err));
@@ -210,7 +210,6 @@ void jars_clear(struct jars *jars)
         free(jars->all[i].path);
     }
     free(jars->all);
-    if (jars->pools.cache)
-        cld_pools_free(&jars->pools);
+    cld_cache_free(jars->inflated);
     *jars = (struct jars){0};
 }

@@ -18,7 +18,7 @@ struct cached_jar {
 struct jars {
     struct cached_jar *all; /* One for each digest, in their order. */
     size_t count;
-    cld_pools pools;
+    cld_cache *inflated;
 };
 
 /* Adds the names of the cache's items that hold the description's jars. */

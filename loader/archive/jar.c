@@ -18,17 +18,6 @@ enum {
     MAX_JVM_MANIFEST_BYTES = 16000000, /* The default of jdk.jar.maxSignatureFileSize. */
 };
 
-cld_pools cld_pools_new(uint64_t cache_budget)
-{
-    return (cld_pools){cld_cache_new(cache_budget)};
-}
-
-void cld_pools_free(cld_pools *pools)
-{
-    cld_cache_free(pools->cache);
-    *pools = (cld_pools){0};
-}
-
 static cld_status read_directory(cld_jar *jar, cld_error *err)
 {
     struct stat file;
@@ -94,13 +83,11 @@ static cld_status read_manifest(cld_jar *jar, cld_error *err)
 }
 
 cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *digest,
-                             const cld_pools *pools, cld_error *err)
+                             cld_cache *cache, cld_error *err)
 {
     cld_jar *jar = cld_alloc(sizeof *jar);
-    *jar = (cld_jar){.path = cld_copy_text(path),
-                     .digest = *digest,
-                     .survey = cld_survey_new(),
-                     .cache = pools->cache};
+    *jar = (cld_jar){
+        .path = cld_copy_text(path), .digest = *digest, .survey = cld_survey_new(), .cache = cache};
     cld_status status = read_directory(jar, err);
     jar->slots = cld_alloc_zeroed(jar->entry_count, sizeof *jar->slots);
     jar->verified = cld_alloc_zeroed(jar->entry_count, sizeof *jar->verified);
@@ -113,9 +100,9 @@ cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *
     return status;
 }
 
-cld_status cld_jar_open(cld_jar **out, const char *path, const cld_pools *pools, cld_error *err)
+cld_status cld_jar_open(cld_jar **out, const char *path, cld_cache *cache, cld_error *err)
 {
-    return cld_jar_open_blob(out, path, &(cld_digest){0}, pools, err);
+    return cld_jar_open_blob(out, path, &(cld_digest){0}, cache, err);
 }
 
 void cld_jar_close(cld_jar *jar)

@@ -11,11 +11,6 @@
 #include "loader/format/manifest.h"
 #include "loader/format/zip_directory.h"
 
-/* What all jars share. It outlives them. */
-typedef struct {
-    cld_cache *cache;
-} cld_pools;
-
 /* As the directory states it. A JVM does not hold an entry to its size or checksum; see entry.h. */
 typedef struct {
     const char *name;
@@ -50,18 +45,15 @@ typedef struct {
     atomic_bool *verified;
 } cld_jar;
 
-cld_pools cld_pools_new(uint64_t cache_budget);
-void cld_pools_free(cld_pools *pools);
-
 /*
  * The file must stay as it is, since every read opens it again. Errors do not name it, since the
- * caller knows it by a better name.
+ * caller knows it by a better name. The cache outlives the jar.
  */
-cld_status cld_jar_open(cld_jar **out, const char *path, const cld_pools *pools, cld_error *err);
+cld_status cld_jar_open(cld_jar **out, const char *path, cld_cache *cache, cld_error *err);
 
 /* The digest tells damage to the file from a fault that the jar has always had. */
 cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *digest,
-                             const cld_pools *pools, cld_error *err);
+                             cld_cache *cache, cld_error *err);
 void cld_jar_close(cld_jar *jar);
 
 /* Refuses a jar that every Java would skip. Opening does not, since a store may hold one already.

@@ -389,7 +389,7 @@ cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snap
     table->listed = cld_arena_alloc(&table->arena, MAX_SUPERTYPES, sizeof(cld_class *));
     table->recent = cld_arena_alloc(&table->arena, 1U << RECENT_FIND_BITS, sizeof *table->recent);
     if (!table->has_jdk && jdk_home) {
-        if (cld_platform_open(&table->platform, jdk_home, &cld_store_folder(snapshot->store)->pools,
+        if (cld_platform_open(&table->platform, jdk_home, cld_store_folder(snapshot->store)->cache,
                               err) != CLD_OK) {
             cld_fail_as(err, CLD_IO);
             return cld_fail_in(err, "JAVA_HOME");

@@ -66,12 +66,12 @@ static cld_status open_image(cld_platform *platform, const char *path, cld_error
     return CLD_OK;
 }
 
-static cld_status open_jars(cld_platform *platform, const cld_list *paths, const cld_pools *pools,
+static cld_status open_jars(cld_platform *platform, const cld_list *paths, cld_cache *cache,
                             cld_error *err)
 {
     for (size_t i = 0; i < paths->count; i++) {
         cld_jar *jar = NULL;
-        if (cld_jar_open(&jar, paths->items[i], pools, err) != CLD_OK)
+        if (cld_jar_open(&jar, paths->items[i], cache, err) != CLD_OK)
             return cld_fail_in(err, "%s", paths->items[i]);
         *CLD_PUSH(platform->jars, platform->jar_count) = jar;
         for (const cld_entry *entry = jar->entries; entry < jar->entries + jar->entry_count;
@@ -83,8 +83,7 @@ static cld_status open_jars(cld_platform *platform, const cld_list *paths, const
     return CLD_OK;
 }
 
-cld_status cld_platform_open(cld_platform **out, const char *home, const cld_pools *pools,
-                             cld_error *err)
+cld_status cld_platform_open(cld_platform **out, const char *home, cld_cache *cache, cld_error *err)
 {
     cld_platform *platform = cld_alloc_zeroed(1, sizeof *platform);
     platform->image_fd = -1;
@@ -92,9 +91,9 @@ cld_status cld_platform_open(cld_platform **out, const char *home, const cld_poo
     if (status == CLD_OK && platform->layout.image)
         status = open_image(platform, platform->layout.image, err);
     if (status == CLD_OK)
-        status = open_jars(platform, &platform->layout.bootstrap, pools, err);
+        status = open_jars(platform, &platform->layout.bootstrap, cache, err);
     if (status == CLD_OK)
-        status = open_jars(platform, &platform->layout.ext, pools, err);
+        status = open_jars(platform, &platform->layout.ext, cache, err);
     if (status == CLD_OK)
         *out = platform;
     else

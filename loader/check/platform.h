@@ -10,7 +10,7 @@
 typedef struct cld_platform cld_platform;
 typedef struct cld_platform_class cld_platform_class;
 
-cld_status cld_platform_open(cld_platform **out, const char *home, const cld_pools *pools,
+cld_status cld_platform_open(cld_platform **out, const char *home, cld_cache *cache,
                              cld_error *err);
 void cld_platform_close(cld_platform *platform);
 

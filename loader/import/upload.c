@@ -22,7 +22,7 @@ cld_status cld_upload_open(cld_jar **out, const cld_folder *folder, const cld_dr
                            cld_error *err)
 {
     cld_jar *jar = NULL;
-    CLD_TRY(cld_jar_open(&jar, draft->path, &folder->pools, err));
+    CLD_TRY(cld_jar_open(&jar, draft->path, folder->cache, err));
     if (check_jar(jar, err) != CLD_OK) {
         cld_jar_close(jar);
         return cld_failed(err->status);

@@ -199,7 +199,7 @@ static void clear_loader(cld_loader *loader, cld_store *store)
     cld_resolved_clear(&loader->resolved);
     cld_flat_order_clear(&loader->flat);
     if (loader->pack)
-        cld_cache_drop(cld_store_folder(store)->pools.cache, &loader->pack->slot, 1);
+        cld_cache_drop(cld_store_folder(store)->cache, &loader->pack->slot, 1);
     free(loader->pack);
 }
 

@@ -196,7 +196,7 @@ static cld_bytes *compress(const struct pack *pack)
 
 static cld_cache *cache_of(const cld_loader *loader)
 {
-    return cld_store_folder(loader->snapshot->store)->pools.cache;
+    return cld_store_folder(loader->snapshot->store)->cache;
 }
 
 static cld_status make_and_cache(cld_bytes **out, const cld_loader *loader, cld_error *err)

@@ -89,7 +89,7 @@ static void read_from(cld_jdk_class *out, const cld_platform *platform, const ch
 }
 
 bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const char *jdk_home,
-                        const cld_pools *pools)
+                        cld_cache *cache)
 {
     *out = (cld_jdk_class){0};
     if (!cld_ends_with(name, ".class") || cld_ends_with(name, "module-info.class") ||
@@ -97,7 +97,7 @@ bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const char *jdk_ho
         return false;
     cld_platform *platform = NULL;
     cld_error check_reports_it;
-    if (jdk_home && cld_platform_open(&platform, jdk_home, pools, &check_reports_it) == CLD_OK)
+    if (jdk_home && cld_platform_open(&platform, jdk_home, cache, &check_reports_it) == CLD_OK)
         read_from(out, platform, name);
     else
         out->module = cld_copy_text(module_by_package(name));

@@ -14,7 +14,7 @@ typedef struct {
 /* By a name like java/lang/String.class. `jdk_home` may be NULL. The caller clears what it finds.
  */
 bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const char *jdk_home,
-                        const cld_pools *pools);
+                        cld_cache *cache);
 bool cld_jdk_class_equals(const cld_jdk_class *found, const cld_copy *copy);
 void cld_jdk_class_clear(cld_jdk_class *found);
 

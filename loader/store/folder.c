@@ -84,7 +84,7 @@ static cld_status open_existing(cld_folder **out, const char *path, bool durable
         .drafts = cld_path_join(real, "drafts"),
         .namespaces = cld_path_join(real, "namespaces"),
         .durable = durable,
-        .pools = cld_pools_new(cache_budget),
+        .cache = cld_cache_new(cache_budget),
     };
     cld_status status = take_over(folder, err);
     if (status == CLD_OK)
@@ -182,7 +182,7 @@ void cld_folder_close(cld_folder *folder)
         cld_tree_remove(folder->path);
     if (folder->lock_fd >= 0)
         close(folder->lock_fd);
-    cld_pools_free(&folder->pools);
+    cld_cache_free(folder->cache);
     free(folder->path);
     free(folder->drafts);
     free(folder->namespaces);

@@ -15,7 +15,7 @@ typedef struct {
     char *drafts;
     char *namespaces;
     bool durable;
-    cld_pools pools;
+    cld_cache *cache;
     int lock_fd; /* Holds an flock on the folder itself. */
 } cld_folder;
 

@@ -312,7 +312,7 @@ cld_status cld_store_acquire_jar(const cld_jar **out, cld_store *store, const cl
     if (!jar) {
         cld_jar *opened = NULL;
         char *path = blob_path(store, digest);
-        cld_status status = cld_jar_open_blob(&opened, path, digest, &store->folder->pools, err);
+        cld_status status = cld_jar_open_blob(&opened, path, digest, store->folder->cache, err);
         free(path);
         if (status != CLD_OK)
             return status;

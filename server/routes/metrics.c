@@ -150,7 +150,7 @@ enum need get_metrics(struct request *request)
                  "Those closed for a deadline, or to make room.", service->connections_shed);
     expose_logs(&text);
     meters_expose(&text, &service->meters);
-    expose_cache(&text, service->folder->pools.cache);
+    expose_cache(&text, service->folder->cache);
     expose_store(&text, service);
     expose_namespaces(&text, request);
     expose_process(&text, service->started);

@@ -17,18 +17,18 @@
 
 struct opened {
     int fd;
-    cld_pools pools;
+    cld_cache *cache;
     cld_jar *jar; /* NULL when it was refused. */
 };
 
 static struct opened open_input(const void *data, size_t size)
 {
-    struct opened opened = {.fd = memfd_create("jar", MFD_CLOEXEC), .pools = cld_pools_new(4096)};
+    struct opened opened = {.fd = memfd_create("jar", MFD_CLOEXEC), .cache = cld_cache_new(4096)};
     cld_error err;
     REQUIRE(opened.fd >= 0 && cld_file_write_all(opened.fd, data, size, &err) == CLD_OK);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", opened.fd);
-    cld_status status = cld_jar_open(&opened.jar, path, &opened.pools, &err);
+    cld_status status = cld_jar_open(&opened.jar, path, opened.cache, &err);
     /* The disk is sound, so any other status would blame the server for the jar's fault. */
     REQUIRE(status == CLD_OK || status == CLD_CORRUPT || status == CLD_TOO_LARGE);
     REQUIRE((status == CLD_OK) == (opened.jar != NULL));
@@ -38,8 +38,8 @@ static struct opened open_input(const void *data, size_t size)
 static void close_input(struct opened *opened)
 {
     cld_jar_close(opened->jar);
-    REQUIRE(cld_cache_measure(opened->pools.cache).bytes == 0);
-    cld_pools_free(&opened->pools);
+    REQUIRE(cld_cache_measure(opened->cache).bytes == 0);
+    cld_cache_free(opened->cache);
     close(opened->fd);
 }
 
@@ -97,8 +97,7 @@ static bool require_sound_amendment(const struct opened *original, bool is_valid
     REQUIRE(status == CLD_OK || status == CLD_CORRUPT);
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     cld_jar *copy = NULL;
-    bool is_copied =
-        status == CLD_OK && cld_jar_open(&copy, path, &original->pools, &err) == CLD_OK;
+    bool is_copied = status == CLD_OK && cld_jar_open(&copy, path, original->cache, &err) == CLD_OK;
 
     size_t count = 0;
     for (const cld_entry *old = jar->entries; is_copied && old < jar->entries + jar->entry_count;

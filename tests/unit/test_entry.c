@@ -21,7 +21,7 @@ static const cld_jar *jar_with(struct fixture *f, struct zip_member member)
     cld_digest digest = cld_digest_of(bytes->data, bytes->size);
     cld_bytes_release(&bytes);
     cld_jar *jar = NULL;
-    assert_ok(f, cld_jar_open_blob(&jar, path, &digest, &f->folder->pools, &f->err));
+    assert_ok(f, cld_jar_open_blob(&jar, path, &digest, f->folder->cache, &f->err));
     return *CLD_PUSH(f->jars, f->jar_count) = jar;
 }
 
@@ -119,7 +119,7 @@ static void an_entry_is_inflated_when_first_asked_for_and_only_then(void **state
     assert_null(cld_entry_cached(jar, jar->entries));
     assert_string_equal(content(f, jar, 0), "hello");
     assert_string_equal(content(f, jar, 0), "hello");
-    assert_int_equal(cld_cache_measure(f->folder->pools.cache).fills, 1);
+    assert_int_equal(cld_cache_measure(f->folder->cache).fills, 1);
 }
 
 static void a_large_entry_bypasses_the_cache_and_is_quick_once_verified(void **state)
@@ -199,7 +199,7 @@ static void a_directory_that_was_listed_while_damaged_is_not_trusted_once_mended
     uint64_t compressed_size = sound->span.directory_offset + 20;
     damage(sound->path, compressed_size);
     cld_jar *jar = NULL;
-    assert_ok(f, cld_jar_open_blob(&jar, sound->path, &sound->digest, &f->folder->pools, &f->err));
+    assert_ok(f, cld_jar_open_blob(&jar, sound->path, &sound->digest, f->folder->cache, &f->err));
     *CLD_PUSH(f->jars, f->jar_count) = jar;
     damage(sound->path, compressed_size);
     assert_corrupt(f, jar, "opened while damaged");

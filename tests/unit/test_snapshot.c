@@ -67,7 +67,7 @@ static void the_next_snapshot_inherits_jars_and_their_cached_bytes(void **state)
     assert_string_equal(keep_bytes(f, &bytes), "same");
 
     freeze(f);
-    assert_int_equal(cld_cache_measure(f->folder->pools.cache).bytes, 0);
+    assert_int_equal(cld_cache_measure(f->folder->cache).bytes, 0);
 }
 
 static void a_held_snapshot_outlives_its_replacement(void **state)

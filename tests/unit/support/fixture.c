@@ -107,7 +107,7 @@ const char *save_zip(struct fixture *f, struct zip_builder *zip)
 cld_status open_jar(const cld_jar **out, struct fixture *f, const char *path)
 {
     cld_jar *jar = NULL;
-    CLD_TRY(cld_jar_open(&jar, path, &f->folder->pools, &f->err));
+    CLD_TRY(cld_jar_open(&jar, path, f->folder->cache, &f->err));
     *out = *CLD_PUSH(f->jars, f->jar_count) = jar;
     return CLD_OK;
 }
