@@ -1,6 +1,5 @@
 /* Reports that read many classes: check, diff, and a class's details. */
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "loader/base/limits.h"
@@ -11,13 +10,8 @@
 #include "server/http/lookup.h"
 #include "server/routes/routes.h"
 
-#define MAX_UNSENT_BYTES (32 * CLD_MIB)
-
 /* Reports and publishes run on different threads, and memory is for one check at a time. */
 static pthread_mutex_t check_turn = PTHREAD_MUTEX_INITIALIZER;
-
-/* In reports that were made for one request, and that its client has not yet read. */
-static atomic_size_t unsent_bytes;
 
 bool read_check_options(cld_check_options *out, struct request *request)
 {
@@ -36,18 +30,7 @@ bool read_check_options(cld_check_options *out, struct request *request)
     return true;
 }
 
-/* Clients that ask and never read would otherwise fill the memory. Replies, if there is none. */
-static bool has_room(struct request *request)
-{
-    if (unsent_bytes < MAX_UNSENT_BYTES)
-        return true;
-    reply_problem(request, MHD_HTTP_TOO_MANY_REQUESTS,
-                  "%d MiB of reports are waiting for their clients to read them; ask again later",
-                  (int)(MAX_UNSENT_BYTES / CLD_MIB));
-    reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "5");
-    return false;
-}
-
+/* A report can be large, and a buffer that grows would hold it up to three times. */
 static cld_bytes *take_text(json_t *report)
 {
     size_t size = json_dumpb(report, NULL, 0, JSON_COMPACT);
@@ -58,37 +41,20 @@ static cld_bytes *take_text(json_t *report)
     return text;
 }
 
-static void release_sent(void *context)
+/* Takes over the text. */
+static void reply_text(struct request *request, cld_bytes *text)
 {
-    cld_bytes *text = context;
-    unsent_bytes -= text->size;
-    cld_bytes_release(&text);
-}
-
-static void add_headers(struct request *request)
-{
+    reply_bytes(request, "application/json", text);
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
                  request->is_private ? "private, no-cache" : "no-cache");
     reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
-}
-
-/* Takes over the text. */
-static void reply_counted(struct request *request, cld_bytes *text)
-{
-    unsent_bytes += text->size;
-    reply_with(request, MHD_HTTP_OK,
-               MHD_create_response_from_buffer_with_free_callback_cls(text->size, text->data,
-                                                                      release_sent, text),
-               text->size);
-    reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
-    add_headers(request);
 }
 
 static void reply_report(struct request *request, cld_status status, json_t *report,
                          const cld_error *err)
 {
     if (status == CLD_OK)
-        reply_counted(request, take_text(report));
+        reply_text(request, take_text(report));
     else
         reply_error(request, err);
 }
@@ -98,20 +64,17 @@ static void reply_plain_check(struct request *request, const cld_check_options *
 {
     const cld_digest *id = &request->snapshot->id;
     cld_bytes *text = check_cache_find(&request->ns->check_cache, id);
-    json_t *report = NULL;
-    cld_error err;
-    if (text) {
-        reply_bytes(request, "application/json", text);
-        add_headers(request);
-    } else if (!has_room(request)) {
-        return;
-    } else if (cld_check(&report, request->snapshot, options, &err) != CLD_OK) {
-        reply_error(request, &err);
-    } else {
+    if (!text) {
+        json_t *report = NULL;
+        cld_error err;
+        if (cld_check(&report, request->snapshot, options, &err) != CLD_OK) {
+            reply_error(request, &err);
+            return;
+        }
         text = take_text(report);
         check_cache_keep(&request->ns->check_cache, id, text);
-        reply_counted(request, text);
     }
+    reply_text(request, text);
 }
 
 enum need get_check(struct request *request)
@@ -127,10 +90,8 @@ enum need get_check(struct request *request)
     options.loader = loader;
     json_t *report = NULL;
     cld_error err;
-    if (has_room(request)) {
-        cld_status status = cld_check(&report, request->snapshot, &options, &err);
-        reply_report(request, status, report, &err);
-    }
+    cld_status status = cld_check(&report, request->snapshot, &options, &err);
+    reply_report(request, status, report, &err);
     cld_list_clear(&options.ignore);
     return NEEDS_NOTHING;
 }
@@ -161,7 +122,7 @@ enum need get_diff(struct request *request)
     enum need need = NEEDS_NOTHING;
     if (namespace_acquire(&old, request->ns, from, true, &err) != CLD_OK)
         need = lookup_failed(request, &err);
-    else if (has_room(request))
+    else
         diff_against(request, old, &options);
     cld_snapshot_release(&old);
     cld_list_clear(&options.ignore);

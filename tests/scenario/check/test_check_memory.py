@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from support import jdks, workloads
 from support.archives import Entry
 from support.classfile import classes, marked_class
+from support.crowd import is_open
 from support.linkage import CheckScenario
 from support.paths import is_sanitized
-from support.server import wait_until
 
 TOKEN = "an-administrators-token-for-this-test"
 API = "/api/v1/namespaces/default"
@@ -79,15 +79,12 @@ class Memory(CheckScenario):
     def test_reports_that_nobody_reads_pile_up_only_to_the_limit(self):
         listing = "\n".join(f"p.{'Gone' * 200}{number}" for number in range(2500))
         self.site.jar("a.jar", {**named_classes(1), "META-INF/services/p.C0": listing})
-        server = self.site.serve("a.jar")
+        server = self.site.serve("--threads", 1, "a.jar")
         size = len(server.get(API + "/check").body)
-        readers, statuses = [], []
-        for number in range(2 + 32 * 2**20 // size):
+        readers = []
+        for number in range(2 + 64 * 2**20 // size):
             readers.append(self.enterContext(socket.create_connection(("127.0.0.1", server.port), timeout=60)))
             readers[-1].sendall(f"GET {API}/check?ignore={number} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-            statuses.append(int(readers[-1].recv(12, socket.MSG_WAITALL)[9:]))
-        self.assertEqual(statuses, [200] * (len(statuses) - 1) + [429])
-        self.assertEqual(len(server.get(API + "/check").body), size, "the one that is kept costs nothing more")
-        for reader in readers:
-            reader.close()
-        wait_until(lambda: server.get(API + "/check?ignore=x").status == 200, "the reports to be dropped")
+            self.assertEqual(readers[-1].recv(12, socket.MSG_WAITALL), b"HTTP/1.1 200")
+        self.assertFalse(is_open(readers[0]), "the last got its room from the one that had stalled longest")
+        self.assertTrue(is_open(readers[-1]))
