@@ -67,7 +67,7 @@ spec:
               exec: { command: [sleep, "10"] }
           resources:
             requests: { cpu: 100m, memory: 384Mi }
-            limits: { memory: 1Gi }
+            limits: { memory: 2Gi } # docs/limits.md adds up what a server can need.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -48,7 +48,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: { cpu: 100m, memory: 384Mi }
-            limits: { memory: 1Gi }
+            limits: { memory: 2Gi } # docs/limits.md adds up what a server can need.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
