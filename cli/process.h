@@ -8,7 +8,8 @@
 /* First of all, before any thread starts. */
 void process_adapt(void);
 
-/* Lets SIGINT and SIGTERM end the process even as number 1, which ignores what it does not handle.
+/*
+ * Lets SIGINT and SIGTERM end the process even as number 1, which ignores what it does not handle.
  */
 void process_heed_termination(void);
 

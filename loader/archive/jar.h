@@ -56,7 +56,8 @@ cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *
                              cld_cache *cache, cld_error *err);
 void cld_jar_close(cld_jar *jar);
 
-/* Refuses a jar that every Java would skip. Opening does not, since a store may hold one already.
+/*
+ * Refuses a jar that every Java would skip. Opening does not, since a store may hold one already.
  */
 cld_status cld_jar_admit(const cld_jar *jar, cld_error *err);
 

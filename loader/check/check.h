@@ -1,4 +1,5 @@
-/* The faults that a JVM would meet one at a time, found all at once. docs/check.md has the rules.
+/*
+ * The faults that a JVM would meet one at a time, found all at once. docs/check.md has the rules.
  */
 #ifndef CLD_CHECK_CHECK_H
 #define CLD_CHECK_CHECK_H

@@ -89,7 +89,8 @@ typedef struct {
     unsigned depth;
 } cld_class_table;
 
-/* `jdk_home` may be NULL. `java` may be 0, for the JDK's version. The caller closes it in any case.
+/*
+ * `jdk_home` may be NULL. `java` may be 0, for the JDK's version. The caller closes it in any case.
  */
 cld_status cld_class_table_open(cld_class_table *table, const cld_snapshot *snapshot,
                                 const char *jdk_home, unsigned java, size_t max_bytes,
@@ -100,7 +101,8 @@ void cld_class_table_close(cld_class_table *table);
  * JDK's. */
 cld_class *cld_class_table_find(cld_class_table *table, const cld_loader *loader, const char *name);
 
-/* Reads these copies, one for each name, on several threads, so that they are there when asked for.
+/*
+ * Reads these copies, one for each name, on several threads, so that they are there when asked for.
  */
 void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
                                 const cld_list *names);

@@ -1,4 +1,5 @@
-/* Which services a program asks ServiceLoader for: those whose literal it passes, also by helpers.
+/*
+ * Which services a program asks ServiceLoader for: those whose literal it passes, also by helpers.
  */
 #include <string.h>
 

@@ -1,4 +1,5 @@
-/* Type descriptors, such as (Ljava/lang/String;[I)V. Malformed ones give odd text, nothing worse.
+/*
+ * Type descriptors, such as (Ljava/lang/String;[I)V. Malformed ones give odd text, nothing worse.
  */
 #ifndef CLD_FORMAT_DESCRIPTOR_H
 #define CLD_FORMAT_DESCRIPTOR_H
@@ -16,7 +17,8 @@ char *cld_dotted(const char *name);
 /* And the reverse. */
 char *cld_internal_name(const char *binary_name);
 
-/* As a JVM's errors put it: "void com.acme.Cart.add(int, java.lang.String[])". `owner` may be NULL.
+/*
+ * As a JVM's errors put it: "void com.acme.Cart.add(int, java.lang.String[])". `owner` may be NULL.
  */
 char *cld_describe_member(const char *owner, const char *name, const char *descriptor);
 

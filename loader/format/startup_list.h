@@ -6,7 +6,8 @@
 #include "loader/base/error.h"
 #include "loader/base/list.h"
 
-/* Adds each name once. Blank lines, lines that begin with #, and blanks around a name are dropped.
+/*
+ * Adds each name once. Blank lines, lines that begin with #, and blanks around a name are dropped.
  */
 cld_status cld_startup_list_parse(cld_list *names, const char *text, size_t size, cld_error *err);
 

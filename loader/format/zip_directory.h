@@ -32,7 +32,8 @@ typedef struct {
     uint64_t compressed_size;
     uint64_t offset; /* Of the local header, from the span's start. */
 
-    /* Why that Java would skip the jar for this record's extra field, comment or length; or NULL.
+    /*
+     * Why that Java would skip the jar for this record's extra field, comment or length; or NULL.
      */
     const char *faults[CLD_JAVA_COUNT];
 } cld_zip_record;

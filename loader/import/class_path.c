@@ -159,7 +159,8 @@ static cld_status follow(struct class_path *class_path, struct walk *walk, struc
         status = follow_url(class_path, walk, url, via, &pending, err);
     free(url);
 
-    /* A JVM goes on without a bad entry. But it would have used one that fails for any other cause.
+    /*
+     * A JVM goes on without a bad entry. But it would have used one that fails for any other cause.
      */
     if (status == CLD_NOT_FOUND || status == CLD_INVALID || status == CLD_CORRUPT) {
         cld_import_warn(class_path->import, class_path->loader, "%s: %s entry %s is skipped: %s",

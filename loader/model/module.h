@@ -13,7 +13,8 @@ struct cld_module {
     size_t number; /* Its position on the module path of the whole lineage. */
 };
 
-/* Reads the loader's own module path, once it is indexed. Fails only if a jar cannot be read now.
+/*
+ * Reads the loader's own module path, once it is indexed. Fails only if a jar cannot be read now.
  */
 cld_status cld_modules_read(cld_loader *loader, cld_error *err);
 void cld_modules_clear(cld_loader *loader);

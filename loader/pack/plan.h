@@ -1,4 +1,5 @@
-/* Which entries go into a loader's start-up pack, and in what order. docs/packs.md has the rules.
+/*
+ * Which entries go into a loader's start-up pack, and in what order. docs/packs.md has the rules.
  */
 #ifndef CLD_PACK_PLAN_H
 #define CLD_PACK_PLAN_H

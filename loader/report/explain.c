@@ -105,7 +105,8 @@ static bool is_joined(const cld_loader *loader, const cld_trace *trace, const ch
            trace->copies[1].source->spec->role == CLD_ON_CLASS_PATH && cld_is_joined(loader, name);
 }
 
-/* How many steps a JVM takes before it asks its own JDK for the class; SIZE_MAX if it never does.
+/*
+ * How many steps a JVM takes before it asks its own JDK for the class; SIZE_MAX if it never does.
  */
 static size_t steps_before_jdk(const cld_trace *trace, const cld_jdk_class *jdk)
 {

@@ -11,7 +11,8 @@ typedef struct {
         *bytes; /* NULL if no JDK is at hand: only its package is then known to be the JDK's. */
 } cld_jdk_class;
 
-/* By a name like java/lang/String.class. `jdk_home` may be NULL. The caller clears what it finds.
+/*
+ * By a name like java/lang/String.class. `jdk_home` may be NULL. The caller clears what it finds.
  */
 bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const char *jdk_home,
                         cld_cache *cache);

@@ -319,7 +319,8 @@ cld_status cld_description_patch(cld_description *description, const char *name,
     cld_loader_spec *loader;
     CLD_TRY(cld_description_loader(&loader, description, name, err));
     json_t *merged = cld_loader_spec_to_json(loader), *value;
-    /* The module to start goes with the module path that had it, unless the patch names it again.
+    /*
+     * The module to start goes with the module path that had it, unless the patch names it again.
      */
     if (json_object_get(merged, "module_path") &&
         json_is_null(json_object_get(patch, "module_path")))

@@ -67,7 +67,8 @@ static time_t take_departure(struct timeline *timeline, const cld_log_entry *mov
     return move->until && departure != NEVER ? move->until : departure;
 }
 
-/* Returns the uses. `ends`, if given, has a place for each entry, and gets each move's departure.
+/*
+ * Returns the uses. `ends`, if given, has a place for each entry, and gets each move's departure.
  */
 static json_t *find_last_uses(time_t *ends, const cld_record *record)
 {

@@ -72,7 +72,8 @@ static void allow_caching(struct request *request, bool immutable)
     else
         reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
                      immutable ? IMMUTABLE_AND_SHARED : "no-cache");
-    /* nginx would let a token's holder renew, for everyone, what it cached while that was public.
+    /*
+     * nginx would let a token's holder renew, for everyone, what it cached while that was public.
      */
     if (request->is_private && request->status == MHD_HTTP_NOT_MODIFIED)
         reply_header(request, "X-Accel-Expires", "@1");

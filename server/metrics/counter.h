@@ -1,4 +1,5 @@
-/* Counters that many threads add to are kept in several copies, so that the threads share no line.
+/*
+ * Counters that many threads add to are kept in several copies, so that the threads share no line.
  */
 #ifndef SERVER_METRICS_COUNTER_H
 #define SERVER_METRICS_COUNTER_H

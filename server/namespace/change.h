@@ -14,7 +14,8 @@ struct change {
     const char *client;   /* Its address, or NULL. */
     const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
     const char *if_none_match;
-    /* May be NULL. Asked just before each commit, under `writing`, and its failure prevents that.
+    /*
+     * May be NULL. Asked just before each commit, under `writing`, and its failure prevents that.
      */
     cld_status (*confirm)(void *context, cld_error *err);
     void *confirm_context;

@@ -139,8 +139,7 @@ static cld_status commit_and_remove(struct collection *collection, const struct 
     cld_status status = change_commit_in_place(change, err);
     if (status == CLD_NO_SPACE) {
         /* On a full disk the order must be the other one. What goes first has expired anyway. */
-        change->confirm =
-            NULL; /* It has agreed, and it is too late to refuse once blobs are gone. */
+        change->confirm = NULL; /* It has agreed, and cannot refuse once blobs are gone. */
         CLD_TRY(
             sweep_folder(is_shared ? &(struct tally){0} : &collection->freed, change, live, err));
         status = change_commit_in_place(change, err);

@@ -141,7 +141,8 @@ bool connection_was_starved(const struct connection *connection, CURLcode code)
 {
     if (code == CURLE_COULDNT_CONNECT)
         return connection->lacked_socket;
-    /* The resolver and the CA file need descriptors too, and libcurl does not pass their errno on.
+    /*
+     * The resolver and the CA file need descriptors too, and libcurl does not pass their errno on.
      */
     return !has_descriptors_to_spare();
 }

@@ -142,7 +142,8 @@ static void follow_other_namespaces(struct reloader *reloader)
     cld_list_clear(&names);
 }
 
-/* Whoever raises the setting expects snapshots to stay for longer, and must hear that they do not.
+/*
+ * Whoever raises the setting expects snapshots to stay for longer, and must hear that they do not.
  */
 static void apply_retention(struct catalog *catalog, const struct settings *settings)
 {

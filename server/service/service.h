@@ -65,7 +65,8 @@ struct service {
 /* Opens the store and reads its records, before any thread. The caller closes it in any case. */
 cld_status service_open(struct service *service, const struct settings *settings, cld_error *err);
 
-/* Puts in force the settings that can change while serving, and reopens the files that they name.
+/*
+ * Puts in force the settings that can change while serving, and reopens the files that they name.
  */
 cld_status service_apply(struct service *service, const struct settings *settings, cld_error *err);
 

@@ -211,10 +211,10 @@ class Logs(Protected):
         return [json.loads(line) for line in (self.site.folder / name).read_text().splitlines()]
 
     def test_every_change_leaves_one_audit_line_with_its_actor(self):
-        self.restart("--config", "classd.json", "--retention-days", 0)
+        self.restart("--config", "classd.json")
         self.site.write("shop.jar", release("v2"))
-        for command, *args in (("publish", "shop.jar"), ("rollback",), ("pin", "stable"), ("unpin", "stable"), ("gc",),
-                               ("delete",)):
+        for command, *args in (("publish", "shop.jar"), ("rollback",), ("pin", "stable"), ("unpin", "stable"),
+                               ("retention", "0", "--purge"), ("gc",), ("delete",), ("delete", "--purge")):
             self.classd(command, self.url(), *args, token=PUBLISHER)
         for namespaces in ({"tools": {"app": {"path": ["shop.jar"]}}}, {}):
             self.site.config(namespaces)
@@ -222,7 +222,7 @@ class Logs(Protected):
         lines = audit_lines(self.server)
         self.assertEqual([(line["action"], line["namespace"], line["actor"], line["client"]) for line in lines],
                          [(action, "shop", "ci", "127.0.0.1")
-                          for action in ("publish", "rollback", "pin", "unpin", "gc", "delete")]
+                          for action in ("publish", "rollback", "pin", "unpin", "retention", "gc", "delete", "purge")]
                          + [(action, "tools", "configuration", "-") for action in ("reload", "retire")])
         self.assertEqual((lines[0]["previous"], lines[1]["snapshot"]), (self.v1, self.v1))
 

@@ -74,6 +74,14 @@ class RefusedReload(Revocation):
     def statuses(self):
         return [self.server.get(RESOURCE, bearer(token)).status for token in (READER, WRITER, None)]
 
+    def test_a_fault_elsewhere_in_the_file_keeps_no_token_alive(self):
+        for fault in ({"threads": "many"}, {"namespaces": {"tools": {"loaders": 7}}}, {"cache_sise": "1G"}):
+            self.configure()
+            self.assertEqual(self.statuses(), [200, 200, 401])
+            self.site.write("classd.json", json.dumps({"tokens": TOKENS[1:], **fault}))
+            self.assertMentions(self.server.reload(), "but for who may read and publish")
+            self.assertEqual(self.statuses(), [401, 200, 401])
+
     def test_a_misspelt_key_locks_nobody_out(self):
         self.site.write("classd.json", json.dumps({"tokkens": TOKENS}))
         self.assertMentions(self.server.reload(), "tokkens")

@@ -119,7 +119,8 @@ class Deadlines(Endurance):
 
     def test_a_trickled_upload_is_closed_and_leaves_nothing(self):
         self.serve(timeout=2)
-        head = f"PUT {UPLOAD} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {ADMIN}\r\nContent-Length: 9999\r\n\r\n"
+        head = (f"PUT {UPLOAD} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {ADMIN}\r\n"
+                "Content-Length: 9999\r\n\r\n")
         clients = self.crowd.trickling(1, head.encode(), seconds=0.2)
         wait_until(lambda: os.listdir(self.data / "drafts"), "the upload to begin")
         self.wait_until_closed(clients)

@@ -1,6 +1,5 @@
 """What holds for a data folder holds for a bucket: each of these tests runs against both."""
 
-import json
 import resource
 import threading
 import time
@@ -24,17 +23,6 @@ def fill_disk(server):
 
 
 class AnyOrigin:
-    def record(self):
-        return json.loads(self.record_text())
-
-    def publish(self, *marks):
-        return [self.shop.publish(release(mark)) for mark in marks]
-
-    def restart_on(self, record, *args):
-        self.server.stop()
-        self.write_record(record)
-        self.start(*args)
-
     def problems(self):
         return self.shop.call("POST", "/verify")["problems"]
 

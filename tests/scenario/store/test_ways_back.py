@@ -1,6 +1,5 @@
 """No single slip destroys anything: deletes, retention, snapshots that are still asked for, and full logs."""
 
-import json
 import time
 from datetime import datetime, timezone
 
@@ -15,17 +14,6 @@ READER = "a-token-that-only-reads-the-shop"
 
 
 class Helpers:
-    def record(self):
-        return json.loads(self.record_text())
-
-    def publish(self, *marks):
-        return [self.shop.publish(release(mark)) for mark in marks]
-
-    def restart_on(self, record, *args):
-        self.server.stop()
-        self.write_record(record)
-        self.start(*args, listen=f"127.0.0.1:{self.server.port}")
-
     def let_pass(self, days, *args):
         """Stops the server, and starts it again as if that many days later."""
         self.server.stop()

@@ -9,7 +9,7 @@ import time
 
 from .archives import as_bytes
 from .bucket import BucketScenario
-from .publishing import StoreScenario, sha256
+from .publishing import StoreScenario, release, sha256
 
 
 def long_history(snapshots, length, began=None):
@@ -21,7 +21,20 @@ def long_history(snapshots, length, began=None):
     return {"format": 1, "revision": length, "configured": False, "pins": {}, "history": history}
 
 
-class InFolder(StoreScenario):
+class InOrigin(StoreScenario):
+    def record(self):
+        return json.loads(self.record_text())
+
+    def publish(self, *marks):
+        return [self.shop.publish(release(mark)) for mark in marks]
+
+    def restart_on(self, record, *args):
+        self.server.stop()
+        self.write_record(record)
+        self.start(*args, listen=f"127.0.0.1:{self.server.port}")
+
+
+class InFolder(InOrigin):
     origin = "the data folder"
 
     def _path(self, name):
@@ -44,7 +57,7 @@ class InFolder(StoreScenario):
         return self.blobs()
 
 
-class InBucket(BucketScenario, StoreScenario):
+class InBucket(BucketScenario, InOrigin):
     origin = "the bucket"
 
     def setUp(self):

@@ -1,4 +1,5 @@
-/* Writes zips byte by byte, so that they can have the oddities and faults that libzip won't write.
+/*
+ * Writes zips byte by byte, so that they can have the oddities and faults that libzip won't write.
  */
 #ifndef TESTS_SUPPORT_ZIP_BUILDER_H
 #define TESTS_SUPPORT_ZIP_BUILDER_H
