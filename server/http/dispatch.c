@@ -50,10 +50,14 @@ static enum need handle(struct request *request)
 static enum queue queue_for(const struct request *request)
 {
     const struct route *route = request->route;
+    if (route->kind == ROUTE_SWEEP)
+        return QUEUE_SWEEPER;
+    if (route->kind == ROUTE_REPORT)
+        return route->write ? QUEUE_VERIFIER : QUEUE_REPORTER;
     if (route->write)
-        return route->kind == ROUTE_REPORT ? QUEUE_MAINTAINER : QUEUE_WORKER;
-    if (route->kind == ROUTE_REPORT || route->kind == ROUTE_SLOW)
-        return route->kind == ROUTE_REPORT ? QUEUE_REPORTER : QUEUE_SEARCHER;
+        return QUEUE_WORKER;
+    if (route->kind == ROUTE_SLOW)
+        return QUEUE_SEARCHER;
     if (request->is_api || !request->target.ns)
         return QUEUE_INFORMER;
     return request->ns && !replica_is_whole(request->ns) ? QUEUE_FETCHER : QUEUE_READER;

@@ -36,6 +36,7 @@ enum route_kind {
     ROUTE_SLOW,
     ROUTE_FRESH,  /* A replica first looks at the bucket, but does answer without it. */
     ROUTE_REPORT, /* It reads every class or every blob, so these take turns. */
+    ROUTE_SWEEP,  /* A change that reads every description. These take turns too. */
     ROUTE_JSON,   /* Its body is kept in `body`. */
     ROUTE_UPLOAD, /* Its body is streamed into `upload`. */
 };

@@ -53,7 +53,7 @@ const struct route routes[] = {
     WRITE("PUT",    NS "/pins/{pin}",         put_pin,          ROUTE_JSON,   OF_NAMESPACE, ""),
     WRITE("DELETE", NS "/pins/{pin}",         delete_pin,       ROUTE_SLOW,   OF_NAMESPACE, ""),
     WRITE("PUT",    NS "/retention",          put_retention,    ROUTE_JSON,   OF_NAMESPACE, "purge"),
-    WRITE("POST",   NS "/gc",                 post_gc,          ROUTE_REPORT, OF_NAMESPACE, "dry_run"),
+    WRITE("POST",   NS "/gc",                 post_gc,          ROUTE_SWEEP,  OF_NAMESPACE, "dry_run"),
     WRITE("POST",   NS "/verify",             post_verify,      ROUTE_REPORT, OF_NAMESPACE, ""),
 
     READ("/launcher.jar",                   get_launcher,      ROLE_ANYONE, ROUTE_QUICK,  OF_NOTHING,   METER_OTHER,    ""),

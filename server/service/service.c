@@ -13,11 +13,11 @@ static const struct {
     const char *name;
     size_t threads;
 } queues[QUEUE_COUNT] = {
-    [QUEUE_READER] = {"reader", 4},         [QUEUE_FETCHER] = {"fetcher", 8},
-    [QUEUE_WATCHER] = {"watcher", 1},       [QUEUE_WORKER] = {"worker", 4},
-    [QUEUE_SCRIBE] = {"scribe", 2},         [QUEUE_INFORMER] = {"informer", 3},
-    [QUEUE_SEARCHER] = {"searcher", 2},     [QUEUE_REPORTER] = {"reporter", 1},
-    [QUEUE_MAINTAINER] = {"maintainer", 1},
+    [QUEUE_READER] = {"reader", 4},     [QUEUE_FETCHER] = {"fetcher", 8},
+    [QUEUE_WATCHER] = {"watcher", 1},   [QUEUE_WORKER] = {"worker", 4},
+    [QUEUE_SCRIBE] = {"scribe", 2},     [QUEUE_INFORMER] = {"informer", 3},
+    [QUEUE_SEARCHER] = {"searcher", 2}, [QUEUE_REPORTER] = {"reporter", 1},
+    [QUEUE_VERIFIER] = {"verifier", 1}, [QUEUE_SWEEPER] = {"sweeper", 1},
 };
 
 static cld_status restore_namespaces(struct service *service, cld_error *err)

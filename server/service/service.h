@@ -12,15 +12,16 @@
 
 /* Each has threads of its own, so that no kind of work waits behind a slower kind. */
 enum queue {
-    QUEUE_READER,     /* The slow part of a JVM's request. */
-    QUEUE_FETCHER,    /* Likewise on a replica, where that waits for the bucket. */
-    QUEUE_WATCHER,    /* Looks at the watched files before a start. */
-    QUEUE_WORKER,     /* Changes. */
-    QUEUE_SCRIBE,     /* Writes bodies to the disk, and frees what is slow to free. */
-    QUEUE_INFORMER,   /* A namespace's state, the list of them, and the metrics. */
-    QUEUE_SEARCHER,   /* Searches, listings and explanations. */
-    QUEUE_REPORTER,   /* Checks and diffs. */
-    QUEUE_MAINTAINER, /* Verifying and collecting on request. */
+    QUEUE_READER,   /* The slow part of a JVM's request. */
+    QUEUE_FETCHER,  /* Likewise on a replica, where that waits for the bucket. */
+    QUEUE_WATCHER,  /* Looks at the watched files before a start. */
+    QUEUE_WORKER,   /* Changes. */
+    QUEUE_SCRIBE,   /* Writes bodies to the disk, and frees what is slow to free. */
+    QUEUE_INFORMER, /* A namespace's state, the list of them, and the metrics. */
+    QUEUE_SEARCHER, /* Searches, listings and explanations. */
+    QUEUE_REPORTER, /* Checks and diffs. */
+    QUEUE_VERIFIER, /* Verifies. */
+    QUEUE_SWEEPER,  /* Collects on request. */
     QUEUE_COUNT,
 };
 
