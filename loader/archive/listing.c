@@ -191,6 +191,10 @@ cld_status cld_jar_list(cld_jar *jar, int fd, cld_error *err)
 {
     if (jar->span.fault)
         cld_jar_note_skip(jar, "%s", jar->span.fault);
+    for (cld_java java = CLD_JAVA_17_RECENT; jar->span.is_overcounted && java < CLD_JAVA_COUNT;
+         java++)
+        note_skip_by(java, jar,
+                     "its end record counts more entries than its directory has room for");
     struct listing listing = {.jar = jar};
     if (cld_zip_directory_walk(fd, &jar->span, make_room, &listing.room, err) != CLD_OK)
         return list_as_empty(jar, fd, err);

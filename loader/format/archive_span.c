@@ -117,9 +117,7 @@ static bool locate_as_jvm(cld_archive_span *out, struct file file, struct end en
     if (!is_usable(file, end))
         return false;
     *out = span_before(end);
-    /* Any other count is tolerated. */
-    if (end.count > end.directory_size / CLD_ZIP_RECORD_BYTES && end.position > 0)
-        out->fault = "its end record counts more entries than its directory has room for";
+    out->is_overcounted = end.count > end.directory_size / CLD_ZIP_RECORD_BYTES && end.position > 0;
     return true;
 }
 

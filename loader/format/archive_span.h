@@ -21,7 +21,8 @@ typedef struct {
     uint64_t start;
     uint64_t directory_offset; /* From `start`. */
     uint64_t directory_size;
-    const char *fault; /* Why no JVM would get to this directory, or NULL. */
+    const char *fault;   /* Why no JVM would get to this directory, or NULL. */
+    bool is_overcounted; /* The end record counts more entries than it has room for. */
 } cld_archive_span;
 
 cld_status cld_archive_span_find(cld_archive_span *out, int fd, uint64_t file_size, cld_error *err);

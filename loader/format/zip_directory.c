@@ -87,7 +87,7 @@ static void find_faults(cld_zip_record *record, bool has_zip64_disk)
     cld_cursor extra = record->extra, field;
     for (unsigned tag; next_field(&tag, &field, &extra);) {
         if (tag == ZIP64_FIELD && !suits_java_17(field, record))
-            faults[CLD_JAVA_17] = zip64_fault;
+            faults[CLD_JAVA_17] = faults[CLD_JAVA_17_RECENT] = zip64_fault;
         if (tag == ZIP64_FIELD && !suits_java_25(field, record, has_zip64_disk))
             faults[CLD_JAVA_25] = zip64_fault;
     }
@@ -95,10 +95,11 @@ static void find_faults(cld_zip_record *record, bool has_zip64_disk)
         faults[CLD_JAVA_25] = "its zip64 field is missing";
     if (record->whole.size > UINT16_MAX)
         faults[CLD_JAVA_25] = "its name, extra field and comment are too long together";
-    if (extra.overrun)
-        faults[CLD_JAVA_17] = faults[CLD_JAVA_25] = "its extra field is cut off";
     if (!cld_is_utf8((const char *)record->comment.data, record->comment.size))
-        faults[CLD_JAVA_17] = faults[CLD_JAVA_25] = "its comment is not UTF-8";
+        faults[CLD_JAVA_17_RECENT] = faults[CLD_JAVA_25] =
+            "its comment is not UTF-8, which fails any read of it";
+    for (cld_java java = 0; extra.overrun && java < CLD_JAVA_COUNT; java++)
+        faults[java] = "its extra field is cut off";
 }
 
 static void apply_zip64_field(cld_zip_record *record)

@@ -11,9 +11,10 @@
 #define CLD_ZIP_STORED 0
 #define CLD_ZIP_DEFLATED 8
 
-/* The oldest and the newest that classd is compared with. Each makes checks of its own. */
+/* Those that classd is compared with. Each makes checks of its own, and updates add some. */
 typedef enum {
-    CLD_JAVA_17,
+    CLD_JAVA_17,        /* As of 17.0.15. */
+    CLD_JAVA_17_RECENT, /* As of 17.0.21. */
     CLD_JAVA_25,
     CLD_JAVA_COUNT
 } cld_java;

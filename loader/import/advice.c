@@ -108,17 +108,19 @@ void cld_advise_on_checksums(cld_import *import, const cld_loader_spec *loader, 
         cld_import_warn(import, loader, "%s: " CLD_MISSTATED_ENTRY, name, entry->name);
 }
 
-/* Import refuses a jar that both skip, but the snapshot before may have had one. */
+/* Import refuses a jar that all skip, but the snapshot before may have had one. */
 static void advise_on_jars(cld_import *import, const cld_loader *loader)
 {
-    static const char *const javas[] = {[CLD_JAVA_17] = "17", [CLD_JAVA_25] = "25"};
+    static const char *const skips[] = {[CLD_JAVA_17] = "Java 17 skips",
+                                        [CLD_JAVA_17_RECENT] = "recent updates of Java 17 skip",
+                                        [CLD_JAVA_25] = "Java 25 skips"};
     for (size_t i = loader->jdk_count; i < loader->source_count; i++) {
         const cld_source *source = &loader->sources[i];
+        char *const *reasons = source->jar->skipped_for;
         for (cld_java java = 0; java < CLD_JAVA_COUNT; java++)
-            if (source->jar->skipped_for[java])
-                cld_import_warn(import, loader->spec,
-                                "%s: %s, so Java %s skips the whole jar; build it again",
-                                source->spec->name, source->jar->skipped_for[java], javas[java]);
+            if (reasons[java] && !(java == CLD_JAVA_17_RECENT && reasons[CLD_JAVA_17]))
+                cld_import_warn(import, loader->spec, "%s: %s, so %s the whole jar; build it again",
+                                source->spec->name, reasons[java], skips[java]);
         cld_advise_on_checksums(import, loader->spec, source->spec->name, source->jar);
     }
 }

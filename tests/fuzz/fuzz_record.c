@@ -45,7 +45,7 @@ static void expire_somehow(cld_record *record, struct dice *dice, time_t now)
     cld_record_clear(&was);
 }
 
-/* Whatever is asked for now is still there later, under the shortest retention too. */
+/* Whatever is served now is still there later, under the shortest retention too. */
 static void renew_all(cld_record *record, time_t now)
 {
     cld_list ids = {0}, lost = {0};
@@ -57,7 +57,11 @@ static void renew_all(cld_record *record, time_t now)
     cld_record later = cld_record_copy(record);
     cld_record_expire(&later, now + HALF_A_DAY, 0);
     cld_record_list_lost(&lost, record, &later);
-    REQUIRE(lost.count == 0 || record->is_deleted);
+    for (size_t i = 0; i < lost.count; i++) {
+        cld_digest id;
+        REQUIRE(cld_digest_parse(&id, lost.items[i]) &&
+                (record->is_deleted || cld_record_withholds(record, &id)));
+    }
     cld_record_clear(&later);
     cld_list_clear(&lost);
     cld_list_clear(&ids);

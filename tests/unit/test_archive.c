@@ -158,7 +158,7 @@ static void an_understated_entry_count_hides_no_entry(void **state)
     assert_ok(f, cld_jar_admit(jar, &f->err));
 }
 
-static void a_jar_that_every_java_skips_opens_but_is_not_admitted(void **state)
+static void an_overstated_entry_count_is_admitted_since_older_javas_read_it(void **state)
 {
     struct fixture *f = *state;
     cld_buffer file = {0};
@@ -166,7 +166,10 @@ static void a_jar_that_every_java_skips_opens_but_is_not_admitted(void **state)
     const cld_jar *jar = NULL;
     assert_ok(f, open_jar(&jar, f, save(f, &file)));
     assert_int_equal(jar->entry_count, 1);
-    assert_fails(f, cld_jar_admit(jar, &f->err), CLD_CORRUPT, "counts more entries");
+    assert_ok(f, cld_jar_admit(jar, &f->err));
+    assert_null(jar->skipped_for[CLD_JAVA_17]);
+    assert_non_null(jar->skipped_for[CLD_JAVA_17_RECENT]);
+    assert_non_null(jar->skipped_for[CLD_JAVA_25]);
 }
 
 static void a_directory_is_read_whole_though_records_straddle_its_blocks(void **state)
@@ -250,7 +253,7 @@ int main(void)
         TEST(a_fat_jar_cut_short_anywhere_is_refused),
         TEST(an_empty_zip_opens_but_an_empty_file_does_not),
         TEST(an_understated_entry_count_hides_no_entry),
-        TEST(a_jar_that_every_java_skips_opens_but_is_not_admitted),
+        TEST(an_overstated_entry_count_is_admitted_since_older_javas_read_it),
         TEST(a_directory_is_read_whole_though_records_straddle_its_blocks),
         TEST(an_impossible_offset_is_the_fault_of_the_jar_and_not_of_the_disk),
         TEST(one_entry_that_a_jvm_cannot_read_refuses_the_jar),

@@ -75,8 +75,9 @@ static void copies_are_joined_in_search_order_with_newlines_between(void **state
 static void one_corrupt_copy_fails_the_whole_file(void **state)
 {
     struct fixture *f = *state;
-    assert_fails(f, join_with(f, (struct zip_member){.text = "x", .false_crc = true}), CLD_CORRUPT,
-                 "bad.jar");
+    assert_fails(f,
+                 join_with(f, (struct zip_member){.text = "x", .deflated = true, .garbled = true}),
+                 CLD_CORRUPT, "bad.jar");
 }
 
 static void the_limit_holds_for_the_sum_of_the_copies(void **state)

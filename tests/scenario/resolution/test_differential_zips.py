@@ -7,6 +7,7 @@ import os
 from urllib.parse import quote
 
 from support import jdks, released
+from support.archives import MANIFEST
 from support.case import Scenario
 from support.classfile import class_path, marked_class
 from support.odd_zips import OddJar
@@ -87,6 +88,11 @@ class OddJars(Scenario):
         if "its manifest runs on" in said:
             # A JVM finds this jar's resources, and fails on its classes.
             self.assertIn(local[class_path(self.jars[namespace].class_name)], (None, UNREADABLE))
+        elif jdk.major == 17 and "recent updates of Java 17 skip" in said:
+            # An earlier update fails only what needs the entry whose comment it cannot decode.
+            entry = self.jars[namespace].badly_commented
+            failing = {name for name in served if entry in (name, MANIFEST) and local[name] in (None, UNREADABLE)}
+            self.assertIn(local, ({**served, **{name: local[name] for name in failing}}, dict.fromkeys(served)), said)
         else:
             self.assertEqual(dict.fromkeys(served) if jdk.major in self.skipped_by(namespace) else served, local, said)
 

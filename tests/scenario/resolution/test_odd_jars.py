@@ -62,10 +62,8 @@ class Directories(OddJars):
 
     def test_what_else_every_java_skips_is_refused_with_its_cause(self):
         self.start()
-        cases = {"comment is not UTF-8": zip_of(Member("a.txt", comment=b"caf\xe9")),
-                 "extra field is cut off": zip_of(Member("a.txt", extra=extra_field(7, b"long")[:-1])),
-                 "stray bytes": zip_of(counted_prefix=SCRIPT, trailer=b"\n"),
-                 "counts more entries": zip_of(end={"count": 1000})}
+        cases = {"extra field is cut off": zip_of(Member("a.txt", extra=extra_field(7, b"long")[:-1])),
+                 "stray bytes": zip_of(counted_prefix=SCRIPT, trailer=b"\n")}
         for cause, content in cases.items():
             self.assertProblem(self.shop.upload(content), 415, cause, "skip the whole jar")
 
@@ -82,6 +80,14 @@ class Directories(OddJars):
                 if jdk.major in cases:
                     self.assertEqual(self.jvm_reads("plain.txt", jdk), None if jdk.major == java else b"plain")
             self.server.stop()
+
+    def test_a_jar_that_only_earlier_updates_read_is_served_with_a_warning_of_the_later_ones(self):
+        self.start()
+        for cause, content in (("comment is not UTF-8", zip_of(Member("a.txt", comment=b"caf\xe9"))),
+                               ("counts more entries", zip_of(end={"count": 1000}))):
+            warnings = "\n".join(self.shop.upload(content).json()["warnings"])
+            self.assertMentions(warnings, cause, "recent updates of Java 17 skip", "Java 25 skips")
+            self.assertServes(self.server.get("/ns/shop/app/plain.txt"), "plain")
 
     def test_a_stored_jar_that_would_now_be_refused_is_served_as_before_and_named_at_the_next_publish(self):
         self.start(binary=released.classd())

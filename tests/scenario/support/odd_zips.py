@@ -10,6 +10,7 @@ from .classfile import class_path, marked_class
 
 SEE_ZIP64, SEE_ZIP64_COUNT = 0xFFFFFFFF, 0xFFFF
 DESCRIPTOR_FLAG = 8
+LATIN_1 = b"caf\xe9"
 SCRIPT = b'#!/bin/sh\nexec java -jar "$0" "$@"\n'
 
 
@@ -149,7 +150,7 @@ def _odd_name(dice, member):
 
 
 def _odd_entry_comment(dice, member):
-    member.comment = dice.choice([b"plain", "\u00e9".encode(), b"caf\xe9", b"\0", b"PK\1\2", b"c" * 65500])
+    member.comment = dice.choice([b"plain", "\u00e9".encode(), LATIN_1, b"\0", b"PK\1\2", b"c" * 65500])
 
 
 def _zip64_field(dice, member):
@@ -202,7 +203,7 @@ def _false_end(dice, archive):
 
 
 def _odd_archive_comment(dice, archive):
-    archive.comment = dice.choice([b"plain", b"caf\xe9", b"c" * 65535, b"PK\5\6" + b"false end " * 3,
+    archive.comment = dice.choice([b"plain", LATIN_1, b"c" * 65535, b"PK\5\6" + b"false end " * 3,
                                    b"PK\5\6" + bytes(18), b"PK\5\6" + bytes(19), b"PK\5\6" + b"\1" * 16 + bytes(2)])
 
 
@@ -234,4 +235,5 @@ class OddJar:
         names = [as_bytes(member.name).decode(errors="replace") for member in archive.members[2:]]
         self.resources = [*names, "other.txt"]
         self.content = bytes(archive)
+        self.badly_commented = as_bytes(victim.name).decode(errors="replace") if victim.comment == LATIN_1 else None
         self.story = f"{self.name}: {', '.join(oddity.__name__ for oddity in self.oddities)} on {victim.name!r}"
