@@ -3,8 +3,8 @@
 import base64
 import functools
 import os
+import select
 import subprocess
-import threading
 from collections import namedtuple
 from pathlib import Path
 from urllib.parse import quote
@@ -37,22 +37,22 @@ class Probe:
         command = self.jdk.command("java", *options, "-cp", _helper_classes(), "Probe")
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8",
                                          env=jdks.environment())
-        # A JVM waits for a silent server for ever.
-        self._watchdog = threading.Timer(jdks.TIMEOUT * 3, self._process.kill)
-        self._watchdog.daemon = True
-        self._watchdog.start()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         # The end of its input ends the JVM, which then deletes the jars that it downloaded.
-        self._process.communicate()
-        self._watchdog.cancel()
+        try:
+            self._process.communicate(timeout=jdks.TIMEOUT)
+        finally:
+            self._process.kill()
 
     def _ask(self, *words):
         self._process.stdin.write("\t".join(words) + "\n")
         self._process.stdin.flush()
+        if not select.select([self._process.stdout], [], [], jdks.TIMEOUT)[0]:
+            self._process.kill()  # It would wait for a silent server for ever.
         line = self._process.stdout.readline()
         if not line:
             raise AssertionError(f"JDK {self.jdk.major} ended without answering {words}")
