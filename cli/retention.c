@@ -55,7 +55,8 @@ static int run(const struct command *command, int argc, char **argv)
 {
     const struct api_command form = {.max_words = 1,
                                      .writes = true,
-                                     .purge_help = "even if snapshots then expire at once",
+                                     .purge_help =
+                                         "allow a shorter one, under which snapshots go sooner",
                                      .make = make,
                                      .print = print};
     return run_api_command(command, &form, argc, argv);
@@ -65,6 +66,6 @@ const struct command retention_command = {
     "retention",
     "[OPTION]... URL [DAYS]",
     "Print or set how many days a namespace keeps a snapshot after its last use.\n"
-    "A retention under which snapshots would expire at once needs --purge.",
+    "Shortening it needs --purge.",
     run,
 };

@@ -55,11 +55,18 @@ static void note_departure(struct timeline *timeline, const char *pin, const cld
     note_use(timeline->uses, from, time);
 }
 
+/* Without a retention a retirement counts a day late, so that no publish cuts that day short. */
+static time_t time_of(const cld_log_entry *move, const cld_record *record)
+{
+    bool is_retirement = !move->pin && !*move->snapshot.hex;
+    bool has_grace = is_retirement && cld_record_retention(record, 0) == 0;
+    return has_grace && move->time < NEVER - SECONDS_PER_DAY ? move->time + SECONDS_PER_DAY
+                                                             : move->time;
+}
+
 /* When the ref left again: NEVER if it has not, and 0 if the entry that says so has expired. */
 static time_t take_departure(struct timeline *timeline, const cld_log_entry *move)
 {
-    if (!*move->snapshot.hex)
-        return move->time;
     stay_key key = key_of(move->pin, &move->snapshot);
     time_t departure = time_at(timeline->departures, key.text);
     json_object_del(timeline->departures, key.text);
@@ -86,10 +93,11 @@ static json_t *find_last_uses(time_t *ends, const cld_record *record)
         const cld_log_entry *move = cld_log_next(&cursor);
         if (move->attachment)
             continue;
-        time_t end = take_departure(&timeline, move);
+        time_t time = time_of(move, record);
+        time_t end = *move->snapshot.hex ? take_departure(&timeline, move) : time;
         if (ends)
             ends[i] = end;
-        note_departure(&timeline, move->pin, &move->from, move->time);
+        note_departure(&timeline, move->pin, &move->from, time);
     }
     json_decref(timeline.departures);
     return timeline.uses;

@@ -40,13 +40,14 @@ static void refuse(struct request *request, const struct route *routes, const ch
 static enum MHD_Result check_argument(void *context, enum MHD_ValueKind kind, const char *name,
                                       const char *value)
 {
-    (void)kind, (void)value;
     struct request *request = context;
     const char *arguments = request->route->arguments;
     char *known = cld_format(" %s ", arguments), *given = cld_format(" %s ", name);
     if (!strstr(known, given))
         reply_problem(request, MHD_HTTP_BAD_REQUEST, "unknown argument \"%.80s\"; this takes: %s",
                       name, *arguments ? arguments : "none");
+    else if (MHD_lookup_connection_value(request->connection, kind, name) != value)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "the argument %s is given twice", name);
     free(known);
     free(given);
     return request->response ? MHD_NO : MHD_YES;

@@ -22,16 +22,17 @@ static void list_expiring(cld_list *out, const cld_record *record, uint64_t days
 
 static cld_status refuse(const cld_list *expiring, const char *name, cld_error *err)
 {
-    cld_buffer ids = {0};
+    cld_buffer loss = {0};
+    cld_buffer_append_text(&loss, expiring->count ? "" : "its old snapshots sooner");
     for (size_t i = 0; i < expiring->count && i < MAX_NAMED; i++)
-        cld_buffer_printf(&ids, "%s%.12s", i ? ", " : "", expiring->items[i]);
+        cld_buffer_printf(&loss, "%s%.12s", i ? ", " : "", expiring->items[i]);
     if (expiring->count > MAX_NAMED)
-        cld_buffer_printf(&ids, " and %zu more", expiring->count - MAX_NAMED);
+        cld_buffer_printf(&loss, " and %zu more", expiring->count - MAX_NAMED);
     cld_fail(err, CLD_CONFLICT,
-             "with that retention %s would lose %s for good; pin what must stay, and give --purge "
+             "with a shorter retention %s would lose %s%s; pin what must stay, and give --purge "
              "(?purge=true) if the rest may go",
-             name, ids.data);
-    cld_buffer_clear(&ids);
+             name, loss.data, expiring->count ? " at once" : "");
+    cld_buffer_clear(&loss);
     return cld_failed(err->status);
 }
 
@@ -47,7 +48,7 @@ cld_status change_retention(uint64_t *previous, cld_list *expiring, struct chang
         return CLD_OK;
     CLD_TRY(renewal_apply(change, err));
     list_expiring(expiring, next, days, change->now);
-    if (expiring->count > 0 && !purges)
+    if (days < *previous && !purges)
         return refuse(expiring, change->ns->name, err);
     next->retention_days = days;
     CLD_TRY(change_commit_in_place(change, err));

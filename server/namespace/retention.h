@@ -6,7 +6,7 @@
 
 /*
  * Replaces `expiring` with the snapshots that the next collection would then take, and otherwise
- * would not. Unless `purges`, it is refused with CLD_CONFLICT if there are any.
+ * would not. Unless `purges`, any shortening is refused with CLD_CONFLICT.
  */
 cld_status change_retention(uint64_t *previous, cld_list *expiring, struct change *change,
                             uint64_t days, bool purges, cld_error *err);

@@ -62,7 +62,13 @@ void warn_of_new_loader(struct publication *publication, const char *name)
 json_t *publication_report(const struct publication *publication)
 {
     json_t *report = change_report(&publication->change, &publication->snapshot->id);
-    json_object_set_new(report, "warnings", cld_json_from_list(&publication->import.warnings));
+    json_t *warnings = cld_json_from_list(&publication->import.warnings);
+    const cld_record *record = &publication->change.next;
+    if (record->withheld_before == record->revision)
+        json_array_append_new(
+            warnings, json_string("this name was deleted; its earlier snapshots stay hidden, and "
+                                  "its history has their ids for a rollback"));
+    json_object_set_new(report, "warnings", warnings);
     return report;
 }
 

@@ -77,6 +77,7 @@ class AnyOrigin(Helpers):
         self.shop.call("DELETE")
         reply = self.shop.upload(release("three"), "new.jar", headers={"If-None-Match": "*"})
         self.assertEqual((reply.status, self.server.source_names(namespace="shop")), (201, ["new.jar"]))
+        self.assertMentions(reply.json()["warnings"][0], "deleted", "history")
         self.assertEqual(statuses(first, "one") | statuses(second, "two"), {404})
         self.restart()
         self.assertEqual(statuses(first, "one") | statuses(second, "two"), {404})
@@ -103,6 +104,15 @@ class AnyOrigin(Helpers):
         self.assertEqual((self.collect(), self.stored_blobs()), (sorted(ids), set()))
         self.assertEqual(self.publish("three"), self.shop.history())
         self.assertEqual(self.classd("retention", self.url()), "30")
+
+    def test_a_publish_does_not_cut_that_day_short(self):
+        self.start("--retention-days", 0)
+        deleted, = self.publish("one")
+        self.shop.call("DELETE")
+        self.publish("two")
+        self.assertEqual((self.collect(), self.collect()), ([], []))
+        self.let_pass(1.1)
+        self.assertEqual(self.collect(), [deleted])
 
     def test_a_jar_that_only_old_snapshots_have_keeps_them_whole(self):
         self.start()
@@ -149,7 +159,7 @@ class Folder(AnyOrigin, InFolder):
     def test_only_a_purge_that_is_spelt_out_destroys(self):
         self.start()
         self.publish("one")
-        for query in ("?purge", "?purge=", "?purge=no"):
+        for query in ("?purge", "?purge=", "?purge=no", "?purge=true&purge=false"):
             self.assertProblem(self.shop.request("DELETE", query), 400, "purge")
         self.failure("delete", "--purge", self.url("shop/app"), status=2)
         self.assertEqual(self.version(), "one")
@@ -170,11 +180,13 @@ class Folder(AnyOrigin, InFolder):
                 self.follow(note)
                 self.assertEqual((self.version(), self.version("shop@stable")), ("two", "one"))
 
-    def test_a_shortening_that_would_expire_snapshots_names_them_and_needs_a_purge(self):
+    def test_a_shortening_needs_a_purge_and_names_the_snapshots_that_would_expire(self):
         self.start()
         first, *_ = self.publish("one", "two", "three")
         self.let_pass(10)
-        self.assertEqual([self.classd("retention", self.url(), days) for days in (365, 11)], ["365", "11"])
+        self.assertEqual(self.classd("retention", self.url(), 365), "365")
+        self.assertMentions(self.failure("retention", self.url(), 11), "sooner", "--purge")
+        self.assertEqual(self.classd("retention", "--purge", self.url(), 11), "11")
         self.assertMentions(self.failure("retention", self.url(), 7), first[:12], "--purge")
         self.assertEqual(self.shop.request("PUT", "/retention", {"retention_days": 7}).json()["expiring"], [first])
         for body in (None, {"days": 7}, {"retention_days": -1}, {"retention_days": "7"}, {"retention_days": 36501}):
