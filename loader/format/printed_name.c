@@ -122,51 +122,85 @@ static char *class_by_wording(struct words words)
     return name ? name : class_after(words, subjects, class_in_word);
 }
 
+/* How much a line says about what went wrong, from the least to the most. */
+enum weight {
+    IS_JDK_FRAME,
+    IS_THE_ERROR, /* The class of the error itself. */
+    IS_MENTIONED,
+    IS_CULPRIT, /* By a detail of the error: an initializer that failed, or the verifier's reason.
+                 */
+    IS_IN_MESSAGE,
+    IS_MISSING,
+};
+
+struct candidate {
+    char *name; /* May be NULL. */
+    enum weight weight;
+};
+
+/* The bare word is the java command's own, and its cause follows on the next line. */
 static bool introduces_message(const char *word)
 {
-    return cld_ends_with(word, "Error:") || cld_ends_with(word, "Exception:");
+    return (cld_ends_with(word, "Error:") && strcmp(word, "Error:") != 0) ||
+           cld_ends_with(word, "Exception:");
 }
 
-static char *class_in_error(const char *error, struct words message)
+static struct candidate class_in_error(const char *error, struct words message)
 {
     char *name = class_by_wording(message);
-    /* These messages begin with the class. Any other is about the error's own. */
-    bool begins_with_class = strstr(error, "NoClassDefFound") || strstr(error, "ClassNotFound") ||
-                             (message.count > 0 && strpbrk(message.items[0], "./"));
-    if (!name && begins_with_class && message.count > 0)
+    bool is_missing = strstr(error, "NoClassDefFound") || strstr(error, "ClassNotFound");
+    /* These messages begin with the class. */
+    if (!name && message.count > 0 && (is_missing || strpbrk(message.items[0], "./")))
         name = class_in_word(message.items[0]);
-    return name ? name : class_in_word(error);
+    if (name)
+        return (struct candidate){name, is_missing ? IS_MISSING : IS_IN_MESSAGE};
+    return (struct candidate){class_in_word(error), IS_THE_ERROR};
 }
 
-static char *class_in_line(const char *line)
+static enum weight weight_of_mention(const char *name, struct words line, bool failed_to_initialize)
 {
-    cld_list all = {0};
-    cld_list_add_split(&all, line, " \t,'\"`");
-    size_t start = all.count;
-    while (start > 0 && !introduces_message(all.items[start - 1]))
+    if (cld_starts_with(name, "java.") || cld_starts_with(name, "jdk.") ||
+        cld_starts_with(name, "sun."))
+        return IS_JDK_FRAME;
+    bool is_culprit = strcmp(line.items[0], "Type") == 0 ||
+                      (failed_to_initialize && line.count > 1 && strstr(line.items[1], "<clinit>"));
+    return is_culprit ? IS_CULPRIT : IS_MENTIONED;
+}
+
+static struct candidate class_in_line(struct words line, bool failed_to_initialize)
+{
+    size_t start = line.count;
+    while (start > 0 && !introduces_message(line.items[start - 1]))
         start--;
-    char *name = NULL;
     if (start > 0)
-        name = class_in_error(all.items[start - 1],
-                              (struct words){all.items + start, all.count - start});
-    else if (all.count > 0)
-        name = class_by_wording((struct words){all.items, all.count});
+        return class_in_error(line.items[start - 1],
+                              (struct words){line.items + start, line.count - start});
+    char *name = class_by_wording(line);
+    if (name)
+        return (struct candidate){name, weight_of_mention(name, line, failed_to_initialize)};
     /* An error without a message ends its line. */
-    const char *last = all.count > 0 ? all.items[all.count - 1] : "";
-    if (!name &&
-        (all.count == 1 || cld_ends_with(last, "Error") || cld_ends_with(last, "Exception")))
+    const char *last = line.items[line.count - 1];
+    if (line.count == 1 || cld_ends_with(last, "Error") || cld_ends_with(last, "Exception"))
         name = class_in_word(last);
-    cld_list_clear(&all);
-    return name;
+    return (struct candidate){name, IS_THE_ERROR};
 }
 
 char *cld_class_named_in(const char *text)
 {
-    cld_list lines = {0};
+    bool failed_to_initialize = strstr(text, "ExceptionInInitializerError") != NULL;
+    cld_list lines = {0}, words = {0};
     cld_list_add_split(&lines, text, "\r\n");
-    char *name = NULL;
-    for (size_t i = 0; !name && i < lines.count; i++)
-        name = class_in_line(lines.items[i]);
+    struct candidate best = {0};
+    for (size_t i = 0; i < lines.count; i++, cld_list_clear(&words)) {
+        cld_list_add_split(&words, lines.items[i], " \t,'\"`");
+        if (words.count == 0)
+            continue;
+        struct candidate found =
+            class_in_line((struct words){words.items, words.count}, failed_to_initialize);
+        bool is_better = found.name && (!best.name || found.weight > best.weight);
+        free(is_better ? best.name : found.name);
+        best = is_better ? found : best;
+    }
     cld_list_clear(&lines);
-    return name;
+    return best.name;
 }

@@ -5,7 +5,7 @@
 /*
  * The binary name of the class that `text` is about, or NULL. That may be a frame of a stack trace,
  * an error with its message, a descriptor, a path, or a line of -verbose:class. Of several lines
- * the first that names one counts. The caller frees the result.
+ * the one that says most about the cause counts. The caller frees the result.
  */
 char *cld_class_named_in(const char *text);
 

@@ -18,7 +18,7 @@ PACKAGES = """public class Packages { public static void main(String[] args) {
 MAIN = """package app;
 public class Main {
     static void report(Runnable action) {
-        try { action.run(); } catch (Throwable e) { e.printStackTrace(System.out); System.out.println(); }
+        try { action.run(); } catch (Throwable e) { e.printStackTrace(System.out); System.out.print("\\f"); }
     }
     public static void main(String[] args) {
         report(() -> new lib.Gone());
@@ -31,20 +31,23 @@ public class Main {
         report(() -> lib.Fails.run());
         report(() -> java.util.ServiceLoader.load(Runnable.class).iterator().next());
         report(() -> { try { Class.forName("lib.Gone$Inner"); } catch (Exception e) { throw new Error(e); } });
+        report(() -> Unverified.main(args));
     }
-}"""
-BEFORE = {"Gone": "public class Gone {}",
+}
+class Unverified { public static void main(String[] args) { take(new lib.Orphan()); } static void take(lib.Lacks l) {} }
+class Heir extends lib.Gone { public static void main(String[] args) {} }"""
+BEFORE = {"Gone": "public class Gone {}", "Orphan": "public class Orphan extends Lacks {}",
           "Lacks": "public class Lacks { public static void method(int a, String b) {} }",
           "Hides": "public class Hides { public static int field; public static void method() {} }",
           "Closed": "public class Closed {}", "Abstract": "public class Abstract {}",
           "Fails": "public class Fails { public static void run() {} }"}
-AFTER = {"Lacks": "public class Lacks {}",
+AFTER = {"Lacks": "public class Lacks {}", "Orphan": "public class Orphan {}",
          "Hides": "public class Hides { private static int field; private static void method() {} }",
          "Closed": "class Closed { public Closed() {} }", "Abstract": "public abstract class Abstract {}",
          "Fails": 'public class Fails { static int i = Integer.parseInt("x"); public static void run() {} }'}
-# What the first line of each of Main's reports is about.
+# What each of Main's reports is about.
 SUBJECTS = ["lib.Gone", "lib.Lacks", "lib.Hides", "lib.Hides", "lib.Closed", "lib.Abstract",
-            "java.lang.ExceptionInInitializerError", "lib.Fails", "lib.Provider", "lib.Gone$Inner"]
+            "lib.Fails", "lib.Fails", "lib.Provider", "lib.Gone$Inner", "lib.Orphan"]
 
 
 class PrintedNames(Scenario):
@@ -64,7 +67,7 @@ class PrintedNames(Scenario):
 
     def test_each_error_and_each_frame_leads_to_its_class(self):
         for jdk in jdks.all_jdks():
-            reports = jdk.run("java", "-cp", "app:lib", "app.Main", cwd=self.shared.folder).stdout.split("\n\n")[:-1]
+            reports = jdk.run("java", "-cp", "app:lib", "app.Main", cwd=self.shared.folder).stdout.split("\f")[:-1]
             with self.subTest(jdk.major):
                 self.assertEqual([self.server.explain(name=report)["name"] for report in reports], SUBJECTS)
                 frames = {line for line in reports[6].splitlines() if line.startswith("\tat ")}
@@ -73,6 +76,14 @@ class PrintedNames(Scenario):
                     report = self.server.explain(name=frame)
                     self.assertEqual((report["name"], report["found"]),
                                      (re.search(r"([\w.]+)\.[^.]+\(", frame)[1], True))
+
+    def test_a_main_class_that_cannot_start_leads_to_the_cause(self):
+        for jdk in jdks.all_jdks():
+            for main, cause in (("app.Unverified", "lib.Orphan"), ("app.Heir", "lib.Gone")):
+                said = jdk.run("java", "-cp", "app:lib", main, cwd=self.shared.folder, check=False).stderr
+                # Java 8 names only the main class when its superclass is missing.
+                with self.subTest(said, jdk=jdk.major):
+                    self.assertEqual(self.server.explain(q=said)["name"], cause if "lib/" in said else main)
 
     def test_the_route_and_the_command_find_a_class_by_any_of_its_forms(self):
         for text in ("NoClassDefFoundError: lib/Lacks", "Llib/Lacks;", "[Llib.Lacks;", "lib/Lacks", " lib.Lacks ",
