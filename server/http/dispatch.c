@@ -299,8 +299,12 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 static bool is_revoked(void *state)
 {
     struct request *request = state;
-    return request->route && request->route->read && request->response &&
-           request->status < MHD_HTTP_BAD_REQUEST && guard_has_revoked(request);
+    if (!request->route || !request->route->read || !request->response ||
+        request->status >= MHD_HTTP_BAD_REQUEST)
+        return false;
+    struct namespace *ns = request->is_api ? NULL : request->ns;
+    return guard_has_revoked(request) ||
+           (ns && (namespace_is_deleted(ns) || !namespace_has_history(ns)));
 }
 
 static void *open_dispatcher(struct loop *loop, const void *routes)

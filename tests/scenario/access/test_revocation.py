@@ -69,6 +69,16 @@ class UnderWay(Revocation):
                     pass
                 self.assertEqual(rest.read(len(data)), data)
 
+    def test_a_download_is_reset_when_its_namespace_is_deleted_or_purged(self):
+        data = jar([Entry("noise", random.Random(1).randbytes(2 << 20), STORED)])
+        for query in ("", "?purge=true"):
+            self.shop.publish(data)
+            with Crowd(self.server.port) as crowd:
+                download, = crowd.never_reading(1, f"/t/{READER}/ns/shop/_jars/{sha256(data)}/shop.jar")
+                self.assertEqual(download.recv(12), b"HTTP/1.1 200")
+                self.shop.call("DELETE", query)
+                wait_until(lambda: not is_open(download), "the download to be reset", timeout=20)
+
 
 class RefusedReload(Revocation):
     def statuses(self):

@@ -16,7 +16,7 @@ from support.paths import classd_binary
 from support.server import SANITIZER_REPORT, wait_until
 
 # These make long lines, so that few requests make more than the 8 MiB that the server keeps at most.
-AGENT, NAME = {"User-Agent": "x" * 12_000}, "\1" * 900
+AGENT, NAME = {"User-Agent": "x" * 12_000}, "\x7f" * 900
 
 
 class Piped(Scenario):
