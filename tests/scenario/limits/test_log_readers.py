@@ -118,7 +118,7 @@ class Stderr(Piped):
     def test_a_pipe_that_is_full_from_the_start_holds_up_nothing(self):
         self.start(full=True, stdout=True, stderr=True)
         for _ in range(2500):
-            self.assertEqual(self.get("/ns/default/app/" + "%01" * len(NAME)).status, 500)
+            self.assertEqual(self.get("/ns/default/app/" + "%7f" * len(NAME)).status, 500)
         self.assertGreater(self.dropped("stderr"), 0)
         self.ask(1)
         self.stop()
