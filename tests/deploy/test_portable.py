@@ -25,8 +25,8 @@ class Portable(ContainerDeployment):
 
     def setUp(self):
         super().setUp()
-        self.server = self.site.serve("--tls-cert", self.certificate, "--tls-key", self.key, "--main", workload().main,
-                                      *workload().class_path, listen=f"127.0.0.1:{PORT}")
+        self.server = self.site.serve("--tls-cert", self.certificate, "--tls-key", self.key, "--public",
+                                      "--main", workload().main, *workload().class_path, listen=f"127.0.0.1:{PORT}")
 
     def start(self, image, *args, files=None, **options):
         """files maps paths in the container to their text. Each folder of them is mounted whole."""
