@@ -38,9 +38,14 @@ static cld_status ask(json_t **out, struct oracle *oracle, const char *name, cld
     const cld_loader *loader;
     CLD_TRY(cld_snapshot_require_loader(&loader, oracle->local.snapshot, oracle->loader, err));
     char *jdk_home = installed_jdk_home();
-    *out = cld_answer(loader, &(cld_question){{.name = name, .java = (unsigned)oracle->java},
-                                              CLD_ASKS_FOR_EITHER,
-                                              jdk_home});
+    cld_platform *jdk = NULL;
+    cld_error check_reports_it;
+    if (jdk_home)
+        cld_platform_open(&jdk, jdk_home, cld_store_folder(loader->snapshot->store)->cache,
+                          &check_reports_it);
+    cld_query query = {.name = name, .java = (unsigned)oracle->java};
+    *out = cld_answer(loader, &(cld_question){query, CLD_ASKS_FOR_EITHER, jdk});
+    cld_platform_close(jdk);
     free(jdk_home);
     return CLD_OK;
 }

@@ -160,7 +160,7 @@ static json_t *outcome_in_snapshot(const cld_trace *trace, const cld_hit *hit, b
 }
 
 json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name,
-                    const char *jdk_home)
+                    const cld_platform *installed)
 {
     const cld_snapshot *snapshot = loader->snapshot;
     cld_hit hit;
@@ -169,7 +169,7 @@ json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char
     cld_jdk_class jdk = {0};
     size_t before_jdk = SIZE_MAX;
     if (!query->own && snapshot->loaders[CLD_BOOTSTRAP].jdk_count == 0 &&
-        cld_jdk_class_find(&jdk, query->name, jdk_home, cld_store_folder(snapshot->store)->cache))
+        cld_jdk_class_find(&jdk, query->name, installed))
         before_jdk = steps_before_jdk(&trace, &jdk);
     bool is_in_jdk = before_jdk != SIZE_MAX;
 

@@ -2,14 +2,15 @@
 #ifndef CLD_REPORT_EXPLAIN_H
 #define CLD_REPORT_EXPLAIN_H
 
+#include "loader/check/platform.h"
 #include "loader/model/resolve.h"
 
 /*
  * `class_name` is the binary name that the query's name was made from, or NULL for a resource.
- * A snapshot without a JDK gets that at `jdk_home`, which may be NULL, in front of it.
+ * A snapshot without a JDK gets `installed`, which may be NULL, in front of it.
  * Reads entries and may scan the whole snapshot, so it is work for a worker.
  */
 json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name,
-                    const char *jdk_home);
+                    const cld_platform *installed);
 
 #endif

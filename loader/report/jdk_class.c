@@ -7,7 +7,6 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-#include "loader/check/platform.h"
 #include "loader/import/jdk_layout.h"
 
 /* The packages that Java 17 to 25 export. The first match wins. */
@@ -88,20 +87,16 @@ static void read_from(cld_jdk_class *out, const cld_platform *platform, const ch
     cld_platform_read(&out->bytes, platform, found, &only_its_bytes_are_unknown);
 }
 
-bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const char *jdk_home,
-                        cld_cache *cache)
+bool cld_jdk_class_find(cld_jdk_class *out, const char *name, const cld_platform *jdk)
 {
     *out = (cld_jdk_class){0};
     if (!cld_ends_with(name, ".class") || cld_ends_with(name, "module-info.class") ||
         strlen(name) > CLD_MAX_NAME_BYTES)
         return false;
-    cld_platform *platform = NULL;
-    cld_error check_reports_it;
-    if (jdk_home && cld_platform_open(&platform, jdk_home, cache, &check_reports_it) == CLD_OK)
-        read_from(out, platform, name);
+    if (jdk)
+        read_from(out, jdk, name);
     else
         out->module = cld_copy_text(module_by_package(name));
-    cld_platform_close(platform);
     out->is_boot =
         out->module && (cld_ends_with(out->module, ".jar") ||
                         strcmp(cld_loader_of_module(out->module, false), "bootstrap") == 0);

@@ -15,7 +15,7 @@ static json_t *explain_as(const char *class_name, const cld_loader *loader,
     cld_query query = question->query;
     char *resource = class_name ? cld_class_resource(class_name) : cld_copy_text(query.name);
     query.name = resource;
-    json_t *report = cld_explain(loader, &query, class_name, question->jdk_home);
+    json_t *report = cld_explain(loader, &query, class_name, question->jdk);
     free(resource);
     return report;
 }

@@ -2,6 +2,7 @@
 #ifndef CLD_REPORT_QUESTION_H
 #define CLD_REPORT_QUESTION_H
 
+#include "loader/check/platform.h"
 #include "loader/model/resolve.h"
 
 typedef enum {
@@ -13,7 +14,7 @@ typedef enum {
 typedef struct {
     cld_query query; /* Its name is the text as it was given. */
     cld_question_kind kind;
-    const char *jdk_home; /* For a snapshot without a JDK. May be NULL. */
+    const cld_platform *jdk; /* For a snapshot without a JDK. May be NULL. */
 } cld_question;
 
 /* The report of cld_explain for the reading that finds something, or else for the likeliest. */

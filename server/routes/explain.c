@@ -7,7 +7,7 @@ enum need get_explanation(struct request *request)
     static const char *const arguments[] = {[CLD_ASKS_FOR_CLASS] = "name",
                                             [CLD_ASKS_FOR_RESOURCE] = "resource",
                                             [CLD_ASKS_FOR_EITHER] = "q"};
-    cld_question question = {.jdk_home = request->service->jdk_home};
+    cld_question question = {.jdk = service_jdk(request->service)};
     size_t given = 0;
     for (cld_question_kind kind = 0; kind <= CLD_ASKS_FOR_EITHER; kind++) {
         const char *text = NULL;

@@ -42,6 +42,7 @@ cld_status service_open(struct service *service, const struct settings *settings
     access_init(&service->access);
     pthread_mutex_init(&service->certificate.lock, NULL);
     pthread_mutex_init(&service->lock, NULL);
+    pthread_mutex_init(&service->jdk_lock, NULL);
     service->jdk_home = installed_jdk_home();
     service->address = settings->listen;
     service->uses_tls = settings->tls_cert != NULL;
@@ -103,6 +104,18 @@ char *service_config_error(struct service *service)
     return error;
 }
 
+const cld_platform *service_jdk(struct service *service)
+{
+    cld_error check_reports_it;
+    pthread_mutex_lock(&service->jdk_lock);
+    if (!service->jdk && service->jdk_home)
+        cld_platform_open(&service->jdk, service->jdk_home, service->folder->cache,
+                          &check_reports_it);
+    const cld_platform *jdk = service->jdk;
+    pthread_mutex_unlock(&service->jdk_lock);
+    return jdk;
+}
+
 bool service_is_writable(const struct service *service)
 {
     return service->folder->durable || service->s3;
@@ -136,6 +149,7 @@ void service_close(struct service *service)
     for (enum queue i = 0; i < QUEUE_COUNT; i++)
         jobs_stop(service->queues[i]);
     follower_stop(service->follower);
+    cld_platform_close(service->jdk);
     free(service->jdk_home);
     catalog_free(service->catalog);
     s3_close(service->s3);

@@ -2,6 +2,7 @@
 #ifndef SERVER_SERVICE_SERVICE_H
 #define SERVER_SERVICE_SERVICE_H
 
+#include "loader/check/platform.h"
 #include "server/config/certificate.h"
 #include "server/config/config.h"
 #include "server/metrics/meters.h"
@@ -60,6 +61,9 @@ struct service {
     pthread_mutex_t lock; /* Guards config_error. */
     char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */
 
+    pthread_mutex_t jdk_lock; /* Guards jdk, and is held to open it. */
+    cld_platform *jdk;
+
     struct jobs *queues[QUEUE_COUNT];
 };
 
@@ -74,6 +78,9 @@ cld_status service_apply(struct service *service, const struct settings *setting
 /* NULL clears it. The getter's result is the caller's. */
 void service_set_config_error(struct service *service, const char *error);
 char *service_config_error(struct service *service);
+
+/* The classes of the JDK at jdk_home, or NULL. The first call blocks to index them. */
+const cld_platform *service_jdk(struct service *service);
 
 /* Whether a change would outlast the process. */
 bool service_is_writable(const struct service *service);
