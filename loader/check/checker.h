@@ -86,11 +86,15 @@ cld_class *cld_check_class_reference(cld_checker *checker, const cld_site *site,
 void cld_check_loader_constraints(cld_checker *checker, const cld_site *site, cld_found found);
 void cld_check_references(cld_checker *checker, cld_class *type);
 
-/* verifier.c */
+/* verifier.c. The first two return the finding, if there is one to word further. */
+json_t *cld_report_lost_supertype(cld_checker *checker, const cld_site *site,
+                                  const cld_class *value, const cld_class *wanted);
+json_t *cld_report_protected(cld_checker *checker, const cld_site *site, cld_found found,
+                             const cld_class *receiver);
 void cld_check_verification(cld_checker *checker, cld_class *type);
 
-/* lambdas.c. For a call site. */
-void cld_check_lambda(cld_checker *checker, const cld_site *site, cld_reference call_site);
+/* lambdas.c. For the mention of a call site. */
+void cld_check_lambda(cld_checker *checker, const cld_site *site, const cld_mention *mention);
 
 /* declarations.c */
 void cld_check_declaration(cld_checker *checker, cld_class *type);

@@ -10,6 +10,16 @@ const cld_member *cld_methods_of(const cld_class *type)
     return type->file.members ? type->file.members + type->file.field_count : NULL;
 }
 
+cld_found cld_bootstrap_of(cld_class *type, size_t position)
+{
+    return (cld_found){type, cld_methods_of(type) + type->file.method_count + position};
+}
+
+bool cld_is_bootstrap(cld_found found)
+{
+    return found.member >= cld_methods_of(found.owner) + found.owner->file.method_count;
+}
+
 cld_mention *cld_mentions_of(cld_found method)
 {
     return method.owner->file.mentions + method.member->first_use;

@@ -12,6 +12,10 @@ typedef struct {
 
 const cld_member *cld_methods_of(const cld_class *type);
 
+/* A bootstrap method, as if it were a method that mentions its handle and then its arguments. */
+cld_found cld_bootstrap_of(cld_class *type, size_t position);
+bool cld_is_bootstrap(cld_found found);
+
 cld_mention *cld_mentions_of(cld_found method);
 cld_member_notes *cld_notes_of(cld_found found);
 

@@ -175,20 +175,18 @@ static void follow_descriptor(cld_reach_walk *walk, cld_class *from, const cld_m
 static void follow(cld_reach_walk *walk, cld_class *from, const cld_mention *mention,
                    cld_reach level)
 {
-    const cld_outline *file = &from->file;
     if (mention->kind <= CLD_USE_INTERFACE) {
         follow_member(walk, from, mention, level);
     } else if (mention->kind <= CLD_USE_CATCH) {
-        cld_class *target = cld_class_table_target(walk->table, from,
-                                                   cld_reference_at(file, mention->reference).type);
+        cld_class *target = cld_class_table_target(
+            walk->table, from, cld_reference_at(&from->file, mention->reference).type);
         load(target, level);
         if (target && mention->kind == CLD_USE_NEW)
             instantiate(walk, target, level);
     } else if (mention->kind <= CLD_USE_CALL_SITE) {
         follow_descriptor(walk, from, mention, level);
     } else if (mention->kind == CLD_USE_BOOTSTRAP) {
-        run(walk, (cld_found){from, cld_methods_of(from) + file->method_count + mention->reference},
-            level);
+        run(walk, cld_bootstrap_of(from, mention->reference), level);
     }
 }
 

@@ -262,19 +262,26 @@ static void check_member_use(cld_checker *checker, const cld_site *site, const c
         report_missing_member(checker, site, holder, &key, is_field);
 }
 
+static void check_descriptor(cld_checker *checker, const cld_site *site, const char *descriptor)
+{
+    for (char *name; (name = cld_descriptor_next_class(&descriptor)); free(name))
+        cld_check_class_reference(checker, site, name,
+                                  cld_class_table_find(&checker->table, site->from->loader, name));
+}
+
 static void check_use(cld_checker *checker, const cld_site *site, const cld_mention *use)
 {
+    cld_reference reference = cld_reference_at(&site->from->file, use->reference);
     if (use->kind <= CLD_USE_INTERFACE) {
         check_member_use(checker, site, use);
+        /* Unlike an instruction, a method handle resolves the classes of its type (5.4.3.5). */
+        if (cld_is_bootstrap((cld_found){site->from, site->method}) &&
+            !cld_starts_with(reference.type, "java/lang/invoke/"))
+            check_descriptor(checker, site, reference.descriptor);
     } else if (use->kind == CLD_USE_DESCRIPTOR || use->kind == CLD_USE_CALL_SITE) {
-        cld_reference reference = cld_reference_at(&site->from->file, use->reference);
-        const char *rest = reference.descriptor;
-        for (char *name; (name = cld_descriptor_next_class(&rest)); free(name))
-            cld_check_class_reference(
-                checker, site, name,
-                cld_class_table_find(&checker->table, site->from->loader, name));
+        check_descriptor(checker, site, reference.descriptor);
         if (*reference.type)
-            cld_check_lambda(checker, site, reference);
+            cld_check_lambda(checker, site, use);
     } else {
         const cld_class *type = check_class(checker, site, use);
         if (type && use->kind == CLD_USE_NEW &&
@@ -291,6 +298,9 @@ void cld_check_references(cld_checker *checker, cld_class *type)
     uint8_t *checked = cld_alloc_zeroed(file->reference_count, 1);
     for (size_t i = file->field_count; i < file->member_count; i++) {
         const cld_found method = {type, &file->members[i]};
+        /* More is asked of a method handle than of the instructions before it. */
+        if (i == (size_t)file->field_count + file->method_count)
+            memset(checked, 0, file->reference_count);
         for (size_t j = 0; j < method.member->use_count; j++) {
             const cld_mention *use = cld_mentions_of(method) + j;
             const cld_site site = {type, method.member, cld_reach_of_mention(method, use)};

@@ -14,8 +14,8 @@ static void report_missing(cld_checker *checker, const cld_site *site, const cha
                         cld_name_of(checker, name), cld_name_of(checker, site->from->name));
 }
 
-static void report_change(cld_checker *checker, const cld_site *site, const cld_class *value,
-                          const cld_class *wanted)
+json_t *cld_report_lost_supertype(cld_checker *checker, const cld_site *site,
+                                  const cld_class *value, const cld_class *wanted)
 {
     const char *target = cld_name_of(checker, value->name);
     const char *group = cld_scratch_text(checker, cld_format("%s %s", value->name, wanted->name));
@@ -23,7 +23,7 @@ static void report_change(cld_checker *checker, const cld_site *site, const cld_
                                        (cld_fault){CLD_SUPERTYPE_CHANGE, site->reach, target, group,
                                                    site->from->source, site->from, site->method});
     if (!finding)
-        return;
+        return NULL;
     if (cld_is_interface(wanted))
         cld_finding_set(finding, "error", "IncompatibleClassChangeError");
     cld_finding_set(finding, "message", "%s in %s does not %s %s, but is used as one", target,
@@ -31,6 +31,7 @@ static void report_change(cld_checker *checker, const cld_site *site, const cld_
                     cld_is_interface(wanted) && !cld_is_interface(value) ? "implement" : "extend",
                     cld_name_of(checker, wanted->name));
     cld_cure_by_matching(finding, site, value->source == site->from->source ? wanted : value);
+    return finding;
 }
 
 /* How surely an interface that `value` lacks is called, on whatever object. */
@@ -64,9 +65,9 @@ static void check_interface(cld_checker *checker, const cld_site *site, const cl
     }
     cld_reach passed = site->from->runs[site->method - site->from->file.members];
     cld_reach called = reach_of_calls(value, wanted);
-    report_change(checker,
-                  &(cld_site){site->from, site->method, CLD_MIN(CLD_MIN(made, passed), called)},
-                  value, wanted);
+    cld_report_lost_supertype(
+        checker, &(cld_site){site->from, site->method, CLD_MIN(CLD_MIN(made, passed), called)},
+        value, wanted);
 }
 
 static void check_assignment(cld_checker *checker, const cld_site *site, const cld_demand *demand)
@@ -86,7 +87,21 @@ static void check_assignment(cld_checker *checker, const cld_site *site, const c
     else if (!value)
         report_missing(checker, site, value_name);
     else if (value->is_complete && !cld_is_subtype(value, wanted))
-        report_change(checker, site, value, wanted);
+        cld_report_lost_supertype(checker, site, value, wanted);
+}
+
+json_t *cld_report_protected(cld_checker *checker, const cld_site *site, cld_found found,
+                             const cld_class *receiver)
+{
+    json_t *finding =
+        cld_fault_at(checker, site, CLD_ACCESS_CHANGE, found.owner->name, found.member);
+    if (!finding)
+        return NULL;
+    cld_finding_set(finding, "message", "%s in %s is protected, but is used on a %s, not on a %s",
+                    cld_signature_of(checker, found.owner, found.member), found.owner->origin,
+                    cld_name_of(checker, receiver->name), cld_name_of(checker, site->from->name));
+    cld_cure_access(finding, site, found.owner);
+    return finding;
 }
 
 /* A protected member of a superclass in another package may be used only on one's own kind. */
@@ -109,15 +124,9 @@ static void check_receiver(cld_checker *checker, const cld_site *site, const cld
         cld_class_table_target(&checker->table, from, from->file.texts + demand->value);
     if (!value || !value->is_complete || cld_is_subtype(value, from))
         return;
-    json_t *finding =
-        cld_fault_at(checker, site, CLD_ACCESS_CHANGE, found.owner->name, found.member);
-    if (!finding)
-        return;
-    cld_finding_set(finding, "error", "VerifyError");
-    cld_finding_set(finding, "message", "%s in %s is protected, but is used on a %s, not on a %s",
-                    cld_signature_of(checker, found.owner, found.member), found.owner->origin,
-                    cld_name_of(checker, value->name), cld_name_of(checker, from->name));
-    cld_cure_access(finding, site, found.owner);
+    json_t *finding = cld_report_protected(checker, site, found, value);
+    if (finding)
+        cld_finding_set(finding, "error", "VerifyError");
 }
 
 void cld_check_verification(cld_checker *checker, cld_class *type)

@@ -10,6 +10,7 @@ from support import jdks
 from support.linkage import CheckScenario, Program, compile_programs, errors, loader, run_trials, write_jar
 
 ICCE, VERIFY, NCDFE = "IncompatibleClassChangeError", "VerifyError", "NoClassDefFoundError"
+CONVERSION = "LambdaConversionException"
 
 
 @dataclass
@@ -41,11 +42,11 @@ class Case:
         return entries
 
 
-def protected(main, cart, member, before, after, **settings):
+def protected(main, cart, member, before, after, error=VERIFY, **settings):
     """Cart extends Base, and one of Base's members becomes protected."""
     program = Program(main, [f"public class Base {{ {before} }}", "public class Sibling extends Base {}"],
                       f"public class Base {{ {after} }}", f"class Cart extends Base {{ {cart} }}")
-    return Case(program, *([VERIFY, "access", "lib.Base." + member] if member else []), **settings)
+    return Case(program, *([error, "access", "lib.Base." + member] if member else []), **settings)
 
 
 def protected_method(cart, member="m", main="new Cart().use();", **settings):
@@ -153,7 +154,35 @@ CHANGES = {
     "a lambda whose interface has a new method that nobody calls": lambda_for(
         "public interface Job { void work(); void rest(); boolean equals(Object o); }", "j.work(); j.equals(j);"),
     "a lambda whose interface became a class": lambda_for(
-        "public class Job {}", "", "LambdaConversionException", "interface-change", "lib.Job"),
+        "public class Job {}", "", CONVERSION, "interface-change", "lib.Job"),
+    "a lambda whose interface became sealed": Case(
+        Program("Job job = () -> {};", "public interface Job { void work(); }",
+                "public sealed interface Job { void work(); record Only() implements Job { public void work() {} } }",
+                release=17),
+        "InternalError", "final", "lib.Job", reported=ICCE),
+    "an orphan that a method reference is bound to": orphan("Runnable r = new Sub()::m;", error=CONVERSION),
+    "an orphan as the receiver of a method reference": orphan(
+        "java.util.function.Consumer<Sub> c = Base::m;", error=CONVERSION),
+    "an orphan as an argument of a method reference": orphan(
+        "java.util.function.BiConsumer<Long, Sub> c = Bank::take;", error=CONVERSION),
+    "an orphan as an argument of a constructor reference": orphan(
+        "java.util.function.Consumer<Sub> c = Cart::new;", "Cart(Base b) {}", error=CONVERSION),
+    "an orphan in a method reference that is never made": orphan(
+        "", "void idle() { java.util.function.Consumer<Sub> c = Base::m; }", error=None),
+    "an object that lost an interface in a method reference": unimplemented(
+        "java.util.function.Consumer<Impl> c = Bank::keep;", CONVERSION),
+    "a reference to a protected method": protected_method(
+        "void use() { java.util.function.Consumer<Base> c = Base::m; }", error=CONVERSION),
+    "a reference to a protected constructor": protected(
+        "new Cart().use();", "void use() { Runnable r = Base::new; }", "<init>", "", "protected Base() {}",
+        error="IllegalAccessError"),
+    "a reference to a method whose result is not public": Case(
+        Program("Bank.make(); Runnable r = Bank::make;", [BASE, "public class Sub extends Base {}", BANK],
+                "class Sub extends Base {}"),
+        "IllegalAccessError", "access", "lib.Sub"),
+    "a reference to a method whose result is missing": Case(
+        Program("Bank.make(); Runnable r = Bank::make;", [BASE, "public class Sub extends Base {}", BANK]),
+        NCDFE, "missing-class", "lib.Sub", ("lib.Sub",)),
     "a nested class that its host lists no more": Case(
         Program("Bank.Teller.open();",
                 "public class Bank { private static void safe() {}"
