@@ -34,7 +34,8 @@ typedef struct cld_instance {
 /* What has been worked out about a member, so that it is done once. */
 typedef struct {
     uint8_t is_being_traced : 1, is_traced : 1, is_affected : 1, is_settled : 1; /* By probes.c. */
-    uint8_t value : 3; /* A field's cld_value_sort, once it is settled. */
+    uint8_t value : 4;                                     /* A field's, once it is settled. */
+    uint8_t is_running : 1, is_given_answer : 1;           /* By probe_run.c and probe_calls.c. */
     uint8_t is_searched_for_loads : 1, loads_argument : 1; /* By service_loads.c. */
 } cld_member_notes;
 

@@ -220,6 +220,22 @@ cld_class *cld_holder_of(cld_class_table *table, const cld_class *from, const cl
                                   cld_reference_at(&from->file, mention->reference).type);
 }
 
+unsigned cld_what_is_missing(cld_class_table *table, const cld_class *from, cld_use_kind kind,
+                             cld_reference reference)
+{
+    if (kind >= CLD_USE_CATCH || !*reference.type || *reference.type == '[')
+        return 0;
+    cld_class *holder = cld_class_table_find(table, from->loader, reference.type);
+    if (!holder)
+        return CLD_NO_CLASS;
+    if (!holder->is_complete || kind > CLD_USE_INTERFACE)
+        return 0;
+    cld_member key = cld_member_key(table, reference.name, reference.descriptor);
+    if (kind <= CLD_USE_PUT_STATIC)
+        return cld_resolve_field(holder, &key).member ? 0 : CLD_NO_FIELD;
+    return cld_resolve_method(holder, &key).member ? 0 : CLD_NO_METHOD;
+}
+
 cld_found cld_resolve_outside_jdk(cld_class_table *table, const cld_class *from,
                                   const cld_mention *mention)
 {

@@ -42,6 +42,13 @@ bool cld_can_access_member(cld_class_table *table, const cld_class *from, const 
 /* The class in which a member is looked up: Object for an array's. NULL if it is missing. */
 cld_class *cld_holder_of(cld_class_table *table, const cld_class *from, const cld_mention *mention);
 
+/*
+ * CLD_NO_CLASS, CLD_NO_METHOD or CLD_NO_FIELD if a use fails for want of that; otherwise 0. The
+ * texts need not be the arena's.
+ */
+unsigned cld_what_is_missing(cld_class_table *table, const cld_class *from, cld_use_kind kind,
+                             cld_reference reference);
+
 /* The member that is mentioned, unless it is the JDK's. */
 cld_found cld_resolve_outside_jdk(cld_class_table *table, const cld_class *from,
                                   const cld_mention *mention);

@@ -101,19 +101,10 @@ static void keep_reference(uint32_t *out, struct maker *maker, size_t position)
     }
 }
 
-bool cld_may_tell_of_probe(const char *descriptor)
-{
-    const char *end = strrchr(descriptor, ')'), *type = end ? end + 1 : descriptor;
-    if (!cld_starts_with(type, "Ljava/"))
-        return *type == 'Z';
-    return !strcmp(type, "Ljava/lang/Class;") || !strcmp(type, "Ljava/net/URL;") ||
-           cld_starts_with(type, "Ljava/lang/reflect/") ||
-           cld_starts_with(type, "Ljava/lang/invoke/");
-}
-
 static cld_mention mention_of(const struct maker *maker, const cld_use *use)
 {
-    cld_mention mention = {.kind = use->kind, .guarded = use->guarded, .reference = use->constant};
+    cld_mention mention = {
+        .kind = use->kind, .caught = use->caught & CLD_ANY_FAILURE, .reference = use->constant};
     if (use->kind == CLD_USE_BOOTSTRAP)
         return mention;
     mention.reference = maker->numbers[use->constant];
@@ -121,8 +112,6 @@ static cld_mention mention_of(const struct maker *maker, const cld_use *use)
         cld_member_reference member = cld_constant_member(maker->file, use->constant);
         mention.is_in_interface = member.is_in_interface;
         mention.is_array = *member.owner == '[';
-        mention.may_tell = use->kind != CLD_USE_PUT_FIELD && use->kind != CLD_USE_PUT_STATIC &&
-                           cld_may_tell_of_probe(member.descriptor);
     } else if (use->kind <= CLD_USE_CATCH) {
         mention.is_array = *cld_constant_text(maker->file, use->constant) == '[';
     }
@@ -141,7 +130,7 @@ static void keep_members(cld_outline *out, struct maker *maker)
         uint32_t first = count;
         for (size_t j = 0; j < member->use_count; j++) {
             const cld_use *use = &file->uses[member->first_use + j];
-            uint32_t manner = (uint32_t)i << 8 | (uint32_t)use->kind << 1 | use->guarded;
+            uint32_t manner = (uint32_t)i << 10 | (uint32_t)use->kind << 5 | use->caught;
             if (use->kind != CLD_USE_BOOTSTRAP && last[use->constant] == manner)
                 continue;
             if (use->kind != CLD_USE_BOOTSTRAP)

@@ -10,11 +10,10 @@
 
 /* All of a method's like uses of one constant. */
 typedef struct {
-    uint8_t kind; /* A cld_use_kind. */
-    bool guarded : 1;
+    uint8_t kind;       /* A cld_use_kind. */
+    uint8_t caught : 5; /* As a use's. Behind a probe that fails, CLD_ANY_FAILURE. */
     bool is_in_interface : 1;
     bool is_array : 1;  /* The reference has the class of the elements; "" for a primitive. */
-    bool may_tell : 1;  /* It yields a value such as a probe for a class leaves. */
     uint16_t reference; /* For CLD_USE_BOOTSTRAP, a position among the bootstrap methods. */
 } cld_mention;
 
@@ -62,8 +61,5 @@ cld_reference cld_reference_at(const cld_outline *outline, size_t position);
 
 /* Both are in one arena. */
 bool cld_names_contain(cld_names names, const char *name);
-
-/* Whether a field or a method gives a boolean, a class or the like. */
-bool cld_may_tell_of_probe(const char *descriptor);
 
 #endif

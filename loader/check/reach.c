@@ -196,7 +196,7 @@ cld_reach cld_reach_of_mention(cld_found method, const cld_mention *mention)
     cld_reach level = method.owner->runs[position_of(method)];
     if (mention->kind == CLD_USE_CATCH)
         return method.owner->verified;
-    return mention->guarded ? CLD_MIN(level, CLD_GUARDED) : level;
+    return mention->caught ? CLD_MIN(level, CLD_GUARDED) : level;
 }
 
 bool cld_reach_follow_pending(cld_reach_walk *walk)

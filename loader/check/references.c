@@ -291,6 +291,28 @@ static void check_use(cld_checker *checker, const cld_site *site, const cld_ment
     }
 }
 
+static unsigned possible_failures(cld_checker *checker, const cld_class *from,
+                                  const cld_mention *use)
+{
+    if (use->kind >= CLD_USE_CATCH || use->is_array)
+        return CLD_ANY_FAILURE;
+    unsigned missing = cld_what_is_missing(&checker->table, from, use->kind,
+                                           cld_reference_at(&from->file, use->reference));
+    /* A class is also missing if a supertype is, or if nothing resolves its module of the JDK. */
+    const cld_class *holder = cld_holder_of(&checker->table, from, use);
+    bool may_be_absent = !holder || !holder->is_complete || (holder->is_jdk && !missing);
+    return (missing ? missing : CLD_INCOMPATIBLE) | (may_be_absent ? CLD_NO_CLASS : 0);
+}
+
+/* A handler is no guard against an error that it does not catch. */
+static cld_reach reach_of_fault(cld_checker *checker, cld_found method, const cld_mention *use)
+{
+    cld_mention effective = *use;
+    if (use->caught && !(use->caught & possible_failures(checker, method.owner, use)))
+        effective.caught = 0;
+    return cld_reach_of_mention(method, &effective);
+}
+
 void cld_check_references(cld_checker *checker, cld_class *type)
 {
     const cld_outline *file = &type->file;
@@ -303,7 +325,7 @@ void cld_check_references(cld_checker *checker, cld_class *type)
             memset(checked, 0, file->reference_count);
         for (size_t j = 0; j < method.member->use_count; j++) {
             const cld_mention *use = cld_mentions_of(method) + j;
-            const cld_site site = {type, method.member, cld_reach_of_mention(method, use)};
+            const cld_site site = {type, method.member, reach_of_fault(checker, method, use)};
             uint8_t manner = (uint8_t)(use->kind << 2 | site.reach);
             if (use->kind >= CLD_USE_BOOTSTRAP || checked[use->reference] == manner)
                 continue;

@@ -63,9 +63,9 @@ static void read_bootstraps(cld_class_reader *reader, cld_cursor *cursor)
     for (size_t left = cld_u2(cursor); left > 0 && cld_can_go_on(reader, cursor); left--) {
         cld_member member = {
             .name = "", .descriptor = "", .first_use = (uint32_t)reader->file->use_count};
-        cld_use_loadable(reader, cld_u2(cursor), false);
+        cld_use_loadable(reader, cld_u2(cursor));
         for (size_t count = cld_u2(cursor); count > 0 && cld_can_go_on(reader, cursor); count--)
-            cld_use_loadable(reader, cld_u2(cursor), false);
+            cld_use_loadable(reader, cld_u2(cursor));
         add_member(reader->file, member);
     }
 }

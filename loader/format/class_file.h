@@ -80,9 +80,19 @@ typedef enum {
     CLD_USE_NAME,       /* A string that looks like the name of a class, or of its file. */
 } cld_use_kind;
 
+/* The ways in which a use can fail, as bits. */
+enum {
+    CLD_NO_CLASS = 1,
+    CLD_NO_METHOD = 2,
+    CLD_NO_FIELD = 4,
+    CLD_INCOMPATIBLE = 8, /* Any other IncompatibleClassChangeError. */
+    CLD_UNSOUND = 16,     /* Any other LinkageError. */
+    CLD_ANY_FAILURE = 31,
+};
+
 typedef struct {
     uint8_t kind;
-    bool guarded; /* Inside a try block that catches a LinkageError by name. */
+    uint8_t caught; /* The failures that the try blocks around it expect. */
     uint16_t constant;
     uint16_t offset; /* Of its instruction; 0 if it has none. */
 } cld_use;

@@ -12,6 +12,7 @@ typedef struct {
     size_t stored; /* Bytes of the file's storage that are in use. */
     size_t bootstraps_needed;
     uint16_t offset;                /* Of the instruction at hand. */
+    uint8_t caught;                 /* What the try blocks around it catch. */
     struct cld_module_info *module; /* NULL unless a module's descriptor is wanted. */
     size_t copied;                  /* Bytes of names in it. */
 } cld_class_reader;
@@ -56,6 +57,6 @@ const char *cld_expect_text(cld_class_reader *reader, size_t constant, cld_tag t
 
 /* class_code.c. Both append to the file's uses. */
 void cld_read_code(cld_code *out, cld_class_reader *reader, cld_cursor attribute);
-void cld_use_loadable(cld_class_reader *reader, uint16_t constant, bool guarded);
+void cld_use_loadable(cld_class_reader *reader, uint16_t constant);
 
 #endif

@@ -6,7 +6,7 @@ Every JDK runs each program, and check must agree with all of them.
 import struct
 from dataclasses import dataclass
 
-from support import jdks
+from support import jdks, workloads
 from support.linkage import CheckScenario, Program, compile_programs, errors, loader, run_trials, write_jar
 
 ICCE, VERIFY, NCDFE = "IncompatibleClassChangeError", "VerifyError", "NoClassDefFoundError"
@@ -217,6 +217,14 @@ FOR_NAME, USE = 'Class.forName("extra.Extra");', "extra.Extra.m();"
 IS_PRESENT = ("static boolean has(String name) { try { Class.forName(name, false, Cart.class.getClassLoader());"
               "return true; } catch (ClassNotFoundException e) { return false; } }")
 FLAG = f"static boolean has; static {{ try {{ {FOR_NAME} has = true; }} catch (ClassNotFoundException e) {{}} }}"
+CAUSE = (f"static final Throwable CAUSE; static {{ Throwable t = null; try {{ {FOR_NAME} }}"
+         "catch (Throwable e) { t = e; } CAUSE = t; } static boolean has() { return CAUSE == null; }")
+OPTIONAL = ("static Optional<Class<?>> find(String name) { try { return Optional.of(Class.forName(name)); }"
+            "catch (ClassNotFoundException e) { return Optional.empty(); } }")
+FOUND = 'Cart.find("extra.Extra").isPresent()'
+ACTION = "java.security.PrivilegedAction<Boolean>"
+TRY = f"try {{ {FOR_NAME} return true; }} catch (ClassNotFoundException e) {{ return false; }}"
+KIND = IS_PRESENT + 'enum Kind { RICH, POOR } static Kind kind() { return has("extra.Extra") ? Kind.RICH : Kind.POOR; }'
 
 
 def probe(main, cart="", *outcome, release=8):
@@ -275,7 +283,63 @@ PROBES = {
     "a probe before an adapter and a lambda": probe(
         "if (Cart.has) { new Cart.Adapter().go(); Runnable r = () -> extra.Extra.m(); }",
         FLAG + f"static class Adapter {{ void go() {{ {USE} Money.rate(); }} }}"),
+    "a probe in a helper that tries a nested class next": probe(
+        f'if (Cart.has("extra.Extra")) {USE}',
+        "static Class<?> find(String name) throws Exception { try { return Class.forName(name); }"
+        """catch (ClassNotFoundException e) { int dot = name.lastIndexOf('.');"""
+        'return Class.forName(name.substring(0, dot) + "$" + name.substring(dot + 1)); } }'
+        "static boolean has(String name) { try { find(name); return true; } catch (Exception e) { return false; } }"),
+    "a probe by a literal under a handler of Throwable": probe(
+        f"if (Cart.has()) {USE}",
+        "static boolean has() { try { extra.Extra.class.getName(); return true; }"
+        "catch (Throwable t) { return false; } }"),
+    "a probe by a call": probe(
+        f"if (Cart.has()) {USE}",
+        f"static boolean has() {{ try {{ {USE} return true; }} catch (NoClassDefFoundError e) {{ return false; }} }}"),
+    "a probe by a call in a helper": probe(
+        f"try {{ Cart.touch(); }} catch (LinkageError e) {{ return; }} {USE}", f"static void touch() {{ {USE} }}"),
+    "a probe by a call of a newer method": probe(f"try {{ Money.rate(); {USE} }} catch (NoSuchMethodError e) {{}}"),
+    "a probe that keeps its exception": probe(f"if (Cart.has()) {USE}", CAUSE),
+    "a probe that keeps a Boolean when first needed": probe(
+        f"if (Cart.has()) {USE}",
+        IS_PRESENT + 'static Boolean has; static boolean has() { if (has == null) has = has("extra.Extra");'
+        "return has; }"),
+    "a probe that gives an Optional": probe(f"if ({FOUND}) {USE}", OPTIONAL),
+    "two probes that give Optionals in a loop": probe(
+        f"for (int i = 0; i < 2; i++) if ({FOUND} || {FOUND}) try {{ {USE} }} catch (Exception e) {{ {USE} }}",
+        OPTIONAL),
+    "a probe in a privileged lambda": probe(
+        f"if (java.security.AccessController.doPrivileged(({ACTION}) () -> {{ {TRY} }})) {USE}"),
+    "a probe in a privileged action": probe(
+        f"if (java.security.AccessController.doPrivileged(new {ACTION}() {{ public Boolean run() {{ {TRY} }} }}))"
+        + USE),
+    "a probe in a privileged action that captures the name": probe(
+        f'if (Cart.may("extra.Extra")) {USE}',
+        IS_PRESENT + "static boolean may(String name) { return java.security.AccessController.doPrivileged("
+        f"new {ACTION}() {{ public Boolean run() {{ return has(name); }} }}); }}"),
+    "a probe for several names": probe(
+        f'if (Cart.all("lib.Money", "extra.Extra")) {USE}',
+        IS_PRESENT + "static boolean all(String... names) { for (String name : names) if (!has(name)) return false;"
+        "return true; }"),
+    "probes whose answers are gathered": probe(
+        f'boolean all = Cart.has("lib.Money"); all &= Cart.has("extra.Extra"); if (all) {USE}', IS_PRESENT),
+    "a probe whose answer is an argument": probe(
+        'Cart.use(1L, Cart.has("extra.Extra"));',
+        IS_PRESENT + f"static void use(long n, boolean b) {{ if (b) {USE} }}"),
+    "a probe that picks an enum": probe(f"if (Cart.kind() == Cart.Kind.RICH) {USE}", KIND),
+    "a probe that picks an enum for a switch": probe(f"switch (Cart.kind()) {{ case RICH: {USE} default: }}", KIND),
 
+    "a use after the test of an Optional": unguarded(f"if ({FOUND}) Cart.class.getName(); {USE}", OPTIONAL),
+    "a use on both sides of a kept exception": unguarded(f"if (Cart.has() || args != null) {USE}", CAUSE),
+    "a use beside the test of an argument": unguarded(
+        'Cart.use(Cart.has("extra.Extra"));',
+        IS_PRESENT + f"static void use(boolean b) {{ if (b) Cart.class.getName(); {USE} }}"),
+    "a use behind another test after a probe": unguarded(f"if ({FOUND}) args = null; if (Cart.n == 0) {USE}",
+                                                         OPTIONAL + "static int n;"),
+    "a missing class under a handler for a method": unguarded(f"try {{ {USE} }} catch (NoSuchMethodError e) {{}}"),
+    "a missing method under a handler for a class": probe(
+        "try { Money.rate(); } catch (NoClassDefFoundError | NoSuchFieldError e) {}", "",
+        "NoSuchMethodError", "missing-method", "lib.Money.rate"),
     "a use before its probe": unguarded(f"try {{ {USE} {FOR_NAME} }} catch (Exception e) {{}}"),
     "a use after a probe whose answer is dropped": unguarded(f"try {{ {FOR_NAME} }} catch (Exception e) {{}} {USE}"),
     "a use in the handler of a probe": unguarded(f"try {{ {FOR_NAME} }} catch (Exception e) {{ {USE} }}"),
@@ -334,6 +398,30 @@ class Changes(CheckScenario):
         report = self.check(*jars)
         self.assertEqual(report["findings"], [])
         self.assertGreater(report["classes"], 3 * len(jars) // 2)
+
+
+class LibraryProbes(CheckScenario):
+    def test_the_helpers_of_spring_and_commons_lang_guard_a_use_and_nothing_more(self):
+        libraries = [workloads.debian_jar(spec) for spec in (
+            "libspring-core-java:spring3-core.jar", "libcommons-logging-java:commons-logging.jar",
+            "libcommons-lang3-java:commons-lang3.jar")]
+        spring = 'if (org.springframework.util.ClassUtils.isPresent("extra.Extra", null))'
+        lang = 'try { org.apache.commons.lang3.ClassUtils.getClass("extra.Extra"); %s } catch (Exception e) {}'
+        mains = {"Spring": f"{spring} {USE}", "SpringAfter": f"{spring} args = null; {USE}",
+                 "Lang": lang % USE, "LangAfter": lang % "" + USE}
+        sources = [self.site.write("Mains.java", "".join(
+            f"class {name} {{ public static void main(String[] args) {{ {body} }} }}" for name, body in mains.items())),
+            self.site.write("Extra.java", "package extra; public class Extra { public static void m() {} }")]
+        classes = self.site.folder / "classes"
+        classes.mkdir()
+        jdks.default().run("javac", "-cp", ":".join(map(str, libraries)), "-d", classes, *sources)
+        (classes / "extra/Extra.class").unlink()
+        for name in mains:
+            with self.subTest(name):
+                done = jdks.default().run("java", "-cp", ":".join(map(str, [classes, *libraries])), name, check=False)
+                self.assertEqual(NCDFE in done.stderr, name.endswith("After"), done.stderr)
+                found = errors(self.check("--main", name, classes, *libraries))
+                self.assertEqual([finding["target"] for finding in found], ["extra.Extra"] if done.returncode else [])
 
 
 class Mains(CheckScenario):
