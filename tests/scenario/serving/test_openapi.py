@@ -72,7 +72,7 @@ class OpenApi(StoreScenario):
                   "sha256": sha256(new)}
         queries = {"explain": "?name=com.acme.Cart", "diff": f"?from={first}", "browse": "?path=com/acme"}
         bodies = {"PUT {ns}": description({"shop.jar": old, "new.jar": new}), "PATCH {loader}": {"merge": ["*.conf"]},
-                  "PUT {sha256}": new, "PUT {file}": new, "PUT retention": {"retention_days": 7}}
+                  "PUT {sha256}": new, "PUT {file}": new, "PUT retention": {"retention_days": 60}}
         # What deletes goes last, and the namespace last of all.
         order = sorted(self.operations().items(), key=lambda item: (
             ["GET", "POST", "PATCH", "PUT", "DELETE"].index(item[0][0]),
