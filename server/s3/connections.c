@@ -14,6 +14,7 @@ enum {
     MAX_IDLE_HANDLES = 16,
     LOOKUP_SECONDS = 30, /* A resolver waits 5 for each name server that does not answer. */
     CONNECT_SECONDS = 5, /* With the TLS handshake. */
+    POLL_MILLISECONDS = 250,
     DESCRIPTORS_TO_CONNECT = 4,
 };
 
@@ -22,7 +23,7 @@ struct connections {
     pthread_mutex_t shared[CURL_LOCK_DATA_LAST];
 
     pthread_mutex_t lock; /* Guards the rest. */
-    CURL *idle[MAX_IDLE_HANDLES];
+    struct connection idle[MAX_IDLE_HANDLES];
     size_t idle_count;
 };
 
@@ -52,10 +53,16 @@ struct connections *connections_new(void)
     return connections;
 }
 
+static void discard(struct connection *connection)
+{
+    curl_easy_cleanup(connection->curl);
+    curl_multi_cleanup(connection->multi);
+}
+
 void connections_free(struct connections *connections)
 {
     while (connections->idle_count > 0)
-        curl_easy_cleanup(connections->idle[--connections->idle_count]);
+        discard(&connections->idle[--connections->idle_count]);
     curl_share_cleanup(connections->addresses);
     free(connections);
 }
@@ -90,13 +97,15 @@ static int note_connected(void *context, char *peer, char *own, int peer_port, i
 void connection_borrow(struct connection *out, struct connections *connections)
 {
     pthread_mutex_lock(&connections->lock);
-    CURL *curl = connections->idle_count > 0 ? connections->idle[--connections->idle_count] : NULL;
+    *out = connections->idle_count > 0 ? connections->idle[--connections->idle_count]
+                                       : (struct connection){0};
     pthread_mutex_unlock(&connections->lock);
-    if (!curl) {
-        curl = cld_must(curl_easy_init());
-        curl_easy_setopt(curl, CURLOPT_SHARE, connections->addresses); /* It outlasts a reset. */
+    if (!out->curl) {
+        out->curl = cld_must(curl_easy_init());
+        /* This one outlasts a reset. */
+        curl_easy_setopt(out->curl, CURLOPT_SHARE, connections->addresses);
     }
-    *out = (struct connection){.curl = curl};
+    CURL *curl = out->curl;
     /* libcurl has one limit for both steps, so the shorter one is kept here. */
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)LOOKUP_SECONDS + CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
@@ -112,17 +121,47 @@ void connection_give_back(struct connection *connection, struct connections *con
     pthread_mutex_lock(&connections->lock);
     bool is_kept = is_reusable && connections->idle_count < MAX_IDLE_HANDLES;
     if (is_kept)
-        connections->idle[connections->idle_count++] = connection->curl;
+        connections->idle[connections->idle_count++] =
+            (struct connection){.curl = connection->curl, .multi = connection->multi};
     pthread_mutex_unlock(&connections->lock);
     if (!is_kept)
-        curl_easy_cleanup(connection->curl);
-    connection->curl = NULL;
+        discard(connection);
+    *connection = (struct connection){0};
 }
 
-bool connection_is_overdue(const struct connection *connection)
+static bool is_overdue(const struct connection *connection)
 {
     return connection->dialled_at &&
            cld_milliseconds() - connection->dialled_at >= UINT64_C(1000) * CONNECT_SECONDS;
+}
+
+/* A progress callback would not do: libcurl 8.23 makes no such call until it has connected. */
+static CURLcode await_end(struct connection *connection, const atomic_bool *is_cancelled)
+{
+    for (int running, left; !*is_cancelled;) {
+        if (curl_multi_perform(connection->multi, &running) != CURLM_OK)
+            return CURLE_FAILED_INIT;
+        const CURLMsg *done = curl_multi_info_read(connection->multi, &left);
+        if (done)
+            return done->data.result;
+        if (is_overdue(connection))
+            return CURLE_OPERATION_TIMEDOUT;
+        if (curl_multi_poll(connection->multi, NULL, 0, POLL_MILLISECONDS, NULL) != CURLM_OK)
+            return CURLE_FAILED_INIT;
+    }
+    return CURLE_ABORTED_BY_CALLBACK;
+}
+
+CURLcode connection_perform(struct connection *connection, const atomic_bool *is_cancelled)
+{
+    if (!connection->multi)
+        connection->multi = curl_multi_init(); /* It needs a descriptor. */
+    if (!connection->multi ||
+        curl_multi_add_handle(connection->multi, connection->curl) != CURLM_OK)
+        return CURLE_FAILED_INIT;
+    CURLcode code = await_end(connection, is_cancelled);
+    curl_multi_remove_handle(connection->multi, connection->curl);
+    return code;
 }
 
 static bool has_descriptors_to_spare(void)

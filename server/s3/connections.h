@@ -3,6 +3,7 @@
 #define SERVER_S3_CONNECTIONS_H
 
 #include <curl/curl.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,7 @@ void connections_free(struct connections *connections);
 /* One request's use of a handle. It stays where it is until it has been given back. */
 struct connection {
     CURL *curl;
+    CURLM *multi;        /* It holds the connection. NULL until the first request. */
     uint64_t dialled_at; /* When the name had been looked up; 0 before that, and once connected. */
     bool lacked_socket;
 };
@@ -23,8 +25,8 @@ void connection_borrow(struct connection *out, struct connections *connections);
 void connection_give_back(struct connection *connection, struct connections *connections,
                           bool is_reusable);
 
-/* Whether connecting has taken too long, not counting the look-up. For the progress callback. */
-bool connection_is_overdue(const struct connection *connection);
+/* As curl_easy_perform, but connecting has a limit of its own, and the flag aborts any step. */
+CURLcode connection_perform(struct connection *connection, const atomic_bool *is_cancelled);
 
 /* Whether a request that sent nothing, and ended with `code`, failed for want of a descriptor. */
 bool connection_was_starved(const struct connection *connection, CURLcode code);

@@ -112,15 +112,6 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return call->body.size <= CLD_MAX_RECORD_BYTES ? size * count : 0;
 }
 
-static int check_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                          curl_off_t sent)
-{
-    (void)to_get, (void)got, (void)to_send, (void)sent;
-    struct attempt *attempt = context;
-    attempt->timed_out |= connection_is_overdue(&attempt->connection);
-    return attempt->timed_out || attempt->s3->is_cancelled;
-}
-
 static void add_header(struct curl_slist **headers, const char *name, const char *quote,
                        const char *value)
 {
@@ -169,9 +160,6 @@ static void set_options(struct attempt *attempt)
                      (long)(call->upload ? SILENT_UPLOAD_SECONDS : SILENT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, attempt);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, attempt);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (call->upload) {
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(curl, CURLOPT_READDATA, call->upload);
@@ -197,7 +185,7 @@ static cld_status judge_silence(struct attempt *attempt, CURLcode code)
     curl_easy_getinfo(attempt->connection.curl, CURLINFO_REQUEST_SIZE, &sent);
     attempt->call->status = 0;
     attempt->call->is_in_doubt |= sent > 0;
-    attempt->timed_out |= code == CURLE_OPERATION_TIMEDOUT;
+    attempt->timed_out = code == CURLE_OPERATION_TIMEDOUT;
     attempt->is_unreadable = code == CURLE_PARTIAL_FILE;
     if (sent == 0 && !attempt->timed_out && connection_was_starved(&attempt->connection, code))
         return cld_fail(attempt->err, CLD_STARVED, "cannot connect to the bucket: %s",
@@ -205,7 +193,7 @@ static cld_status judge_silence(struct attempt *attempt, CURLcode code)
     bool is_distrusted = code == CURLE_PEER_FAILED_VERIFICATION;
     attempt->call->is_transient = !is_distrusted;
     return cld_fail(attempt->err, CLD_UNAVAILABLE, "the bucket does not answer: %s%s",
-                    curl_easy_strerror(attempt->timed_out ? CURLE_OPERATION_TIMEDOUT : code),
+                    curl_easy_strerror(code),
                     is_distrusted ? "; for a private CA, set AWS_CA_BUNDLE" : "");
 }
 
@@ -296,7 +284,7 @@ static cld_status make_attempt(struct attempt *attempt)
     set_options(attempt);
     curl_easy_setopt(attempt->connection.curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(attempt->connection.curl, CURLOPT_SEEKFUNCTION, refuse_to_rewind);
-    CURLcode code = curl_easy_perform(attempt->connection.curl);
+    CURLcode code = connection_perform(&attempt->connection, &s3->is_cancelled);
     cld_status status = code == CURLE_OK ? judge_answer(attempt) : judge_silence(attempt, code);
     /*
      * After an upload that failed, libcurl 8.14 still means to rewind it, even past a reset, and

@@ -40,8 +40,7 @@ static const char *const forms[] = {
     "12:00:01 ERROR x.Y: java.lang.RuntimeException: java.lang.ClassNotFoundException: @.",
     "Error: Could not find or load main class @.",
     "Error: Unable to initialize main class x.Y\nCaused by: java.lang.NoClassDefFoundError: @/",
-    "java.lang.NoSuchFieldError: EMPTY\n\tat java.base/java.lang.A.b(A.java:1)\n\tat "
-    "@..c(D.java:1)",
+    "NoSuchFieldError: EMPTY\n\tat java.base/java.lang.A.b(A.java:1)\n\tat @..c(D.java:1)",
     "java.lang.TypeNotPresentException: Type @. not present",
     "java.lang.NoSuchMethodError: 'x.Y @..cents(int, x.Y)'",
     "java.lang.NoSuchMethodError: @..cents(Lx/Y;)J",

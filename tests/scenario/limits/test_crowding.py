@@ -129,4 +129,7 @@ class EventThreads(Crowded):
         data = jar([Entry("zeros", bytes(3 * MIB), STORED)])
         for body in (data, (data[at:at + 3001] for at in range(0, len(data), 3001))):
             self.assertIn(self.shop.upload(body, query=f"?sha256={sha256(data)}").status, (200, 201))
-        self.assertLess(self.written_by_event_threads(), 100)
+        for _ in range(100):
+            self.assertEqual(self.server.get("/healthz").status, 200)
+        # They do write 8 bytes to wake each other. A line of the log has about 200.
+        self.assertLess(self.written_by_event_threads(), 4096)
