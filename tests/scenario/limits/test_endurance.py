@@ -283,12 +283,12 @@ class LargeReplies(Endurance):
         self.serve(timeout=3, descriptors=FEW_DESCRIPTORS)
         with self.server.connect() as patient:
             with Crowd(self.server.port) as crowd:
-                steady = crowd.reading(SLOTS, WHOLE_JAR)
+                steady = crowd.reading(SLOTS + 8, WHOLE_JAR)  # Each thread gets enough, however they are dealt.
                 time.sleep(1)
                 patient.send("GET", APP + "large")
                 time.sleep(6)
                 self.assertServes(self.server.get(APP + "small"), "small")
-                self.assertEqual(count_open(steady), SLOTS)
+                self.assertEqual(count_open(steady), len(steady))
                 self.assertFalse(has_answer(patient))
             self.assertEqual(sha256(patient.receive().body), sha256(LARGE))
 
