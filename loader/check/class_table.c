@@ -1,7 +1,6 @@
 #include "loader/check/class_table.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "loader/archive/entry.h"
@@ -218,32 +217,20 @@ cld_class *cld_class_table_class_in(cld_class_table *table, const cld_copy *copy
     return type;
 }
 
-/* One thread's part in reading ahead. Each starts elsewhere, since a jar has one lock. */
 struct read_ahead {
     cld_class_table *table;
     pthread_mutex_t lock; /* Guards the table's arena. It is held too briefly to sleep for. */
-    struct reading *readings;
+    cld_class **classes;
     size_t count;
-    size_t readers;
 };
 
-struct reading {
-    cld_class *type;
-    atomic_bool is_taken;
-};
-
-static cld_status read_untaken(void *context, size_t reader, cld_error *err)
+static cld_status read_one_ahead(void *context, size_t position, cld_error *err)
 {
-    (void)err;
     struct read_ahead *ahead = context;
-    for (size_t i = 0, start = ahead->count * reader / ahead->readers; i < ahead->count; i++) {
-        struct reading *reading = &ahead->readings[(start + i) % ahead->count];
-        if (atomic_exchange(&reading->is_taken, true))
-            continue;
-        define(ahead->table, reading->type, &ahead->lock);
-        if (reading->type->condition == CLD_OPAQUE && !reading->type->fault)
-            break; /* The arena is full. */
-    }
+    cld_class *type = ahead->classes[position];
+    define(ahead->table, type, &ahead->lock);
+    if (type->condition == CLD_OPAQUE && !type->fault)
+        return cld_fail(err, CLD_TOO_LARGE, "the arena is full");
     return CLD_OK;
 }
 
@@ -251,18 +238,18 @@ void cld_class_table_read_ahead(cld_class_table *table, const cld_copy *copies,
                                 const cld_list *names)
 {
     struct read_ahead ahead = {table, PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                               .readings = cld_alloc_zeroed(names->count, sizeof *ahead.readings)};
+                               .classes = cld_alloc_zeroed(names->count, sizeof(cld_class *))};
     for (size_t i = 0; i < names->count && !cld_arena_is_full(&table->arena); i++) {
         bool is_new;
         cld_class *type = class_of_copy(&is_new, table, &copies[i], names->items[i]);
         if (is_new)
-            ahead.readings[ahead.count++].type = type;
+            ahead.classes[ahead.count++] = type;
     }
-    ahead.readers =
+    size_t readers =
         CLD_MIN(1 + ahead.count / CLASSES_PER_READER, CLD_MIN(cld_cores(), (size_t)MAX_READERS));
-    cld_error ignored; /* A class that cannot be read says so itself. */
-    cld_parallel(ahead.readers, ahead.readers, read_untaken, &ahead, &ignored);
-    free(ahead.readings);
+    cld_error ignored; /* The arena says so itself, as does a class that cannot be read. */
+    cld_parallel(ahead.count, readers, read_one_ahead, &ahead, &ignored);
+    free(ahead.classes);
 }
 
 static cld_class *platform_class(cld_class_table *table, const cld_platform_class *found,
