@@ -68,9 +68,13 @@ static cld_status add_snapshot(struct namespace *ns, const cld_record *record, c
     if (cld_record_withholds(record, &digest))
         return CLD_OK;
     cld_contents contents;
-    CLD_TRY(origin_fetch_one(ns->origin, &digest, err));
-    if (cld_contents_load(&contents, ns->store, record, &digest, err) != CLD_OK) {
-        log_line("error", "%s: %s", ns->name, err->message);
+    cld_status fetched = origin_fetch_one(ns->origin, &digest, err);
+    if (fetched != CLD_OK || cld_contents_load(&contents, ns->store, record, &digest, err)) {
+        /* A collection may have taken it since the record was copied. */
+        if (!namespace_retains(ns, &digest))
+            return CLD_OK;
+        if (fetched == CLD_OK)
+            log_line("error", "%s: %s", ns->name, err->message);
         return err->status;
     }
     for (const cld_blob_use *use = contents.uses; use < contents.uses + contents.count; use++) {

@@ -1,11 +1,9 @@
 """No kind of work waits behind a slower kind, and no crowd makes the server hold much memory."""
 
 import contextlib
-import fcntl
 import json
 import re
 import select
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from support.archives import STORED, Entry, jar
 from support.paths import is_sanitized
 from support.publishing import ADMIN, API, Publisher, StoreScenario, bearer, description, release, sha256
 from support.server import wait_until
+from support.slow_disk import slow_to_open
 
 MIB = 1 << 20
 
@@ -35,13 +34,8 @@ class Reports(Crowded):
         self.server.stop()
         self.start("--threads", 1, **options)
 
-    @contextlib.contextmanager
     def slow_disk(self):
-        """Whoever opens that jar waits, for as long as this lease on it lasts."""
-        self.addCleanup(signal.signal, signal.SIGIO, signal.signal(signal.SIGIO, signal.SIG_IGN))
-        with open(self.data / "namespaces/slow/blobs" / sha256(release("old"))) as file:
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-            yield lambda: wait_until(lambda: fcntl.fcntl(file, fcntl.F_GETLEASE) != fcntl.F_WRLCK, "a report to begin")
+        return slow_to_open(self.data / "namespaces/slow/blobs" / sha256(release("old")))
 
     def answered(self, clients):
         return select.select([client.connection.sock for client in clients], [], [], 0)[0]

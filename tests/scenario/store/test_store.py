@@ -7,6 +7,7 @@ import time
 from support.archives import jar
 from support.publishing import Publisher, StoreScenario, description, folder_state, release, sha256
 from support.server import TIMEOUT, wait_until
+from support.slow_disk import slow_to_open
 
 DAY = 86400
 
@@ -194,6 +195,19 @@ class Collection(StoreScenario):
         self.gc(self.url())
         reply = self.shop.request("PUT", body=description({"shop.jar": release("v4")}))
         self.assertEqual((reply.status, reply.json()["missing"], self.version()), (409, [sha256(release("v4"))], "v3"))
+
+
+class CollectionBesideARequest(StoreScenario):
+    def test_a_snapshot_that_goes_while_the_retained_blobs_are_listed_is_no_damage(self):
+        self.start("--retention-days", 0)
+        *old, _ = (self.shop.publish(release(mark)) for mark in ("v1", "v2", "v3"))
+        with self.server.connect() as client:
+            with slow_to_open(self.data / "namespaces/shop/blobs" / min(old)) as await_opening:
+                client.send("GET", f"/ns/shop/_blobs/{sha256('absent')}")
+                await_opening()
+                self.assertEqual(self.shop.call("POST", "/gc")["expired"], sorted(old))
+            self.assertEqual(client.receive().status, 404)
+        self.assertNotIn("error", self.server.stderr)
 
 
 class Verification(StoreScenario):
