@@ -11,7 +11,7 @@ enum {
 
 struct asked {
     cld_digest digest;
-    uint64_t settled_at; /* 0 until the record has all that follows from it. */
+    uint64_t forget_at; /* 0 until the record has all that follows from it. */
     UT_hash_handle hh;
 };
 
@@ -52,21 +52,22 @@ static void list_unsettled(cld_list *out, struct requests *requests)
 {
     lock_take(&requests->lock);
     for (const struct asked *asked = requests->table; asked; asked = asked->hh.next)
-        if (!asked->settled_at)
+        if (!asked->forget_at)
             cld_list_add(out, asked->digest.hex);
     lock_release(&requests->lock);
     cld_list_sort_unique(out);
 }
 
 /* Also forgets those that were settled long ago, so that the next request notes them anew. */
-static void settle(struct requests *requests, const cld_list *digests, uint64_t now)
+static void settle(struct requests *requests, const cld_list *digests, uint64_t remembered_for)
 {
+    uint64_t now = cld_milliseconds();
     struct asked *asked, *next;
     lock_take(&requests->lock);
     HASH_ITER (hh, requests->table, asked, next) {
         if (cld_sorted_list_contains(digests, asked->digest.hex)) {
-            asked->settled_at = now;
-        } else if (asked->settled_at && now - asked->settled_at > REMEMBERED_MILLISECONDS) {
+            asked->forget_at = now + remembered_for;
+        } else if (asked->forget_at && now > asked->forget_at) {
             assert((asked == requests->table) == !asked->hh.prev); /* For the analyzer. */
             HASH_DEL(requests->table, asked);
             free(asked);
@@ -150,9 +151,12 @@ static cld_status commit_renewals(struct namespace *ns, const cld_list *ids, cld
 }
 
 /* The descriptions are read before any change is kept waiting. */
-static cld_status renew(struct namespace *ns, const cld_list *digests, cld_error *err)
+static cld_status renew(uint64_t *remembered_for, struct namespace *ns, const cld_list *digests,
+                        cld_error *err)
 {
     cld_record record = namespace_copy_record(ns);
+    /* Without a retention, the table would fill with what has long been collected. */
+    *remembered_for = cld_record_retention(&record, 0) > 0 ? REMEMBERED_MILLISECONDS : 0;
     cld_list ids = {0};
     cld_status status = list_asked_for(&ids, ns, &record, digests, err);
     if (status == CLD_OK && ids.count > 0)
@@ -169,9 +173,10 @@ cld_status renewal_store(struct namespace *ns, cld_error *err)
         return CLD_OK;
     cld_list digests = {0};
     list_unsettled(&digests, requests);
-    cld_status status = digests.count > 0 ? renew(ns, &digests, err) : CLD_OK;
+    uint64_t remembered_for = 0;
+    cld_status status = digests.count > 0 ? renew(&remembered_for, ns, &digests, err) : CLD_OK;
     if (status == CLD_OK)
-        settle(requests, &digests, cld_milliseconds());
+        settle(requests, &digests, remembered_for);
     else
         requests->retry_at = cld_milliseconds() + RETRY_MILLISECONDS;
     cld_list_clear(&digests);
