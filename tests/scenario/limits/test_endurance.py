@@ -241,6 +241,7 @@ class FullTable(Endurance):
 
 class Jvms(Endurance):
     def assertLoadsAfterBeingClosed(self, *options):
+        options += ("-Dhttp.keepAlive.time.server=600",)  # Or after 5 seconds the JVM would close it first.
         for jdk in jdks.all_jdks():
             with self.subTest(jdk=jdk.major), Probe(jdk, *options) as probe, Crowd(self.server.port) as crowd:
                 wait_until(lambda: sockets_of(self.server) == 0, "earlier clients to go")
@@ -249,7 +250,6 @@ class Jvms(Endurance):
                 kept = [row[2] for row in connections_of(self.server) if row[3] == ESTABLISHED]
                 self.assertEqual(len(kept), 1)
                 crowd.silent(ROOM + 10)
-                # The JVM itself would close it after 5 seconds, and leave no socket of ours in this state.
                 wait_until(lambda: [*kept, CLOSED_BY_US] in (row[2:4] for row in connections_of(self.server)),
                            "the JVM's connection to be closed", timeout=20)
                 self.assertEqual(probe.mark(loader, "shop.Till"), "v1")

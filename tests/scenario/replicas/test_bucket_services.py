@@ -146,8 +146,9 @@ class Connecting(BucketScenario):
         b = self.replica("b", AWS_ENDPOINT_URL=f"http://bucket.invalid:{self.minio.port}", **preload)
         self.assertEqual(self.version(b), "v0")
         b.shop.publish(release("more"), "more.jar")
-        self.assertIn(b.stderr.count("resolver: asked"), (1, 2), "a newer libcurl asks for IPv4 and IPv6 apart")
         self.assertEqual(metrics(b)["classd_bucket_failures_total"], 0)
+        if "TEST_NEWEST_LIBRARIES" not in os.environ:  # That libcurl asks for IPv4 and IPv6 apart, and may ask again.
+            self.assertEqual(b.stderr.count("resolver: asked"), 1)
 
     def test_a_handshake_that_never_ends_is_given_up_and_tried_again(self):
         silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))
