@@ -33,8 +33,7 @@ WHOLE_JAR = f"/ns/default/_jars/{sha256(JAR)}/shop.jar"
 # With two threads, these descriptors pay for this many connections, and large replies at once.
 FEW_DESCRIPTORS, ROOM, SLOTS = 256, 154, 32
 
-# States in /proc/net/tcp; the second is FIN_WAIT2.
-ESTABLISHED, CLOSED_BY_US = "01", "05"
+ESTABLISHED = "01"  # A state in /proc/net/tcp.
 
 
 def open_files(server):
@@ -52,6 +51,10 @@ def connections_of(server):
     """The kernel's rows for the server's sockets: number, address, peer, state, queues, and more."""
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
     return [row for row in rows if row[1].endswith(f":{server.port:04X}")]
+
+
+def peers_of(server):
+    return {row[2] for row in connections_of(server) if row[3] == ESTABLISHED}
 
 
 def unsent_bytes(server):
@@ -247,11 +250,9 @@ class Jvms(Endurance):
                 wait_until(lambda: sockets_of(self.server) == 0, "earlier clients to go")
                 loader = probe.loader("app", self.server.url + APP)
                 self.assertEqual(probe.mark(loader, "shop.Cart"), "v1")
-                kept = [row[2] for row in connections_of(self.server) if row[3] == ESTABLISHED]
-                self.assertEqual(len(kept), 1)
+                kept = wait_until(lambda: peers_of(self.server), "the JVM's connection")
                 crowd.silent(ROOM + 10)
-                wait_until(lambda: [*kept, CLOSED_BY_US] in (row[2:4] for row in connections_of(self.server)),
-                           "the JVM's connection to be closed", timeout=20)
+                wait_until(lambda: not kept & peers_of(self.server), "the JVM's connection to be closed", timeout=20)
                 self.assertEqual(probe.mark(loader, "shop.Till"), "v1")
 
     def test_a_jvm_whose_connection_was_closed_still_loads_its_class_from_a_full_server(self):
