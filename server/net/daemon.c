@@ -34,7 +34,10 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
             client->certificate = give_certificate(daemon->clients.service, connection);
             handshake_begin(&daemon->handshakes, &client->handshake, connection);
         }
-        daemon->connections++;
+        if (daemon->unstarted > 0)
+            daemon->unstarted--;
+        else
+            daemon->connections++;
     } else {
         struct client *client = *state;
         handshake_forget(&daemon->handshakes, &client->handshake);
@@ -103,10 +106,20 @@ cld_status daemon_start(struct daemon *daemon, const struct protocol *protocol, 
     return status;
 }
 
+/* libmicrohttpd 1.0 starts a connection only at its next run, and it must count meanwhile. */
+void daemon_add(struct daemon *daemon, int fd, const struct sockaddr *peer, socklen_t size)
+{
+    daemon->unstarted++;
+    MHD_add_connection(daemon->mhd, fd, peer, size); /* It closes the socket if it fails. */
+}
+
 void daemon_run(struct daemon *daemon)
 {
     handshakes_resume_ready(&daemon->handshakes);
     MHD_run(daemon->mhd);
+    if (daemon->unstarted > 0)
+        daemon->connections -= daemon->unstarted; /* They have failed. */
+    daemon->unstarted = 0;
     handshakes_park(&daemon->handshakes);
 }
 

@@ -14,10 +14,14 @@ struct daemon {
     struct clients clients;
     struct handshakes handshakes;
     atomic_size_t connections; /* Any thread may read it, and add those that are on their way. */
+    size_t unstarted;          /* Of those: added since the last run, and not yet taken up. */
 };
 
 cld_status daemon_start(struct daemon *daemon, const struct protocol *protocol, void *state,
                         cld_error *err);
+
+/* Takes over a socket that `connections` already counts. */
+void daemon_add(struct daemon *daemon, int fd, const struct sockaddr *peer, socklen_t size);
 
 /* Reads, answers and writes whatever is ready, without waiting. */
 void daemon_run(struct daemon *daemon);

@@ -120,10 +120,8 @@ static void empty_inbox(struct loop *loop)
         free(handover);
     }
     LL_FOREACH_SAFE (arrivals, arrival, next_arrival) {
-        /* This closes the socket if it fails, and counts the connection anew if not. */
-        MHD_add_connection(loop->daemon.mhd, arrival->fd, (const struct sockaddr *)&arrival->peer,
-                           arrival->peer_size);
-        loop->daemon.connections--;
+        daemon_add(&loop->daemon, arrival->fd, (const struct sockaddr *)&arrival->peer,
+                   arrival->peer_size);
         free(arrival);
     }
 }
