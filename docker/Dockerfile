@@ -9,7 +9,7 @@ RUN mkdir -p /usr/share/man/man1 \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         gcc libc6-dev cmake ninja-build pkg-config dpkg-dev file ca-certificates default-jdk-headless \
-        libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev \
+        libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev libzstd-dev \
         libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
 COPY . /src
 # Both results are stripped, so debugging information would only cost time.

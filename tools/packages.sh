@@ -15,7 +15,7 @@ workload_packages() {
 
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config
-    libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev
+    libmicrohttpd-dev libzip-dev libjansson-dev libdeflate-dev zlib1g-dev libzstd-dev
     libssl-dev libcurl4-openssl-dev libgnutls28-dev libexpat1-dev uthash-dev
     default-jdk-headless curl ca-certificates
 )

@@ -174,9 +174,10 @@ static void list_jars(struct jars *jars, const cld_description *description)
 }
 
 cld_status jars_obtain(struct jars *jars, const cld_description *description,
-                       const struct cache *cache, struct hosts *hosts,
-                       const struct reporter *reporter, cld_error *err)
+                       const struct version *earlier, const struct cache *cache,
+                       struct hosts *hosts, const struct reporter *reporter, cld_error *err)
 {
+    (void)earlier;
     jars->inflated = cld_cache_new(CLD_MIB);
     list_jars(jars, description);
     struct work work = {jars, cache, hosts, .meter.reporter = reporter};

@@ -4,7 +4,7 @@
 
 #include "client/cache/cache.h"
 #include "client/cache/checksum.h"
-#include "client/fetch/hosts.h"
+#include "client/fetch/version.h"
 #include "loader/store/description.h"
 
 struct cached_jar {
@@ -27,10 +27,11 @@ void jars_add_items(cld_list *out, const cld_description *description);
 /*
  * Opens every jar of the description, having fetched in parallel those that the cache lacks or has
  * damaged. The description's sources must outlive the set, which is to be cleared in any case.
+ * `earlier` is the snapshot that this URL last started, or a zeroed one.
  */
 cld_status jars_obtain(struct jars *jars, const cld_description *description,
-                       const struct cache *cache, struct hosts *hosts,
-                       const struct reporter *reporter, cld_error *err);
+                       const struct version *earlier, const struct cache *cache,
+                       struct hosts *hosts, const struct reporter *reporter, cld_error *err);
 
 const struct cached_jar *jars_find(const struct jars *jars, const cld_source_spec *source);
 void jars_clear(struct jars *jars);

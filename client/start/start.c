@@ -106,8 +106,8 @@ static cld_status lay_out(struct start *start, cld_error *err)
 {
     struct jars jars = {0};
     cld_snapshot *snapshot = NULL;
-    cld_status status =
-        jars_obtain(&jars, &start->lineage, start->cache, start->hosts, start->reporter, err);
+    cld_status status = jars_obtain(&jars, &start->lineage, &start->known, start->cache,
+                                    start->hosts, start->reporter, err);
     if (status == CLD_OK)
         status = open_snapshot(&snapshot, start, &jars, err);
     if (status == CLD_OK)
