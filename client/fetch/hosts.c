@@ -126,7 +126,8 @@ struct round {
 static struct round ask_each(struct hosts *hosts, struct request *request, struct failure *failures)
 {
     struct round round = {0};
-    for (size_t turn = 0, first = hosts->last_good; turn < hosts->count; turn++) {
+    size_t turns = request->is_optional ? 1 : hosts->count;
+    for (size_t turn = 0, first = hosts->last_good; turn < turns; turn++) {
         size_t index = (first + turn) % hosts->count;
         struct failure *failure = &failures[index];
         if (failure->kind == FAILURE_REFUSED)
@@ -167,7 +168,7 @@ struct tries {
 static bool wait_for_next_round(struct hosts *hosts, const struct request *request,
                                 struct tries *tries, struct round round)
 {
-    if (round.succeeded || !round.is_hopeful || hosts->is_cancelled)
+    if (round.succeeded || !round.is_hopeful || request->is_optional || hosts->is_cancelled)
         return false;
     bool is_usual = hosts->retries == USUAL_RETRIES;
     int most = is_usual ? RETRIES : hosts->retries;

@@ -25,6 +25,7 @@ void hosts_close(struct hosts *hosts);
 /*
  * Asks each host in turn, in rounds with growing pauses between them. CLD_CONFLICT if the server
  * refuses, CLD_UNAVAILABLE for an outage, and otherwise what a callback of the request gave.
+ * An optional request goes only to the host that answered last, once.
  */
 cld_status hosts_fetch(struct hosts *hosts, struct request *request, cld_error *err);
 

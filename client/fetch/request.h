@@ -23,6 +23,7 @@ struct request {
     const char *path;    /* Follows the host's URL. */
     bool is_immutable;   /* It is named by its digest, so a mirror may make up for a refusal. */
     bool has_fallback;   /* The cache can stand in, so an outage is not waited out. */
+    bool is_optional;    /* The start can do without it, so it gets one try, at one host. */
     const char *known;   /* An id, for which the answer may be 304; or NULL. */
     uint64_t size;       /* Of the whole body, if it can be resumed. */
     uint64_t resume_at;  /* If not 0, the answer may be 206. The callbacks keep it up to date. */
