@@ -34,8 +34,7 @@ static int report_progress(void *context, curl_off_t to_get, curl_off_t got, cur
 {
     (void)to_get, (void)got, (void)to_send;
     const struct call *call = context;
-    call->progress(call->context, (uint64_t)sent);
-    return 0;
+    return !call->progress(call->context, (uint64_t)sent);
 }
 
 void remote_set_connection(CURL *curl)

@@ -33,7 +33,7 @@ struct call {
     FILE *upload;
     uint64_t upload_size;
     const char *upload_type;
-    void (*progress)(void *context, uint64_t sent);
+    bool (*progress)(void *context, uint64_t sent); /* False gives the call up. */
     void *context;
 
     json_t *problem; /* Set when the server refuses; the caller's to release. Only if wanted: */

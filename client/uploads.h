@@ -1,0 +1,19 @@
+/* Sends blobs to a namespace, for a change that will name them. A terminal shows the progress. */
+#ifndef CLIENT_UPLOADS_H
+#define CLIENT_UPLOADS_H
+
+#include "client/remote.h"
+#include "loader/store/store.h"
+
+/*
+ * On several connections. The first failure cuts the other uploads short, and is the one that is
+ * reported. Appends the server's warnings to the JSON array, in the order of the blobs.
+ */
+cld_status upload_blobs(json_t *warnings, struct remote *remote, cld_store *store,
+                        const cld_blob_use *uses, size_t count, cld_error *err);
+
+/* One blob, from a file's position on. It closes the descriptor. `reply` may be NULL. */
+cld_status upload_file(json_t **reply, struct remote *remote, const cld_blob_use *use, int fd,
+                       cld_error *err);
+
+#endif
