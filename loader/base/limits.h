@@ -34,6 +34,11 @@
 /* Inflated. Names beyond it are left out of the pack. */
 #define CLD_MAX_PACK_BYTES (64 * CLD_MIB)
 
+/* Of one snapshot. They are listed in a header, for which nginx has 4 KiB. The bytes are inflated.
+ */
+#define CLD_MAX_STARTUP_ARCHIVES 16
+#define CLD_MAX_STARTUP_ARCHIVE_BYTES CLD_GIB
+
 /* What a check keeps of its classes. A server's checks have the lower limits. */
 #define CLD_MAX_CHECK_BYTES (SIZE_MAX > UINT32_MAX ? 3 * CLD_GIB : CLD_GIB)
 #define CLD_MAX_SHARED_CHECK_BYTES (320 * CLD_MIB)

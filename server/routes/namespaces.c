@@ -91,6 +91,7 @@ enum need get_namespace(struct request *request)
     json_t *report = namespace_status(request->ns);
     json_object_set_new(report, "snapshot", json_string(snapshot->id.hex));
     json_object_set_new(report, "loaders", loaders);
+    json_object_set_new(report, "archives", archives_to_json(request->ns, &snapshot->id));
     if (json_is_true(json_object_get(report, "configured")) &&
         json_is_null(json_object_get(report, "reload_error")))
         json_object_set_new(report, "reload_error", config_error_for(request));

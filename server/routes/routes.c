@@ -2,6 +2,7 @@
 
 #define NS "/api/v1/namespaces/{ns}"
 #define LOADER NS "/loaders/{loader}"
+#define ARCHIVES NS "/snapshots/{sha256}/archives"
 #define PAGED "offset limit"
 #define CHECKED "check java ignore"
 
@@ -52,6 +53,8 @@ const struct route routes[] = {
     WRITE("POST",   NS "/rollback",           post_rollback,    ROUTE_JSON,   OF_NAMESPACE, ""),
     WRITE("PUT",    NS "/pins/{pin}",         put_pin,          ROUTE_JSON,   OF_NAMESPACE, ""),
     WRITE("DELETE", NS "/pins/{pin}",         delete_pin,       ROUTE_SLOW,   OF_NAMESPACE, ""),
+    WRITE("PUT",    ARCHIVES "/{archive}",    put_archive,      ROUTE_UPLOAD, OF_NAMESPACE, "digest"),
+    WRITE("DELETE", ARCHIVES,                 delete_archives,  ROUTE_SLOW,   OF_NAMESPACE, ""),
     WRITE("PUT",    NS "/retention",          put_retention,    ROUTE_JSON,   OF_NAMESPACE, "purge"),
     WRITE("POST",   NS "/gc",                 post_gc,          ROUTE_SWEEP,  OF_NAMESPACE, "dry_run"),
     WRITE("POST",   NS "/verify",             post_verify,      ROUTE_REPORT, OF_NAMESPACE, ""),

@@ -66,6 +66,14 @@ void delete_source(struct request *request);
 void put_blob(struct request *request);
 void put_source(struct request *request);
 
+/* archives.c */
+void put_archive(struct request *request);
+void delete_archives(struct request *request);
+json_t *archives_to_json(struct namespace *ns, const cld_digest *id);
+
+/* Adds the header that lists those of the request's snapshot, if it has any. */
+void reply_archives(struct request *request);
+
 /* versions.c */
 enum need get_history(struct request *request);
 void post_rollback(struct request *request);

@@ -22,8 +22,7 @@ static void refuse_upload(struct request *request, const char *name, const cld_e
         reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "%s: %s", name, err->message);
 }
 
-/* Hashing and checking are slow, so they come before any lock. Both fail with a reply. */
-static bool arrived_whole(struct request *request, const char *expected_digest)
+bool upload_arrived_whole(struct request *request, const char *expected_digest)
 {
     cld_draft *upload = &request->upload;
     cld_error err;
@@ -39,6 +38,7 @@ static bool arrived_whole(struct request *request, const char *expected_digest)
     return !request->response;
 }
 
+/* Checking is slow, so it comes before any lock. It fails with a reply. */
 static cld_jar *open_upload(struct request *request, const char *name)
 {
     cld_jar *jar = NULL;
@@ -69,7 +69,7 @@ void put_blob(struct request *request)
 {
     struct change change;
     cld_list warnings = {0};
-    if (arrived_whole(request, request->target.sha256) && !is_text(request))
+    if (upload_arrived_whole(request, request->target.sha256) && !is_text(request))
         check_blob(&warnings, request);
     if (!request->response && prepare_change(&change, request)) {
         cld_error err;
@@ -136,7 +136,7 @@ void put_source(struct request *request)
         return;
     struct publication publication = {0};
     cld_jar *jar =
-        arrived_whole(request, digest) ? open_upload(request, request->target.name) : NULL;
+        upload_arrived_whole(request, digest) ? open_upload(request, request->target.name) : NULL;
     if (jar && prepare_change(&publication.change, request))
         publish_upload(request, &publication, jar, replaces);
     cld_jar_close(jar);

@@ -11,6 +11,10 @@
  */
 bool prepare_change(struct change *change, struct request *request);
 
+/* Hashes the upload, which is slow and so comes before any lock. The digest may be NULL. Replies
+ * and returns false if it is another. */
+bool upload_arrived_whole(struct request *request, const char *expected_digest);
+
 /* The report on a change that made `id` current, or found it so. */
 json_t *change_report(const struct change *change, const cld_digest *id);
 void reply_changed(struct request *request, const struct change *change, json_t *report);

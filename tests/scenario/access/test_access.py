@@ -5,6 +5,7 @@ import json
 import re
 from collections import namedtuple
 
+from support.archives import zstd_frame
 from support.classfile import classes
 from support.publishing import (ADMIN, API, Publisher, StoreScenario, audit_lines, bearer, description, folder_state,
                                 release, sha256, token_entry)
@@ -43,10 +44,14 @@ class RouteTable(Protected):
                   "sha256": sha256(release("v1")), "class": "shop.Cart"}
         if route.pattern.startswith("/console/"):
             values["name"] = "index.html"
+        if "/snapshots/" in route.pattern:
+            values["sha256"] = self.v1
         path = re.sub(r"\{(\w+)\.*\}", lambda match: values.get(match[1], "sample"), route.pattern)
         body = release("v1") if route.method == "PUT" and re.search("/(blobs|sources)/", path) else None
         if route.method == "PATCH":
             body = json.dumps({"main": "shop.Cart"})
+        elif "/archives/" in path:
+            body = zstd_frame(b"classes")
         elif path.endswith("/retention"):
             body = json.dumps({"retention_days": 30})
         elif (route.method, route.pattern) == ("PUT", API + "/{ns}"):

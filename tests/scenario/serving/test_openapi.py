@@ -2,7 +2,7 @@
 
 import re
 
-from support.archives import jar
+from support.archives import jar, zstd_frame
 from support.classfile import classes
 from support.publishing import ADMIN, StoreScenario, bearer, description, sha256
 
@@ -69,10 +69,11 @@ class OpenApi(StoreScenario):
             self.server.get(f"/ns/shop/app/{name}")
 
         values = {"ns": "shop", "loader": "app", "class": "com.acme.Cart", "pin": "stable", "file": "extra.jar",
-                  "sha256": sha256(new)}
+                  "sha256": sha256(new), "archive": "first.jsa"}
         queries = {"explain": "?name=com.acme.Cart", "diff": f"?from={first}", "browse": "?path=com/acme"}
         bodies = {"PUT {ns}": description({"shop.jar": old, "new.jar": new}), "PATCH {loader}": {"merge": ["*.conf"]},
-                  "PUT {sha256}": new, "PUT {file}": new, "PUT retention": {"retention_days": 60}}
+                  "PUT {sha256}": new, "PUT {file}": new, "PUT {archive}": zstd_frame(b"classes"),
+                  "PUT retention": {"retention_days": 60}}
         # What deletes goes last, and the namespace last of all.
         order = sorted(self.operations().items(), key=lambda item: (
             ["GET", "POST", "PATCH", "PUT", "DELETE"].index(item[0][0]),
@@ -83,7 +84,8 @@ class OpenApi(StoreScenario):
             if "schema" not in success.get("application/json", {}):
                 continue
             last = pattern.rsplit("/", 1)[1]
-            path = pattern.format(**values) + queries.get(last, "")
+            path = pattern.replace("snapshots/{sha256}", f"snapshots/{first}").format(**values)
+            path += queries.get(last, "")
             with self.subTest(method=method, path=path):
                 if method == "GET":
                     reply = self.server.get(path, bearer(ADMIN))

@@ -1,0 +1,109 @@
+/* Start-up archives: attaching them, removing them, and saying which a snapshot has. */
+#include <unistd.h>
+#include <zstd.h>
+
+#include "loader/base/memory.h"
+#include "server/namespace/attached_archives.h"
+#include "server/routes/writing.h"
+
+enum {
+    MAX_FRAME_HEADER_BYTES = 18,
+};
+
+void reply_archives(struct request *request)
+{
+    cld_archive_list archives;
+    archives_of(&archives, request->ns, &request->snapshot->id);
+    if (archives.count == 0)
+        return;
+    char *header = cld_archive_list_render(&archives);
+    reply_header(request, CLD_ARCHIVES_HEADER, header);
+    free(header);
+}
+
+json_t *archives_to_json(struct namespace *ns, const cld_digest *id)
+{
+    cld_archive_list archives;
+    archives_of(&archives, ns, id);
+    json_t *list = json_array();
+    for (const cld_listed_archive *at = archives.items; at < archives.items + archives.count; at++)
+        json_array_append_new(list, json_pack("{s:s, s:s, s:I}", "name", at->name, "sha256",
+                                              at->digest.hex, "size", (json_int_t)at->size));
+    return list;
+}
+
+static bool read_id(cld_digest *out, struct request *request)
+{
+    if (!cld_digest_parse(out, request->target.sha256))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "a snapshot's id is 64 hex digits");
+    return !request->response;
+}
+
+/* A client sets room aside by the size that the frame states. */
+static bool is_archive(struct request *request)
+{
+    char header[MAX_FRAME_HEADER_BYTES];
+    const cld_draft *upload = &request->upload;
+    ssize_t got = pread(upload->fd, header, sizeof header, 0);
+    unsigned long long size = ZSTD_getFrameContentSize(header, (size_t)CLD_MAX(got, 0));
+    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
+        reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                      "an archive is one zstd frame that states its size; use classd train");
+    else if (CLD_MAX(size, upload->size) > CLD_MAX_STARTUP_ARCHIVE_BYTES)
+        reply_problem(request, MHD_HTTP_CONTENT_TOO_LARGE,
+                      "the archive is larger than the limit of %d MiB",
+                      (int)(CLD_MAX_STARTUP_ARCHIVE_BYTES / CLD_MIB));
+    return !request->response;
+}
+
+static void report(struct request *request, const cld_digest *id, json_t *more)
+{
+    json_t *body = json_pack("{s:s, s:s, s:o}", "name", request->ns->name, "snapshot", id->hex,
+                             "archives", archives_to_json(request->ns, id));
+    json_object_update_new(body, more);
+    reply_json(request, MHD_HTTP_OK, body);
+}
+
+void put_archive(struct request *request)
+{
+    const char *name = request->target.name, *digest = NULL;
+    struct change change;
+    cld_digest id;
+    cld_error err;
+    cld_status status = cld_check_archive_name(name, &err);
+    if (status != CLD_OK) {
+        reply_error(request, &err);
+        return;
+    }
+    if (!read_id(&id, request) || !request_argument(&digest, request, "digest") ||
+        !upload_arrived_whole(request, digest) || !is_archive(request) ||
+        !prepare_change(&change, request))
+        return;
+    change_begin(&change);
+    while (change_attempt(&change, &status, &err))
+        status = change_attach_archive(&change, &id, name, &request->upload, &err);
+    if (status == CLD_OK)
+        report(request, &id, json_object());
+    else
+        reply_error(request, &err);
+    change_end(&change);
+}
+
+void delete_archives(struct request *request)
+{
+    struct change change;
+    cld_digest id;
+    if (!read_id(&id, request) || !prepare_change(&change, request))
+        return;
+    size_t removed = 0;
+    cld_error err;
+    cld_status status;
+    change_begin(&change);
+    while (change_attempt(&change, &status, &err))
+        status = change_remove_archives(&removed, &change, &id, &err);
+    if (status == CLD_OK)
+        report(request, &id, json_pack("{s:I}", "removed", (json_int_t)removed));
+    else
+        reply_error(request, &err);
+    change_end(&change);
+}
