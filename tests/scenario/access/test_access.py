@@ -45,7 +45,7 @@ class RouteTable(Protected):
         if route.pattern.startswith("/console/"):
             values["name"] = "index.html"
         if "/snapshots/" in route.pattern:
-            values["sha256"] = self.v1
+            values["sha256"] = self.shop.history()[0]
         path = re.sub(r"\{(\w+)\.*\}", lambda match: values.get(match[1], "sample"), route.pattern)
         body = release("v1") if route.method == "PUT" and re.search("/(blobs|sources)/", path) else None
         if route.method == "PATCH":

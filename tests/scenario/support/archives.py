@@ -98,4 +98,5 @@ def jar(entries, headers=None, **options):
 def zstd_frame(content, stated_size=None):
     """A zstd frame of one block that is not compressed."""
     size = len(content) if stated_size is None else stated_size
-    return b"\x28\xb5\x2f\xfd\xe0" + size.to_bytes(8, "little") + (len(content) << 3 | 1).to_bytes(3, "little") + content
+    header = b"\x28\xb5\x2f\xfd\xe0" + size.to_bytes(8, "little")
+    return header + (len(content) << 3 | 1).to_bytes(3, "little") + content
