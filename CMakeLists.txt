@@ -39,9 +39,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 pkg_check_modules(LOADER_LIBS REQUIRED IMPORTED_TARGET
-                  libzip>=1.7.3 jansson>=2.14 libdeflate>=1.14 libcrypto>=3.0)
+                  libzip>=1.7.3 jansson>=2.14 libdeflate>=1.14 libzstd>=1.5.4 libcrypto>=3.0)
 pkg_check_modules(SERVER_LIBS REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75 libcurl>=7.88
-                  libssl>=3.0 gnutls>=3.7 expat>=2.5 libzstd>=1.5.4)
+                  libssl>=3.0 gnutls>=3.7 expat>=2.5)
 
 file(GLOB_RECURSE loader_sources CONFIGURE_DEPENDS loader/*.c)
 add_library(loader STATIC ${loader_sources})

@@ -51,10 +51,10 @@ static void end_progress(const struct progress *progress)
         fputs("\r\033[K", stderr);
 }
 
-static cld_status put(struct upload *upload, struct remote *remote, int fd, cld_error *err)
+static cld_status put(struct upload *upload, struct remote *remote, const char *path, int fd,
+                      cld_error *err)
 {
     const cld_blob_use *use = upload->use;
-    char *path = path_with("/blobs/", use->blob.digest.hex);
     struct call call = {
         .method = "PUT",
         .path = path,
@@ -66,17 +66,16 @@ static cld_status put(struct upload *upload, struct remote *remote, int fd, cld_
     };
     cld_status status = remote_call(&upload->reply, remote, &call, err);
     fclose(call.upload);
-    free(path);
     upload->progress->files_done++;
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", use->name);
 }
 
-cld_status upload_file(json_t **reply, struct remote *remote, const cld_blob_use *use, int fd,
-                       cld_error *err)
+cld_status upload_file(json_t **reply, struct remote *remote, const char *path,
+                       const cld_blob_use *use, int fd, cld_error *err)
 {
     struct progress progress = {isatty(STDERR_FILENO), .files = 1, .bytes = use->blob.size};
     struct upload upload = {use, .progress = &progress};
-    cld_status status = put(&upload, remote, fd, err);
+    cld_status status = put(&upload, remote, path, fd, err);
     end_progress(&progress);
     if (reply && status == CLD_OK)
         *reply = json_incref(upload.reply);
@@ -92,6 +91,18 @@ struct batch {
     atomic_size_t next;
 };
 
+static cld_status put_blob(struct upload *upload, struct remote *remote, cld_store *store,
+                           cld_error *err)
+{
+    const cld_digest *digest = &upload->use->blob.digest;
+    int fd;
+    CLD_TRY(cld_store_open_blob(&fd, store, digest, err));
+    char *path = path_with("/blobs/", digest->hex);
+    cld_status status = put(upload, remote, path, fd, err);
+    free(path);
+    return status;
+}
+
 /* The first connection is the one that the remote has open already. */
 static cld_status work_connection(void *context, size_t index, cld_error *err)
 {
@@ -105,11 +116,7 @@ static cld_status work_connection(void *context, size_t index, cld_error *err)
         size_t next = batch->next++;
         if (next >= progress->files)
             break;
-        struct upload *upload = batch->by_size[next];
-        int fd;
-        status = cld_store_open_blob(&fd, batch->store, &upload->use->blob.digest, err);
-        if (status == CLD_OK)
-            status = put(upload, &own, fd, err);
+        status = put_blob(batch->by_size[next], &own, batch->store, err);
     }
     bool is_first_failure = status != CLD_OK && !atomic_exchange(&progress->is_cancelled, true);
     if (index > 0)

@@ -1,4 +1,4 @@
-/* Sends blobs to a namespace, for a change that will name them. A terminal shows the progress. */
+/* Sends blobs to a namespace. A terminal shows the progress. */
 #ifndef CLIENT_UPLOADS_H
 #define CLIENT_UPLOADS_H
 
@@ -6,14 +6,18 @@
 #include "loader/store/store.h"
 
 /*
- * On several connections. The first failure cuts the other uploads short, and is the one that is
- * reported. Appends the server's warnings to the JSON array, in the order of the blobs.
+ * For a change that will name them, on several connections. The first failure cuts the other
+ * uploads short, and is the one that is reported. Appends the server's warnings to the JSON array,
+ * in the order of the blobs.
  */
 cld_status upload_blobs(json_t *warnings, struct remote *remote, cld_store *store,
                         const cld_blob_use *uses, size_t count, cld_error *err);
 
-/* One blob, from a file's position on. It closes the descriptor. `reply` may be NULL. */
-cld_status upload_file(json_t **reply, struct remote *remote, const cld_blob_use *use, int fd,
-                       cld_error *err);
+/*
+ * PUTs one file, from its position on, at a path as in a call. It closes the descriptor. `reply`
+ * may be NULL.
+ */
+cld_status upload_file(json_t **reply, struct remote *remote, const char *path,
+                       const cld_blob_use *use, int fd, cld_error *err);
 
 #endif

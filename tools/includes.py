@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-LOADER = [f"loader/{name}" for name in "base format archive store model pack import check report".split()]
+LOADER = [f"loader/{name}" for name in "base format archive store model pack patch import check report".split()]
 SERVER = [f"server/{name}" for name in "runtime metrics config namespace s3 replica service net http routes".split()]
 CLIENT = ["client", "client/fetch", "client/cache", "client/start"]
 

@@ -5,6 +5,7 @@
 
 #include "client/cache/eviction.h"
 #include "client/cache/jar_download.h"
+#include "client/cache/patch_download.h"
 #include "loader/base/file.h"
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
@@ -22,6 +23,7 @@ struct work {
     struct hosts *hosts;
     struct meter meter;
     struct cached_jar **by_size; /* The largest first, so that no long download begins last. */
+    struct base *bases;          /* In the same order. */
 };
 
 static char *item_of(const cld_source_spec *source)
@@ -101,22 +103,35 @@ static cld_status keep(struct part *part, const char *folder, uint32_t crc, cld_
     return status == CLD_OK ? part_commit(part, err) : status;
 }
 
-static cld_status fetch(struct work *work, struct cached_jar *jar, cld_error *err)
+/* The caller discards the part in any case. */
+static cld_status fill(struct part *part, struct work *work, struct cached_jar *jar,
+                       const struct base *base, cld_error *err)
+{
+    uint32_t *crc = &jar->checksum.crc;
+    if (base->content.data) {
+        CLD_TRY(part_open(part, jar->path, err));
+        if (patch_download(crc, part, jar->source, base, work->hosts, &work->meter))
+            return CLD_OK;
+        part_discard(part);
+    }
+    CLD_TRY(part_open(part, jar->path, err));
+    CLD_TRY(jar_download(crc, part, jar->source, work->hosts, &work->meter, err));
+    work->meter.reporter->note("fetched %s (%llu bytes)", jar->source->name,
+                               (unsigned long long)jar->checksum.size);
+    return CLD_OK;
+}
+
+static cld_status fetch(struct work *work, struct cached_jar *jar, const struct base *base,
+                        cld_error *err)
 {
     char *folder = folder_of(work->cache, jar->source), *name = cache_file_name(jar->source->name);
     jar->path = cld_path_join(folder, name);
     sweep_parts(folder);
     struct part part = {0};
-    cld_status status = part_open(&part, jar->path, err);
-    if (status == CLD_OK)
-        status =
-            jar_download(&jar->checksum.crc, &part, jar->source, work->hosts, &work->meter, err);
+    cld_status status = fill(&part, work, jar, base, err);
     if (status == CLD_OK)
         status = keep(&part, folder, jar->checksum.crc, err);
     part_discard(&part);
-    if (status == CLD_OK)
-        work->meter.reporter->note("fetched %s (%llu bytes)", jar->source->name,
-                                   (unsigned long long)jar->checksum.size);
     free(name);
     free(folder);
     return status;
@@ -136,7 +151,8 @@ static cld_status obtain(void *context, size_t index, cld_error *err)
 {
     struct work *work = context;
     struct cached_jar *jar = work->by_size[index];
-    cld_status status = jar->path ? CLD_OK : fetch(work, jar, err);
+    cld_status status = jar->path ? CLD_OK : fetch(work, jar, &work->bases[index], err);
+    cld_mapping_close(&work->bases[index].content); /* If it was evicted, this frees its room. */
     if (status == CLD_OK)
         status = open_jar(work->jars, jar, err);
     return status == CLD_OK || hosts_set_cancelled(work->hosts, true) ? CLD_OK : status;
@@ -173,11 +189,32 @@ static void list_jars(struct jars *jars, const cld_description *description)
         qsort(jars->all, jars->count, sizeof *jars->all, by_digest);
 }
 
+/* Before room is made, since a base that is open can still be read once it has been evicted. */
+static void open_bases(struct work *work, const cld_description *description,
+                       const struct version *earlier)
+{
+    cld_list wanted = {0};
+    jars_add_items(&wanted, description);
+    struct bases *bases = bases_new(work->cache, &wanted, earlier);
+    work->bases = cld_alloc_zeroed(work->jars->count, sizeof *work->bases);
+    for (size_t i = 0; i < work->jars->count; i++)
+        if (!work->by_size[i]->path)
+            work->bases[i] = bases_find(bases, work->by_size[i]->source);
+    bases_free(bases);
+    cld_list_clear(&wanted);
+}
+
+static void close_bases(struct work *work)
+{
+    for (size_t i = 0; i < work->jars->count; i++)
+        cld_mapping_close(&work->bases[i].content);
+    free(work->bases);
+}
+
 cld_status jars_obtain(struct jars *jars, const cld_description *description,
                        const struct version *earlier, const struct cache *cache,
                        struct hosts *hosts, const struct reporter *reporter, cld_error *err)
 {
-    (void)earlier;
     jars->inflated = cld_cache_new(CLD_MIB);
     list_jars(jars, description);
     struct work work = {jars, cache, hosts, .meter.reporter = reporter};
@@ -189,11 +226,13 @@ cld_status jars_obtain(struct jars *jars, const cld_description *description,
         work.meter.total += jars->all[i].path ? 0 : jars->all[i].checksum.size;
     }
     qsort(work.by_size, jars->count, sizeof(struct cached_jar *), largest_first);
+    open_bases(&work, description, earlier);
     if (work.meter.total > 0)
         cache_make_room(cache, work.meter.total);
     cld_status status = cld_parallel(jars->count, CONNECTIONS, obtain, &work, err);
     hosts_set_cancelled(hosts, false);
     reporter->progress(0, 0);
+    close_bases(&work);
     free(work.by_size);
     return status;
 }

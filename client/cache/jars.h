@@ -27,7 +27,8 @@ void jars_add_items(cld_list *out, const cld_description *description);
 /*
  * Opens every jar of the description, having fetched in parallel those that the cache lacks or has
  * damaged. The description's sources must outlive the set, which is to be cleared in any case.
- * `earlier` is the snapshot that this URL last started, or a zeroed one.
+ * `earlier` is the snapshot that this URL last started, or a zeroed one. Its jars are the first
+ * choice for a patch to apply to.
  */
 cld_status jars_obtain(struct jars *jars, const cld_description *description,
                        const struct version *earlier, const struct cache *cache,

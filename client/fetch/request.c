@@ -48,7 +48,7 @@ static bool begin(struct exchange *exchange)
     long code = code_of(exchange->curl);
     if (!exchange->has_begun && is_accepted(request, code)) {
         exchange->has_begun = true;
-        exchange->status = request->begin(request, code, exchange->err);
+        exchange->status = request->begin ? request->begin(request, code, exchange->err) : CLD_OK;
     }
     return exchange->has_begun;
 }
@@ -191,7 +191,7 @@ bool request_try(struct request *request, CURL *curl, const struct host *host,
     CURLcode code = curl_easy_perform(curl);
 
     bool is_whole = code == CURLE_OK && begin(&exchange);
-    if (is_whole && exchange.status == CLD_OK)
+    if (is_whole && exchange.status == CLD_OK && request->finish)
         exchange.status = request->finish(request, curl, &failure->cause);
     if (exchange.status != CLD_OK)
         failure->kind = exchange.status == CLD_UNAVAILABLE ? FAILURE_PASSING : FAILURE_LOCAL;

@@ -16,7 +16,7 @@ struct host {
 
 /*
  * The callbacks fail with CLD_UNAVAILABLE for an answer that is wrong, which another try may mend.
- * Any other failure of theirs is this machine's own, and ends all tries.
+ * Any other failure of theirs is this machine's own, and ends all tries. Only `take` is required.
  */
 struct request {
     const char *subject; /* For messages. */

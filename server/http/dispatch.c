@@ -88,6 +88,15 @@ static void handle_blocking(void *context)
         guard_reconsider(request);
 }
 
+static void handle_patching(void *context)
+{
+    struct request *request = context;
+    request->service->waiting_reports--;
+    request->may_patch = true;
+    handle_blocking(request);
+    request->may_patch = false;
+}
+
 static void store_body(void *request)
 {
     body_store(request);
@@ -115,16 +124,17 @@ static void hand_over(struct dispatcher *dispatcher, struct request *request, en
                    request);
 }
 
-/* A request that waits cannot be closed for room, so reports must leave connections to the JVMs. */
+/* A request that waits cannot be closed for room, so those that no JVM needs are limited. */
 static bool may_queue(struct request *request)
 {
     struct service *service = request->service;
-    if (!is_report(request->route) || service->waiting_reports++ < service->max_waiting_reports)
+    if (service->waiting_reports++ < service->max_waiting_reports)
         return true;
     service->waiting_reports--;
-    reply_problem(request, MHD_HTTP_TOO_MANY_REQUESTS,
-                  "%zu searches and reports are waiting, which is the limit; try again later",
-                  service->max_waiting_reports);
+    reply_problem(
+        request, MHD_HTTP_TOO_MANY_REQUESTS,
+        "%zu searches, reports and patches are waiting, which is the limit; try again later",
+        service->max_waiting_reports);
     reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "5");
     return false;
 }
@@ -159,9 +169,14 @@ static bool wait_for(enum need need, struct dispatcher *dispatcher, struct reque
     case NEEDS_NOTHING:
         return false;
     case NEEDS_THREAD:
-        if (!may_queue(request))
+        if (is_report(request->route) && !may_queue(request))
             return false;
         hand_over(dispatcher, request, queue_for(request), handle_blocking);
+        return true;
+    case NEEDS_PATCHER:
+        if (!may_queue(request))
+            return false;
+        hand_over(dispatcher, request, QUEUE_PATCHER, handle_patching);
         return true;
     case NEEDS_BUCKET:
         if (s3_require_up(service->s3, &err) != CLD_OK)

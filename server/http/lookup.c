@@ -15,6 +15,28 @@ enum need lookup_failed(struct request *request, const cld_error *err)
     return reply_failure(request, err);
 }
 
+enum need lookup_blob_failed(struct request *request, enum retained_answer answer, const char *name,
+                             cld_error *err)
+{
+    assert(answer != RETAINED_YES);
+    if (answer == RETAINED_WOULD_BLOCK)
+        return NEEDS_THREAD;
+    if (answer == RETAINED_NO && lookup_is_in_doubt(request))
+        return NEEDS_BUCKET;
+    if (answer == RETAINED_UNKNOWN && err->status == CLD_STARVED)
+        return NEEDS_DESCRIPTOR;
+    if (answer == RETAINED_UNKNOWN && err->status != CLD_UNAVAILABLE)
+        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                      "%s may be in a snapshot whose description cannot be read; run classd verify",
+                      name);
+    else if (answer == RETAINED_UNKNOWN ||
+             (!namespace_has_history(request->ns) && fail_no_namespace(request->ns->name, err)))
+        reply_error(request, err);
+    else
+        reply_absent(request, "no retained snapshot has this file");
+    return NEEDS_NOTHING;
+}
+
 cld_status lookup_consult_bucket(struct request *request, cld_error *err)
 {
     request->loader = NULL;

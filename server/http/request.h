@@ -25,6 +25,7 @@ enum role {
 enum need {
     NEEDS_NOTHING,
     NEEDS_THREAD,     /* One on which `may_block` is true. */
+    NEEDS_PATCHER,    /* The one on which `may_patch` is true as well. */
     NEEDS_BUCKET,     /* A fresh look at it; see lookup_is_in_doubt. */
     NEEDS_FILES,      /* A fresh look at those that the server watches. */
     NEEDS_DESCRIPTOR, /* Something failed with CLD_STARVED. */
@@ -96,6 +97,7 @@ struct request {
     cld_draft upload;
 
     bool may_block;
+    bool may_patch;
     bool has_consulted; /* The bucket, since the request began. */
     bool has_caught_up; /* With the watched files, likewise. */
     struct namespace *ns;

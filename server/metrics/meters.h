@@ -10,6 +10,7 @@ enum meter {
     METER_CLASS,
     METER_JAR_VIEW,
     METER_SOURCE,
+    METER_PATCH,
     METER_SNAPSHOT,
     METER_PACK,
     METER_API,

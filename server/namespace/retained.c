@@ -147,9 +147,11 @@ static enum retained_answer look_up(cld_blob_use *use, struct retained *retained
     return is_complete ? RETAINED_NO : RETAINED_WOULD_BLOCK;
 }
 
-static enum retained_answer find(cld_blob_use *use, struct namespace *ns, bool may_block,
-                                 cld_error *err)
+enum retained_answer retained_peek(cld_blob_use *use, struct namespace *ns, bool may_block,
+                                   cld_error *err)
 {
+    if (namespace_is_deleted(ns))
+        return RETAINED_NO;
     /* A publish after the request came cannot be what it is about. */
     struct log_mark now = namespace_mark(ns);
     enum retained_answer answer = look_up(use, ns->retained, now);
@@ -167,9 +169,7 @@ static enum retained_answer find(cld_blob_use *use, struct namespace *ns, bool m
 enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
                                    cld_error *err)
 {
-    if (namespace_is_deleted(ns))
-        return RETAINED_NO;
-    enum retained_answer answer = find(use, ns, may_block, err);
+    enum retained_answer answer = retained_peek(use, ns, may_block, err);
     if (answer == RETAINED_YES)
         renewal_note(ns, &use->blob.digest);
     return answer;

@@ -21,7 +21,11 @@ void retained_free(struct retained *retained);
  * The caller sets the digest, and either a jar's name or NULL for a blob of any kind. This sets
  * the size and the kind, and renews the snapshots that have it. What is deleted has none.
  */
-enum retained_answer retained_find(cld_blob_use *use, struct namespace *ns, bool may_block,
-                                   cld_error *err);
+typedef enum retained_answer retained_finder(cld_blob_use *use, struct namespace *ns,
+                                             bool may_block, cld_error *err);
+retained_finder retained_find;
+
+/* The same, but it renews nothing. */
+retained_finder retained_peek;
 
 #endif

@@ -151,6 +151,7 @@ enum need get_metrics(struct request *request)
     expose_logs(&text);
     meters_expose(&text, &service->meters);
     expose_cache(&text, service->folder->cache);
+    patches_expose(&text, service->patches);
     expose_store(&text, service);
     expose_namespaces(&text, request);
     expose_process(&text, service->started);

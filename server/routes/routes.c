@@ -19,6 +19,7 @@ const struct route routes[] = {
     READ("/ns/{ns}/{loader}/{name...}",     get_resource,      ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_CLASS,    ""),
     READ("/ns/{ns}/_jars/{sha256}/{file}",  get_blob,          ROLE_READER, ROUTE_QUICK,  OF_NAMESPACE, METER_SOURCE,   ""),
     READ("/ns/{ns}/_blobs/{sha256}",        get_blob,          ROLE_READER, ROUTE_QUICK,  OF_NAMESPACE, METER_SOURCE,   ""),
+    READ("/ns/{ns}/_patches/{base}/{sha256}", get_patch,       ROLE_READER, ROUTE_QUICK,  OF_NAMESPACE, METER_PATCH,    ""),
     READ("/ns/{ns}/{loader}.jar",           get_jar_view,      ROLE_READER, ROUTE_QUICK,  OF_START,     METER_JAR_VIEW, ""),
     READ("/ns/{ns}/{loader}",               get_jar_view,      ROLE_READER, ROUTE_QUICK,  OF_START,     METER_JAR_VIEW, ""),
     READ("/ns/{ns}/_snapshot",              get_description,   ROLE_READER, ROUTE_QUICK,  OF_START,     METER_SNAPSHOT, ""),

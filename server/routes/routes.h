@@ -22,6 +22,9 @@ enum need get_jar_view(struct request *request);
 enum need get_blob(struct request *request);
 enum need get_description(struct request *request);
 
+/* patches.c */
+enum need get_patch(struct request *request);
+
 /* launcher.c */
 enum need get_launcher(struct request *request);
 enum need get_pack(struct request *request);

@@ -125,32 +125,15 @@ static enum retained_answer find_blob(cld_blob_use *use, struct request *request
 /* The digest says which version is meant, so a pin that has moved or gone since does not matter. */
 enum need get_blob(struct request *request)
 {
-    struct namespace *ns = request->ns;
     cld_blob_use use = {.kind = CLD_BLOB_JAR, .name = request->target.name};
     cld_error err;
     enum retained_answer answer = RETAINED_NO;
     if (cld_digest_parse(&use.blob.digest, request->target.sha256))
         answer = find_blob(&use, request, &err);
-    if (answer == RETAINED_YES) {
-        namespace_note_selector(ns, request->target.selector);
-        return send_blob(request, &use);
-    }
-    if (answer == RETAINED_WOULD_BLOCK)
-        return NEEDS_THREAD;
-    if (answer == RETAINED_NO && lookup_is_in_doubt(request))
-        return NEEDS_BUCKET;
-    if (answer == RETAINED_UNKNOWN && err.status == CLD_STARVED)
-        return NEEDS_DESCRIPTOR;
-    if (answer == RETAINED_UNKNOWN && err.status != CLD_UNAVAILABLE)
-        reply_problem(request, MHD_HTTP_INTERNAL_SERVER_ERROR,
-                      "%s may be in a snapshot whose description cannot be read; run classd verify",
-                      name_asked_for(request));
-    else if (answer == RETAINED_UNKNOWN ||
-             (!namespace_has_history(ns) && fail_no_namespace(ns->name, &err)))
-        reply_error(request, &err);
-    else
-        reply_absent(request, "no retained snapshot has this file");
-    return NEEDS_NOTHING;
+    if (answer != RETAINED_YES)
+        return lookup_blob_failed(request, answer, name_asked_for(request), &err);
+    namespace_note_selector(request->ns, request->target.selector);
+    return send_blob(request, &use);
 }
 
 /* Even under an id a cache must ask each time, because archives come and go. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "server/namespace/sync.h"
 #include "server/replica/bucket_origin.h"
@@ -18,7 +19,12 @@ static const struct {
     [QUEUE_SCRIBE] = {"scribe", 2},     [QUEUE_INFORMER] = {"informer", 3},
     [QUEUE_SEARCHER] = {"searcher", 2}, [QUEUE_REPORTER] = {"reporter", 1},
     [QUEUE_VERIFIER] = {"verifier", 1}, [QUEUE_SWEEPER] = {"sweeper", 1},
+    [QUEUE_PATCHER] = {"patcher", 1},
 };
+
+/* docs/limits.md states it. */
+static const struct patch_budget patch_budget = {.kept_bytes = 64 * CLD_MIB,
+                                                 .read_bytes_per_minute = 2 * CLD_GIB};
 
 static cld_status restore_namespaces(struct service *service, cld_error *err)
 {
@@ -39,6 +45,7 @@ static cld_status restore_namespaces(struct service *service, cld_error *err)
 cld_status service_open(struct service *service, const struct settings *settings, cld_error *err)
 {
     service->started = time(NULL);
+    service->patches = patches_new(patch_budget);
     access_init(&service->access);
     pthread_mutex_init(&service->certificate.lock, NULL);
     pthread_mutex_init(&service->lock, NULL);
@@ -149,6 +156,7 @@ void service_close(struct service *service)
     for (enum queue i = 0; i < QUEUE_COUNT; i++)
         jobs_stop(service->queues[i]);
     follower_stop(service->follower);
+    patches_free(service->patches);
     cld_platform_close(service->jdk);
     free(service->jdk_home);
     catalog_free(service->catalog);

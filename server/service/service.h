@@ -10,6 +10,7 @@
 #include "server/replica/follower.h"
 #include "server/runtime/jobs.h"
 #include "server/runtime/outlet.h"
+#include "server/service/patches.h"
 
 /* Each has threads of its own, so that no kind of work waits behind a slower kind. */
 enum queue {
@@ -23,6 +24,7 @@ enum queue {
     QUEUE_REPORTER, /* Checks and diffs. */
     QUEUE_VERIFIER, /* Verifies. */
     QUEUE_SWEEPER,  /* Collects on request. */
+    QUEUE_PATCHER,  /* Makes patches. It must be one thread, so that each is made once. */
     QUEUE_COUNT,
 };
 
@@ -49,7 +51,7 @@ struct service {
     _Atomic uint64_t connections_shed; /* Closed by us, to make room or for a missed deadline. */
     atomic_size_t starved_requests;    /* Waiting for a descriptor. */
     atomic_size_t body_bytes;          /* Of requests, in memory. */
-    atomic_size_t waiting_reports;     /* For a searcher or the reporter. */
+    atomic_size_t waiting_reports;     /* For a searcher, the reporter or the patcher. */
     size_t max_waiting_reports;
 
     atomic_bool has_access_log;
@@ -57,6 +59,7 @@ struct service {
 
     time_t started;
     struct meters meters;
+    struct patches *patches;
 
     pthread_mutex_t lock; /* Guards config_error. */
     char *config_error;   /* Why the configuration as a whole was last refused, or NULL. */

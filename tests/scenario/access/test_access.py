@@ -41,7 +41,7 @@ class RouteTable(Protected):
 
     def send(self, route, token=None, namespace="shop", prefix="", method=None):
         values = {"ns": namespace, "loader": "app", "name": "version.txt", "file": "shop.jar",
-                  "sha256": sha256(release("v1")), "class": "shop.Cart"}
+                  "sha256": sha256(release("v1")), "base": sha256(release("v1")), "class": "shop.Cart"}
         if route.pattern.startswith("/console/"):
             values["name"] = "index.html"
         if "/snapshots/" in route.pattern:
