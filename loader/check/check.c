@@ -16,25 +16,24 @@ struct run {
     size_t class_count;
 };
 
-/* The last under its name, so that each name is met once. */
 static bool is_class_to_check(const cld_loader *loader, const cld_candidate *candidate)
 {
     const char *resource = cld_candidate_name(candidate);
-    return !candidate->next && candidate->source >= loader->jdk_count &&
-           cld_ends_with(resource, ".class") && !cld_starts_with(resource, "META-INF/") &&
-           !cld_ends_with(resource, "module-info.class");
+    return candidate->source >= loader->jdk_count && cld_ends_with(resource, ".class") &&
+           !cld_starts_with(resource, "META-INF/") &&
+           !cld_ends_with(resource, "module-info.class") &&
+           cld_index_is_last(&loader->index, candidate);
 }
 
 static void gather_classes(struct run *run, const cld_loader *loader)
 {
     cld_list names = {0};
     cld_copy *copies = cld_alloc_zeroed(loader->index.candidate_count, sizeof *copies);
-    for (uint32_t i = loader->index.candidate_count; i > 0; i--) {
-        const cld_candidate *candidate = &loader->index.candidates[i];
-        const char *resource = cld_candidate_name(candidate);
-        if (!is_class_to_check(loader, candidate))
+    for (cld_candidate candidate = {0}; cld_index_walk(&loader->index, &candidate);) {
+        const char *resource = cld_candidate_name(&candidate);
+        if (!is_class_to_check(loader, &candidate))
             continue;
-        copies[names.count] = (cld_copy){&loader->sources[candidate->source], candidate->entry};
+        copies[names.count] = (cld_copy){&loader->sources[candidate.source], candidate.entry};
         cld_list_adopt(&names, cld_must(strndup(resource, strlen(resource) - strlen(".class"))));
     }
     cld_class_table_read_ahead(&run->checker.table, copies, &names);
@@ -148,8 +147,9 @@ static cld_status check_class_count(const cld_snapshot *snapshot, const cld_load
 {
     size_t count = 0;
     for (const cld_loader_role *role = roles; role < roles + snapshot->loader_count; role++)
-        for (uint32_t i = 1; role->is_in_scope && i <= role->loader->index.candidate_count; i++)
-            count += is_class_to_check(role->loader, &role->loader->index.candidates[i]);
+        for (cld_candidate candidate = {0};
+             role->is_in_scope && cld_index_walk(&role->loader->index, &candidate);)
+            count += is_class_to_check(role->loader, &candidate);
     if (count <= CLD_MAX_CHECKED_CLASSES)
         return CLD_OK;
     return cld_fail(err, CLD_TOO_LARGE,

@@ -139,12 +139,10 @@ static void check_name(cld_checker *checker, const cld_loader *loader, const cha
 
 void cld_check_conflicts(cld_checker *checker, const cld_loader *loader)
 {
-    for (uint32_t i = loader->index.candidate_count; i > 0; i--) {
-        const cld_candidate *candidate = &loader->index.candidates[i];
-        /* The last under its name, so that each name is met once. */
-        if (candidate->source >= loader->jdk_count && !candidate->next &&
-            !cld_entry_is_directory(candidate->entry))
-            check_name(checker, loader, cld_candidate_name(candidate),
-                       &loader->sources[candidate->source]);
+    for (cld_candidate candidate = {0}; cld_index_walk(&loader->index, &candidate);) {
+        if (candidate.source >= loader->jdk_count && !cld_entry_is_directory(candidate.entry) &&
+            cld_index_is_last(&loader->index, &candidate))
+            check_name(checker, loader, cld_candidate_name(&candidate),
+                       &loader->sources[candidate.source]);
     }
 }

@@ -31,8 +31,8 @@ static bool has_own_package(cld_class_table *table, const cld_loader *loader, co
         *packages = json_object();
         if (!loader)
             cld_platform_each(table->platform, add_package, *packages);
-        for (uint32_t i = 1; loader && i <= loader->index.candidate_count; i++)
-            add_package(*packages, cld_candidate_name(&loader->index.candidates[i]));
+        for (cld_candidate candidate = {0}; loader && cld_index_walk(&loader->index, &candidate);)
+            add_package(*packages, cld_candidate_name(&candidate));
     }
     return json_object_getn(*packages, name, cld_package_length(name)) != NULL;
 }

@@ -27,8 +27,8 @@ static const char *why_hidden(cld_checker *checker, const cld_loader *loader, co
     const char *resource = cld_scratch_text(checker, cld_format("%s.class", name));
     const cld_key key = cld_key_of(resource);
     for (const cld_loader *level = loader; level; level = level->parent) {
-        const cld_candidate *copy = cld_index_find(&level->index, &key);
-        const cld_source *source = copy ? &level->sources[copy->source] : NULL;
+        cld_candidate copy = cld_index_find(&level->index, &key);
+        const cld_source *source = copy.entry ? &level->sources[copy.source] : NULL;
         char *why = source ? cld_why_modules_hide(loader, source, resource) : NULL;
         if (why)
             return cld_scratch_text(checker, cld_format("%s has it, but %s", source->spec->name,

@@ -129,14 +129,13 @@ static void add_demands(struct graph *graph, bool only_parent_first)
     for (const cld_loader *level = graph->loader; level; level = level->parent) {
         if (only_parent_first && level->spec->parent_first.count == 0)
             continue;
-        for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
-            const cld_candidate *candidate = &level->index.candidates[i];
-            const char *name = cld_candidate_name(candidate);
-            if (!cld_is_on_class_path(level, candidate->source) ||
+        for (cld_candidate candidate = {0}; cld_index_walk(&level->index, &candidate);) {
+            const char *name = cld_candidate_name(&candidate);
+            if (!cld_is_on_class_path(level, candidate.source) ||
                 (only_parent_first && !cld_parent_first_package(level, name)))
                 continue;
             /* Directories are all empty, and the view has its own manifest. */
-            if (!cld_entry_is_directory(candidate->entry) && strcmp(name, CLD_MANIFEST_NAME) != 0)
+            if (!cld_entry_is_directory(candidate.entry) && strcmp(name, CLD_MANIFEST_NAME) != 0)
                 add_demands_of_name(graph, name);
         }
     }

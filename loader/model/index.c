@@ -9,11 +9,17 @@
 
 #define VERSIONS "META-INF/versions/"
 
+/* Each entry has two numbers: an even one for its base name, if it has one, and then its own. */
+enum {
+    FIRST_NUMBER = 2,
+    ROWS_PER_BUCKET = 4,
+};
+
 static_assert(CLD_MAX_SOURCES <= UINT16_MAX, "a candidate holds its source in 16 bits");
 
-struct cld_index_slot {
-    uint32_t hash;
-    uint32_t first; /* 0 while the slot is free. */
+struct cld_index_source {
+    const cld_jar *jar;
+    uint32_t end; /* Its numbers lie just below this. */
 };
 
 cld_key cld_key_of(const char *name)
@@ -39,16 +45,6 @@ static bool has_key(const cld_candidate *candidate, const cld_key *key)
            memcmp(name, key->text, key->length) == 0;
 }
 
-static struct cld_index_slot *slot_for(const cld_index *index, const cld_key *key)
-{
-    for (uint32_t at = key->hash;; at++) {
-        struct cld_index_slot *slot = &index->slots[at & index->slot_mask];
-        if (!slot->first ||
-            (slot->hash == key->hash && has_key(&index->candidates[slot->first], key)))
-            return slot;
-    }
-}
-
 /* The N under which a JVM would find the entry by its base name, or 0. */
 static uint16_t version_of(const cld_jar *jar, const cld_entry *entry)
 {
@@ -65,62 +61,150 @@ static uint16_t version_of(const cld_jar *jar, const cld_entry *entry)
     return usable ? (uint16_t)version : 0;
 }
 
-static void put_first(cld_index *index, cld_candidate candidate)
+static bool is_of_base_name(uint32_t number)
 {
-    cld_key key = cld_key_of(cld_candidate_name(&candidate));
-    struct cld_index_slot *slot = slot_for(index, &key);
-    candidate.next = slot->first;
-    *slot = (struct cld_index_slot){key.hash, ++index->candidate_count};
-    index->candidates[slot->first] = candidate;
-    index->newest_version = CLD_MAX(index->newest_version, candidate.version);
+    return number % 2 == 0;
 }
 
+static cld_candidate candidate_in(const cld_index *index, size_t position, uint32_t number)
+{
+    const struct cld_index_source *source = &index->sources[position];
+    const cld_entry *entry = &source->jar->entries[(source->end - 1 - number) / 2];
+    return (cld_candidate){
+        .entry = entry,
+        .number = number,
+        .source = (uint16_t)position,
+        .version = is_of_base_name(number) ? version_of(source->jar, entry) : 0,
+    };
+}
+
+cld_candidate cld_index_at(const cld_index *index, uint32_t number)
+{
+    assert(number >= FIRST_NUMBER && number < index->number_limit);
+    /* A binary search in the form that compiles without a branch to mispredict. */
+    size_t position = 0;
+    for (size_t count = index->source_count; count > 1; count -= count / 2)
+        position += index->sources[position + count / 2 - 1].end <= number ? count / 2 : 0;
+    return candidate_in(index, position, number);
+}
+
+bool cld_index_walk(const cld_index *index, cld_candidate *cursor)
+{
+    uint32_t number = cursor->entry ? cursor->number + 1 : FIRST_NUMBER;
+    if (number >= index->number_limit)
+        return false;
+    size_t position = cursor->source;
+    while (index->sources[position].end <= number)
+        position++;
+    *cursor = candidate_in(index, position, number);
+    cursor->number += is_of_base_name(number) && !cursor->version;
+    return true;
+}
+
+/* The high bits of a hash choose the bucket, and a row keeps the low ones. */
+static uint32_t *bucket_of(const cld_index *index, uint32_t hash)
+{
+    return &index->buckets[(uint64_t)hash * index->bucket_count >> 32];
+}
+
+static uint32_t tag_of(const cld_index *index, uint32_t hash)
+{
+    return hash << index->number_bits;
+}
+
+/* The number in a row, or 0 if the row cannot be of a name with this hash. */
+static uint32_t number_in(const cld_index *index, uint32_t row, uint32_t hash)
+{
+    uint32_t number = index->rows[row] ^ tag_of(index, hash);
+    return number >> index->number_bits ? 0 : number;
+}
+
+static void number_sources(cld_index *index, const cld_jar *const *jars, size_t jar_count)
+{
+    index->sources = cld_alloc_zeroed(jar_count, sizeof *index->sources);
+    index->source_count = jar_count;
+    index->number_limit = FIRST_NUMBER;
+    for (size_t i = 0; i < jar_count; i++) {
+        index->number_limit += 2 * (uint32_t)jars[i]->entry_count;
+        index->sources[i] = (struct cld_index_source){jars[i], index->number_limit};
+    }
+    while (index->number_limit >> index->number_bits)
+        index->number_bits++;
+}
+
+/* A counting sort, which takes as long for names that collide as for any others. */
 void cld_index_build(cld_index *out, const cld_jar *const *jars, size_t jar_count)
 {
-    size_t count = 0, slot_count = 1;
-    for (size_t i = 0; i < jar_count; i++)
-        for (size_t j = 0; j < jars[i]->entry_count; j++)
-            count += version_of(jars[i], &jars[i]->entries[j]) ? 2 : 1;
-    while (slot_count <= count + count / 2)
-        slot_count *= 2;
-    *out = (cld_index){
-        .candidates = cld_alloc_zeroed(count + 1, sizeof *out->candidates),
-        .slots = cld_alloc_zeroed(slot_count, sizeof *out->slots),
-        .slot_mask = (uint32_t)slot_count - 1,
-    };
+    *out = (cld_index){0};
+    number_sources(out, jars, jar_count);
+    out->bucket_count = out->number_limit / 2 / ROWS_PER_BUCKET + 1;
+    out->buckets = cld_alloc_zeroed(out->bucket_count + 1, sizeof *out->buckets);
 
-    /* Sources backwards and entries forwards: the first source leads, with its last duplicate. */
-    for (size_t source = jar_count; source-- > 0;) {
-        for (size_t j = 0; j < jars[source]->entry_count; j++) {
-            cld_candidate candidate = {&jars[source]->entries[j], 0, (uint16_t)source, 0};
-            put_first(out, candidate);
-            candidate.version = version_of(jars[source], candidate.entry);
-            if (candidate.version)
-                put_first(out, candidate);
-        }
+    struct name {
+        uint32_t hash, number;
+    } *names = cld_alloc(out->number_limit * sizeof *names);
+    for (cld_candidate candidate = {0}; cld_index_walk(out, &candidate);) {
+        uint32_t hash = cld_key_of(cld_candidate_name(&candidate)).hash;
+        names[out->candidate_count++] = (struct name){hash, candidate.number};
+        ++*bucket_of(out, hash);
+        out->newest_version = CLD_MAX(out->newest_version, candidate.version);
     }
+
+    /* Each bucket is filled from its end, and so is left with its beginning. */
+    for (uint32_t i = 0; i < out->bucket_count; i++)
+        out->buckets[i + 1] += out->buckets[i];
+    out->rows = cld_alloc_zeroed(out->candidate_count, sizeof *out->rows);
+    for (uint32_t i = out->candidate_count; i-- > 0;)
+        out->rows[--*bucket_of(out, names[i].hash)] = tag_of(out, names[i].hash) | names[i].number;
+    free(names);
 }
 
 void cld_index_clear(cld_index *index)
 {
-    free(index->candidates);
-    free(index->slots);
+    free(index->sources);
+    free(index->rows);
+    free(index->buckets);
     *index = (cld_index){0};
 }
 
-static const cld_candidate *numbered(const cld_index *index, uint32_t number)
+static cld_candidate find_from(const cld_index *index, uint32_t row, const cld_key *key)
 {
-    return number ? &index->candidates[number] : NULL;
+    for (uint32_t end = bucket_of(index, key->hash)[1]; row < end; row++) {
+        uint32_t number = number_in(index, row, key->hash);
+        if (!number)
+            continue;
+        cld_candidate candidate = cld_index_at(index, number);
+        candidate.row = row;
+        if (has_key(&candidate, key))
+            return candidate;
+    }
+    return (cld_candidate){0};
 }
 
-const cld_candidate *cld_index_find(const cld_index *index, const cld_key *key)
+cld_candidate cld_index_find(const cld_index *index, const cld_key *key)
 {
-    return numbered(index, slot_for(index, key)->first);
+    return find_from(index, *bucket_of(index, key->hash), key);
 }
 
-const cld_candidate *cld_index_next(const cld_index *index, const cld_candidate *candidate)
+cld_candidate cld_index_next(const cld_index *index, const cld_candidate *found, const cld_key *key)
 {
-    return numbered(index, candidate->next);
+    return find_from(index, found->row + 1, key);
+}
+
+/* From the bucket's end, so that a name which every jar has is no slower than another. */
+bool cld_index_is_last(const cld_index *index, const cld_candidate *candidate)
+{
+    cld_key key = cld_key_of(cld_candidate_name(candidate));
+    for (uint32_t row = bucket_of(index, key.hash)[1] - 1;; row--) {
+        uint32_t number = number_in(index, row, key.hash);
+        if (number == candidate->number)
+            return true;
+        if (!number)
+            continue;
+        cld_candidate later = cld_index_at(index, number);
+        if (has_key(&later, &key))
+            return false;
+    }
 }
 
 /* A newer version beats an older one, and a file beats a directory of the same name. */
@@ -129,21 +213,20 @@ static unsigned rank_of(const cld_candidate *candidate)
     return 2U * candidate->version + !cld_entry_is_directory(candidate->entry);
 }
 
-const cld_candidate *cld_index_choose(const cld_index *index, const cld_candidate **cursor,
-                                      const cld_key *key, unsigned java, bool *varies)
+cld_candidate cld_index_choose(const cld_index *index, cld_candidate *cursor, const cld_key *key,
+                               unsigned java, bool *varies)
 {
-    const cld_candidate *best = NULL, *candidate = *cursor;
-    for (uint16_t source = candidate->source; candidate && candidate->source == source;
-         candidate = numbered(index, candidate->next)) {
-        if (key->names_directory && !cld_entry_is_directory(candidate->entry))
+    cld_candidate best = {0};
+    for (uint16_t source = cursor->source; cursor->entry && cursor->source == source;
+         *cursor = cld_index_next(index, cursor, key)) {
+        if (key->names_directory && !cld_entry_is_directory(cursor->entry))
             continue;
-        *varies |= candidate->version != 0;
+        *varies |= cursor->version != 0;
         /* Java 8 knows no versions, although later ones honour versions/8. */
-        if (candidate->version && (java <= 8 || candidate->version > java))
+        if (cursor->version && (java <= 8 || cursor->version > java))
             continue;
-        if (!best || rank_of(candidate) > rank_of(best))
-            best = candidate;
+        if (!best.entry || rank_of(cursor) > rank_of(&best))
+            best = *cursor;
     }
-    *cursor = candidate;
     return best;
 }

@@ -26,11 +26,11 @@ static const cld_entry *find_descriptor(const cld_source *source)
     const cld_loader *loader = source->loader;
     const cld_key key = cld_key_of(CLD_MODULE_INFO_NAME);
     bool varies = false;
-    for (const cld_candidate *cursor = cld_index_find(&loader->index, &key); cursor;) {
-        const cld_candidate *chosen =
+    for (cld_candidate cursor = cld_index_find(&loader->index, &key); cursor.entry;) {
+        cld_candidate chosen =
             cld_index_choose(&loader->index, &cursor, &key, CLD_MAX_JAVA, &varies);
-        if (chosen && &loader->sources[chosen->source] == source)
-            return chosen->entry;
+        if (chosen.entry && &loader->sources[chosen.source] == source)
+            return chosen.entry;
     }
     return NULL;
 }

@@ -16,7 +16,7 @@ struct search {
     bool searched_jdk;
     bool varies;
     const cld_loader *definer;
-    const cld_candidate *winner;
+    cld_candidate winner;
 };
 
 bool cld_is_prohibited(const char *name)
@@ -43,7 +43,7 @@ const char *cld_parent_first_package(const cld_loader *loader, const char *name)
 
 static void note(const struct search *search, cld_step step)
 {
-    if (search->trace && !search->winner)
+    if (search->trace && !search->winner.entry)
         *CLD_PUSH(search->trace->steps, search->trace->step_count) = step;
 }
 
@@ -55,8 +55,8 @@ static bool find_resolved(struct search *search, const cld_loader *loader)
             (memory.java != CLD_ANY_JAVA && memory.java != search->query->java))
             continue;
         const cld_loader *definer = &loader->snapshot->loaders[memory.loader];
-        const cld_candidate *candidate = &definer->index.candidates[memory.candidate];
-        if (strcmp(cld_candidate_name(candidate), search->query->name) != 0)
+        cld_candidate candidate = cld_index_at(&definer->index, memory.candidate);
+        if (strcmp(cld_candidate_name(&candidate), search->query->name) != 0)
             continue;
         note(search, (cld_step){.kind = CLD_STEP_TABLE, .loader = loader, .hit = true});
         if (search->trace)
@@ -73,11 +73,11 @@ static bool find_resolved(struct search *search, const cld_loader *loader)
 static void remember(const struct search *search, const cld_loader *loader)
 {
     /* "d" and "d/" share a hash and may have different winners, so neither is remembered. */
-    if (cld_entry_is_directory(search->winner->entry))
+    if (cld_entry_is_directory(search->winner.entry))
         return;
     cld_memory memory = {
         .loader = (unsigned)(search->definer - loader->snapshot->loaders),
-        .candidate = (uint32_t)(search->winner - search->definer->index.candidates),
+        .candidate = search->winner.number,
         .java = search->varies ? search->query->java : CLD_ANY_JAVA,
     };
     cld_resolved_put(&loader->resolved, search->key.hash, memory);
@@ -101,9 +101,9 @@ static bool accept(struct search *search, const cld_loader *loader, const cld_ca
         *CLD_PUSH(search->trace->copies, search->trace->copy_count) =
             (cld_copy){source, candidate->entry};
     }
-    if (!search->winner) {
+    if (!search->winner.entry) {
         search->definer = loader;
-        search->winner = candidate;
+        search->winner = *candidate;
     }
     return !search->trace;
 }
@@ -111,15 +111,16 @@ static bool accept(struct search *search, const cld_loader *loader, const cld_ca
 /* The loader's sources from position `first` up to `end`. */
 static bool search_range(struct search *search, const cld_loader *loader, size_t first, size_t end)
 {
-    const cld_candidate *cursor = first < end ? cld_index_find(&loader->index, &search->key) : NULL;
-    while (cursor && cursor->source < end) {
-        const cld_candidate *chosen = cld_index_choose(&loader->index, &cursor, &search->key,
-                                                       search->query->java, &search->varies);
-        if (!chosen || chosen->source < first)
+    cld_candidate cursor =
+        first < end ? cld_index_find(&loader->index, &search->key) : (cld_candidate){0};
+    while (cursor.entry && cursor.source < end) {
+        cld_candidate chosen = cld_index_choose(&loader->index, &cursor, &search->key,
+                                                search->query->java, &search->varies);
+        if (!chosen.entry || chosen.source < first)
             continue;
-        if (chosen->source > first)
-            note_missed(search, loader, first, chosen->source);
-        if (accept(search, loader, chosen))
+        if (chosen.source > first)
+            note_missed(search, loader, first, chosen.source);
+        if (accept(search, loader, &chosen))
             return true;
     }
     note_missed(search, loader, first, end);
@@ -153,11 +154,11 @@ static bool is_among(const struct search *search, const cld_loader *loader, size
 static bool search_among(struct search *search, const cld_loader *loader, enum outside part,
                          const cld_source *only)
 {
-    for (const cld_candidate *cursor = cld_index_find(&loader->index, &search->key); cursor;) {
-        const cld_candidate *chosen = cld_index_choose(&loader->index, &cursor, &search->key,
-                                                       search->query->java, &search->varies);
-        if (chosen && is_among(search, loader, chosen->source, part) &&
-            (!only || only == &loader->sources[chosen->source]) && accept(search, loader, chosen))
+    for (cld_candidate cursor = cld_index_find(&loader->index, &search->key); cursor.entry;) {
+        cld_candidate chosen = cld_index_choose(&loader->index, &cursor, &search->key,
+                                                search->query->java, &search->varies);
+        if (chosen.entry && is_among(search, loader, chosen.source, part) &&
+            (!only || only == &loader->sources[chosen.source]) && accept(search, loader, &chosen))
             return true;
     }
     return false;
@@ -296,7 +297,7 @@ static void search_everything(struct search *search, const cld_loader *loader)
         note(search,
              (cld_step){.kind = CLD_STEP_MODULE, .loader = source->loader, .source = source});
         /* Only a trace goes on, for the copies that are shadowed. */
-        if (search_among(search, source->loader, MODULES, source) || !search->winner)
+        if (search_among(search, source->loader, MODULES, source) || !search->winner.entry)
             return;
     } else if (!is_class && search_outside(search, loader, MODULES)) {
         return;
@@ -316,10 +317,10 @@ bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query,
         search_class_path(&search, loader);
 
     *hit = (cld_hit){.varies = search.varies};
-    if (search.winner)
+    if (search.winner.entry)
         hit->winner =
-            (cld_copy){&search.definer->sources[search.winner->source], search.winner->entry};
-    return search.winner != NULL;
+            (cld_copy){&search.definer->sources[search.winner.source], search.winner.entry};
+    return search.winner.entry != NULL;
 }
 
 void cld_trace_clear(cld_trace *trace)

@@ -1,7 +1,8 @@
 /*
  * A loader's table of names already resolved: its findLoadedClass. Bounded, and lock-free: each
  * memory is one atomic word that points into the frozen indexes. A forgotten name is simply
- * resolved again.
+ * resolved again. The table grows with the names that are asked for, since a server may have a
+ * thousand loaders over the same large jars, and little traffic to each.
  */
 #ifndef CLD_MODEL_RESOLVED_H
 #define CLD_MODEL_RESOLVED_H
@@ -26,17 +27,17 @@ typedef struct {
 } cld_memory;
 
 typedef struct {
-    _Atomic uint64_t *words;
-    uint32_t mask;
+    struct cld_resolved_words *_Atomic *newest;
 } cld_resolved;
 
-void cld_resolved_init(cld_resolved *table, size_t visible_names);
+void cld_resolved_init(cld_resolved *table);
 void cld_resolved_clear(cld_resolved *table);
 
 /* One of the memories that may be this name's. The caller compares the names. */
 bool cld_resolved_get(cld_memory *out, const cld_resolved *table, uint32_t hash, unsigned way);
-/* For listing: the memory at a place from 0 to `mask`, if there is one; and how many there are. */
-bool cld_resolved_at(cld_memory *out, const cld_resolved *table, uint32_t place);
+
+/* Every memory, in an array that the caller frees; and just how many there are. */
+cld_memory *cld_resolved_list(size_t *count, const cld_resolved *table);
 size_t cld_resolved_count(const cld_resolved *table);
 
 void cld_resolved_put(const cld_resolved *table, uint32_t hash, cld_memory memory);

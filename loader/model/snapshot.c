@@ -33,11 +33,7 @@ static void index_loader(cld_loader *loader)
         jars[i] = loader->sources[i].jar;
     cld_index_build(&loader->index, jars, loader->source_count);
     free(jars);
-
-    size_t visible = 0;
-    for (const cld_loader *level = loader; level; level = level->parent)
-        visible += level->index.candidate_count;
-    cld_resolved_init(&loader->resolved, visible);
+    cld_resolved_init(&loader->resolved);
 }
 
 static size_t end_of_role(const cld_loader_spec *spec, size_t position, cld_source_role role)

@@ -67,12 +67,11 @@ static size_t put_rows(cld_buffer *out, const struct pack *pack)
     size_t count = 0, distinct = 0;
     for (size_t level = 0; level < pack->plan.level_count; level++) {
         const cld_index *index = &pack->plan.levels[level]->index;
-        for (uint32_t i = 1; i <= index->candidate_count; i++) {
-            const cld_candidate *candidate = &index->candidates[i];
-            if (!cld_is_on_class_path(pack->plan.levels[level], candidate->source))
+        for (cld_candidate candidate = {0}; cld_index_walk(index, &candidate);) {
+            if (!cld_is_on_class_path(pack->plan.levels[level], candidate.source))
                 continue;
-            uint64_t hash = java_hash(cld_candidate_name(candidate), name_length(candidate));
-            *CLD_PUSH(rows, count) = hash << 16 | (pack->first_source[level] + candidate->source);
+            uint64_t hash = java_hash(cld_candidate_name(&candidate), name_length(&candidate));
+            *CLD_PUSH(rows, count) = hash << 16 | (pack->first_source[level] + candidate.source);
         }
     }
     if (count)
@@ -106,7 +105,7 @@ static size_t put_sources(cld_buffer *out, struct pack *pack)
 /* After it has been read, so that a launcher can hold it to its true size and checksum. */
 static void put_entry(cld_buffer *out, const struct pack *pack, const cld_packed *packed)
 {
-    const cld_candidate *candidate = packed->candidate;
+    const cld_candidate *candidate = &packed->candidate;
     const cld_entry *entry = candidate->entry;
     put(out, pack->first_source[packed->source->loader->spec->depth] + candidate->source, 2);
     put(out, candidate->version, 2);
@@ -155,7 +154,7 @@ static cld_status make_pack(struct pack *pack, const cld_loader *loader, cld_err
     for (size_t i = 0; i < pack->plan.entry_count; i++) {
         const cld_packed *packed = &pack->plan.entries[i];
         cld_bytes *bytes = NULL;
-        if (cld_entry_inflate(&bytes, packed->source->jar, packed->candidate->entry,
+        if (cld_entry_inflate(&bytes, packed->source->jar, packed->candidate.entry,
                               CLD_MAX_PACK_BYTES - pack->content.size, err) != CLD_OK)
             return cld_fail_in(err, "%s", packed->source->spec->name);
         cld_buffer_append(&pack->content, bytes->data, bytes->size);

@@ -15,7 +15,7 @@ struct planner {
 static bool is_superseded(const cld_pack_plan *plan, size_t first, const cld_candidate *candidate)
 {
     for (size_t i = first; i < plan->entry_count; i++) {
-        const cld_candidate *later = plan->entries[i].candidate;
+        const cld_candidate *later = &plan->entries[i].candidate;
         if (later->version == candidate->version &&
             cld_entry_is_directory(later->entry) == cld_entry_is_directory(candidate->entry))
             return true;
@@ -28,17 +28,18 @@ static bool pack_group(struct planner *planner, const cld_loader *level, const c
 {
     cld_pack_plan *plan = planner->plan;
     const cld_source *source = &level->sources[first->source];
-    bool *packed = &planner->packed[level->spec->depth][first - level->index.candidates];
+    bool *packed = &planner->packed[level->spec->depth][first->number];
     if (*packed || source->jar->is_signed)
         return *packed;
 
     size_t count_before = plan->entry_count;
     uint64_t size = plan->content_size;
-    for (const cld_candidate *candidate = first; candidate && candidate->source == first->source;
-         candidate = cld_index_next(&level->index, candidate)) {
-        if (!is_superseded(plan, count_before, candidate)) {
+    cld_key key = cld_key_of(cld_candidate_name(first));
+    for (cld_candidate candidate = *first; candidate.entry && candidate.source == first->source;
+         candidate = cld_index_next(&level->index, &candidate, &key)) {
+        if (!is_superseded(plan, count_before, &candidate)) {
             *CLD_PUSH(plan->entries, plan->entry_count) = (cld_packed){source, candidate};
-            size += candidate->entry->size;
+            size += candidate.entry->size;
         }
     }
     *packed = size <= CLD_MAX_PACK_BYTES;
@@ -56,10 +57,10 @@ static bool pack_manifest(struct planner *planner, const cld_loader *level, size
     if (!manifest)
         return true;
     cld_key key = cld_key_of(manifest->name);
-    const cld_candidate *candidate = cld_index_find(&level->index, &key);
-    while (candidate->source != source)
-        candidate = cld_index_next(&level->index, candidate);
-    return pack_group(planner, level, candidate);
+    cld_candidate candidate = cld_index_find(&level->index, &key);
+    while (candidate.source != source)
+        candidate = cld_index_next(&level->index, &candidate, &key);
+    return pack_group(planner, level, &candidate);
 }
 
 /* Whether the level has the name at all. */
@@ -67,15 +68,15 @@ static bool pack_from_level(struct planner *planner, const cld_loader *level, co
 {
     cld_key key = cld_key_of(name);
     bool is_class = cld_ends_with(name, ".class"), varies = false;
-    const cld_candidate *cursor = cld_index_find(&level->index, &key);
-    bool has_name = cursor != NULL;
-    while (cursor) {
-        const cld_candidate *first = cursor;
-        bool has_base = cld_index_choose(&level->index, &cursor, &key, 0, &varies) != NULL;
-        if (!cld_is_on_class_path(level, first->source))
+    cld_candidate cursor = cld_index_find(&level->index, &key);
+    bool has_name = cursor.entry != NULL;
+    while (cursor.entry) {
+        cld_candidate first = cursor;
+        bool has_base = cld_index_choose(&level->index, &cursor, &key, 0, &varies).entry != NULL;
+        if (!cld_is_on_class_path(level, first.source))
             continue;
-        if (!is_class || pack_manifest(planner, level, first->source))
-            pack_group(planner, level, first);
+        if (!is_class || pack_manifest(planner, level, first.source))
+            pack_group(planner, level, &first);
         if (is_class && has_base)
             break;
     }
@@ -97,7 +98,7 @@ static void pack_names(cld_pack_plan *plan, const cld_loader *loader, const cld_
     for (const cld_loader *level = loader; level; level = level->parent) {
         plan->levels[level->spec->depth] = level;
         planner.packed[level->spec->depth] =
-            cld_alloc_zeroed(level->index.candidate_count + 1, sizeof(bool));
+            cld_alloc_zeroed(level->index.number_limit, sizeof(bool));
     }
     /* It may name the main class. */
     if (loader->class_path_end > loader->class_path_start)

@@ -9,7 +9,7 @@
 
 typedef struct {
     const cld_source *source;
-    const cld_candidate *candidate;
+    cld_candidate candidate;
 } cld_packed;
 
 typedef struct {

@@ -120,12 +120,11 @@ static void compare_names(const struct pair *pair)
     for (size_t side = 0; side < SIDES; side++) {
         for (const cld_loader *level = pair->loaders[side]; level;
              level = next_level(pair, level)) {
-            for (uint32_t i = 1; i <= level->index.candidate_count; i++) {
-                const cld_candidate *candidate = &level->index.candidates[i];
+            for (cld_candidate candidate = {0}; cld_index_walk(&level->index, &candidate);) {
                 /* Another JDK shows among the sources; its 30,000 classes would bury the rest. */
-                if (candidate->source >= level->jdk_count &&
-                    !cld_entry_is_directory(candidate->entry))
-                    cld_list_add(&names, cld_candidate_name(candidate));
+                if (candidate.source >= level->jdk_count &&
+                    !cld_entry_is_directory(candidate.entry))
+                    cld_list_add(&names, cld_candidate_name(&candidate));
             }
         }
     }

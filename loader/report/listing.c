@@ -12,7 +12,7 @@ struct row {
     size_t length;
     unsigned rank;
     const cld_loader *loader;
-    const cld_candidate *candidate;
+    cld_candidate candidate;
 };
 
 struct rows {
@@ -53,12 +53,12 @@ static void leave_out_the_worst(struct rows *rows)
 static void gather_from(struct rows *rows, const cld_loader *loader, selector *select,
                         const char *wanted)
 {
-    for (uint32_t i = 1; i <= loader->index.candidate_count; i++) {
-        const cld_candidate *candidate = &loader->index.candidates[i];
-        const char *name = cld_candidate_name(candidate);
+    for (cld_candidate candidate = {0}; cld_index_walk(&loader->index, &candidate);) {
+        const char *name = cld_candidate_name(&candidate);
         struct row row = {name, strlen(name), 0, loader, candidate};
         /* The last candidate under a name stands for it; the first has the winning source. */
-        if (candidate->next || cld_entry_is_directory(candidate->entry) || !select(&row, wanted))
+        if (cld_entry_is_directory(candidate.entry) || !select(&row, wanted) ||
+            !cld_index_is_last(&loader->index, &candidate))
             continue;
         if (rows->left_out && by_rank_and_name(&row, &rows->items[rows->needed - 1]) > 0) {
             rows->left_out++;
@@ -85,10 +85,10 @@ static struct rows gather(const cld_page *page, selector *select, const char *wa
 
 static json_t *row_to_json(const struct row *row)
 {
-    const cld_source_spec *source = row->loader->sources[row->candidate->source].spec;
+    const cld_source_spec *source = row->loader->sources[row->candidate.source].spec;
     return json_pack("{s:s%, s:s, s:s, s:I, s:b}", "name", row->name, row->length, "loader",
                      row->loader->spec->name, "source", source->name, "size",
-                     (json_int_t)row->candidate->entry->size, "jdk", source->jdk);
+                     (json_int_t)row->candidate.entry->size, "jdk", source->jdk);
 }
 
 static bool is_on(const cld_page *page, size_t position)
@@ -140,7 +140,7 @@ static bool select_match(struct row *row, const char *wanted)
         row->rank = strstr(simple, wanted) ? INSIDE_NAME : IN_PACKAGE;
     }
     /* One's own classes are more likely meant than the JDK's. */
-    row->rank = 2 * row->rank + (row->candidate->source < row->loader->jdk_count);
+    row->rank = 2 * row->rank + (row->candidate.source < row->loader->jdk_count);
     return true;
 }
 
@@ -199,16 +199,16 @@ json_t *cld_browse(const cld_page *page, const char *path)
 json_t *cld_list_resolved(const cld_page *page)
 {
     struct rows rows = {0};
-    const cld_resolved *table = &page->loader->resolved;
-    cld_memory memory;
-    for (uint32_t place = 0; place <= table->mask; place++) {
-        if (!cld_resolved_at(&memory, table, place))
-            continue;
+    size_t count;
+    cld_memory *memories = cld_resolved_list(&count, &page->loader->resolved);
+    for (size_t i = 0; i < count; i++) {
+        cld_memory memory = memories[i];
         const cld_loader *definer = &page->snapshot->loaders[memory.loader];
-        const cld_candidate *candidate = &definer->index.candidates[memory.candidate];
-        const char *name = cld_candidate_name(candidate);
+        cld_candidate candidate = cld_index_at(&definer->index, memory.candidate);
+        const char *name = cld_candidate_name(&candidate);
         *CLD_PUSH(rows.items, rows.count) = (struct row){name, strlen(name), 0, definer, candidate};
     }
+    free(memories);
     sort(&rows);
     return page_of(page, &rows, "items");
 }

@@ -103,17 +103,15 @@ static char *detail_of(enum reason reason, const struct miss *miss, const cld_lo
 
 static void collect(json_t *by_reason[], const struct miss *miss, const cld_loader *owner)
 {
-    /* Candidates are numbered from the last source to the first. */
-    for (uint32_t i = owner->index.candidate_count; i > 0; i--) {
-        const cld_candidate *candidate = &owner->index.candidates[i];
-        enum reason reason = relate(miss, owner, candidate);
+    for (cld_candidate candidate = {0}; cld_index_walk(&owner->index, &candidate);) {
+        enum reason reason = relate(miss, owner, &candidate);
         if (reason == UNRELATED || json_array_size(by_reason[reason]) == MAX_MATCHES)
             continue;
-        char *detail = detail_of(reason, miss, owner, candidate);
+        char *detail = detail_of(reason, miss, owner, &candidate);
         json_array_append_new(by_reason[reason],
                               json_pack("{s:s, s:s, s:s, s:s, s:s}", "resource",
-                                        cld_candidate_name(candidate), "loader", owner->spec->name,
-                                        "source", owner->sources[candidate->source].spec->name,
+                                        cld_candidate_name(&candidate), "loader", owner->spec->name,
+                                        "source", owner->sources[candidate.source].spec->name,
                                         "reason", reason_names[reason], "detail", detail));
         free(detail);
     }
