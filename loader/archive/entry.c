@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "loader/archive/content.h"
@@ -25,6 +26,18 @@ struct cld_stream {
 static size_t position_of(const cld_jar *jar, const cld_entry *entry)
 {
     return (size_t)(entry - jar->entries);
+}
+
+static bool is_verified(const cld_jar *jar, const cld_entry *entry)
+{
+    size_t position = position_of(jar, entry);
+    return jar->verified[position / CHAR_BIT] >> position % CHAR_BIT & 1;
+}
+
+static void note_verified(const cld_jar *jar, const cld_entry *entry)
+{
+    size_t position = position_of(jar, entry);
+    jar->verified[position / CHAR_BIT] |= (unsigned char)(1U << position % CHAR_BIT);
 }
 
 static cld_status fail_in_entry(const cld_entry *entry, cld_error *err)
@@ -149,7 +162,13 @@ cld_status cld_entry_inflate(cld_bytes **out, const cld_jar *jar, const cld_entr
 
 cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry)
 {
-    return &jar->slots[position_of(jar, entry)];
+    return &jar->slots[is_verified(jar, entry) ? position_of(jar, entry) : jar->entry_count];
+}
+
+static void put_in_cache(const cld_jar *jar, const cld_entry *entry, cld_bytes *bytes)
+{
+    note_verified(jar, entry);
+    cld_cache_put(jar->cache, cld_entry_slot(jar, entry), bytes);
 }
 
 uint32_t cld_entry_size(const cld_jar *jar, const cld_entry *entry)
@@ -165,11 +184,11 @@ cld_bytes *cld_entry_cached(const cld_jar *jar, const cld_entry *entry)
 bool cld_entry_read_if_quick(cld_bytes **out, const cld_jar *jar, const cld_entry *entry)
 {
     if (cld_entry_size(jar, entry) > CLD_MAX_CACHED_ENTRY_BYTES)
-        return jar->verified[position_of(jar, entry)];
+        return is_verified(jar, entry);
     cld_error ignored;
     if (read_whole(out, jar, entry, QUICK_ENTRY_BYTES, false, &ignored) != CLD_OK)
         return false;
-    cld_cache_put(jar->cache, cld_entry_slot(jar, entry), *out);
+    put_in_cache(jar, entry, *out);
     return true;
 }
 
@@ -180,7 +199,7 @@ cld_status cld_entry_read(cld_bytes **out, const cld_jar *jar, const cld_entry *
     if (!bytes) {
         CLD_TRY(cld_entry_inflate(&bytes, jar, entry, CLD_MAX_DOCUMENT_BYTES, err));
         if (bytes->size <= CLD_MAX_CACHED_ENTRY_BYTES)
-            cld_cache_put(jar->cache, cld_entry_slot(jar, entry), bytes);
+            put_in_cache(jar, entry, bytes);
     }
     *out = bytes;
     return CLD_OK;
@@ -188,7 +207,7 @@ cld_status cld_entry_read(cld_bytes **out, const cld_jar *jar, const cld_entry *
 
 cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err)
 {
-    if (jar->verified[position_of(jar, entry)])
+    if (is_verified(jar, entry))
         return CLD_OK;
     cld_bytes *bytes = NULL;
     cld_status status = read_whole(&bytes, jar, entry, CLD_MAX_CACHED_ENTRY_BYTES, false, err);
@@ -199,8 +218,8 @@ cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_erro
         CLD_TRY(look_into(jar, entry, err));
         status = pour(jar, entry, NULL, NULL, err);
     }
-    if (status == CLD_OK)
-        jar->verified[position_of(jar, entry)] = true;
+    if (status == CLD_OK && cld_entry_size(jar, entry) > CLD_MAX_CACHED_ENTRY_BYTES)
+        note_verified(jar, entry);
     return status;
 }
 

@@ -11,7 +11,10 @@
 
 typedef struct cld_stream cld_stream;
 
-/* Its place in the jar's cache. */
+/*
+ * Its place in the cache; or an empty one, until it has been read through this very jar. Twins
+ * share their places, and a first read that was a hit would tell of another namespace's reads.
+ */
 cld_cache_slot *cld_entry_slot(const cld_jar *jar, const cld_entry *entry);
 
 /* The true size once the entry has been read or verified, and until then the stated one. */
@@ -39,7 +42,7 @@ typedef cld_status cld_sink(void *context, const void *data, size_t size, cld_er
 cld_status cld_entry_copy_to(const cld_jar *jar, const cld_entry *entry, cld_sink *sink,
                              void *context, cld_error *err);
 
-/* Reads the entry to its end, unless an earlier call has. */
+/* Reads the entry to its end, unless it has been cached, or is too large and was read before. */
 cld_status cld_entry_verify(const cld_jar *jar, const cld_entry *entry, cld_error *err);
 
 /* Verifies the entry first. The jar must outlive the stream, which holds a descriptor. */

@@ -1,6 +1,7 @@
 #include "loader/archive/jar.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -82,6 +83,11 @@ static cld_status read_manifest(cld_jar *jar, cld_error *err)
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "a JVM would load no class from it");
 }
 
+static atomic_uchar *none_verified(const cld_jar *jar)
+{
+    return cld_alloc_zeroed(jar->entry_count / CHAR_BIT + 1, sizeof *jar->verified);
+}
+
 cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *digest,
                              cld_cache *cache, cld_error *err)
 {
@@ -89,8 +95,8 @@ cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *
     *jar = (cld_jar){
         .path = cld_copy_text(path), .digest = *digest, .survey = cld_survey_new(), .cache = cache};
     cld_status status = read_directory(jar, err);
-    jar->slots = cld_alloc_zeroed(jar->entry_count, sizeof *jar->slots);
-    jar->verified = cld_alloc_zeroed(jar->entry_count, sizeof *jar->verified);
+    jar->slots = cld_alloc_zeroed(jar->entry_count + 1, sizeof *jar->slots);
+    jar->verified = none_verified(jar);
     if (status == CLD_OK)
         status = read_manifest(jar, err);
     if (status == CLD_OK)
@@ -105,20 +111,67 @@ cld_status cld_jar_open(cld_jar **out, const char *path, cld_cache *cache, cld_e
     return cld_jar_open_blob(out, path, &(cld_digest){0}, cache, err);
 }
 
-void cld_jar_close(cld_jar *jar)
+cld_status cld_jar_open_twin(cld_jar **out, const cld_jar *original, const char *path,
+                             cld_error *err)
 {
-    if (!jar)
-        return;
+    cld_jar *jar = cld_alloc(sizeof *jar);
+    *jar = *original;
+    jar->is_twin = true;
+    jar->path = cld_copy_text(path);
+    jar->survey = cld_survey_new();
+    jar->verified = none_verified(jar);
+    /* Reading the manifest brought that about, and would have done so here. */
+    cld_status status = cld_survey_is_made(original) ? cld_survey_make(jar, err) : CLD_OK;
+    if (status == CLD_OK)
+        *out = jar;
+    else
+        cld_jar_close(jar);
+    return status;
+}
+
+static bool is_same_span(const cld_archive_span *a, const cld_archive_span *b)
+{
+    return a->start == b->start && a->directory_offset == b->directory_offset &&
+           a->directory_size == b->directory_size && a->fault == b->fault &&
+           a->is_overcounted == b->is_overcounted;
+}
+
+bool cld_jar_lists_file(const cld_jar *jar, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct stat file;
+    cld_archive_span span;
+    cld_error ignored;
+    bool lists = fstat(fd, &file) == 0 && (uint64_t)file.st_size == jar->size &&
+                 cld_archive_span_find(&span, fd, jar->size, &ignored) == CLD_OK &&
+                 is_same_span(&span, &jar->span) &&
+                 cld_jar_check_listing(jar, fd, &ignored) == CLD_OK;
+    close(fd);
+    return lists;
+}
+
+static void free_listing(cld_jar *jar)
+{
     cld_cache_drop(jar->cache, jar->slots, jar->entry_count);
-    cld_survey_free(jar->survey);
     cld_manifest_clear(&jar->manifest);
     for (cld_java java = 0; java < CLD_JAVA_COUNT; java++)
         free(jar->skipped_for[java]);
-    free(jar->path);
     free(jar->unreadable);
     free(jar->entries);
     free(jar->names);
     free(jar->slots);
+}
+
+void cld_jar_close(cld_jar *jar)
+{
+    if (!jar)
+        return;
+    if (!jar->is_twin)
+        free_listing(jar);
+    cld_survey_free(jar->survey);
+    free(jar->path);
     free(jar->verified);
     free(jar);
 }

@@ -17,8 +17,9 @@ typedef struct {
     uint32_t size;
     uint32_t compressed_size;
     uint32_t crc;
-    uint32_t modified; /* Seconds since 1970. */
-    uint32_t position; /* Of its local header in the file. */
+    uint32_t modified;  /* Seconds since 1970. */
+    uint32_t position;  /* Of its local header in the file. */
+    uint32_t name_hash; /* Without a final slash. Each loader's index would work it out again. */
     uint16_t name_length;
     bool deflated;
 } cld_entry;
@@ -41,8 +42,9 @@ typedef struct {
     char *names;
     struct cld_survey *survey;
     cld_cache *cache;
-    cld_cache_slot *slots;
-    atomic_bool *verified;
+    cld_cache_slot *slots;  /* One for each entry, and then one that stays empty. */
+    atomic_uchar *verified; /* A bit for each entry: it has been cached, or verified if large. */
+    bool is_twin;           /* It owns only its path, its survey and `verified`. */
 } cld_jar;
 
 /*
@@ -54,6 +56,18 @@ cld_status cld_jar_open(cld_jar **out, const char *path, cld_cache *cache, cld_e
 /* The digest tells damage to the file from a fault that the jar has always had. */
 cld_status cld_jar_open_blob(cld_jar **out, const char *path, const cld_digest *digest,
                              cld_cache *cache, cld_error *err);
+
+/*
+ * The jar of another file with the same digest and listing. It borrows the entries, the manifest
+ * and the cached bytes of `original`, which outlives it. But it reads only its own file, and
+ * behaves as if nobody had read the original.
+ */
+cld_status cld_jar_open_twin(cld_jar **out, const cld_jar *original, const char *path,
+                             cld_error *err);
+
+/* Whether opening `path` would list the same entries. */
+bool cld_jar_lists_file(const cld_jar *jar, const char *path);
+
 void cld_jar_close(cld_jar *jar);
 
 /*

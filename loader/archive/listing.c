@@ -151,7 +151,8 @@ static cld_status add_entry(void *context, const cld_zip_record *record, cld_err
     if (listing->used.entries > listing->room.entries ||
         listing->used.name_bytes > listing->room.name_bytes)
         return cld_fail(err, CLD_CORRUPT, "it changed while it was read");
-    jar->entries[jar->entry_count++] = (cld_entry){
+    cld_entry *entry = &jar->entries[jar->entry_count++];
+    *entry = (cld_entry){
         .name = copy_name(place, name),
         .name_length = (uint16_t)name.size,
         .size = (uint32_t)record->size,
@@ -161,6 +162,7 @@ static cld_status add_entry(void *context, const cld_zip_record *record, cld_err
         .position = clamped(jar->span.start + clamped(record->offset)),
         .deflated = record->method == CLD_ZIP_DEFLATED,
     };
+    entry->name_hash = cld_hash(entry->name, name.size - cld_entry_is_directory(entry));
     note_faults(jar, record, name);
     return add_to_crc(&jar->directory_crc, record, err);
 }

@@ -150,6 +150,11 @@ cld_status cld_survey_make(const cld_jar *jar, cld_error *err)
     return status;
 }
 
+bool cld_survey_is_made(const cld_jar *jar)
+{
+    return jar->survey->findings != NULL;
+}
+
 cld_measure cld_survey_measure(const cld_jar *jar, const cld_entry *entry)
 {
     const struct finding *findings = jar->survey->findings;

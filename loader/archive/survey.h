@@ -21,6 +21,7 @@ void cld_survey_free(cld_survey *survey);
 
 /* Reads the whole jar, unless an earlier call has succeeded. CLD_CORRUPT if the file is damaged. */
 cld_status cld_survey_make(const cld_jar *jar, cld_error *err);
+bool cld_survey_is_made(const cld_jar *jar);
 
 /* As the directory states it, until there is a survey. */
 cld_measure cld_survey_measure(const cld_jar *jar, const cld_entry *entry);

@@ -9,6 +9,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/import/recall.h"
 
 struct packing {
     cld_import *import;
@@ -126,6 +127,23 @@ static void neutralize_manifest(struct packing *packing)
     free(path);
 }
 
+/* The directory's inputs are those from `first_input` on. */
+static cld_status store_jar(cld_blob *out, struct packing *packing, size_t first_input,
+                            cld_error *err)
+{
+    cld_import *import = packing->import;
+    char *key =
+        cld_format("%" PRIx64 " %zu %s/", cld_inputs_fingerprint(&import->inputs, first_input),
+                   packing->writer.count, packing->root);
+    cld_status status = cld_recall(out, import, key)
+                            ? CLD_OK
+                            : cld_store_add_jar(out, import->store, &packing->writer, err);
+    if (status == CLD_OK)
+        cld_recall_note(import, key, out);
+    free(key);
+    return status;
+}
+
 cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, const char *root,
                                 const char *name, cld_error *err)
 {
@@ -133,9 +151,10 @@ cld_status cld_import_directory(cld_import *import, cld_loader_spec *loader, con
         .import = import, .loader = loader, .root = root, .name = name, .ancestors = {root}};
     neutralize_manifest(&packing);
     cld_blob blob;
+    size_t first_input = import->inputs.count;
     cld_status status = pack_children(&packing, "", err);
     if (status == CLD_OK)
-        status = cld_store_add_jar(&blob, import->store, &packing.writer, err);
+        status = store_jar(&blob, &packing, first_input, err);
     if (status == CLD_OK)
         status = cld_import_add(loader, name, blob, NULL, err);
     if (status == CLD_OK && packing.is_unpacked_archive)

@@ -5,6 +5,7 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/parallel.h"
+#include "loader/import/recall.h"
 
 enum {
     MAX_THREADS = 8,
@@ -14,26 +15,29 @@ static void remember(cld_import *import, const char *real_path, const cld_blob *
 {
     if (!import->files)
         import->files = json_object();
-    json_object_set_new_nocheck(import->files, real_path,
-                                json_pack("[s, I]", blob->digest.hex, (json_int_t)blob->size));
+    cld_blob_map_set(import->files, real_path, blob);
 }
 
 cld_status cld_import_file(cld_blob *out, cld_import *import, const char *real_path, cld_error *err)
 {
-    const json_t *known = json_object_get(import->files, real_path);
-    if (known) {
-        cld_digest_parse(&out->digest, json_string_value(json_array_get(known, 0)));
-        out->size = (uint64_t)json_integer_value(json_array_get(known, 1));
+    if (cld_blob_map_get(out, import->files, real_path))
         return CLD_OK;
+    char *key = cld_recall_key_of_file(real_path);
+    cld_status status = cld_recall(out, import, key)
+                            ? CLD_OK
+                            : cld_store_add_file(out, import->store, real_path, err);
+    if (status == CLD_OK) {
+        cld_recall_note(import, key, out);
+        remember(import, real_path, out);
     }
-    CLD_TRY(cld_store_add_file(out, import->store, real_path, err));
-    remember(import, real_path, out);
-    return CLD_OK;
+    free(key);
+    return status;
 }
 
 struct batch {
     cld_store *store;
     cld_list paths;
+    cld_list keys; /* By which another import can recall each. */
     cld_blob *blobs;
     const cld_jar **jars;
 };
@@ -59,10 +63,29 @@ static void find_new_files(cld_list *out, const cld_import *import, const cld_li
     cld_list_sort_unique(out);
 }
 
+/* Leaves out the files that another import has just read. */
+static void plan_batch(struct batch *batch, cld_import *import, const cld_list *paths)
+{
+    cld_list files = {0};
+    find_new_files(&files, import, paths);
+    for (size_t i = 0; i < files.count; i++) {
+        char *key = cld_recall_key_of_file(files.items[i]);
+        cld_blob blob;
+        if (cld_recall(&blob, import, key)) {
+            remember(import, files.items[i], &blob);
+        } else {
+            cld_list_add(&batch->paths, files.items[i]);
+            cld_list_add(&batch->keys, key);
+        }
+        free(key);
+    }
+    cld_list_clear(&files);
+}
+
 void cld_import_files_ahead(cld_import *import, const cld_list *paths)
 {
     struct batch batch = {.store = import->store};
-    find_new_files(&batch.paths, import, paths);
+    plan_batch(&batch, import, paths);
     size_t count = batch.paths.count;
     batch.blobs = cld_alloc_zeroed(count, sizeof *batch.blobs);
     batch.jars = cld_alloc_zeroed(count, sizeof(const cld_jar *));
@@ -75,9 +98,11 @@ void cld_import_files_ahead(cld_import *import, const cld_list *paths)
         if (batch.jars[i]) {
             *CLD_PUSH(import->held, import->held_count) = batch.blobs[i].digest;
             remember(import, batch.paths.items[i], &batch.blobs[i]);
+            cld_recall_note(import, batch.keys.items[i], &batch.blobs[i]);
         }
     }
     free(batch.jars);
     free(batch.blobs);
+    cld_list_clear(&batch.keys);
     cld_list_clear(&batch.paths);
 }

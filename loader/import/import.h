@@ -7,10 +7,12 @@
 #include "loader/import/inputs.h"
 #include "loader/store/description.h"
 
-/* Set `store` and `directory`, and zero the rest. For one thread. */
+/* Set the first three, and zero the rest. For one thread. */
 typedef struct {
     cld_store *store;
     const char *directory; /* What relative paths are relative to; NULL for the working one. */
+    json_t *recall;        /* Borrowed: an object that several imports share (recall.h); or NULL. */
+
     cld_list warnings;
     cld_inputs inputs;
     cld_list bounds; /* The real paths of the folders in which a Class-Path may name anything. */

@@ -41,7 +41,7 @@ static uint64_t fingerprint_of_names(char *const *names, size_t count)
     return fingerprint;
 }
 
-static uint64_t fingerprint_of(cld_input_kind kind, const char *path)
+uint64_t cld_input_fingerprint(cld_input_kind kind, const char *path)
 {
     if (kind == CLD_INPUT_FILE)
         return fingerprint_of_file(path);
@@ -64,7 +64,7 @@ static uint64_t fingerprint_of(cld_input_kind kind, const char *path)
 void cld_inputs_note(cld_inputs *inputs, cld_input_kind kind, const char *path)
 {
     *CLD_PUSH(inputs->items, inputs->count) =
-        (struct cld_input){kind, cld_copy_text(path), fingerprint_of(kind, path)};
+        (struct cld_input){kind, cld_copy_text(path), cld_input_fingerprint(kind, path)};
 }
 
 const char *cld_inputs_changed(const cld_inputs *inputs, uint64_t *state)
@@ -73,12 +73,20 @@ const char *cld_inputs_changed(const cld_inputs *inputs, uint64_t *state)
     *state = 0;
     for (size_t i = 0; i < inputs->count; i++) {
         const struct cld_input *input = &inputs->items[i];
-        uint64_t fingerprint = fingerprint_of(input->kind, input->path);
+        uint64_t fingerprint = cld_input_fingerprint(input->kind, input->path);
         *state = mix(*state, fingerprint);
         if (fingerprint != input->fingerprint && !changed)
             changed = input->path;
     }
     return changed;
+}
+
+uint64_t cld_inputs_fingerprint(const cld_inputs *inputs, size_t first)
+{
+    uint64_t fingerprint = 0;
+    for (size_t i = first; i < inputs->count; i++)
+        fingerprint = mix(fingerprint, inputs->items[i].fingerprint);
+    return fingerprint;
 }
 
 void cld_inputs_clear(cld_inputs *inputs)

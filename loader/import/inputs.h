@@ -27,6 +27,10 @@ void cld_inputs_note(cld_inputs *inputs, cld_input_kind kind, const char *path);
 /* The path of an input that has changed, or NULL. Sets `state` to a hash of how all look now. */
 const char *cld_inputs_changed(const cld_inputs *inputs, uint64_t *state);
 
+/* A hash of how one input looks now; and of how those from position `first` on looked. */
+uint64_t cld_input_fingerprint(cld_input_kind kind, const char *path);
+uint64_t cld_inputs_fingerprint(const cld_inputs *inputs, size_t first);
+
 void cld_inputs_clear(cld_inputs *inputs);
 
 #endif

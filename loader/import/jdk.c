@@ -7,8 +7,9 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/jimage.h"
-#include "loader/import/import.h"
+#include "loader/import/files.h"
 #include "loader/import/jdk_layout.h"
+#include "loader/import/recall.h"
 
 static cld_status add_source(cld_description *description, const char *loader_name,
                              const char *name, cld_blob blob, cld_error *err)
@@ -27,16 +28,15 @@ static cld_status import_jars(cld_import *import, cld_description *description, 
         const char *path = paths->items[i];
         cld_blob blob;
         cld_inputs_note(&import->inputs, CLD_INPUT_FILE, path);
-        if (cld_store_add_file(&blob, import->store, path, err) != CLD_OK ||
+        if (cld_import_file(&blob, import, path, err) != CLD_OK ||
             add_source(description, loader, cld_last_segment(path), blob, err) != CLD_OK)
             return cld_fail_in(err, "%s", path);
     }
     return CLD_OK;
 }
 
-static cld_status import_module(cld_import *import, cld_description *description,
-                                const cld_jimage *image, const cld_jimage_resource *resources,
-                                size_t count, cld_error *err)
+static cld_status store_module(cld_blob *out, cld_store *store, const cld_jimage *image,
+                               const cld_jimage_resource *resources, size_t count, cld_error *err)
 {
     cld_bytes **contents = cld_alloc_zeroed(count, sizeof(cld_bytes *));
     cld_jar_writer writer = {0};
@@ -49,18 +49,31 @@ static cld_status import_module(cld_import *import, cld_description *description
             status = cld_jar_writer_check(&writer, err);
         }
     }
-    cld_blob blob;
     if (status == CLD_OK)
-        status = cld_store_add_jar(&blob, import->store, &writer, err);
-    const char *module = resources->module;
-    if (status == CLD_OK) /* Even an empty module has its module-info.class. */
-        status =
-            add_source(description, cld_loader_of_module(module, count == 1), module, blob, err);
+        status = cld_store_add_jar(out, store, &writer, err);
     cld_jar_writer_clear(&writer);
     for (size_t i = 0; i < count; i++)
         cld_bytes_release(&contents[i]);
     free(contents);
     return status;
+}
+
+static cld_status import_module(cld_import *import, cld_description *description,
+                                const char *image_key, const cld_jimage *image,
+                                const cld_jimage_resource *resources, size_t count, cld_error *err)
+{
+    const char *module = resources->module;
+    char *key = cld_format("%s module %s", image_key, module);
+    cld_blob blob;
+    cld_status status = cld_recall(&blob, import, key)
+                            ? CLD_OK
+                            : store_module(&blob, import->store, image, resources, count, err);
+    if (status == CLD_OK)
+        cld_recall_note(import, key, &blob);
+    free(key);
+    CLD_TRY(status);
+    /* Even an empty module has its module-info.class. */
+    return add_source(description, cld_loader_of_module(module, count == 1), module, blob, err);
 }
 
 static int by_module(const void *left, const void *right)
@@ -73,9 +86,13 @@ static cld_status import_image(cld_import *import, cld_description *description,
                                cld_error *err)
 {
     cld_inputs_note(&import->inputs, CLD_INPUT_FILE, path);
+    char *key = cld_recall_key_of_file(path);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return cld_fail_errno(err, "cannot read %s", path);
+    if (fd < 0) {
+        cld_fail_errno(err, "cannot read %s", path);
+        free(key);
+        return cld_failed(err->status);
+    }
     cld_jimage image = {0};
     cld_status status = cld_jimage_open(&image, fd, err);
     if (image.count)
@@ -83,10 +100,11 @@ static cld_status import_image(cld_import *import, cld_description *description,
     for (size_t first = 0, end = 0; status == CLD_OK && first < image.count; first = end) {
         while (end < image.count && by_module(&image.resources[first], &image.resources[end]) == 0)
             end++;
-        status =
-            import_module(import, description, &image, &image.resources[first], end - first, err);
+        status = import_module(import, description, key, &image, &image.resources[first],
+                               end - first, err);
     }
     cld_jimage_clear(&image);
+    free(key);
     close(fd);
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", path);
 }

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "loader/archive/survey.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/import/advice.h"
 #include "loader/import/nested_layout.h"
+#include "loader/import/recall.h"
 
 #define BOOT_LOADER_SERVICE "META-INF/services/java.nio.file.spi.FileSystemProvider"
 
@@ -93,6 +95,13 @@ static void find_libraries(struct unpacking *self)
                 place(self->libraries, jar->entries[i].name, i);
 }
 
+/* An entry that is misstated must be read by each import, or only the first would warn of it. */
+static void note_part(const struct unpacking *self, const char *key, const cld_blob *blob)
+{
+    if (!cld_survey_is_made(self->jar))
+        cld_recall_note(self->import, key, blob);
+}
+
 static cld_status import_classes(struct unpacking *self, cld_error *err)
 {
     cld_jar_writer writer = {0};
@@ -101,7 +110,13 @@ static cld_status import_classes(struct unpacking *self, cld_error *err)
     json_object_foreach (self->classes, name, position)
         cld_jar_writer_add_entry(&writer, name, self->jar, entry_at(self, position));
     cld_blob blob;
-    cld_status status = cld_store_add_jar(&blob, self->import->store, &writer, err);
+    char *key = cld_format("%s classes %s", self->jar->digest.hex, self->layout->classes);
+    cld_status status = cld_recall(&blob, self->import, key)
+                            ? CLD_OK
+                            : cld_store_add_jar(&blob, self->import->store, &writer, err);
+    if (status == CLD_OK)
+        note_part(self, key, &blob);
+    free(key);
     cld_jar_writer_clear(&writer);
     return status == CLD_OK ? cld_import_add(self->loader, self->name, blob, NULL, err) : status;
 }
@@ -116,10 +131,23 @@ static cld_status add_library(struct unpacking *self, const char *name, cld_blob
     return CLD_OK;
 }
 
+static cld_status store_library(cld_blob *out, struct unpacking *self, const cld_entry *entry,
+                                cld_error *err)
+{
+    char *key = cld_format("%s library %s", self->jar->digest.hex, entry->name);
+    cld_status status = cld_recall(out, self->import, key)
+                            ? CLD_OK
+                            : cld_store_add_entry(out, self->import->store, self->jar, entry, err);
+    if (status == CLD_OK)
+        note_part(self, key, out);
+    free(key);
+    return status;
+}
+
 static cld_status import_library(struct unpacking *self, const cld_entry *entry, cld_error *err)
 {
     cld_blob blob;
-    CLD_TRY(cld_store_add_entry(&blob, self->import->store, self->jar, entry, err));
+    CLD_TRY(store_library(&blob, self, entry, err));
     cld_status status = add_library(self, entry->name, blob, err);
     /* A README beside the libraries is no fault, and a JVM passes over it too. */
     if (status != CLD_CORRUPT || cld_has_extension(entry->name, ".jar"))

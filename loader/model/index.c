@@ -132,31 +132,55 @@ static void number_sources(cld_index *index, const cld_jar *const *jars, size_t 
         index->number_bits++;
 }
 
+static uint32_t hash_of(const cld_candidate *candidate)
+{
+    return candidate->version ? cld_key_of(cld_candidate_name(candidate)).hash
+                              : candidate->entry->name_hash;
+}
+
+struct name {
+    uint32_t hash, number;
+};
+
+/* What a walk would meet, at a fraction of its cost. Sets the count, and the newest version. */
+static struct name *list_names(cld_index *index)
+{
+    struct name *names = cld_alloc(index->number_limit * sizeof *names), *next = names;
+    uint32_t number = FIRST_NUMBER;
+    for (size_t source = 0; source < index->source_count; source++) {
+        const cld_jar *jar = index->sources[source].jar;
+        for (size_t i = jar->entry_count; i-- > 0; number += 2) {
+            cld_candidate base = {.entry = &jar->entries[i],
+                                  .version = version_of(jar, &jar->entries[i])};
+            if (base.version)
+                *next++ = (struct name){hash_of(&base), number};
+            *next++ = (struct name){base.entry->name_hash, number + 1};
+            index->newest_version = CLD_MAX(index->newest_version, base.version);
+        }
+    }
+    index->candidate_count = (uint32_t)(next - names);
+    return names;
+}
+
 /* A counting sort, which takes as long for names that collide as for any others. */
 void cld_index_build(cld_index *out, const cld_jar *const *jars, size_t jar_count)
 {
-    *out = (cld_index){0};
-    number_sources(out, jars, jar_count);
-    out->bucket_count = out->number_limit / 2 / ROWS_PER_BUCKET + 1;
-    out->buckets = cld_alloc_zeroed(out->bucket_count + 1, sizeof *out->buckets);
-
-    struct name {
-        uint32_t hash, number;
-    } *names = cld_alloc(out->number_limit * sizeof *names);
-    for (cld_candidate candidate = {0}; cld_index_walk(out, &candidate);) {
-        uint32_t hash = cld_key_of(cld_candidate_name(&candidate)).hash;
-        names[out->candidate_count++] = (struct name){hash, candidate.number};
-        ++*bucket_of(out, hash);
-        out->newest_version = CLD_MAX(out->newest_version, candidate.version);
-    }
-
+    cld_index index = {0};
+    number_sources(&index, jars, jar_count);
+    struct name *names = list_names(&index);
+    index.bucket_count = index.candidate_count / ROWS_PER_BUCKET + 1;
+    index.buckets = cld_alloc_zeroed(index.bucket_count + 1, sizeof *index.buckets);
+    index.rows = cld_alloc_zeroed(index.candidate_count, sizeof *index.rows);
+    for (uint32_t i = 0; i < index.candidate_count; i++)
+        ++*bucket_of(&index, names[i].hash);
+    for (uint32_t i = 0; i < index.bucket_count; i++)
+        index.buckets[i + 1] += index.buckets[i];
     /* Each bucket is filled from its end, and so is left with its beginning. */
-    for (uint32_t i = 0; i < out->bucket_count; i++)
-        out->buckets[i + 1] += out->buckets[i];
-    out->rows = cld_alloc_zeroed(out->candidate_count, sizeof *out->rows);
-    for (uint32_t i = out->candidate_count; i-- > 0;)
-        out->rows[--*bucket_of(out, names[i].hash)] = tag_of(out, names[i].hash) | names[i].number;
+    for (uint32_t i = index.candidate_count; i-- > 0;)
+        index.rows[--*bucket_of(&index, names[i].hash)] =
+            tag_of(&index, names[i].hash) | names[i].number;
     free(names);
+    *out = index;
 }
 
 void cld_index_clear(cld_index *index)
@@ -194,14 +218,15 @@ cld_candidate cld_index_next(const cld_index *index, const cld_candidate *found,
 /* From the bucket's end, so that a name which every jar has is no slower than another. */
 bool cld_index_is_last(const cld_index *index, const cld_candidate *candidate)
 {
-    cld_key key = cld_key_of(cld_candidate_name(candidate));
-    for (uint32_t row = bucket_of(index, key.hash)[1] - 1;; row--) {
-        uint32_t number = number_in(index, row, key.hash);
+    uint32_t hash = hash_of(candidate);
+    for (uint32_t row = bucket_of(index, hash)[1] - 1;; row--) {
+        uint32_t number = number_in(index, row, hash);
         if (number == candidate->number)
             return true;
         if (!number)
             continue;
         cld_candidate later = cld_index_at(index, number);
+        cld_key key = cld_key_of(cld_candidate_name(candidate));
         if (has_key(&later, &key))
             return false;
     }

@@ -9,6 +9,7 @@
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
+#include "loader/store/links.h"
 
 #define FORMAT_FILE "classd-format"
 #define ORIGINAL_FILE "copy-of"
@@ -85,7 +86,10 @@ static cld_status open_existing(cld_folder **out, const char *path, bool durable
         .namespaces = cld_path_join(real, "namespaces"),
         .durable = durable,
         .cache = cld_cache_new(cache_budget),
+        .soundness = cld_soundness_new(),
     };
+    folder->originals = cld_originals_new(folder->cache);
+    folder->links = cld_links_new(folder);
     cld_status status = take_over(folder, err);
     if (status == CLD_OK)
         *out = folder;
@@ -182,6 +186,9 @@ void cld_folder_close(cld_folder *folder)
         cld_tree_remove(folder->path);
     if (folder->lock_fd >= 0)
         close(folder->lock_fd);
+    cld_links_free(folder->links);
+    cld_soundness_free(folder->soundness);
+    cld_originals_free(folder->originals);
     cld_cache_free(folder->cache);
     free(folder->path);
     free(folder->drafts);

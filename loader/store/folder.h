@@ -9,14 +9,23 @@
 
 #include "loader/archive/jar.h"
 #include "loader/base/list.h"
+#include "loader/store/originals.h"
+#include "loader/store/soundness.h"
+
+typedef struct cld_links cld_links;
 
 typedef struct {
     char *path; /* Absolute, without symlinks. */
     char *drafts;
     char *namespaces;
     bool durable;
-    cld_cache *cache;
     int lock_fd; /* Holds an flock on the folder itself. */
+
+    /* What its namespaces share. */
+    cld_cache *cache;
+    cld_originals *originals;
+    cld_soundness *soundness;
+    cld_links *links;
 } cld_folder;
 
 /* Creates the folder if need be. CLD_CONFLICT while another process has it. */

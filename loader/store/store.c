@@ -11,13 +11,14 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/table.h"
+#include "loader/store/links.h"
 #include "loader/store/store_private.h"
 
-struct shared_jar {
-    cld_digest digest;
-    cld_jar *jar;
+struct open_jar {
+    cld_jar *jar; /* A twin of the original. */
+    cld_original *original;
     size_t references;
-    UT_hash_handle hh;
+    UT_hash_handle hh; /* By the jar's digest. */
 };
 
 cld_store *cld_store_new(const cld_folder *folder, const char *name)
@@ -28,7 +29,6 @@ cld_store *cld_store_new(const cld_folder *folder, const char *name)
     store->blobs = cld_path_join(store->directory, "blobs");
     store->record = cld_path_join(store->directory, "record.json");
     store->no_record = cld_path_join(store->directory, "no-record");
-    store->sound = json_object();
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
@@ -43,7 +43,6 @@ void cld_store_free(cld_store *store)
     free(store->blobs);
     free(store->record);
     free(store->no_record);
-    json_decref(store->sound);
     cld_list_clear(&store->added);
     free(store);
 }
@@ -58,21 +57,11 @@ static char *blob_path(const cld_store *store, const cld_digest *digest)
     return cld_path_join(store->blobs, digest->hex);
 }
 
-static void note_soundness(cld_store *store, const cld_digest *digest, bool is_sound)
-{
-    pthread_mutex_lock(&store->lock);
-    if (is_sound)
-        json_object_set_new(store->sound, digest->hex, json_null());
-    else
-        json_object_del(store->sound, digest->hex);
-    pthread_mutex_unlock(&store->lock);
-}
-
 bool cld_store_is_known_sound(cld_store *store, const cld_digest *digest)
 {
-    pthread_mutex_lock(&store->lock);
-    bool is_sound = json_object_get(store->sound, digest->hex) != NULL;
-    pthread_mutex_unlock(&store->lock);
+    char *path = blob_path(store, digest);
+    bool is_sound = cld_soundness_vouches(store->folder->soundness, cld_stamp_at(path), digest);
+    free(path);
     return is_sound;
 }
 
@@ -80,12 +69,8 @@ cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error
 {
     int fd;
     CLD_TRY(cld_store_open_blob(&fd, store, digest, err));
-    cld_blob actual;
-    cld_status status = cld_digest_of_file(&actual.digest, &actual.size, fd, err);
+    cld_status status = cld_soundness_check(store->folder->soundness, fd, digest, err);
     close(fd);
-    if (status == CLD_OK && !cld_digest_equal(&actual.digest, digest))
-        status = cld_fail(err, CLD_CORRUPT, "its bytes do not match its name");
-    note_soundness(store, digest, status == CLD_OK);
     return status;
 }
 
@@ -115,22 +100,46 @@ bool cld_store_has(cld_store *store, const cld_blob *blob)
     return has && (is_trusted || cld_store_check(store, &blob->digest, &ignored) == CLD_OK);
 }
 
+static void note_added(cld_store *store, const cld_digest *digest)
+{
+    pthread_mutex_lock(&store->lock);
+    cld_list_add(&store->added, digest->hex);
+    pthread_mutex_unlock(&store->lock);
+}
+
 cld_status cld_store_keep(cld_blob *out, cld_store *store, cld_draft *draft, cld_error *err)
 {
     *out = (cld_blob){draft->digest, draft->size};
     if (!draft->path)
         return CLD_OK;
     CLD_TRY(cld_store_prepare(store, err));
-    char *path = blob_path(store, &draft->digest);
-    bool is_new = !cld_store_holds(store, &draft->digest);
-    cld_status status = cld_draft_install(draft, path, store->folder->durable, err);
-    note_soundness(store, &out->digest, status == CLD_OK);
-    pthread_mutex_lock(&store->lock);
-    if (is_new)
-        cld_list_add(&store->added, path);
-    pthread_mutex_unlock(&store->lock);
+    if (!cld_store_holds(store, &out->digest))
+        note_added(store, &out->digest);
+    char *path = blob_path(store, &out->digest);
+    cld_status status = cld_links_install(store->folder->links, draft, path, err);
     free(path);
     return status;
+}
+
+bool cld_store_adopt(cld_store *store, const cld_digest *digest)
+{
+    cld_error ignored;
+    bool is_new = !cld_store_holds(store, digest);
+    if (is_new && cld_store_prepare(store, &ignored) != CLD_OK)
+        return false;
+    char *path = blob_path(store, digest);
+    bool is_adopted = cld_links_adopt(store->folder->links, digest, path);
+    if (is_adopted && is_new)
+        note_added(store, digest);
+    free(path);
+    return is_adopted;
+}
+
+void cld_store_merge(cld_store *store, const cld_digest *digest)
+{
+    char *path = blob_path(store, digest);
+    cld_links_merge(store->folder->links, digest, path);
+    free(path);
 }
 
 static cld_list take_added(cld_store *store)
@@ -151,11 +160,32 @@ void cld_store_confirm_added(cld_store *store)
 void cld_store_remove_added(cld_store *store)
 {
     cld_list added = take_added(store);
-    for (size_t i = 0; i < added.count; i++)
-        unlink(added.items[i]);
+    for (size_t i = 0; i < added.count; i++) {
+        cld_digest digest;
+        cld_error collection_will_try;
+        cld_digest_parse(&digest, added.items[i]);
+        cld_store_remove(store, &digest, &collection_will_try);
+    }
     if (added.count > 0)
         cld_store_tidy(store);
     cld_list_clear(&added);
+}
+
+/* Comparing our copy with a file that has just been hashed costs far less than hashing it too. */
+static bool has_copy_of(cld_store *store, const cld_digest *digest, int original)
+{
+    int copy;
+    cld_error ignored;
+    if (cld_store_open_blob(&copy, store, digest, &ignored) != CLD_OK)
+        return false;
+    cld_stamp stamp = cld_stamp_of_open(copy);
+    bool is_sound = cld_files_are_equal(original, copy);
+    close(copy);
+    cld_soundness_note(store->folder->soundness, stamp, digest, is_sound);
+    /* The next namespace that names the same file can then adopt it. */
+    if (is_sound)
+        cld_store_merge(store, digest);
+    return is_sound;
 }
 
 /* Ends a draft whose writing came to `status`. */
@@ -165,7 +195,7 @@ static cld_status conclude(cld_blob *out, cld_store *store, cld_draft *draft, cl
     if (status == CLD_OK)
         status = cld_draft_finish(draft, err);
     *out = (cld_blob){draft->digest, draft->size};
-    if (status == CLD_OK && !cld_store_has(store, out))
+    if (status == CLD_OK && !has_copy_of(store, &draft->digest, draft->fd))
         status = cld_store_keep(out, store, draft, err);
     cld_draft_discard(draft);
     return status;
@@ -178,19 +208,6 @@ cld_status cld_store_add_bytes(cld_blob *out, cld_store *store, const cld_bytes 
     CLD_TRY(cld_draft_open(&draft, store->folder, err));
     return conclude(out, store, &draft, cld_draft_write(&draft, bytes->data, bytes->size, err),
                     err);
-}
-
-/* Comparing our copy with a file that has just been hashed costs far less than hashing it too. */
-static bool has_copy_of(cld_store *store, const cld_digest *digest, int original)
-{
-    int copy;
-    cld_error ignored;
-    if (cld_store_open_blob(&copy, store, digest, &ignored) != CLD_OK)
-        return false;
-    bool is_sound = cld_files_are_equal(original, copy);
-    close(copy);
-    note_soundness(store, digest, is_sound);
-    return is_sound;
 }
 
 static bool has_bytes_of(cld_blob *out, cld_store *store, const char *path)
@@ -282,69 +299,86 @@ cld_status cld_store_list(cld_blob **blobs, size_t *count, cld_store *store, cld
 cld_status cld_store_remove(cld_store *store, const cld_digest *digest, cld_error *err)
 {
     char *path = blob_path(store, digest);
-    note_soundness(store, digest, false);
-    cld_status status = unlink(path) == 0 ? CLD_OK : cld_fail_errno(err, "cannot remove %s", path);
+    cld_status status = cld_links_remove(store->folder->links, digest, path, err);
     free(path);
     return status;
 }
 
-/* Takes a reference to the jar that is already shared, else to `offered`, if there is one. */
-static const cld_jar *share(cld_store *store, const cld_digest *digest, cld_jar *offered)
+static void close_jar(struct open_jar *open)
 {
-    struct shared_jar *shared;
+    cld_jar_close(open->jar);
+    cld_original_release(&open->original);
+    free(open);
+}
+
+static cld_status open_jar(struct open_jar **out, cld_store *store, const cld_digest *digest,
+                           cld_error *err)
+{
+    struct open_jar *open = cld_alloc_zeroed(1, sizeof *open);
+    char *path = blob_path(store, digest);
+    cld_status status =
+        cld_original_acquire(&open->original, store->folder->originals, path, digest, err);
+    if (status == CLD_OK)
+        status = cld_jar_open_twin(&open->jar, cld_original_jar(open->original), path, err);
+    free(path);
+    if (status == CLD_OK)
+        *out = open;
+    else
+        close_jar(open);
+    return status;
+}
+
+/* Takes a reference to the jar that is open already, else to `offered`, if there is one. */
+static struct open_jar *take_reference(cld_store *store, const cld_digest *digest,
+                                       struct open_jar *offered)
+{
+    struct open_jar *open;
     pthread_mutex_lock(&store->lock);
-    HASH_FIND_STR(store->jars, digest->hex, shared);
-    if (!shared && offered) {
-        shared = cld_alloc(sizeof *shared);
-        *shared = (struct shared_jar){.digest = *digest, .jar = offered};
-        HASH_ADD_STR(store->jars, digest.hex, shared);
+    HASH_FIND_STR(store->jars, digest->hex, open);
+    if (!open && offered) {
+        open = offered;
+        HASH_ADD_KEYPTR(hh, store->jars, open->jar->digest.hex, CLD_DIGEST_LENGTH, open);
     }
-    if (shared)
-        shared->references++;
+    if (open)
+        open->references++;
     pthread_mutex_unlock(&store->lock);
-    return shared ? shared->jar : NULL;
+    return open;
 }
 
 cld_status cld_store_acquire_jar(const cld_jar **out, cld_store *store, const cld_digest *digest,
                                  cld_error *err)
 {
-    const cld_jar *jar = share(store, digest, NULL);
-    if (!jar) {
-        cld_jar *opened = NULL;
-        char *path = blob_path(store, digest);
-        cld_status status = cld_jar_open_blob(&opened, path, digest, store->folder->cache, err);
-        free(path);
-        if (status != CLD_OK)
-            return status;
-        jar = share(store, digest, opened);
-        if (jar != opened)
-            cld_jar_close(opened);
+    struct open_jar *open = take_reference(store, digest, NULL);
+    if (!open) {
+        struct open_jar *opened = NULL;
+        CLD_TRY(open_jar(&opened, store, digest, err));
+        open = take_reference(store, digest, opened);
+        if (open != opened)
+            close_jar(opened);
     }
-    *out = jar;
+    *out = open->jar;
     return CLD_OK;
 }
 
 void cld_store_release_jar(cld_store *store, const cld_digest *digest)
 {
-    struct shared_jar *shared;
+    struct open_jar *open;
     pthread_mutex_lock(&store->lock);
-    HASH_FIND_STR(store->jars, digest->hex, shared);
-    assert(shared);
-    bool last = --shared->references == 0;
+    HASH_FIND_STR(store->jars, digest->hex, open);
+    assert(open);
+    bool last = --open->references == 0;
     if (last)
-        HASH_DEL(store->jars, shared);
+        HASH_DEL(store->jars, open);
     pthread_mutex_unlock(&store->lock);
-    if (last) {
-        cld_jar_close(shared->jar);
-        free(shared);
-    }
+    if (last)
+        close_jar(open);
 }
 
 bool cld_store_has_jar_open(cld_store *store, const cld_digest *digest)
 {
-    struct shared_jar *shared;
+    struct open_jar *open;
     pthread_mutex_lock(&store->lock);
-    HASH_FIND_STR(store->jars, digest->hex, shared);
+    HASH_FIND_STR(store->jars, digest->hex, open);
     pthread_mutex_unlock(&store->lock);
-    return shared != NULL;
+    return open != NULL;
 }

@@ -1,6 +1,9 @@
 /*
  * One namespace's part of the data folder: its blobs, and the text of its record. Thread-safe,
  * except that one thread at a time may write the record.
+ *
+ * Stores share files (links.h) and open jars (originals.h), but each has only the blobs that were
+ * put in it, and answers as if it were alone.
  */
 #ifndef CLD_STORE_STORE_H
 #define CLD_STORE_STORE_H
@@ -31,6 +34,15 @@ cld_status cld_store_add_jar(cld_blob *out, cld_store *store, cld_jar_writer *wr
 cld_status cld_store_add_entry(cld_blob *out, cld_store *store, const cld_jar *jar,
                                const cld_entry *entry, cld_error *err);
 
+/*
+ * Takes in a blob without its bytes, if another store has a file of it that is known to be sound.
+ * So the caller must know by other means that this namespace has a right to it.
+ */
+bool cld_store_adopt(cld_store *store, const cld_digest *digest);
+
+/* Lets the blob share its file with other stores. Not while it may be removed. */
+void cld_store_merge(cld_store *store, const cld_digest *digest);
+
 /* Hashes the stored copy, unless it is known to be sound and in use, so that nothing new is built
  * on a damaged one. */
 bool cld_store_has(cld_store *store, const cld_blob *blob);
@@ -44,7 +56,7 @@ uint64_t cld_store_size(const cld_store *store, const cld_digest *digest);
 /* CLD_CORRUPT if the blob's bytes do not match its name. */
 cld_status cld_store_check(cld_store *store, const cld_digest *digest, cld_error *err);
 
-/* Whether this process has written the blob, or has hashed it and found it whole. */
+/* Whether this process has written the blob's file, or has hashed it and found it whole. */
 bool cld_store_is_known_sound(cld_store *store, const cld_digest *digest);
 
 /*

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 
-#include "loader/base/json.h"
 #include "loader/store/store.h"
 
 struct cld_store {
@@ -14,9 +13,8 @@ struct cld_store {
     char *record;
     char *no_record;      /* A file that says that the record's absence is no loss. */
     pthread_mutex_t lock; /* Guards the rest. Never held across I/O. */
-    struct shared_jar *jars;
-    json_t *sound; /* The set of digests that this process has written or hashed. */
-    cld_list added;
+    struct open_jar *jars;
+    cld_list added; /* Digests. */
 };
 
 /* Makes the namespace's folders, before a blob is put. */

@@ -118,6 +118,14 @@ static cld_status download_key(struct bucket_origin *bucket, const struct stored
     return status;
 }
 
+/* That the bucket lists the key under this namespace shows that a publisher had the bytes. */
+static bool adopt_key(struct bucket_origin *bucket, const struct stored_blob *item)
+{
+    bool is_adopted = cld_store_adopt(bucket->origin.copy, &item->blob.digest);
+    cld_store_confirm_added(bucket->origin.copy);
+    return is_adopted;
+}
+
 static cld_status upload_key(struct bucket_origin *bucket, const cld_digest *digest,
                              uint64_t generation, cld_error *err)
 {
@@ -175,7 +183,8 @@ static cld_status read_one(struct reading *reading, const struct stored_blob *it
     if (reading->has_copy)
         return check_key(reading->bucket, item, err);
     if (!reading->text) {
-        CLD_TRY(download_key(reading->bucket, item, err));
+        if (reading->reads_all || !adopt_key(reading->bucket, item))
+            CLD_TRY(download_key(reading->bucket, item, err));
         reading->has_copy = true;
         return CLD_OK;
     }

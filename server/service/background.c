@@ -4,7 +4,9 @@
 
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
+#include "loader/store/links.h"
 #include "server/namespace/collection.h"
+#include "server/namespace/merging.h"
 #include "server/namespace/renewal.h"
 #include "server/runtime/log.h"
 #include "server/runtime/ticker.h"
@@ -46,19 +48,29 @@ static void collect(struct namespace *ns)
 }
 
 /* A reload may change the interval, so it is looked at anew each time. */
-static void collect_if_due(void *context)
+static bool collect_if_due(struct background *background)
 {
-    struct background *background = context;
     struct service *service = background->service;
     uint64_t now = cld_nanoseconds();
     if ((now - background->collected_at) / CLD_NANOSECONDS_PER_SECOND < service->gc_interval)
-        return;
+        return false;
     background->collected_at = now;
     cld_list names = {0};
     catalog_names(&names, service->catalog);
     for (size_t i = 0; i < names.count && !background->collecting.stopping; i++)
         collect(catalog_find(service->catalog, names.items[i]));
     cld_list_clear(&names);
+    return true;
+}
+
+/* Merging after each collection finds what was restored into the running server. */
+static void collect_and_merge(void *context)
+{
+    struct background *background = context;
+    struct service *service = background->service;
+    bool has_collected = collect_if_due(background);
+    if (cld_links_take_need_to_merge(service->folder->links) || has_collected)
+        merge_copies(service->catalog, service->folder, &background->collecting.stopping);
 }
 
 /* An outage of the bucket is logged elsewhere, and would make each namespace wait in turn. */
@@ -115,7 +127,7 @@ struct background *background_start(struct reloader *reloader)
     *background = (struct background){
         .service = reloader->service, .reloader = reloader, .collected_at = cld_nanoseconds()};
     ticker_start(&background->reloading, "reloader", POLL_MILLISECONDS, reload_if_due, background);
-    ticker_start(&background->collecting, "collector", POLL_MILLISECONDS, collect_if_due,
+    ticker_start(&background->collecting, "collector", POLL_MILLISECONDS, collect_and_merge,
                  background);
     ticker_start(&background->renewing, "renewer", RENEWAL_POLL_MILLISECONDS, store_renewals,
                  background);

@@ -64,7 +64,9 @@ static cld_status follow_definition(struct reloader *reloader, size_t position, 
     struct change change = {.actor = ACTOR};
     CLD_TRY(catalog_enter(&change.ns, reloader->service->catalog, definition->name, err));
     change_begin(&change);
-    cld_import import = {.store = change.ns->store};
+    if (!reloader->recall)
+        reloader->recall = json_object();
+    cld_import import = {.store = change.ns->store, .recall = reloader->recall};
     cld_snapshot *snapshot = NULL;
     cld_status status = definition_build(&snapshot, definition, &import, err);
     if (status == CLD_OK && snapshot->source_count == 0 && has_sources(change.ns) &&
@@ -84,6 +86,19 @@ static cld_status follow_definition(struct reloader *reloader, size_t position, 
     cld_import_clear(&import);
     change_end(&change);
     return status;
+}
+
+/* The next reload reads every file again: it may have to mend a blob, or a file's times may lie. */
+static void forget_imports(struct reloader *reloader)
+{
+    json_decref(reloader->recall);
+    reloader->recall = NULL;
+}
+
+static void unlock(struct reloader *reloader)
+{
+    forget_imports(reloader);
+    pthread_mutex_unlock(&reloader->lock);
 }
 
 static void reload_definition(struct reloader *reloader, size_t position)
@@ -221,6 +236,7 @@ cld_status reloader_start(struct reloader *reloader, cld_error *err)
     CLD_TRY(service_apply(reloader->service, &reloader->config.settings, err));
     for (size_t i = 0; i < reloader->config.definition_count; i++)
         CLD_TRY(follow_definition(reloader, i, err));
+    forget_imports(reloader);
     follow_other_namespaces(reloader);
     return CLD_OK;
 }
@@ -277,7 +293,7 @@ void reload_everything(struct reloader *reloader)
 {
     pthread_mutex_lock(&reloader->lock);
     reload_configuration(reloader);
-    pthread_mutex_unlock(&reloader->lock);
+    unlock(reloader);
 }
 
 /* Both return false if there is a change that has not settled yet. */
@@ -303,7 +319,7 @@ void reload_what_changed(struct reloader *reloader)
     follow_files(reloader);
     for (size_t i = 0; i < reloader->config.definition_count; i++)
         follow_sources(reloader, i);
-    pthread_mutex_unlock(&reloader->lock);
+    unlock(reloader);
 }
 
 /* One look serves all the requests that queued up before it, even if it gave up. */
@@ -331,7 +347,7 @@ void reload_catch_up(struct reloader *reloader, const char *ns, uint64_t moment)
     for (unsigned tries = 1;; tries++) {
         pthread_mutex_lock(&reloader->lock);
         bool is_done = try_to_catch_up(reloader, ns, moment, tries == MAX_CATCH_UP_TRIES);
-        pthread_mutex_unlock(&reloader->lock);
+        unlock(reloader);
         if (is_done)
             return;
         nanosleep(&(struct timespec){.tv_nsec = QUIET_NANOSECONDS}, NULL);
@@ -340,6 +356,7 @@ void reload_catch_up(struct reloader *reloader, const char *ns, uint64_t moment)
 
 void reloader_clear(struct reloader *reloader)
 {
+    forget_imports(reloader);
     drop_config(reloader);
     cld_inputs_clear(&reloader->files.inputs);
 }

@@ -22,6 +22,7 @@ struct reloader {
     bool was_decided;     /* Some configuration has said who may read, as off loopback it must. */
     struct watched files; /* The configuration, the certificate and the key. */
     struct watched *sources; /* One for each definition. */
+    json_t *recall;          /* What the imports share, until the lock is released; or NULL. */
 };
 
 /* Reads the configuration for the first time, so that the caller can open the service. */

@@ -100,6 +100,22 @@ static void add_numbers(struct fixture *f, const char *loader, unsigned step)
     add_zip(f, loader, "numbers.jar", &zip);
 }
 
+static void a_table_forgets_nothing_as_it_grows(void **state)
+{
+    enum {
+        FEW = 600
+    };
+    struct fixture *f = *state;
+    add_numbers(f, "app", 1);
+    freeze(f);
+    const cld_loader *app = loader_named(f, "app");
+    for (unsigned i = 0; i < FEW; i++)
+        assert_true(serve(app, keep(f, cld_format("%u", i))));
+    for (unsigned i = 0; i < FEW; i++)
+        assert_true(is_remembered(app, keep(f, cld_format("%u", i))));
+    assert_int_equal(cld_resolved_count(&app->resolved), FEW);
+}
+
 struct client {
     pthread_t thread;
     const cld_loader *app;
@@ -155,6 +171,7 @@ int main(void)
         TEST(a_miss_is_not_remembered),
         TEST(a_trace_finds_every_copy_of_a_remembered_name),
         TEST(a_memory_under_the_same_hash_is_not_taken_for_another_name),
+        TEST(a_table_forgets_nothing_as_it_grows),
         TEST(a_table_that_threads_overflow_forgets_but_never_errs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
