@@ -10,9 +10,10 @@
 #include "server/runtime/log.h"
 
 static const struct command *const commands[] = {
-    &serve_command,   &run_command,       &explain_command,  &check_command, &diff_command,
-    &publish_command, &history_command,   &rollback_command, &pin_command,   &unpin_command,
-    &delete_command,  &retention_command, &token_command,    &gc_command,    &verify_command,
+    &serve_command,     &run_command,   &train_command,   &explain_command,
+    &check_command,     &diff_command,  &publish_command, &history_command,
+    &rollback_command,  &pin_command,   &unpin_command,   &delete_command,
+    &retention_command, &token_command, &gc_command,      &verify_command,
 };
 
 static int print_usage(FILE *stream, int status)

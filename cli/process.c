@@ -60,6 +60,11 @@ void process_heed_termination(void)
     }
 }
 
+char *const *process_given_environment(void)
+{
+    return given_environment;
+}
+
 cld_status process_become(const cld_list *command, cld_error *err)
 {
     char **words = cld_alloc_zeroed(command->count + 1, sizeof *words);

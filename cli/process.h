@@ -13,6 +13,9 @@ void process_adapt(void);
  */
 void process_heed_termination(void);
 
+/* As it was before process_adapt. */
+char *const *process_given_environment(void);
+
 /*
  * Runs the command as this process, with the environment and the signals that classd was given.
  * Returns only if that fails.

@@ -3,24 +3,41 @@
 #include "loader/base/memory.h"
 #include "loader/pack/build.h"
 
+/* Takes over `path`. */
+static cld_status download(cld_draft *out, struct remote *remote, char *path,
+                           const cld_folder *folder, const cld_blob *blob, cld_error *err)
+{
+    cld_status status = cld_draft_open(out, folder, err);
+    if (status == CLD_OK)
+        status = remote_call(NULL, remote,
+                             &(struct call){.path = path, .is_view = true, .download = out}, err);
+    if (status == CLD_OK)
+        status = cld_draft_finish(out, err);
+    if (status == CLD_OK && !cld_digest_equal(&out->digest, &blob->digest))
+        status = cld_fail(err, CLD_CORRUPT, "it arrived with other bytes than its digest says");
+    if (status != CLD_OK)
+        cld_draft_discard(out);
+    free(path);
+    return status;
+}
+
+cld_status download_blob(cld_draft *out, struct remote *remote, const cld_folder *folder,
+                         const cld_blob *blob, cld_error *err)
+{
+    return download(out, remote, path_with("/_blobs/", blob->digest.hex), folder, blob, err);
+}
+
 static cld_status download_jar(struct remote *remote, cld_store *store,
                                const cld_source_spec *source, cld_error *err)
 {
     cld_draft draft = {0};
-    CLD_TRY(cld_draft_open(&draft, cld_store_folder(store), err));
-    char *start = cld_format("/_jars/%s/", source->blob.digest.hex),
-         *path = path_with(start, source->name);
-    cld_status status = remote_call(
-        NULL, remote, &(struct call){.path = path, .is_view = true, .download = &draft}, err);
-    if (status == CLD_OK)
-        status = cld_draft_finish(&draft, err);
-    if (status == CLD_OK && !cld_digest_equal(&draft.digest, &source->blob.digest))
-        status = cld_fail(err, CLD_CORRUPT, "it arrived with other bytes than its digest says");
+    char *start = cld_format("/_jars/%s/", source->blob.digest.hex);
+    cld_status status = download(&draft, remote, path_with(start, source->name),
+                                 cld_store_folder(store), &source->blob, err);
     cld_blob blob;
     if (status == CLD_OK)
         status = cld_store_keep(&blob, store, &draft, err);
     cld_draft_discard(&draft);
-    free(path);
     free(start);
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", source->name);
 }

@@ -15,4 +15,8 @@ cld_status download_description(cld_description *out, cld_digest *id, struct rem
 cld_status download_and_build(cld_snapshot **out, cld_description *description,
                               struct remote *remote, cld_store *store, cld_error *err);
 
+/* One blob of any kind, checked by its digest, into a new draft that the caller discards. */
+cld_status download_blob(cld_draft *out, struct remote *remote, const cld_folder *folder,
+                         const cld_blob *blob, cld_error *err);
+
 #endif

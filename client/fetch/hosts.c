@@ -26,6 +26,7 @@ struct hosts {
     atomic_size_t last_good;
     atomic_bool is_cancelled;
     atomic_bool has_said_waiting;
+    struct gauge gauge;
 
     pthread_mutex_t lock; /* Guards the rest. */
     CURL **idle;          /* Each keeps its connections open. */
@@ -55,6 +56,7 @@ cld_status hosts_open(struct hosts **out, const struct remote *server,
     *hosts = (struct hosts){.timeout_ms = settings->timeout_ms,
                             .retries = settings->retries,
                             .reporter = reporter,
+                            .gauge = GAUGE_INITIALIZER,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
     char *token = cld_copy_trimmed(getenv("CLASSD_TOKEN"));
     cld_status status = add_host(hosts, server, server, token, err);
@@ -98,6 +100,11 @@ const char *hosts_last_url(const struct hosts *hosts)
     return hosts->all[hosts->last_good].url;
 }
 
+struct gauge *hosts_gauge(struct hosts *hosts)
+{
+    return &hosts->gauge;
+}
+
 static bool try_host(struct hosts *hosts, size_t index, struct request *request,
                      struct failure *failure)
 {
@@ -105,9 +112,9 @@ static bool try_host(struct hosts *hosts, size_t index, struct request *request,
     CURL *curl = hosts->idle_count ? hosts->idle[--hosts->idle_count] : cld_must(curl_easy_init());
     pthread_mutex_unlock(&hosts->lock);
 
-    bool succeeded =
-        request_try(request, curl, &hosts->all[index],
-                    (struct patience){hosts->timeout_ms, &hosts->is_cancelled}, failure);
+    bool succeeded = request_try(
+        request, curl, &hosts->all[index],
+        (struct patience){hosts->timeout_ms, &hosts->is_cancelled, &hosts->gauge}, failure);
 
     pthread_mutex_lock(&hosts->lock);
     *CLD_PUSH(hosts->idle, hosts->idle_count) = curl;

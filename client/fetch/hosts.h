@@ -32,6 +32,9 @@ cld_status hosts_fetch(struct hosts *hosts, struct request *request, cld_error *
 /* While cancelled, fetches fail, also those under way. Returns what the setting was. */
 bool hosts_set_cancelled(struct hosts *hosts, bool is_cancelled);
 
+/* Every download counts in it. */
+struct gauge *hosts_gauge(struct hosts *hosts);
+
 /* The one that answered last. */
 const char *hosts_last_url(const struct hosts *hosts);
 

@@ -70,6 +70,7 @@ static size_t hear_body(char *data, size_t size, size_t count, void *context)
         exchange->error_page_bytes += size;
         return exchange->error_page_bytes <= MAX_ERROR_PAGE_BYTES ? size : 0;
     }
+    gauge_note(exchange->patience.gauge, size, cld_nanoseconds());
     if (exchange->status == CLD_OK)
         exchange->status = exchange->request->take(exchange->request, data, size, exchange->err);
     exchange->last_heard_ms = cld_milliseconds();

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "client/fetch/gauge.h"
 #include "loader/base/error.h"
 
 struct host {
@@ -50,6 +51,7 @@ struct failure {
 struct patience {
     uint64_t silence_ms;
     const atomic_bool *is_cancelled;
+    struct gauge *gauge;
 };
 
 /* `curl` keeps its connections for the next call. */

@@ -13,6 +13,7 @@ struct version_request {
     bool is_unchanged;
     cld_buffer body;
     cld_digest id;
+    cld_archive_list *archives;
 };
 
 static cld_status begin(struct request *request, long code, cld_error *err)
@@ -36,6 +37,7 @@ static cld_status take(struct request *request, const void *data, size_t size, c
 static cld_status finish(struct request *request, CURL *answered, cld_error *err)
 {
     struct version_request *self = (struct version_request *)request;
+    cld_archive_list_parse(self->archives, answer_header(answered, CLD_ARCHIVES_HEADER));
     if (self->is_unchanged)
         return CLD_OK;
     self->id = cld_digest_of(self->body.data, self->body.size);
@@ -52,8 +54,9 @@ static cld_status finish(struct request *request, CURL *answered, cld_error *err
                           "URL, and any proxy on the way");
 }
 
-cld_status version_fetch(struct version *out, struct hosts *hosts, const char *selector,
-                         const struct version *known, bool has_fallback, cld_error *err)
+cld_status version_fetch(struct version *out, cld_archive_list *archives, struct hosts *hosts,
+                         const char *selector, const struct version *known, bool has_fallback,
+                         cld_error *err)
 {
     char *path = cld_format("%s%s/_snapshot", selector ? "@" : "", selector ? selector : "");
     struct version_request self = {.request = {.subject = "the snapshot",
@@ -63,7 +66,8 @@ cld_status version_fetch(struct version *out, struct hosts *hosts, const char *s
                                                .begin = begin,
                                                .take = take,
                                                .finish = finish},
-                                   .selector = selector};
+                                   .selector = selector,
+                                   .archives = archives};
     cld_status status = hosts_fetch(hosts, &self.request, err);
     if (status == CLD_OK)
         *out = self.is_unchanged ? version_copy(known)

@@ -52,14 +52,15 @@ cld_status arguments_check_user_options(const cld_list *options, cld_error *err)
 }
 
 /* Without a root, java would resolve nothing on the module path. */
-static void add_modules(cld_list *out, const struct arguments *arguments, const char *module)
+static void add_modules(cld_list *out, const cld_list *options, const struct arguments *arguments,
+                        const char *module)
 {
     const struct plan *plan = arguments->plan;
     if (module && plan->main_class)
         cld_list_adopt(out, cld_format("--add-modules=%.*s", (int)strcspn(module, "/"), module));
     if (plan->module_path.count == 0)
         return;
-    if (!module && !find_option(out, (const char *const[]){"--add-modules", NULL}))
+    if (!module && !find_option(options, (const char *const[]){"--add-modules", NULL}))
         cld_list_add(out, "--add-modules=ALL-MODULE-PATH");
     cld_list_add(out, "-p");
     cld_list_adopt(out, joined(arguments->tree, &plan->module_path));
@@ -83,7 +84,8 @@ static void add_start(cld_list *out, const struct arguments *arguments, const ch
     cld_list_add(out, plan->main_class ? plan->main_class : module);
 }
 
-cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_error *err)
+cld_status arguments_add(cld_list *out, cld_list *program, const struct arguments *arguments,
+                         cld_error *err)
 {
     const struct plan *plan = arguments->plan;
     const char *separator = strpbrk(arguments->tree, plan->agents.count ? ":=" : ":");
@@ -109,8 +111,8 @@ cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_e
     cld_list_add_all(out, arguments->user_options);
 
     const char *module = cld_description_find(arguments->lineage, arguments->loader)->module;
-    add_modules(out, arguments, module);
-    add_start(out, arguments, module);
+    add_modules(program, out, arguments, module);
+    add_start(program, arguments, module);
     return CLD_OK;
 }
 

@@ -18,8 +18,12 @@ struct arguments {
 /* Refuses an option of the user's that java would take for the main class, or would ignore. */
 cld_status arguments_check_user_options(const cld_list *options, cld_error *err);
 
-/* Adds all that comes between "java" and the application's own arguments. */
-cld_status arguments_add(cld_list *out, const struct arguments *arguments, cld_error *err);
+/*
+ * Adds all that comes between "java" and the application's own arguments: first the options, and
+ * then the words that say where the program is and what starts.
+ */
+cld_status arguments_add(cld_list *out, cld_list *program, const struct arguments *arguments,
+                         cld_error *err);
 
 /* For java @FILE. Readers see the old file or the new; a link or a device is written through. */
 cld_status arguments_write_file(const char *path, const cld_list *words, cld_error *err);

@@ -1,5 +1,7 @@
 #include "client/start/java.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,33 +68,58 @@ static bool has_file(const char *home, const char *name)
     return exists;
 }
 
-static unsigned release_in(const char *home)
+static uint64_t size_of_file(const char *home, const char *name)
 {
-    static const char key[] = "JAVA_VERSION=\"";
+    char *path = cld_path_join(home, name);
+    struct stat file;
+    uint64_t size = stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+    free(path);
+    return size;
+}
+
+/* As much of a value in the release file as has only these characters. */
+static void read_value(char *out, size_t room, const char *text, const char *key,
+                       const char *characters)
+{
+    const char *found = strstr(text, key), *value = found ? found + strlen(key) : "";
+    snprintf(out, room, "%.*s", (int)strspn(value, characters), value);
+}
+
+static struct jdk identify_in(const char *home)
+{
     if (has_file(home, "lib/rt.jar") || has_file(home, "jre/lib/rt.jar"))
-        return 8; /* Not every build of it has a release file. */
+        return (struct jdk){.release = 8}; /* Not every build of it has a release file. */
+    struct jdk jdk = {0};
     char *path = cld_path_join(home, "release");
     cld_bytes *text = NULL;
     cld_error ignored;
-    cld_file_read(&text, path, CLD_MIB, &ignored);
-    const char *version = text ? strstr(text->data, key) : NULL;
-    unsigned release = version ? (unsigned)strtoul(version + strlen(key), NULL, 10) : 0;
+    if (cld_file_read(&text, path, CLD_MIB, &ignored) == CLD_OK) {
+        read_value(jdk.version, sizeof jdk.version, text->data, "JAVA_VERSION=\"", "0123456789.");
+        read_value(jdk.processor, sizeof jdk.processor, text->data, "OS_ARCH=\"",
+                   "0123456789_abcdefghijklmnopqrstuvwxyz");
+        jdk.release = (unsigned)strtoul(jdk.version, NULL, 10);
+        char *build =
+            cld_format("%s%" PRIu64 " %" PRIu64, text->data, size_of_file(home, "lib/modules"),
+                       size_of_file(home, "lib/server/libjvm.so"));
+        jdk.build = cld_digest_of(build, strlen(build));
+        free(build);
+    }
     cld_bytes_release(&text);
     free(path);
-    return release;
+    return jdk;
 }
 
-unsigned java_release(const char *java)
+struct jdk java_identify(const char *java)
 {
     char *real = realpath(java, NULL);
     if (!real)
-        return 0;
+        return (struct jdk){0};
     char *bin = cld_path_directory(real), *home = cld_path_directory(bin);
-    unsigned release = release_in(home);
+    struct jdk jdk = identify_in(home);
     free(home);
     free(bin);
     free(real);
-    return release;
+    return jdk;
 }
 
 bool java_reads_utf8_names(void)

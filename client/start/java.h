@@ -4,13 +4,22 @@
 
 #include <stdbool.h>
 
-#include "loader/base/error.h"
+#include "loader/base/digest.h"
 
 /* `named`, which may be NULL; else that of $JAVA_HOME; else that on $PATH. The caller frees it. */
 cld_status java_find(char **out, const char *named, cld_error *err);
 
-/* Like 17, from the files around it; 0 for a wrapper, such as a version manager's script. */
-unsigned java_release(const char *java);
+/* What the files around a java say of it. */
+struct jdk {
+    unsigned release; /* Like 17; 0 for a wrapper, such as a version manager's script. */
+
+    /* From Java 9 on. */
+    char version[20];
+    char processor[16];
+    cld_digest build; /* The same wherever this build lies, and for no other. */
+};
+
+struct jdk java_identify(const char *java);
 
 /* Whether the locale that java will inherit is one in which it opens a file whose name is UTF-8. */
 bool java_reads_utf8_names(void);

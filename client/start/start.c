@@ -2,15 +2,18 @@
 
 #include <unistd.h>
 
+#include "client/cache/archive_file.h"
 #include "client/cache/eviction.h"
 #include "client/cache/hold.h"
 #include "client/cache/last_start.h"
+#include "client/start/archive.h"
 #include "client/start/arguments.h"
 #include "client/start/java.h"
 #include "client/start/lineage.h"
 #include "client/start/tree.h"
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
+#include "loader/base/parallel.h"
 #include "loader/base/text.h"
 #include "loader/format/names.h"
 
@@ -27,16 +30,19 @@ struct start {
     const char *loader;
     struct hosts *hosts;
     struct cache real, temporary;
+    const char *java;
 
     struct version known; /* From the last good start. */
-    struct version version;
-    cld_description lineage;
+    bool is_offline;
+    cld_archive_list archives;
+    const char *archive_obstacle; /* Why none is looked for; or NULL. */
+    struct prepared made;
 
-    /* In the cache that was tried last. */
+    /* In the cache that was tried last, like the tree. */
     const struct cache *cache;
     int hold; /* Or -1. */
-    char *tree;
-    struct plan plan;
+    bool has_laid_out;
+    struct archive archive;
 };
 
 static cld_status read_address(struct start *start, cld_error *err)
@@ -70,28 +76,29 @@ static cld_status choose_version(struct start *start, const char *key, cld_error
 {
     start->known = last_start_read(&start->temporary, key);
     bool has_fallback = start->known.text && !start->settings->is_fresh;
-    cld_status status = version_fetch(&start->version, start->hosts, start->address.selector,
-                                      &start->known, has_fallback, err);
+    cld_status status = version_fetch(&start->made.version, &start->archives, start->hosts,
+                                      start->address.selector, &start->known, has_fallback, err);
     if (status == CLD_OK) {
-        start->reporter->note("snapshot %s, from %s", start->version.id.hex,
+        start->reporter->note("snapshot %s, from %s", start->made.version.id.hex,
                               hosts_last_url(start->hosts));
     } else if (status == CLD_UNAVAILABLE && has_fallback) {
-        start->version = version_copy(&start->known);
+        start->made.version = version_copy(&start->known);
+        start->is_offline = true;
         start->reporter->warn("%s; starting offline from the cache, with snapshot %.12s",
-                              err->message, start->version.id.hex);
+                              err->message, start->made.version.id.hex);
     } else {
         return start->known.text && status == CLD_UNAVAILABLE
                    ? cld_fail_in(err, "--fresh forbids a start from the cache")
                    : status;
     }
-    return lineage_parse(&start->lineage, &start->version, start->loader, err);
+    return lineage_parse(&start->made.lineage, &start->made.version, start->loader, err);
 }
 
 static cld_status open_snapshot(cld_snapshot **out, const struct start *start,
                                 const struct jars *jars, cld_error *err)
 {
     cld_description description = {0}; /* The snapshot takes one over. */
-    CLD_TRY(lineage_parse(&description, &start->version, start->loader, err));
+    CLD_TRY(lineage_parse(&description, &start->made.version, start->loader, err));
     const cld_jar **lent = NULL;
     size_t count = 0;
     for (size_t i = 0; i < description.loader_count; i++)
@@ -106,18 +113,18 @@ static cld_status lay_out(struct start *start, cld_error *err)
 {
     struct jars jars = {0};
     cld_snapshot *snapshot = NULL;
-    cld_status status = jars_obtain(&jars, &start->lineage, &start->known, start->cache,
+    cld_status status = jars_obtain(&jars, &start->made.lineage, &start->known, start->cache,
                                     start->hosts, start->reporter, err);
+    gauge_end(hosts_gauge(start->hosts));
     if (status == CLD_OK)
         status = open_snapshot(&snapshot, start, &jars, err);
     if (status == CLD_OK)
-        status =
-            tree_lay_out(&start->plan, start->tree, cld_snapshot_loader(snapshot, start->loader),
-                         &jars, start->settings->main_class, err);
+        status = tree_lay_out(&start->made.plan, start->made.tree,
+                              cld_snapshot_loader(snapshot, start->loader), &jars,
+                              start->settings->main_class, err);
     cld_snapshot_release(&snapshot);
     jars_clear(&jars);
-    if (status == CLD_OK)
-        cache_make_room(start->cache, 0); /* The tree's copies count too. */
+    start->has_laid_out = true;
     return status;
 }
 
@@ -126,27 +133,76 @@ static void let_go(struct start *start)
     if (start->hold >= 0)
         close(start->hold);
     start->hold = -1;
-    free(start->tree);
-    start->tree = NULL;
-    plan_clear(&start->plan);
+    free(start->made.tree);
+    start->made.tree = NULL;
+    plan_clear(&start->made.plan);
+    fit_clear(&start->made.fit);
+    archive_clear(&start->archive);
+    start->has_laid_out = false;
+}
+
+static cld_status get_jars(struct start *start, cld_error *err)
+{
+    cld_status status = CLD_OK;
+    if (plan_read(&start->made.plan, start->made.tree, start->settings->main_class))
+        start->reporter->note("no jar to fetch: all are in %s", start->cache->folder);
+    else
+        status = lay_out(start, err);
+    hosts_set_cancelled(start->hosts, status != CLD_OK); /* The archive is then of no use. */
+    gauge_end(hosts_gauge(start->hosts));
+    return status;
+}
+
+/* The jars are task 0, so they are never left waiting for the archive that waits for them. */
+static cld_status get_jars_or_archive(void *context, size_t task, cld_error *err)
+{
+    struct start *start = context;
+    if (task == 0)
+        return get_jars(start, err);
+    start->archive = archive_obtain(
+        &(struct archive_search){.fit = &start->made.fit,
+                                 .tree = start->made.tree,
+                                 .listed = start->is_offline ? NULL : &start->archives,
+                                 .hosts = start->hosts,
+                                 .spares_slow_link = start->settings->archive_use == ARCHIVE_AUTO,
+                                 .reporter = start->reporter});
+    return CLD_OK;
+}
+
+static cld_status fill_tree(struct start *start, cld_error *err)
+{
+    struct prepared *made = &start->made;
+    if (!start->archive_obstacle || start->settings->purpose == TO_TRAIN)
+        fit_find(&made->fit,
+                 &(struct circumstances){start->java, made->tree, start->settings->main_class,
+                                         &made->lineage, &start->settings->jvm_options});
+    bool seeks_archive = !start->archive_obstacle && !made->fit.obstacle;
+    cld_status status = cld_parallel(seeks_archive ? 2 : 1, 2, get_jars_or_archive, start, err);
+    hosts_set_cancelled(start->hosts, false);
+    if (status == CLD_NO_SPACE && seeks_archive) {
+        if (start->archive.path)
+            archive_file_remove(start->archive.path);
+        start->archive_obstacle = "the disk is full";
+    }
+    if (status == CLD_OK && (start->has_laid_out || start->archive.is_new))
+        cache_make_room(start->cache, 0); /* What is in the tree counts too. */
+    return status;
 }
 
 static cld_status get_tree(struct start *start, cld_error *err)
 {
     let_go(start);
     cld_list items = {0};
-    jars_add_items(&items, &start->lineage);
+    jars_add_items(&items, &start->made.lineage);
     for (size_t i = 0; i < items.count; i++)
         free(cache_use_item(start->cache, items.items[i]));
-    char *item = cld_format("trees/%.32s-%s", start->version.id.hex, start->loader);
+    char *item = cld_format("trees/%.32s-%s", start->made.version.id.hex, start->loader);
     char *folder = cache_use_item(start->cache, item);
-    start->tree = cld_path_join(folder, LAYOUT);
+    start->made.tree = cld_path_join(folder, LAYOUT);
 
     cld_status status = hold_take(&start->hold, folder, &items, err);
-    if (status == CLD_OK && plan_read(&start->plan, start->tree, start->settings->main_class))
-        start->reporter->note("nothing to fetch: all is in %s", start->cache->folder);
-    else if (status == CLD_OK)
-        status = lay_out(start, err);
+    if (status == CLD_OK)
+        status = fill_tree(start, err);
     free(folder);
     free(item);
     cld_list_clear(&items);
@@ -158,6 +214,7 @@ static cld_status get_tree_in(struct start *start, const struct cache *cache, cl
     if (!cache->root)
         return cld_fail(err, CLD_IO, "it is not a folder that this user can write");
     start->cache = cache;
+    start->made.cache_folder = cache->folder;
     bool has_emptied = false;
     for (int races = 0;;) {
         cld_status status = get_tree(start, err);
@@ -175,13 +232,17 @@ static bool is_unwritable(cld_status status)
     return status == CLD_IO || status == CLD_NO_SPACE;
 }
 
-static cld_status get_tree_anywhere(struct start *start, bool must_last, cld_error *err)
+static cld_status get_tree_anywhere(struct start *start, cld_error *err)
 {
+    static const char *const no_way_out[] = {
+        [TO_RUN] = "nor to a temporary one",
+        [TO_RUN_LATER] = "and --argfile needs one that lasts",
+        [TO_TRAIN] = "and an archive fits only the cache that it was made in"};
     cld_status status = get_tree_in(start, &start->real, err);
     if (!is_unwritable(status))
         return status;
     cld_error cause = *err;
-    if (!must_last) {
+    if (start->settings->purpose == TO_RUN) {
         cache_close(&start->temporary);
         cache_open_temporary(&start->temporary, &start->real, true);
         status = get_tree_in(start, &start->temporary, err);
@@ -191,15 +252,15 @@ static cld_status get_tree_anywhere(struct start *start, bool must_last, cld_err
                               start->real.folder, cause.message, start->temporary.folder);
     if (!is_unwritable(status))
         return status;
-    return cld_fail(
-        err, status, "cannot write to the cache %s (%.500s), %s; %s --cache", start->real.folder,
-        cause.message, must_last ? "and --argfile needs one that lasts" : "nor to a temporary one",
-        cause.status == CLD_NO_SPACE ? "free some space, or name another" : "name another with");
+    return cld_fail(err, status, "cannot write to the cache %s (%.500s), %s; %s --cache",
+                    start->real.folder, cause.message, no_way_out[start->settings->purpose],
+                    cause.status == CLD_NO_SPACE ? "free some space, or name another"
+                                                 : "name another with");
 }
 
 static cld_status check_java(const struct plan *plan, const char *java, cld_error *err)
 {
-    unsigned release = java ? java_release(java) : 0;
+    unsigned release = java ? java_identify(java).release : 0;
     if (release == 0 || release >= plan->java)
         return CLD_OK;
     return cld_fail(err, CLD_INVALID,
@@ -213,11 +274,11 @@ static void check_locale(const struct start *start)
 {
     if (java_reads_utf8_names())
         return;
-    for (size_t i = 0; i < start->plan.file_count; i++) {
-        const char *path = start->plan.files[i].path;
-        if (!cld_is_ascii(path) || !cld_is_ascii(start->tree)) {
+    for (size_t i = 0; i < start->made.plan.file_count; i++) {
+        const char *path = start->made.plan.files[i].path;
+        if (!cld_is_ascii(path) || !cld_is_ascii(start->made.tree)) {
             start->reporter->warn("java may not open %s/%s in this locale; set LC_ALL=C.UTF-8",
-                                  start->tree, path);
+                                  start->made.tree, path);
             return;
         }
     }
@@ -228,44 +289,78 @@ static void remember(const struct start *start, const char *key)
 {
     struct cache alone = {.root = start->cache->root};
     struct version noted = last_start_read(&alone, key);
-    bool is_noted = cld_digest_equal(&noted.id, &start->version.id) &&
-                    cld_digest_equal(&start->known.id, &start->version.id);
+    bool is_noted = cld_digest_equal(&noted.id, &start->made.version.id) &&
+                    cld_digest_equal(&start->known.id, &start->made.version.id);
     cld_error err;
-    if (!is_noted && last_start_write(start->cache, key, &start->version, &err) != CLD_OK)
+    if (!is_noted && last_start_write(start->cache, key, &start->made.version, &err) != CLD_OK)
         start->reporter->warn("this snapshot will not start offline: %s", err.message);
     version_clear(&noted);
 }
 
-static cld_status prepare(cld_list *out, struct start *start, const char *key, const char *java,
-                          cld_error *err)
+/* Why the settings keep an archive out, or NULL. */
+static const char *find_archive_obstacle(const struct start *start)
 {
+    const struct start_settings *settings = start->settings;
+    if (settings->archive_use != ARCHIVE_AUTO)
+        return settings->archive_use == ARCHIVE_NEVER ? "--archive says never" : NULL;
+    if (settings->purpose == TO_RUN_LATER)
+        return "another java, or other options, may go with the file; see --archive";
+    if (start->address.selector && cld_is_id_prefix(start->address.selector))
+        return "the URL names an id, which vouches for the jars alone; see --archive";
+    return NULL;
+}
+
+static void add_archive(struct start *start)
+{
+    struct prepared *made = &start->made;
+    const char *obstacle = start->archive_obstacle ? start->archive_obstacle : made->fit.obstacle;
+    cld_error err;
+    if (start->archive.path && archive_date_jars(made->tree, &made->plan, &err) != CLD_OK)
+        obstacle = err.message;
+    if (obstacle) {
+        start->reporter->note("no archive: %s", obstacle);
+    } else if (start->archive.path) {
+        archive_add_options(&made->options, &start->archive);
+        cld_list_add(&made->options, archive_silencing_option(made->fit.release));
+    }
+}
+
+static cld_status prepare(struct start *start, const char *key, cld_error *err)
+{
+    struct prepared *made = &start->made;
+    start->archive_obstacle = find_archive_obstacle(start);
     CLD_TRY(choose_version(start, key, err));
-    CLD_TRY(get_tree_anywhere(start, java == NULL, err));
-    CLD_TRY(plan_check_escapes(&start->plan, start->tree, err));
-    CLD_TRY(check_java(&start->plan, java, err));
-    const struct arguments arguments = {.lineage = &start->lineage,
+    CLD_TRY(get_tree_anywhere(start, err));
+    CLD_TRY(plan_check_escapes(&made->plan, made->tree, err));
+    CLD_TRY(check_java(&made->plan, start->java, err));
+    if (start->settings->purpose != TO_TRAIN)
+        add_archive(start);
+    const struct arguments arguments = {.lineage = &made->lineage,
                                         .loader = start->loader,
                                         .ns = start->address.ns,
-                                        .snapshot = &start->version.id,
-                                        .tree = start->tree,
-                                        .plan = &start->plan,
+                                        .snapshot = &made->version.id,
+                                        .tree = made->tree,
+                                        .plan = &made->plan,
                                         .user_options = &start->settings->jvm_options};
-    CLD_TRY(arguments_add(out, &arguments, err));
+    CLD_TRY(arguments_add(&made->options, &made->program, &arguments, err));
     remember(start, key);
-    if (java)
-        check_locale(start);
-    else
+    if (start->settings->purpose == TO_RUN_LATER)
         hold_promise(start->hold);
+    else
+        check_locale(start);
     return CLD_OK;
 }
 
-cld_status start_prepare(cld_list *out, struct start *start, const char *java, cld_error *err)
+cld_status start_prepare(const struct prepared **out, struct start *start, const char *java,
+                         cld_error *err)
 {
+    *out = &start->made;
+    start->java = java;
     cache_open(&start->real, start->settings->cache, start->settings->cache_limit);
     cache_open_temporary(&start->temporary, &start->real, false);
     start->real.other = &start->temporary;
     char *key = last_start_key(&start->address, start->loader);
-    cld_status status = prepare(out, start, key, java, err);
+    cld_status status = prepare(start, key, err);
     free(key);
     hosts_close(start->hosts);
     start->hosts = NULL;
@@ -277,8 +372,10 @@ void start_close(struct start *start)
     if (!start)
         return;
     let_go(start);
-    cld_description_clear(&start->lineage);
-    version_clear(&start->version);
+    cld_list_clear(&start->made.options);
+    cld_list_clear(&start->made.program);
+    cld_description_clear(&start->made.lineage);
+    version_clear(&start->made.version);
     version_clear(&start->known);
     cache_close(&start->temporary);
     cache_close(&start->real);

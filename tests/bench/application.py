@@ -1,8 +1,10 @@
 """A real application from tests/workloads, started from disk, by either client or by a stock loader."""
 import contextlib
+import os
+import secrets
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import servers
@@ -10,6 +12,8 @@ from benchmark import BenchError, Metric
 from support import jdks, workloads
 
 TIME = Metric("time to exit", "ms")
+
+TOKEN = secrets.token_hex()  # It may publish to a server for training.
 
 Command = list[str | Path]
 
@@ -21,6 +25,7 @@ class Application:
     workload: workloads.Workload
     folder: Path
     classd: Path
+    jdk: jdks.Jdk = field(default_factory=jdks.default)
     expected: str | None = None
 
     def execute(self, command: Command, stdin: int = subprocess.DEVNULL) -> tuple[str, float]:
@@ -42,7 +47,7 @@ class Application:
         return {TIME: milliseconds}
 
     def _java(self, *words: str | Path) -> Command:
-        return [jdks.default().tool("java"), *self.workload.options(), *words]
+        return [self.jdk.tool("java"), *self.workload.options(), *words]
 
     def _from(self, cache: str, port: int) -> Command:
         return ["--cache", self.folder / cache, f"{servers.url(port)}/ns/default"]
@@ -50,9 +55,19 @@ class Application:
     def local(self) -> Command:
         return self._java("-cp", ":".join(self.workload.class_path), self.workload.main)
 
-    def run(self, cache: str, port: int, java: str | None = None) -> Command:
-        return [self.classd, "run", "--java", java or jdks.default().tool("java"),
-                *(f"-J{option}" for option in self.workload.options()), *self._from(cache, port)]
+    def _client(self, command: str, java: str | None) -> Command:
+        return [self.classd, command, "--java", java or self.jdk.tool("java"),
+                *(f"-J{option}" for option in self.workload.options())]
+
+    def run(self, cache: str, port: int, *flags: str | Path, java: str | None = None) -> Command:
+        return [*self._client("run", java), *flags, *self._from(cache, port)]
+
+    def train(self, cache: str, port: int) -> None:
+        done = subprocess.run([*self._client("train", None), *self._from(cache, port), *self.workload.args],
+                              cwd=self.workload.work, env={**jdks.environment(), "CLASSD_TOKEN": TOKEN},
+                              stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=jdks.TIMEOUT)
+        if done.returncode != 0 or done.stderr.count("classd: ") != 1:
+            raise BenchError(f"training {self.workload.name} exited with {done.returncode}:\n{done.stderr}")
 
     def launcher(self, cache: str, port: int, *flags: str | Path, options: tuple[str, ...] = ()) -> Command:
         return self._java(*options, "-jar", self.classd.with_name("classd-launcher.jar"), *flags,
@@ -65,6 +80,17 @@ class Application:
         arguments = ["--main", self.workload.main, *flags, *self.workload.class_path]
         return servers.classd(self.classd, arguments, self.folder, cpu)
 
+    def serve_for_training(self, *flags: str, cpu: int | None = None
+                           ) -> contextlib.AbstractContextManager[servers.Server]:
+        os.environ["CLASSD_ADMIN_TOKEN"] = TOKEN
+        return self.serve("--data", str(self.folder / "data"), *flags, cpu=cpu)
+
+    def copy_for_nginx(self, server: servers.Server) -> list[str]:
+        """Copies the jars into www/, and returns their paths in search order."""
+        jars = {"/" + path.rpartition("/")[2]: data for path, data in servers.jars(server).items()}
+        servers.lay_out(self.folder, jars)
+        return list(jars)
+
     def prepare(self) -> tuple[Path, list[str]]:
         """Learns the right output, records a start-up list, and copies the jars into www/ for nginx.
 
@@ -74,6 +100,4 @@ class Application:
         startup = self.folder / "startup.txt"
         with self.serve() as server:
             self.timed(self.launcher("recording", server.port, "--lazy", "--record", startup))
-            jars = {"/" + path.rpartition("/")[2]: data for path, data in servers.jars(server).items()}
-        servers.lay_out(self.folder, jars)
-        return startup, list(jars)
+            return startup, self.copy_for_nginx(server)

@@ -67,6 +67,13 @@ class Comparison:
         return (low is not None and self.ratio < low) or (high is not None and self.ratio > high)
 
 
+def geometric_mean(case: str, metric: Metric, comparisons: Sequence[Comparison]) -> Comparison:
+    """Round by round, over comparisons with one baseline."""
+    ours = [statistics.geometric_mean(values) for values in zip(*(each.subject for each in comparisons))]
+    theirs = [statistics.geometric_mean(values) for values in zip(*(each.baseline for each in comparisons))]
+    return Comparison(case, metric, comparisons[0].baseline_name, ours, theirs)
+
+
 def interleave(trials: Mapping[str, Trial], rounds: int) -> dict[str, Samples]:
     """Runs every trial in each round, forwards and backwards in turn, so that drift in the machine hits all alike."""
     samples: dict[str, Samples] = {name: {} for name in trials}

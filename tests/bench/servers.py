@@ -113,6 +113,13 @@ def jars(server: Server) -> dict[str, bytes]:
     return found
 
 
+def megabytes(server: Server) -> str:
+    """Of the default namespace's jars, and of its newest archive as it is sent."""
+    archive = json.loads(get(server.port, "/api/v1/namespaces/default"))["archives"][0]
+    return (f"{sum(source['size'] for source in sources(server)) / 1e6:.1f} MB of jars, "
+            f"and an archive of {archive['size'] / 1e6:.1f} MB")
+
+
 def nginx_version() -> str:
     banner = subprocess.run([machine.program("nginx"), "-v"], capture_output=True, text=True, check=True).stderr
     return banner.removeprefix("nginx version: ").strip()

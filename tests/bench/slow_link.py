@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 
 from servers import HOST
 
+FAST, SLOW = (1, 1000), (20, 100)  # a round trip in ms, and Mbit/s
+
 
 @dataclass
 class Traffic:

@@ -1,4 +1,4 @@
-"""Start-up of real applications by classd run and by the launcher, over two links, against java -cp."""
+"""Starts without an archive, by classd run and by the launcher, over two links, against java -cp."""
 import contextlib
 import re
 import shutil
@@ -11,13 +11,12 @@ from functools import partial
 import machine
 import servers
 from application import TIME, Application, Command
-from benchmark import BenchError, Comparison, Metric, Settings, interleave
-from slow_link import SlowLink, Traffic
+from benchmark import BenchError, Comparison, Metric, Settings, geometric_mean, interleave
+from slow_link import FAST, SLOW, SlowLink, Traffic
 from support import jdks, workloads
 
 ROUNDS = 11
 WORKLOADS = ("h2", "clojure", "checkstyle")
-FAST, SLOW = (1, 1000), (20, 100)  # a round trip in ms, and Mbit/s
 BASELINE = "java -cp"
 
 RUN_WARM = "classd run, warm, fast link"
@@ -113,11 +112,8 @@ def _report_traffic(name: str, traffic: dict[str, list[Traffic]], before_main: i
         raise BenchError(f"a warm start of {name} did more than ask whether the snapshot had changed")
 
 
-def _mean(case: str, comparisons: list[Comparison]) -> Comparison:
-    """Round by round, the geometric mean over the workloads."""
-    ours = [statistics.geometric_mean(times) for times in zip(*(each.subject for each in comparisons))]
-    theirs = [statistics.geometric_mean(times) for times in zip(*(each.baseline for each in comparisons))]
-    return Comparison(f"geometric mean: {case}", replace(TIME, at_most=TARGETS.get(case)), BASELINE, ours, theirs)
+def _bounds(case: str) -> Metric:
+    return replace(TIME, at_most=TARGETS.get(case))
 
 
 def run(settings: Settings) -> list[Comparison]:
@@ -129,4 +125,5 @@ def run(settings: Settings) -> list[Comparison]:
         app = Application(workloads.load(name), settings.scratch / name, settings.classd)
         results.append(_measure(app, settings))
     by_case = {case: [result[case] for result in results] for case in results[0]}
-    return [row for case, rows in by_case.items() for row in (*rows, _mean(case, rows))]
+    return [row for case, rows in by_case.items()
+            for row in (*rows, geometric_mean(f"geometric mean: {case}", _bounds(case), rows))]

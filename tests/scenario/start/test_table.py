@@ -11,7 +11,7 @@ import shlex
 from start.cases import CASES
 from support import jdks
 from support.certificates import authority
-from support.clients import LAUNCHER, LAUNCHER_ARGFILE, RUN, RUN_ARGFILE, StartScenario, chosen, in_turn
+from support.clients import EVERY_START, LAUNCHER, LAUNCHER_ARGFILE, RUN, RUN_ARGFILE, StartScenario, chosen, in_turn
 from support.paths import is_sanitized
 from support.publishing import ADMIN
 from support.server import run_classd
@@ -44,6 +44,10 @@ class Table(StartScenario):
         for jdk in suited:
             for way in direct + (argfiles if jdk in few else []):
                 self.check_way(way, jdk, self.server.url)
+        if chosen(RUN) and not is_sanitized() and not case.refused and not case.status:
+            for jdk in suited:
+                if jdk.major >= 11 and (EVERY_START or jdk in few):
+                    self.check_with_archive(jdk)
         if case.every_origin and chosen(LAUNCHER):
             self.check_other_origins(suited)
 
@@ -67,6 +71,22 @@ class Table(StartScenario):
             self.assertAsStated(done, jdk)
             if not case.refused:
                 self.assertEqual(without_frames(done.stderr), without_frames(self.oracles[jdk].stderr))
+
+    def check_with_archive(self, jdk):
+        case, cache = self.case, self.site.folder / f"trained-{jdk.major}"
+        words = [*shlex.split(case.flags), self.url(f"shop/{case.loader}").removesuffix("/"), *self.arguments(jdk)]
+        more = {"jdk": jdk, "options": shlex.split(case.options), "cache": cache, "cwd": self.folder}
+        with self.subTest("archive", jdk=jdk.major):
+            trained = self.train(*words, stdin=case.stdin, **more)
+            if case.no_archive:
+                self.assertEqual(trained.status, 1, trained.stderr)
+                self.assertRegex(trained.messages, case.no_archive)
+                return
+            self.assertEqual(trained.status, 0, trained.stderr)
+            done = self.launch(*words, way=RUN, stdin=case.stdin, **more)
+            self.assertEqual(len(list(cache.glob("v1/trees/*/*/archives/*.crc"))), 1)
+            self.assertAsStated(done, jdk)
+            self.assertEqual(without_frames(done.stderr), without_frames(self.oracles[jdk].stderr))
 
     def write(self, files):
         self.site.directory("work", {name: data(self.folder) if callable(data) else data

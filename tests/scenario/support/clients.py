@@ -18,7 +18,7 @@ from .errands import programs_jar
 from .paths import classd_binary, launcher_jar
 from .process import Process
 from .proxy import Proxy
-from .publishing import StoreScenario
+from .publishing import ADMIN, StoreScenario
 
 EVERY_START = os.environ.get("TEST_EVERY_START") == "1"
 DISGUISES = ("ClassNotFoundException", "NoClassDefFoundError")
@@ -126,19 +126,25 @@ class StartScenario(ClientScenario):
     def publish(self, *args, to="shop"):
         return self.classd("publish", self.url(to), *args)
 
-    def spawn(self, *args, way=None, jdk=None, cache=None, options=(), under=(), **more):
+    def spawn(self, *args, way=None, jdk=None, cache=None, options=(), under=(), command="run", **more):
         """Starts a client. options are the user's for the JVM, and cache=False leaves --cache out.
 
         under is a command that runs the rest of its arguments.
         """
         way, jdk = way or self.way, jdk or jdks.default()
         if way.client == "run":
-            client = [self.binaries / classd_binary().name, "run", "--java", jdk.tool("java"),
+            client = [self.binaries / classd_binary().name, command, "--java", jdk.tool("java"),
                       *(f"-J{option}" for option in (*jdks.QUICK_START, *options))]
         else:
             client = jdk.command("java", *self.own_folders(), *options, "-jar", self.binaries / launcher_jar().name)
         place = [] if cache is False else ["--cache", cache or self.cache]
         return self.spawn_command([*under, *client, *way.flags, *place, *args], **more)
+
+    def spawn_training(self, *args, env=None, **more):
+        return self.spawn(*args, way=RUN, command="train", env={"CLASSD_TOKEN": ADMIN, **(env or {})}, **more)
+
+    def train(self, *args, stdin="", **more):
+        return self.spawn_training(*args, **more).finish(stdin)
 
     def spawn_argfile(self, file, *args, jdk=None, options=(), **more):
         jdk, words = jdk or jdks.default(), [f"@{file}"]

@@ -1,0 +1,140 @@
+#include "client/train/exchange.h"
+
+#include <zstd.h>
+
+#include "client/download.h"
+#include "loader/base/file.h"
+#include "loader/base/memory.h"
+#include "loader/base/text.h"
+#include "loader/format/startup_list.h"
+
+enum {
+    /* Level 19 is 8% smaller, and takes ten times as long. */
+    COMPRESSION_LEVEL = 12,
+};
+
+cld_status exchange_check_token(struct remote *remote, cld_error *err)
+{
+    json_t *session = NULL;
+    CLD_TRY(remote_call(&session, remote, &(struct call){.path = "/session", .is_of_server = true},
+                        err));
+    cld_list grants = {0};
+    cld_status status = cld_json_read_list(&grants, session, "publish", err);
+    if (status == CLD_OK && !cld_list_contains(&grants, "*") &&
+        !cld_list_contains(&grants, remote->ns))
+        status = cld_fail(err, CLD_CONFLICT,
+                          "an archive is code, so CLASSD_TOKEN must be a token that may publish "
+                          "to %s",
+                          remote->ns);
+    else if (status == CLD_OK && !json_is_true(json_object_get(session, "writable")))
+        status = cld_fail(err, CLD_CONFLICT,
+                          "%s has no data folder to keep an archive in; start it with --data DIR",
+                          remote->server);
+    cld_list_clear(&grants);
+    json_decref(session);
+    return status;
+}
+
+static cld_status fetch_list(cld_list *out, struct remote *remote, const cld_blob *list,
+                             const cld_folder *work, cld_error *err)
+{
+    cld_draft draft = {0};
+    cld_bytes *text = NULL;
+    CLD_TRY(download_blob(&draft, remote, work, list, err));
+    cld_status status = cld_file_read(&text, draft.path, CLD_MAX_DOCUMENT_BYTES, err);
+    if (status == CLD_OK)
+        status = cld_startup_list_parse(out, text->data, text->size, err);
+    cld_bytes_release(&text);
+    cld_draft_discard(&draft);
+    return status;
+}
+
+cld_status exchange_fetch_startup_lists(cld_list *out, struct remote *remote,
+                                        const struct prepared *start, const cld_folder *work,
+                                        cld_error *err)
+{
+    cld_description whole = {0}; /* A lineage has no lists. */
+    CLD_TRY(
+        cld_description_parse(&whole, start->version.text->data, start->version.text->size, err));
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < whole.loader_count; i++) {
+        const cld_loader_spec *loader = &whole.loaders[i];
+        if (loader->startup.list.size > 0 && cld_description_find(&start->lineage, loader->name))
+            status = fetch_list(out, remote, &loader->startup.list, work, err);
+    }
+    cld_description_clear(&whole);
+    if (status == CLD_OK && out->count == 0)
+        return cld_fail(err, CLD_CONFLICT,
+                        "the snapshot has no start-up list; publish one with --startup, or leave "
+                        "out --from-list");
+    return status;
+}
+
+static cld_status compress_into(cld_draft *draft, const char *path, cld_error *err)
+{
+    cld_bytes *plain = NULL;
+    CLD_TRY(cld_file_read(&plain, path, CLD_MAX_STARTUP_ARCHIVE_BYTES, err));
+    size_t room = ZSTD_compressBound(plain->size);
+    void *packed = cld_alloc(room);
+    size_t size = ZSTD_compress(packed, room, plain->data, plain->size, COMPRESSION_LEVEL);
+    cld_status status =
+        ZSTD_isError(size)
+            ? cld_fail(err, CLD_IO, "cannot compress the archive: %s", ZSTD_getErrorName(size))
+            : cld_draft_write(draft, packed, size, err);
+    free(packed);
+    cld_bytes_release(&plain);
+    return status == CLD_OK ? cld_draft_finish(draft, err) : status;
+}
+
+/* A write names its snapshot in the path, and takes no "@". */
+static cld_status call_about_archives(json_t **report, struct remote *remote,
+                                      const cld_digest *snapshot, const char *more,
+                                      struct call call, cld_error *err)
+{
+    char *path = cld_format("/snapshots/%s/archives%s", snapshot->hex, more);
+    struct remote plain = *remote;
+    plain.selector = NULL;
+    call.path = path;
+    cld_status status = remote_call(report, &plain, &call, err);
+    free(path);
+    return status;
+}
+
+static cld_status upload(struct remote *remote, const cld_digest *snapshot, const char *name,
+                         const cld_draft *draft, cld_error *err)
+{
+    FILE *file = fopen(draft->path, "rbe");
+    if (!file)
+        return cld_fail_errno(err, "cannot read %s", draft->path);
+    char *more = cld_format("/%s?digest=%s", name, draft->digest.hex);
+    struct call call = {.method = "PUT",
+                        .upload = file,
+                        .upload_size = draft->size,
+                        .upload_type = "application/zstd"};
+    cld_status status = call_about_archives(NULL, remote, snapshot, more, call, err);
+    free(more);
+    fclose(file);
+    return status;
+}
+
+cld_status exchange_attach(uint64_t *size, struct remote *remote, const cld_digest *snapshot,
+                           const char *path, const cld_folder *work, cld_error *err)
+{
+    cld_draft draft = {0};
+    CLD_TRY(cld_draft_open(&draft, work, err));
+    cld_status status = compress_into(&draft, path, err);
+    if (status == CLD_OK)
+        status = upload(remote, snapshot, cld_last_segment(path), &draft, err);
+    *size = draft.size;
+    cld_draft_discard(&draft);
+    return status;
+}
+
+cld_status exchange_remove_archives(json_t **report, struct remote *remote, cld_error *err)
+{
+    cld_description description = {0};
+    cld_digest id;
+    CLD_TRY(download_description(&description, &id, remote, err));
+    cld_description_clear(&description);
+    return call_about_archives(report, remote, &id, "", (struct call){.method = "DELETE"}, err);
+}
