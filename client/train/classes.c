@@ -111,7 +111,7 @@ static void read_constant(struct references *out, const cld_class_file *file, si
         tag == CLD_TAG_CLASS || tag == CLD_TAG_STRING ? cld_constant_text(file, constant) : NULL;
     if (tag == CLD_TAG_CLASS && text[0] != '[') {
         cld_list_add(&out->classes, text);
-    } else if (tag == CLD_TAG_STRING && cld_looks_like_class_name(text)) {
+    } else if (tag == CLD_TAG_STRING) {
         char *name = cld_copy_text(text);
         for (char *dot = name; (dot = strchr(dot, '.'));)
             *dot = '/';
