@@ -13,7 +13,7 @@ static const char *const content_types[] = {
     [CLD_BLOB_JAR] = "application/java-archive",
     [CLD_BLOB_STARTUP_LIST] = "text/plain",
     [CLD_BLOB_DESCRIPTION] = "application/json",
-    [CLD_BLOB_ATTACHMENT] = "application/octet-stream",
+    [CLD_BLOB_ATTACHMENT] = "application/zstd",
 };
 
 /* What the uploads of one call have in common. */
@@ -40,7 +40,7 @@ static bool note_progress(void *context, uint64_t sent)
     all->bytes_done += sent - upload->sent;
     upload->sent = sent;
     if (all->is_shown)
-        fprintf(stderr, "\rUploading jar %zu of %zu, %.1f of %.1f MB\033[K", all->files_done + 1,
+        fprintf(stderr, "\rUploading file %zu of %zu, %.1f of %.1f MB\033[K", all->files_done + 1,
                 all->files, (double)all->bytes_done / 1e6, (double)all->bytes / 1e6);
     return !all->is_cancelled;
 }
@@ -70,15 +70,13 @@ static cld_status put(struct upload *upload, struct remote *remote, const char *
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", use->name);
 }
 
-cld_status upload_file(json_t **reply, struct remote *remote, const char *path,
-                       const cld_blob_use *use, int fd, cld_error *err)
+cld_status upload_file(struct remote *remote, const char *path, const cld_blob_use *use, int fd,
+                       cld_error *err)
 {
     struct progress progress = {isatty(STDERR_FILENO), .files = 1, .bytes = use->blob.size};
     struct upload upload = {use, .progress = &progress};
     cld_status status = put(&upload, remote, path, fd, err);
     end_progress(&progress);
-    if (reply && status == CLD_OK)
-        *reply = json_incref(upload.reply);
     json_decref(upload.reply);
     return status;
 }

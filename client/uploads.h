@@ -13,11 +13,8 @@
 cld_status upload_blobs(json_t *warnings, struct remote *remote, cld_store *store,
                         const cld_blob_use *uses, size_t count, cld_error *err);
 
-/*
- * PUTs one file, from its position on, at a path as in a call. It closes the descriptor. `reply`
- * may be NULL.
- */
-cld_status upload_file(json_t **reply, struct remote *remote, const char *path,
-                       const cld_blob_use *use, int fd, cld_error *err);
+/* PUTs one file, at a path as in a call. It closes the descriptor. */
+cld_status upload_file(struct remote *remote, const char *path, const cld_blob_use *use, int fd,
+                       cld_error *err);
 
 #endif

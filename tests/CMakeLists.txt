@@ -16,8 +16,9 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 set(CLASSD_NEWEST_LIBRARIES "" CACHE PATH "The conda environment that the suite newest is built against")
 
 # These take long, some of them by waiting. They start first, so that the short ones fill the time beside them.
-set(long_tests limits.endurance launcher.lazy_fidelity publishing.changes_under_load replicas.replicas
-    resolution.jdk serving.workloads start.faults start.network start.table start.workloads store.crash)
+set(long_tests archives.choice archives.workloads limits.endurance launcher.lazy_fidelity
+    publishing.changes_under_load replicas.replicas resolution.jdk serving.workloads start.faults start.network
+    start.table start.workloads store.crash)
 
 set(environment CLASSD_BIN=$<TARGET_FILE:classd>)
 file(GLOB scenarios CONFIGURE_DEPENDS scenario/*/test_*.py)
@@ -34,14 +35,14 @@ if(CLASSD_SANITIZE)
   # A sanitizer in the server has nothing to see in the launcher's JVMs, and nothing new in a second JDK.
   list(FILTER scenarios EXCLUDE REGEX "/test_launcher_[^/]*$")
   # These differ from the other starts only in what their JVMs do.
-  list(FILTER scenarios EXCLUDE REGEX "/start/test_(threads|workloads)\\.py$")
+  list(FILTER scenarios EXCLUDE REGEX "/(start|archives)/test_(threads|workloads)\\.py$")
   list(APPEND environment TEST_ONE_JDK=1 TEST_CLIENTS=run)
 endif()
 if(CLASSD_SANITIZE STREQUAL thread)
   # These only give more input to threads that the other checks and imports run too. asan has them.
   list(FILTER scenarios EXCLUDE REGEX "/test_(check_changes|check_linkage|check_modules|check_workloads|jdk)\\.py$")
   # The threads of classd run are those that download and verify, which start.cache and start.network drive.
-  list(FILTER scenarios EXCLUDE REGEX "/start/test_(access|bad_input|faults|table|versions)\\.py$")
+  list(FILTER scenarios EXCLUDE REGEX "/start/test_(access|bad_input|faults|table|versions)\\.py$|/test_train\\.py$")
 endif()
 
 # FOLDER/test_NAME.py is the test FOLDER.NAME, with the label FOLDER. It runs in the folder "top".

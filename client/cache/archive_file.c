@@ -49,12 +49,6 @@ struct download {
     struct checksum checksum; /* Of what is in the part. */
 };
 
-static cld_status begin(struct request *request, long code, cld_error *err)
-{
-    (void)request, (void)code, (void)err;
-    return CLD_OK;
-}
-
 static cld_status write_block(struct download *self, cld_error *err)
 {
     self->checksum.size += self->block.pos;
@@ -110,7 +104,6 @@ cld_status archive_file_fetch(const char *path, const cld_listed_archive *listed
     struct download self = {.request = {.subject = "it",
                                         .path = route,
                                         .is_optional = true,
-                                        .begin = begin,
                                         .take = take,
                                         .finish = finish},
                             .listed = listed,

@@ -320,6 +320,7 @@ static void add_archive(struct start *start)
     if (obstacle) {
         start->reporter->note("no archive: %s", obstacle);
     } else if (start->archive.path) {
+        start->reporter->note("using the archive %s", start->archive.path);
         archive_add_options(&made->options, &start->archive);
         cld_list_add(&made->options, archive_silencing_option(made->fit.release));
     }

@@ -1,12 +1,16 @@
 #include "client/train/exchange.h"
 
+#include <fcntl.h>
 #include <zstd.h>
 
 #include "client/download.h"
+#include "client/uploads.h"
 #include "loader/base/file.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/startup_list.h"
+
+#define ARCHIVES "/snapshots/%s/archives"
 
 enum {
     /* Level 19 is 8% smaller, and takes ten times as long. */
@@ -86,34 +90,24 @@ static cld_status compress_into(cld_draft *draft, const char *path, cld_error *e
     return status == CLD_OK ? cld_draft_finish(draft, err) : status;
 }
 
-/* A write names its snapshot in the path, and takes no "@". */
-static cld_status call_about_archives(json_t **report, struct remote *remote,
-                                      const cld_digest *snapshot, const char *more,
-                                      struct call call, cld_error *err)
+/* A write names its snapshot in the path, and takes no "@". The copy is not to be closed. */
+static struct remote without_selector(const struct remote *remote)
 {
-    char *path = cld_format("/snapshots/%s/archives%s", snapshot->hex, more);
     struct remote plain = *remote;
     plain.selector = NULL;
-    call.path = path;
-    cld_status status = remote_call(report, &plain, &call, err);
-    free(path);
-    return status;
+    return plain;
 }
 
-static cld_status upload(struct remote *remote, const cld_digest *snapshot, const char *name,
+static cld_status upload(struct remote remote, const cld_digest *snapshot, const char *name,
                          const cld_draft *draft, cld_error *err)
 {
-    FILE *file = fopen(draft->path, "rbe");
-    if (!file)
+    int fd = open(draft->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return cld_fail_errno(err, "cannot read %s", draft->path);
-    char *more = cld_format("/%s?digest=%s", name, draft->digest.hex);
-    struct call call = {.method = "PUT",
-                        .upload = file,
-                        .upload_size = draft->size,
-                        .upload_type = "application/zstd"};
-    cld_status status = call_about_archives(NULL, remote, snapshot, more, call, err);
-    free(more);
-    fclose(file);
+    char *path = cld_format(ARCHIVES "/%s?digest=%s", snapshot->hex, name, draft->digest.hex);
+    cld_blob_use use = {{draft->digest, draft->size}, CLD_BLOB_ATTACHMENT, "the archive"};
+    cld_status status = upload_file(&remote, path, &use, fd, err);
+    free(path);
     return status;
 }
 
@@ -124,7 +118,7 @@ cld_status exchange_attach(uint64_t *size, struct remote *remote, const cld_dige
     CLD_TRY(cld_draft_open(&draft, work, err));
     cld_status status = compress_into(&draft, path, err);
     if (status == CLD_OK)
-        status = upload(remote, snapshot, cld_last_segment(path), &draft, err);
+        status = upload(without_selector(remote), snapshot, cld_last_segment(path), &draft, err);
     *size = draft.size;
     cld_draft_discard(&draft);
     return status;
@@ -136,5 +130,10 @@ cld_status exchange_remove_archives(json_t **report, struct remote *remote, cld_
     cld_digest id;
     CLD_TRY(download_description(&description, &id, remote, err));
     cld_description_clear(&description);
-    return call_about_archives(report, remote, &id, "", (struct call){.method = "DELETE"}, err);
+    char *path = cld_format(ARCHIVES, id.hex);
+    struct remote plain = without_selector(remote);
+    cld_status status =
+        remote_call(report, &plain, &(struct call){.method = "DELETE", .path = path}, err);
+    free(path);
+    return status;
 }

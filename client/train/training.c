@@ -139,9 +139,12 @@ static char *find_hazard(const struct work *work)
     /* Under one, the first archived class of each further jar fails to load. */
     if (start->fit.release > LAST_JAVA_THAT_ALLOWS_A_SECURITY_MANAGER)
         return NULL;
-    if (cld_sorted_list_contains(&work->names, "java/lang/System$CallersHolder") ||
-        cld_sorted_list_contains(&work->names, "sun/security/provider/PolicyFile"))
-        return cld_copy_text("the run installed a security manager or a policy");
+    /* A JDK loads these only to install one, or to ask one. */
+    static const char *const signs[] = {"java/lang/System$CallersHolder", "java/lang/System$1",
+                                        "java/lang/SecurityManager$1"};
+    for (size_t i = 0; i < CLD_COUNT_OF(signs); i++)
+        if (cld_sorted_list_contains(&work->names, signs[i]))
+            return cld_copy_text("the run installed a security manager");
     const char *caller = classes_find_security_manager(work->classes, &work->names);
     return caller ? cld_format("%s can install a security manager", caller) : NULL;
 }
@@ -181,6 +184,24 @@ static cld_status write_names(const struct work *work, cld_error *err)
     }
     cld_status status = put_file(work->record, text.data, text.size, err);
     cld_buffer_clear(&text);
+    return status;
+}
+
+/*
+ * For these lines the JVM would archive classes that it generates, and that so have no file. Java
+ * 17 then crashes if an agent, even one attached later, is there to be shown that file.
+ */
+static cld_status drop_generated_classes(const struct work *work, cld_error *err)
+{
+    cld_bytes *list = NULL;
+    CLD_TRY(cld_file_read(&list, work->record, MAX_RECORD_BYTES, err));
+    cld_buffer kept = {0};
+    for (char *rest = list->data, *line; (line = strsep(&rest, "\n"));)
+        if (*line && !strstr(line, "[SPECIES_RESOLVE]"))
+            cld_buffer_printf(&kept, "%s\n", line);
+    cld_status status = put_file(work->record, kept.data, kept.size, err);
+    cld_buffer_clear(&kept);
+    cld_bytes_release(&list);
     return status;
 }
 
@@ -258,6 +279,8 @@ static cld_status make(struct archive *out, struct work *work, cld_error *err)
     avoid_hazards(work);
     if (work->recipe == FROM_NAMES)
         CLD_TRY(write_names(work, err));
+    else if (work->recipe == FROM_JVM_LIST)
+        CLD_TRY(drop_generated_classes(work, err));
 
     out->kind = work->recipe == FROM_AOT_RECORD ? ARCHIVE_AOT : ARCHIVE_CDS;
     out->path = cld_path_join(training->work->path, start->fit.names[out->kind]);

@@ -265,18 +265,19 @@ void reply_from_snapshot(struct request *request, const char *etag)
 void reply_document(struct request *request, const char *content_type, cld_bytes *body)
 {
     cld_digest digest = cld_digest_of(body->data, body->size);
-    reply_hashed_document(request, content_type, body, &digest);
+    reply_hashed_document(request, content_type, body, &digest, request_is_immutable(request));
 }
 
 void reply_hashed_document(struct request *request, const char *content_type, cld_bytes *body,
-                           const cld_digest *digest)
+                           const cld_digest *digest, bool immutable)
 {
     char *etag = cld_format("\"%s\"", digest->hex);
     if (reply_if_not_modified(request, etag, body->size))
         cld_bytes_release(&body);
     else
         reply_bytes(request, content_type, body);
-    reply_from_snapshot(request, etag);
+    reply_validity(request, etag, immutable);
+    reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
     reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     free(etag);
 }

@@ -20,7 +20,7 @@ bool reply_if_not_modified(struct request *request, const char *etag, uint64_t s
 /* A whole answer that was made from the request's snapshot, tagged by its own digest. */
 void reply_document(struct request *request, const char *content_type, cld_bytes *body);
 void reply_hashed_document(struct request *request, const char *content_type, cld_bytes *body,
-                           const cld_digest *digest);
+                           const cld_digest *digest, bool immutable);
 
 /* Turns the finished reply to a GET into 412 if If-Match or If-Unmodified-Since fails for it. */
 void reply_apply_preconditions(struct request *request);

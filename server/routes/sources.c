@@ -139,14 +139,8 @@ enum need get_blob(struct request *request)
 /* Even under an id a cache must ask each time, because archives come and go. */
 enum need get_description(struct request *request)
 {
-    const cld_snapshot *snapshot = request->snapshot;
-    char etag[sizeof snapshot->id.hex + 2];
-    snprintf(etag, sizeof etag, "\"%s\"", snapshot->id.hex);
-    if (!reply_if_not_modified(request, etag, snapshot->text->size))
-        reply_bytes(request, "application/json", cld_bytes_acquire(snapshot->text));
-    reply_validity(request, etag, false);
-    reply_header(request, "Classd-Snapshot", snapshot->id.hex);
-    reply_header(request, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+    reply_hashed_document(request, "application/json", cld_bytes_acquire(request->snapshot->text),
+                          &request->snapshot->id, false);
     reply_archives(request);
     return NEEDS_NOTHING;
 }

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import unittest
 from pathlib import Path
 
 from start.cases.case import agent
@@ -80,10 +79,22 @@ class Training(SubjectScenario):
         self.assertArchived(self.watch(self.address, options=["-javaagent:agent.jar"]))
         self.assertArchived(self.watch(self.address))
 
+    def test_an_agent_is_shown_the_classes_that_the_jdk_generates(self):
+        self.release()
+        options = [f"-javaagent:{self.site.write('agent.jar', agent())}"]
+        self.trained(self.url(), "bind", options=options)
+        self.assertPrints(self.watch(self.address, "bind", options=options), "v1")
+        self.assertIn("lib.Util", self.shared)
 
-@unittest.skipUnless(11 <= jdks.default().major <= 17, "later JDKs need an option to allow a security manager")
+
+@on_each_jdk
 class SecurityManagers(SubjectScenario):
     """Under one, a JVM cannot load the first archived class of a further jar."""
+
+    @classmethod
+    def suits(cls, jdk):
+        """Later JDKs need an option to allow one."""
+        return jdk.major <= 17
 
     def test_one_that_the_training_did_not_reach(self):
         self.release(program=("Subject", "Guard"))
@@ -101,7 +112,7 @@ class SecurityManagers(SubjectScenario):
         self.site.jar("lib.jar", classes("v1", "lib.Util"))
         self.site.write("unused.jar", program_jar("Guard").replace(b"Guard.class", b"Other.class"))
         self.publish("subject.jar", "lib.jar", "unused.jar")
-        self.trained(self.url())
+        self.trained(self.url(), "policy")
         self.assertArchived(self.watch(self.address))
 
 

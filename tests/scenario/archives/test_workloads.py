@@ -3,11 +3,14 @@
 TEST_EVERY_START=1 tries every workload on every JDK in every circumstance. Otherwise these take turns.
 """
 
+import functools
 import re
 import shutil
+import zipfile
 
 from start.cases.case import agent
 from support import workloads
+from support.classfile import class_path as class_file
 from support.clients import in_turn
 from support.proxy import flip, flipped, spoil
 from support.training import DEBUGGER, ArchiveScenario, archiving_jdks, program_jar
@@ -19,6 +22,12 @@ OPTIONS = {"ZGC": ["-XX:-UseSerialGC", "-XX:+UnlockExperimentalVMOptions", "-XX:
            "an agent": ["-javaagent:{folder}/agent.jar"], "-Xshare:off": ["-Xshare:off"],
            "-Xshare:auto": ["-Xshare:auto"]}
 CIRCUMSTANCES = (*OPTIONS, "another JDK", "another cache", "damage")
+
+
+@functools.cache
+def entries_of(jar):
+    with zipfile.ZipFile(jar) as archive:
+        return set(archive.namelist())
 
 
 class Workloads(ArchiveScenario):
@@ -36,7 +45,8 @@ class Workloads(ArchiveScenario):
                                ":".join(class_path), self.workload.main, *self.workload.args, jdk=self.jdk,
                                cwd=self.workload.work)
         self.assertEqual((self.local.status, bool(self.local.output)), (0, True), self.local.stderr)
-        self.names = re.findall(r"^(\S+) source: file:\S+\.jar$", log.read_text(), re.MULTILINE)
+        loaded = re.findall(r"^(\S+) source: file:(\S+\.jar)$", log.read_text(), re.MULTILINE)
+        self.names = [name for name, jar in loaded if class_file(name) in entries_of(jar)]  # Others are generated.
         self.report = self.site.folder / "report.txt"
         self.words = [self.address, self.site.write("names.txt", "\n".join(self.names)), self.report,
                       self.workload.main, *self.workload.args]

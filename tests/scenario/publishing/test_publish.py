@@ -123,7 +123,7 @@ class Command(StoreScenario):
                               text=True, timeout=TIMEOUT)
         self.assertEqual((done.returncode, done.stdout), (0, self.server.snapshot("shop") + "\n"))
         os.write(terminal, b"end")
-        self.assertIn(b"Uploading jar 1 of 1", os.read(screen, 65536))
+        self.assertIn(b"Uploading file 1 of 1", os.read(screen, 65536))
 
 
 class Http(StoreScenario):

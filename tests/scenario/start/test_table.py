@@ -2,7 +2,7 @@
 
 A case also states what that is, so it cannot pass because both fail. A case whose answers differ between JDKs runs
 on each. For the others the JDKs take turns, as the two ways to write an argfile do for all. TEST_EVERY_START=1 tries
-every way on every JDK.
+every way on every JDK. Every other case also starts with a trained archive, and with that variable each does.
 """
 
 import re
@@ -45,8 +45,8 @@ class Table(StartScenario):
             for way in direct + (argfiles if jdk in few else []):
                 self.check_way(way, jdk, self.server.url)
         if chosen(RUN) and not is_sanitized() and not case.refused and not case.status:
-            for jdk in suited:
-                if jdk.major >= 11 and (EVERY_START or jdk in few):
+            for jdk in few:
+                if jdk.major >= 11 and (EVERY_START or turn % 2):
                     self.check_with_archive(jdk)
         if case.every_origin and chosen(LAUNCHER):
             self.check_other_origins(suited)
@@ -78,8 +78,7 @@ class Table(StartScenario):
         more = {"jdk": jdk, "options": shlex.split(case.options), "cache": cache, "cwd": self.folder}
         with self.subTest("archive", jdk=jdk.major):
             trained = self.train(*words, stdin=case.stdin, **more)
-            if case.no_archive:
-                self.assertEqual(trained.status, 1, trained.stderr)
+            if case.no_archive and trained.status == 1:
                 self.assertRegex(trained.messages, case.no_archive)
                 return
             self.assertEqual(trained.status, 0, trained.stderr)

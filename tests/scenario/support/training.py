@@ -10,6 +10,7 @@ from .classfile import classes
 from .clients import StartScenario
 from .paths import ROOT, scratch_dir
 
+ARCHIVE_OPTIONS = r"-XX:(SharedArchiveFile|AOTCache)=\S+ '-Xlog:cds"
 DEBUGGER = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"
 
 
@@ -31,13 +32,17 @@ def program_jar(*names):
 
 def on_each_jdk(case):
     """Replaces a TestCase by one for each JDK that makes archives, which it finds in self.jdk."""
-    for jdk in archiving_jdks():
+    for jdk in filter(case.suits, archiving_jdks()):
         name = f"{case.__name__}OnJdk{jdk.major}"
         setattr(sys.modules[case.__module__], name, type(name, (case,), {"jdk": jdk, "__module__": case.__module__}))
 
 
 class ArchiveScenario(StartScenario):
     jdk = jdks.default()
+
+    @classmethod
+    def suits(cls, jdk):
+        return True
 
     def archives(self, path="shop"):
         return self.server.api(f"namespaces/{path}")["archives"]
@@ -74,11 +79,12 @@ class SubjectScenario(ArchiveScenario):
 
     def assertArchived(self, done, mark="v1"):
         self.assertStarts(done, mark)
+        self.assertRegex(done.messages, ARCHIVE_OPTIONS)
         self.assertIn("lib.Util", self.shared, done.stderr)
 
     def assertUnarchived(self, done, cause, mark="v1"):
         """The cause is a regular expression."""
         self.assertStarts(done, mark)
         self.assertRegex(done.messages, f"no archive: .*{cause}")
-        self.assertNotIn("/archives/", done.messages)
+        self.assertNotRegex(done.messages, ARCHIVE_OPTIONS)
         self.assertNotIn("lib.Util", self.shared)

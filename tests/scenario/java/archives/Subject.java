@@ -1,5 +1,8 @@
 import java.io.File;
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 
 /** A small application to train. It leaves the file "ran", does what its arguments say, and uses a second jar. */
@@ -14,6 +17,8 @@ public final class Subject {
 
     private Subject() {}
 
+    static void ignore(long first, double second, float third) {}
+
     public static void main(String[] args) throws Exception {
         for (String arg : args) {
             switch (arg) {
@@ -24,6 +29,15 @@ public final class Subject {
                 case "fail":
                     System.exit(3);
                     break;
+                case "bind":
+                    // The JDK generates a class for each new list of bound types.
+                    MethodType type = MethodType.methodType(void.class, long.class, double.class, float.class);
+                    MethodHandle ignore = MethodHandles.lookup().findStatic(Subject.class, "ignore", type);
+                    MethodHandles.insertArguments(ignore, 0, 1L, 2.0, 3.0f);
+                    break;
+                case "policy":
+                    Class.forName("java.security.Policy").getMethod("getPolicy").invoke(null);
+                    break;
                 case "token":
                     System.out.println(System.getenv("CLASSD_TOKEN"));
                     break;
@@ -31,9 +45,9 @@ public final class Subject {
                     Class.forName("Guard").getMethod("install").invoke(null);
                     break;
                 case "guard-unseen":
-                    Class<?> type = Class.forName("java.lang.SecurityManager");
-                    Method setter = System.class.getMethod("setSecurityManager", type);
-                    setter.invoke(null, type.getConstructor().newInstance());
+                    Class<?> manager = Class.forName("java.lang.SecurityManager");
+                    Method setter = System.class.getMethod("setSecurityManager", manager);
+                    setter.invoke(null, manager.getConstructor().newInstance());
                     break;
                 default:
                     throw new AssertionError(arg);

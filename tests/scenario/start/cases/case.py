@@ -42,7 +42,7 @@ class Case:
     decoys: dict = field(default_factory=dict)  # files that appear only for the clients, which must not use them
     every_origin: bool = False  # whether the launcher also starts it from a host's name, and over https
     argfile: bool = True
-    no_archive: str = ""  # a regular expression for the reason why classd train refuses
+    no_archive: str = ""  # a regular expression for the reason why classd train may refuse
     needs: str = ""  # what a machine must have for java itself to give the answers
 
     @property
