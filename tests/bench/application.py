@@ -13,7 +13,7 @@ from support import jdks, workloads
 
 TIME = Metric("time to exit", "ms")
 
-TOKEN = secrets.token_hex()  # It may publish to a server for training.
+TOKEN = secrets.token_hex()  # The admin token of serve_published.
 
 Command = list[str | Path]
 
@@ -62,12 +62,22 @@ class Application:
     def run(self, cache: str, port: int, *flags: str | Path, java: str | None = None) -> Command:
         return [*self._client("run", java), *flags, *self._from(cache, port)]
 
-    def train(self, cache: str, port: int) -> None:
-        done = subprocess.run([*self._client("train", None), *self._from(cache, port), *self.workload.args],
-                              cwd=self.workload.work, env={**jdks.environment(), "CLASSD_TOKEN": TOKEN},
+    def _as_publisher(self, command: Command) -> str:
+        """Returns its stderr."""
+        done = subprocess.run(command, cwd=self.workload.work, env={**jdks.environment(), "CLASSD_TOKEN": TOKEN},
                               stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=jdks.TIMEOUT)
-        if done.returncode != 0 or done.stderr.count("classd: ") != 1:
-            raise BenchError(f"training {self.workload.name} exited with {done.returncode}:\n{done.stderr}")
+        if done.returncode != 0:
+            raise BenchError(f"{command[1]} of {self.workload.name} exited with {done.returncode}:\n{done.stderr}")
+        return done.stderr
+
+    def publish(self, port: int, *words: str | Path) -> None:
+        self._as_publisher([self.classd, "publish", f"{servers.url(port)}/ns/default", "--main", self.workload.main,
+                            *words])
+
+    def train(self, cache: str, port: int) -> None:
+        said = self._as_publisher([*self._client("train", None), *self._from(cache, port), *self.workload.args])
+        if said.count("classd: ") != 1:
+            raise BenchError(f"training {self.workload.name} gave a warning:\n{said}")
 
     def launcher(self, cache: str, port: int, *flags: str | Path, options: tuple[str, ...] = ()) -> Command:
         return self._java(*options, "-jar", self.classd.with_name("classd-launcher.jar"), *flags,
@@ -80,10 +90,11 @@ class Application:
         arguments = ["--main", self.workload.main, *flags, *self.workload.class_path]
         return servers.classd(self.classd, arguments, self.folder, cpu)
 
-    def serve_for_training(self, *flags: str, cpu: int | None = None
-                           ) -> contextlib.AbstractContextManager[servers.Server]:
+    def serve_published(self, data: str, *flags: str, cpu: int | None = None
+                        ) -> contextlib.AbstractContextManager[servers.Server]:
+        """A server on that data folder, for publish and train."""
         os.environ["CLASSD_ADMIN_TOKEN"] = TOKEN
-        return self.serve("--data", str(self.folder / "data"), *flags, cpu=cpu)
+        return servers.classd(self.classd, ["--data", str(self.folder / data), *flags], self.folder, cpu)
 
     def copy_for_nginx(self, server: servers.Server) -> list[str]:
         """Copies the jars into www/, and returns their paths in search order."""

@@ -37,7 +37,8 @@ REPORT = {
 
 def _measure(app: Application, rounds: int) -> dict[str, Samples]:
     with contextlib.ExitStack() as stack:
-        classd = stack.enter_context(app.serve_for_training())
+        classd = stack.enter_context(app.serve_published("data"))
+        app.publish(classd.port, *app.workload.class_path)
         jars = app.copy_for_nginx(classd)
         nginx = stack.enter_context(servers.nginx(app.folder, sendfile=True))
         fast, slow, to_nginx = (stack.enter_context(SlowLink(server.port, *speed))

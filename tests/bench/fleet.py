@@ -1,8 +1,12 @@
 """What one start of checkstyle costs the server, for each kind of client, against plain jars on nginx."""
+import contextlib
 import os
+import shutil
 import statistics
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import machine
 import replay
@@ -17,9 +21,11 @@ from support.server import wait_until
 ROUNDS = 3
 FLEET, WINDOW_SECONDS = 10_000, 60
 PEER = "jars on nginx"
-# The launcher asks for what classd run asks for, unless it is lazy.
-WARM, WARM_TLS, COLD = "classd run, warm", "classd run, warm, TLS", "classd run, cold"
-LAZY = "launcher --lazy, cold"
+WARM, WARM_TLS = "classd run, restart", "classd run, restart, TLS"
+FIRST, FIRST_TLS = "classd run, first start", "classd run, first start, TLS"
+FIRST_BARE = "classd run, first start, no archive"  # The launcher asks for the same, unless it is lazy.
+NEW, NEW_BARE = "classd run, new version", "classd run, new version, no archive"
+LAZY = "launcher --lazy, first start"
 
 CPU = Metric("server CPU per start", "us")
 SENT = Metric("sent per start", "kB")
@@ -40,25 +46,71 @@ def _start_and_fill(app: Application, sources: list[dict], port: int) -> None:
         jvm.result()
 
 
-def _record(app: Application, classd: servers.Server) -> dict[str, Recording]:
-    sources = servers.sources(classd)
+def _earlier_build(jar: str, folder: Path) -> Path:
+    """The jar with another first class, and other times."""
+    earlier = folder / Path(jar).name
+    with zipfile.ZipFile(jar) as source, zipfile.ZipFile(earlier, "w") as out:
+        changed = next(name for name in source.namelist() if name.endswith(".class"))
+        for item in source.infolist():
+            data = source.read(item)
+            item.date_time = (2020, 2, 2, 2, 2, 2)
+            out.writestr(item, data[::-1] if item.filename == changed else data)
+    return earlier
 
-    def start(port: int) -> None:
-        app.timed(app.run("cache", port))
+
+def _check(recordings: dict[str, Recording], jar_count: int) -> None:
+    """Each start must have fetched just what its name says."""
+    expected = {FIRST: (jar_count, 0, 1), FIRST_BARE: (jar_count, 0, 0), NEW: (0, 1, 1), NEW_BARE: (0, 1, 0),
+                WARM: (0, 0, 0)}
+    for kind, counts in expected.items():
+        paths = [step.path for steps in recordings[kind] for step in steps if step.status == 200]
+        found = tuple(sum(route in path for path in paths) for route in ("/_jars/", "/_patches/", "/_blobs/"))
+        if found != counts:
+            raise BenchError(f"{kind} fetched {found} jars, patches and archives, not {counts}")
+    if [step.status for steps in recordings[WARM] for step in steps] != [304]:
+        raise BenchError("the warm start did more than ask whether the snapshot had changed")
+
+
+def _record(app: Application, classd: servers.Server, startup: Path) -> dict[str, Recording]:
+    *libraries, own_jar = app.workload.class_path
+    earlier = _earlier_build(own_jar, app.folder)
+
+    def publish(jar: str | Path) -> None:
+        app.publish(classd.port, "--startup", startup, "--allow-folder", Path(own_jar).parent, *libraries, jar)
+
+    def start(archive: str, port: int) -> None:
+        app.timed(app.run("cache", port, "--archive", archive))
+
+    def first_start(archive: str, port: int) -> None:
+        shutil.rmtree(app.folder / "cache")
+        start(archive, port)
+
+    def fetch_earlier(port: int) -> None:
+        shutil.rmtree(app.folder / "cache")
+        publish(earlier)
+        app.execute(app.run("cache", port, java="true"))
+        publish(own_jar)
 
     def stock(view: str, port: int) -> None:
         app.timed(app.stock(f"{servers.url(port)}/ns/default/{view}"))
 
-    # A cache knows a server by its URL, so one port must serve the cold start and the warm one.
-    cold, warm, lazy = replay.record(classd, start, start, partial(_start_and_fill, app, sources))
-    for kind, recording, pack in ((COLD, cold, []), (LAZY, lazy, ["app"])):
-        fetched = {step.path.rpartition("/")[2] for steps in recording for step in steps if step.status == 200}
-        if lacking := {*pack, *(source["name"] for source in sources)} - fetched:
-            raise BenchError(f"{kind} did not fetch {sorted(lacking)}")
-    if [step.status for steps in warm for step in steps] != [304]:
-        raise BenchError("the warm start did more than ask whether the snapshot had changed")
-    jar_view, class_view = replay.record(classd, partial(stock, "app.jar"), partial(stock, "app/"))
-    return {WARM: warm, COLD: cold, LAZY: lazy, "stock, jar view": jar_view, "stock, class view": class_view}
+    publish(own_jar)
+    app.train("cache", classd.port)
+    sources = servers.sources(classd)
+    # A cache knows a server by its URL, so one port must serve all of these.
+    clients = [(FIRST, partial(first_start, "always")), (WARM, partial(start, "always")),
+               (FIRST_BARE, partial(first_start, "never")),
+               (None, fetch_earlier), (NEW, partial(start, "always")),
+               (None, fetch_earlier), (NEW_BARE, partial(start, "never")),
+               (LAZY, partial(_start_and_fill, app, sources)),
+               ("stock, jar view", partial(stock, "app.jar")), ("stock, class view", partial(stock, "app/"))]
+    kinds, starts = zip(*clients)
+    recordings = {kind: recording for kind, recording in zip(kinds, replay.record(classd, *starts)) if kind}
+    _check(recordings, len(sources))
+    fetched = {step.path.rpartition("/")[2] for steps in recordings[LAZY] for step in steps if step.status == 200}
+    if lacking := {"app", *(source["name"] for source in sources)} - fetched:
+        raise BenchError(f"{LAZY} did not fetch {sorted(lacking)}")
+    return recordings
 
 
 def _trial(server: servers.Server, recording: Recording, seconds: int, cpu: int, tls=None) -> dict[Metric, float]:
@@ -85,19 +137,21 @@ def run(settings: Settings) -> list[Comparison]:
     startup, jars = app.prepare()
     authority = Authority()
     certificate, key = authority.issue("fleet")
-    serve = partial(app.serve, "--threads", "1", "--startup", str(startup), cpu=server_cpu)
     print(f"checkstyle, {replay.AT_ONCE} starts at a time, at least {settings.seconds} s a round; classd --threads 1, "
           f"and {servers.nginx_version()} with sendfile for a stock URLClassLoader with one URL per jar")
-    with (
-        serve() as classd,
-        serve("--tls-cert", str(certificate), "--tls-key", str(key)) as secure,
-        servers.nginx(app.folder, server_cpu, sendfile=True) as nginx,
-    ):
-        recordings = _record(app, classd)
-        recordings[WARM_TLS] = recordings[WARM]
+    with contextlib.ExitStack() as stack:
+        def serve(data: str, *flags: str) -> servers.Server:
+            return stack.enter_context(app.serve_published(data, "--threads", "1", *flags, cpu=server_cpu))
+
+        classd = serve("data")
+        recordings = _record(app, classd, startup)
+        shutil.copytree(app.folder / "data", app.folder / "copy")
+        secure = serve("copy", "--tls-cert", str(certificate), "--tls-key", str(key)), authority.context()
+        nginx = stack.enter_context(servers.nginx(app.folder, server_cpu, sendfile=True))
+        recordings |= {WARM_TLS: recordings[WARM], FIRST_TLS: recordings[FIRST]}
         recordings[PEER], = replay.record(
             nginx, lambda port: app.timed(app.stock(*(servers.url(port) + path for path in jars))))
-        targets = {WARM_TLS: (secure, authority.context()), PEER: (nginx, None)}
+        targets = {WARM_TLS: secure, FIRST_TLS: secure, PEER: (nginx, None)}
         trials = {}
         for kind, recording in recordings.items():
             server, tls = targets.get(kind, (classd, None))
