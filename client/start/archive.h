@@ -22,8 +22,7 @@ struct archive {
     bool is_new; /* It was fetched just now. */
 };
 
-/* Finds one in the tree, or fetches it. It may wait for the hosts' gauge, so the jars come beside.
- */
+/* Finds one in the tree, or fetches it. It may wait for the gauge, so fetch the jars beside it. */
 struct archive archive_obtain(const struct archive_search *search);
 
 /* A JVM knows an archive's jars by their size and time, so this gives them the one time for all. */

@@ -33,6 +33,7 @@ static const struct rule {
     /* The user's own archive, or none. Beside an AOT flag some of these stop the JVM. */
     {"-Xshare", FORBIDS_ARCHIVE},
     {"-XX:AOT", FORBIDS_ARCHIVE},
+    {"-XX:ArchiveRelocationMode", HARMLESS},
     {"-XX:Archive", FORBIDS_ARCHIVE},
     {"-XX:AutoCreateSharedArchive", FORBIDS_ARCHIVE},
     {"-XX:DumpLoadedClassList", FORBIDS_ARCHIVE},

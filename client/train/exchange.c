@@ -15,6 +15,9 @@
 enum {
     /* Level 19 is 8% smaller, and takes ten times as long. */
     COMPRESSION_LEVEL = 12,
+    /* A start waits for the inflating. These cost 4% more bytes, and save a quarter of its time. */
+    WINDOW_BITS = 19,
+    SHORTEST_MATCH = 6,
 };
 
 cld_status exchange_check_token(struct remote *remote, cld_error *err)
@@ -80,7 +83,12 @@ static cld_status compress_into(cld_draft *draft, const char *path, cld_error *e
     CLD_TRY(cld_file_read(&plain, path, CLD_MAX_STARTUP_ARCHIVE_BYTES, err));
     size_t room = ZSTD_compressBound(plain->size);
     void *packed = cld_alloc(room);
-    size_t size = ZSTD_compress(packed, room, plain->data, plain->size, COMPRESSION_LEVEL);
+    ZSTD_CCtx *context = cld_must(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, WINDOW_BITS);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, SHORTEST_MATCH);
+    size_t size = ZSTD_compress2(context, packed, room, plain->data, plain->size);
+    ZSTD_freeCCtx(context);
     cld_status status =
         ZSTD_isError(size)
             ? cld_fail(err, CLD_IO, "cannot compress the archive: %s", ZSTD_getErrorName(size))

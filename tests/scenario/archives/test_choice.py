@@ -37,6 +37,7 @@ class Fit(Trained):
     def test_tuning_leaves_it_fit(self):
         for options in (["-Xmx31g", "-Xss2m", "-Dcolour=red", "-ea", "-XX:+ExitOnOutOfMemoryError"],
                         ["-XX:-UseSerialGC", "-XX:+UseG1GC"], ["-Xmx40g", "-Xmx64m"],
+                        ["-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"],
                         ["-XX:-UseSerialGC", "-XX:+UseParallelGC", "-Djava.security.manager=disallow"]):
             with self.subTest(options):
                 self.assertArchived(self.watch(self.address, options=options))
