@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import shutil
+import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
@@ -101,7 +102,8 @@ class Tenants:
             return {READY: (time.perf_counter() - began) * 1e3, CPU: machine.cpu_seconds(server.pid) * 1e3}
 
     def first_start(self) -> dict[Metric, float]:
-        shutil.rmtree(self.data, ignore_errors=True)
+        # The earlier folder stays, since ext4 without a journal searches past each inode that was just freed.
+        self.data = Path(tempfile.mkdtemp(dir=self.folder)) / "data"
         return self.ready("--config", self.config, "--data", self.data)
 
     def publish(self) -> None:
