@@ -43,11 +43,13 @@ static cld_status make_and_attach(struct training *training, struct remote *remo
         status = training_make_archive(&archive, training, err);
     if (status == CLD_OK)
         status = exchange_attach(&size, remote, id, archive.path, training->work, err);
+    char *cache = realpath(training->start->cache_folder, NULL);
     if (status == CLD_OK)
         training->reporter->warn("attached %s (%.1f MB) to snapshot %.12s; it fits starts with "
                                  "this JDK and --cache %s",
                                  cld_last_segment(archive.path), (double)size / 1e6, id->hex,
-                                 training->start->cache_folder);
+                                 cache ? cache : training->start->cache_folder);
+    free(cache);
     training->startup_list = NULL;
     archive_clear(&archive);
     cld_list_clear(&names);

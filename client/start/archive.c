@@ -117,9 +117,11 @@ void archive_add_options(cld_list *out, const struct archive *archive)
 }
 
 /* An unknown tag would stop the JVM. */
-const char *archive_silencing_option(unsigned release)
+void archive_add_silencing_option(cld_list *out, const struct fit *fit)
 {
-    return release >= FIRST_JAVA_WITH_AOT ? "-Xlog:cds*=off,aot*=off" : "-Xlog:cds*=off";
+    if (!fit->logs_archives)
+        cld_list_add(out, fit->release >= FIRST_JAVA_WITH_AOT ? "-Xlog:cds*=off,aot*=off"
+                                                              : "-Xlog:cds*=off");
 }
 
 void archive_clear(struct archive *archive)

@@ -31,8 +31,8 @@ cld_status archive_date_jars(const char *tree, const struct plan *plan, cld_erro
 /* The options that make a JVM use it. */
 void archive_add_options(cld_list *out, const struct archive *archive);
 
-/* A JVM that refuses an archive would say so on stdout. This keeps it quiet. */
-const char *archive_silencing_option(unsigned release);
+/* A JVM that refuses an archive would say so on stdout. This quiets it, unless asked. */
+void archive_add_silencing_option(cld_list *out, const struct fit *fit);
 
 /* What a JVM needs both when it makes an archive of this kind and when it uses one. */
 void archive_add_portability_options(cld_list *out, enum archive_kind kind);

@@ -8,9 +8,6 @@
 #include "loader/base/text.h"
 #include "loader/format/jvm_options.h"
 
-/* From about here a JVM's references are 64 bits wide. */
-#define LEAST_WIDE_HEAP (32 * CLD_GIB - 32 * CLD_MIB)
-
 /* A JVM exits if its heap has no room for the objects of an AOT cache. */
 #define LEAST_HEAP_FOR_AOT (32 * CLD_MIB)
 
@@ -139,52 +136,38 @@ static const struct rule *rule_for(const char *option)
     return rule;
 }
 
-/* What decides the width of a reference. Of each setting the last counts. */
-struct heap {
-    uint64_t most; /* 0 where the JVM chooses, which it does so that references stay narrow. */
-    bool is_zgc;
-    bool is_set_wide;
-};
-
-static void read_switch(bool *out, const char *option, const char *name, char sign_for_true)
+/* The tags come before the output, whose name may have any word in it. */
+static bool asks_for_archive_log(const char *option)
 {
-    if (cld_starts_with(option, "-XX:") && option[4] && strcmp(option + 5, name) == 0)
-        *out = option[4] == sign_for_true;
-}
-
-static void read_heap_option(struct heap *heap, const char *option)
-{
-    static const char *const sizes[] = {"-Xmx", "-XX:MaxHeapSize="};
-    for (size_t i = 0; i < CLD_COUNT_OF(sizes); i++)
-        if (cld_starts_with(option, sizes[i]))
-            cld_parse_size(&heap->most, option + strlen(sizes[i]), &(cld_error){0});
-    read_switch(&heap->is_zgc, option, "UseZGC", '+');
-    read_switch(&heap->is_set_wide, option, "UseCompressedOops", '-');
+    if (!cld_starts_with(option, "-Xlog:"))
+        return false;
+    const char *tags = option + strlen("-Xlog:");
+    size_t length = strcspn(tags, ":");
+    return memmem(tags, length, "cds", 3) || memmem(tags, length, "aot", 3);
 }
 
 static void judge_heap(struct option_verdict *verdict, struct heap heap)
 {
     if (heap.is_zgc)
         cld_list_add(&verdict->shaping, "-XX:+UseZGC");
-    else if (heap.is_set_wide || heap.most >= LEAST_WIDE_HEAP)
+    else if (heap.has_wide_references)
         cld_list_add(&verdict->shaping, "-XX:-UseCompressedOops");
     if (heap.most > 0 && heap.most < LEAST_HEAP_FOR_AOT)
         verdict->forbids_aot = "-Xmx";
 }
 
-struct option_verdict options_judge(const cld_list *options)
+struct option_verdict options_judge(const cld_list *options, struct platform platform)
 {
     cld_list joined = {0};
     cld_list_add_all(&joined, options);
     cld_join_jvm_options(&joined);
 
     struct option_verdict verdict = {0};
-    struct heap heap = {0};
     const char *last_of_rule[CLD_COUNT_OF(rules)] = {0};
     for (size_t i = 0; i < joined.count; i++) {
         const char *option = joined.items[i];
         const struct rule *rule = rule_for(option);
-        read_heap_option(&heap, option);
+        verdict.logs_archives |= asks_for_archive_log(option);
         if (rule->effect == FORBIDS_ARCHIVE && !verdict.forbids_archive)
             verdict.forbids_archive = rule->prefix;
         else if (rule->effect == FORBIDS_AOT)
@@ -197,7 +180,7 @@ struct option_verdict options_judge(const cld_list *options)
     for (size_t i = 0; i < CLD_COUNT_OF(rules); i++)
         if (last_of_rule[i])
             cld_list_add(&verdict.shaping, last_of_rule[i]);
-    judge_heap(&verdict, heap);
+    judge_heap(&verdict, heap_foresee(&joined, platform));
     cld_list_sort_unique(&verdict.shaping);
     cld_list_clear(&joined);
     return verdict;

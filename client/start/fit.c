@@ -26,7 +26,7 @@ bool fit_is_plain_path(const char *path)
     return true;
 }
 
-static struct option_verdict judge(const struct circumstances *circumstances)
+static struct option_verdict judge(const struct circumstances *circumstances, unsigned release)
 {
     cld_list options = {0};
     options_add_from_variable(&options, getenv(java_option_variables[0]));
@@ -39,7 +39,8 @@ static struct option_verdict judge(const struct circumstances *circumstances)
     }
     cld_list_add_all(&options, circumstances->user_options);
     options_add_from_variable(&options, getenv(java_option_variables[2]));
-    struct option_verdict verdict = options_judge(&options);
+    struct option_verdict verdict =
+        options_judge(&options, (struct platform){release, heap_memory_of_machine("")});
     cld_list_clear(&options);
     return verdict;
 }
@@ -66,7 +67,8 @@ static char *find_obstacle(const struct jdk *jdk, const struct circumstances *ci
                            const struct option_verdict *verdict)
 {
     if (jdk->release == 0)
-        return cld_format("%s is not in a JDK with a file \"release\", so its build is unknown",
+        return cld_format("%s is not in a JDK with a file \"release\", so its build is unknown; "
+                          "if it is a wrapper, name the real one with --java",
                           circumstances->java);
     if (jdk->release < FIRST_JAVA_WITH_CDS)
         return cld_format("archives need Java %d, and this is Java %u", FIRST_JAVA_WITH_CDS,
@@ -83,10 +85,11 @@ static char *find_obstacle(const struct jdk *jdk, const struct circumstances *ci
 void fit_find(struct fit *out, const struct circumstances *circumstances)
 {
     struct jdk jdk = java_identify(circumstances->java);
-    struct option_verdict verdict = judge(circumstances);
+    struct option_verdict verdict = judge(circumstances, jdk.release);
     *out = (struct fit){.obstacle = find_obstacle(&jdk, circumstances, &verdict),
                         .release = jdk.release,
-                        .shaping_options = verdict.shaping};
+                        .shaping_options = verdict.shaping,
+                        .logs_archives = verdict.logs_archives};
     if (out->obstacle)
         return;
     out->names[ARCHIVE_CDS] = name_of(&jdk, circumstances, &verdict.shaping, ".jsa");

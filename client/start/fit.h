@@ -36,6 +36,7 @@ struct fit {
     unsigned release;
     char *names[ARCHIVE_KIND_COUNT]; /* NULL for a kind that this start cannot use. */
     cld_list shaping_options;
+    bool logs_archives;
 };
 
 /* It also reads the variables from which java takes options. */

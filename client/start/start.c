@@ -310,6 +310,7 @@ static const char *find_archive_obstacle(const struct start *start)
     return NULL;
 }
 
+/* After the user's options, which could undo the silencing, or rely on what an archive unlocks. */
 static void add_archive(struct start *start)
 {
     struct prepared *made = &start->made;
@@ -322,7 +323,7 @@ static void add_archive(struct start *start)
     } else if (start->archive.path) {
         start->reporter->note("using the archive %s", start->archive.path);
         archive_add_options(&made->options, &start->archive);
-        cld_list_add(&made->options, archive_silencing_option(made->fit.release));
+        archive_add_silencing_option(&made->options, &made->fit);
     }
 }
 
@@ -334,8 +335,6 @@ static cld_status prepare(struct start *start, const char *key, cld_error *err)
     CLD_TRY(get_tree_anywhere(start, err));
     CLD_TRY(plan_check_escapes(&made->plan, made->tree, err));
     CLD_TRY(check_java(&made->plan, start->java, err));
-    if (start->settings->purpose != TO_TRAIN)
-        add_archive(start);
     const struct arguments arguments = {.lineage = &made->lineage,
                                         .loader = start->loader,
                                         .ns = start->address.ns,
@@ -344,6 +343,8 @@ static cld_status prepare(struct start *start, const char *key, cld_error *err)
                                         .plan = &made->plan,
                                         .user_options = &start->settings->jvm_options};
     CLD_TRY(arguments_add(&made->options, &made->program, &arguments, err));
+    if (start->settings->purpose != TO_TRAIN)
+        add_archive(start);
     remember(start, key);
     if (start->settings->purpose == TO_RUN_LATER)
         hold_promise(start->hold);

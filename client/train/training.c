@@ -13,6 +13,7 @@
 
 enum {
     LAST_JAVA_THAT_ALLOWS_A_SECURITY_MANAGER = 17, /* Later it takes an option, which is seen. */
+    FIRST_JAVA_THAT_ARCHIVES_PATHS_WITH_SPACES = 21,
 };
 
 #define MAX_RECORD_BYTES (256 * CLD_MIB)
@@ -103,7 +104,8 @@ static cld_status run_application(struct work *work, cld_error *err)
         cld_list_adopt(&options, cld_format("-XX:AOTConfiguration=%s", work->record));
         cld_list_adopt(&options,
                        cld_format("-Xlog:class+load:file=\"%s\":none:filecount=0", work->log));
-        cld_list_add(&options, archive_silencing_option(training->start->fit.release));
+        cld_list_add(&options, "-XX:+DisplayVMOutputToStderr"); /* It announces the record. */
+        archive_add_silencing_option(&options, &training->start->fit);
     } else {
         cld_list_adopt(&options, cld_format("-XX:DumpLoadedClassList=%s", work->record));
     }
@@ -147,6 +149,21 @@ static char *find_hazard(const struct work *work)
             return cld_copy_text("the run installed a security manager");
     const char *caller = classes_find_security_manager(work->classes, &work->names);
     return caller ? cld_format("%s can install a security manager", caller) : NULL;
+}
+
+/* Such a JVM does not match the "%20" of a class's source with its jar, and so reads the jar. */
+static void warn_of_spaces(const struct training *training)
+{
+    const struct prepared *start = training->start;
+    if (start->fit.release >= FIRST_JAVA_THAT_ARCHIVES_PATHS_WITH_SPACES)
+        return;
+    const char *path = strchr(start->tree, ' ') ? start->tree : NULL;
+    for (size_t i = 0; !path && i < start->plan.file_count; i++)
+        path = strchr(start->plan.files[i].path, ' ') ? start->plan.files[i].path : NULL;
+    if (path)
+        training->reporter->warn(
+            "Java %u may start no faster from a jar whose path has a space, as in %s",
+            start->fit.release, path);
 }
 
 static void avoid_hazards(struct work *work)
@@ -276,6 +293,7 @@ static cld_status make(struct archive *out, struct work *work, cld_error *err)
         take_startup_list(work);
     else
         CLD_TRY(run_application(work, err));
+    warn_of_spaces(training);
     avoid_hazards(work);
     if (work->recipe == FROM_NAMES)
         CLD_TRY(write_names(work, err));

@@ -3,6 +3,8 @@
 #include "loader/base/text.h"
 #include "tests/fuzz/fuzz.h"
 
+static const struct platform platform = {.release = 17, .memory = UINT64_C(8) << 30};
+
 static bool same_words(const cld_list *a, const cld_list *b)
 {
     for (size_t i = 0; i < a->count && a->count == b->count; i++)
@@ -18,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     options_add_from_variable(&options, text);
     for (size_t i = 0; i < options.count; i++)
         REQUIRE(*options.items[i]);
-    struct option_verdict verdict = options_judge(&options);
+    struct option_verdict verdict = options_judge(&options, platform);
 
     /* The options that shape an archive are those that its making gets, so none may rule it out. */
     for (size_t i = 0; i < verdict.shaping.count; i++) {
@@ -28,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     cld_list_add_split(&tuned, "-Xss1m -Dshop.port=80 -XX:+UseSerialGC", " ");
     cld_list_add_all(&tuned, &options);
-    struct option_verdict after_tuning = options_judge(&tuned);
+    struct option_verdict after_tuning = options_judge(&tuned, platform);
     REQUIRE(same_text(after_tuning.forbids_archive, verdict.forbids_archive));
     REQUIRE(same_text(after_tuning.forbids_aot, verdict.forbids_aot));
     REQUIRE(same_words(&after_tuning.shaping, &verdict.shaping));
@@ -84,7 +86,7 @@ void generate_input(cld_buffer *out, struct dice *dice)
 
     options_add_from_variable(&read, out->data);
     REQUIRE(same_words(&read, &written));
-    struct option_verdict verdict = options_judge(&read);
+    struct option_verdict verdict = options_judge(&read, platform);
     REQUIRE((verdict.forbids_archive != NULL) == forbids_archive);
     REQUIRE((verdict.forbids_aot != NULL) == forbids_aot);
     REQUIRE(same_words(&verdict.shaping, &shaping));

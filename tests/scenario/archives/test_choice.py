@@ -68,6 +68,21 @@ class Fit(Trained):
                 self.assertArchived(self.watch(self.address, options=options))
         self.assertArchived(self.watch(self.address))
 
+    def test_a_share_of_much_memory_is_a_large_heap(self):
+        if self.jdk.major < 15:
+            self.skipTest("it shares no classes without compressed references")
+        large = ["-XX:MaxRAM=64g", "-XX:MaxRAMPercentage=75", "-Xms32m"]
+        self.assertArchived(self.watch(self.address, options=[*large, "-XX:MaxRAMPercentage=40"]))
+        self.assertUnarchived(self.watch(self.address, options=large), "other options")
+        self.trained(self.url(), options=large)
+        for options in large, ["-Xmx33g"]:
+            self.assertArchived(self.watch(self.address, options=options))
+
+    def test_it_unlocks_no_option_of_the_user(self):
+        done = self.launch(self.address, jdk=self.jdk, options=["-XX:+DebugNonSafepoints"])
+        self.assertEqual((done.status, len(self.cached_archives())), (1, 1))
+        self.assertIn("UnlockDiagnosticVMOptions", done.stderr)
+
     def test_an_agent_gets_shared_classes_but_no_aot_cache(self):
         self.site.write("agent.jar", agent())
         done = self.watch(self.address, options=["-javaagent:agent.jar"])
@@ -86,9 +101,12 @@ class Fit(Trained):
     def test_one_that_the_jvm_refuses_leaves_no_word(self):
         name = self.archives()[0]["name"]
         self.shop.call("PUT", f"/snapshots/{self.snapshot}/archives/{name}", zstd_frame(noise(100_000)))
-        done = self.launch(self.address, jdk=self.jdk)
-        self.assertStarts(done)
-        self.assertEqual((done.stderr, self.cached_archives()[0].read_bytes()), ("", noise(100_000)))
+        for options in [], ["-Xlog:all=warning"], ["-Xlog:gc:file=cds.log"]:
+            done = self.launch(self.address, jdk=self.jdk, options=options)
+            self.assertStarts(done)
+            self.assertEqual((done.stderr, self.cached_archives()[0].read_bytes()), ("", noise(100_000)))
+        asked = self.launch(self.address, jdk=self.jdk, options=["-Xlog:aot" if self.jdk.major >= 25 else "-Xlog:cds"])
+        self.assertRegex(asked.output.decode(), r"\]\[(cds|aot)")
 
 
 class Fetching(Trained):

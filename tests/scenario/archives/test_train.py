@@ -19,7 +19,7 @@ class Training(SubjectScenario):
     def test_it_runs_the_application_once_and_attaches_the_best_kind(self):
         snapshot = self.release()
         done = self.trained(self.url(), "token", options=["-Dpassword=open-sesame"])
-        self.assertEqual(done.lines[:2], ["null", "v1"])
+        self.assertEqual(done.lines, ["null", "v1"])
         archive, = self.archives()
         self.assertRegex(archive["name"], rf"^v1-{self.jdk.major}\b.*\.{'aot' if self.jdk.major >= 25 else 'jsa'}$")
         self.assertMentions(done.messages, archive["name"], snapshot[:12], self.cache)
@@ -71,6 +71,15 @@ class Training(SubjectScenario):
         self.assertMentions(self.trained(self.url()).messages, "café=1.jar", "only the JDK's classes")
         self.assertEqual(self.watch(self.address).lines, plain.lines)
         self.assertEqual((len(self.cached_archives()), "lib.Util" in self.shared), (1, False))
+
+    def test_it_warns_of_a_space_in_a_path_where_that_can_cost_time(self):
+        self.release()
+        said = self.trained(self.url(), cache="my cache").messages
+        self.assertMentions(said, f"--cache {self.site.folder / 'my cache'}")
+        self.assertStarts(self.watch(self.address, cache="my cache"))
+        self.assertEqual("has a space" in said, self.jdk.major < 21)
+        if self.jdk.major >= 21:
+            self.assertIn("lib.Util", self.shared)
 
     def test_training_with_an_agent_serves_starts_with_and_without_it(self):
         self.release()
