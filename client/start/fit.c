@@ -117,8 +117,8 @@ static bool has_prefix(const cld_archive_list *listed, const char *name, size_t 
 const char *fit_explain_miss(const struct fit *fit, const cld_archive_list *listed)
 {
     static const char *const causes[] = {
-        "the snapshot has only an AOT cache, which an agent, monitoring or a tiny heap rules out; "
-        "train with the same options",
+        ("the snapshot has only an AOT cache, which an agent, monitoring or a tiny heap rules out; "
+         "train with the same options"),
         "the snapshot's were made with other options for java",
         "the snapshot's were made for another --cache, loader or --main",
     };
