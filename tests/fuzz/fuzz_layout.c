@@ -93,7 +93,9 @@ static void follow(const struct sample *sample, size_t *opened)
         REQUIRE(url && cld_starts_with(url, TREE));
         size_t found = jar_behind(sample, url);
         bool climbs_far = placed->jar->is_signed && strlen(entries.items[i]) > strlen("../") * 8;
-        if (found < sample->layout.count && !climbs_far)
+        /* Wherever it lies, it finds itself again, as it does on a local class path. */
+        bool names_itself = placed->jar->is_signed && found == jar;
+        if (found < sample->layout.count && !climbs_far && !names_itself)
             REQUIRE(found <= *opened && same_text(url, sample->urls[found]));
         if (found < sample->layout.count && found == *opened)
             follow(sample, opened);
