@@ -98,6 +98,22 @@ bool classes_have(const struct classes *classes, const char *name)
     return find(classes, name) != NULL;
 }
 
+static bool is_versioned(const struct copy *copy, unsigned release)
+{
+    const char *path = copy->entry->name;
+    return copy->jar->manifest.multi_release && cld_starts_with(path, VERSIONS) &&
+           strtoul(path + strlen(VERSIONS), NULL, 10) <= release;
+}
+
+void classes_add_versioned(cld_list *out, const struct classes *classes, unsigned release)
+{
+    for (const struct known_class *known = classes->table; known; known = known->hh.next)
+        for (size_t i = 0; i < known->copy_count; i++)
+            if (is_versioned(&known->copies[i], release))
+                cld_list_add(out, known->name);
+    cld_list_sort_unique(out);
+}
+
 struct references {
     cld_list classes;
     cld_list names; /* Strings, by which reflection may load a class. */

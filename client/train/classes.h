@@ -1,5 +1,4 @@
-/* The classes in a tree's jars, for what training must know of them. Names are like com/acme/Cart.
- */
+/* What training must know of the classes in a tree's jars. Names are like com/acme/Cart. */
 #ifndef CLIENT_TRAIN_CLASSES_H
 #define CLIENT_TRAIN_CLASSES_H
 
@@ -13,6 +12,9 @@ cld_status classes_open(struct classes **out, const char *tree, const struct pla
 void classes_close(struct classes *classes);
 
 bool classes_have(const struct classes *classes, const char *name);
+
+/* Adds those that this Java may take from META-INF/versions, and sorts. */
+void classes_add_versioned(cld_list *out, const struct classes *classes, unsigned release);
 
 /* Adds the classes that those of `names` refer to and no jar has, which are mostly the JDK's. */
 void classes_add_outside_references(cld_list *out, const struct classes *classes,

@@ -4,7 +4,7 @@
  */
 #include "client/train/training.h"
 
-#include "client/cache/part.h"
+#include "client/train/class_list.h"
 #include "client/train/classes.h"
 #include "client/train/jvm.h"
 #include "loader/base/file.h"
@@ -14,9 +14,8 @@
 enum {
     LAST_JAVA_THAT_ALLOWS_A_SECURITY_MANAGER = 17, /* Later it takes an option, which is seen. */
     FIRST_JAVA_THAT_ARCHIVES_PATHS_WITH_SPACES = 21,
+    FIRST_JAVA_THAT_SHOWS_AGENTS_VERSIONED_CLASSES = 25,
 };
-
-#define MAX_RECORD_BYTES (256 * CLD_MIB)
 
 /* What the archive is made from. */
 enum recipe {
@@ -29,6 +28,7 @@ struct work {
     const struct training *training;
     struct classes *classes;
     char *record; /* The file that `recipe` means. */
+    char *loaded; /* A JVM's log of the classes that it loads. */
     char *log;
     enum recipe recipe;
     cld_list names; /* Of the classes that are to be archived; sorted. */
@@ -74,22 +74,9 @@ static cld_status run_java(const struct training *training, cld_list *own_option
     return status;
 }
 
-/* Each line of a JVM's list of classes, and of its log without decorations, begins with a name. */
-static cld_status read_names(cld_list *out, const char *path, cld_error *err)
+static void add_loading_log(cld_list *options, const char *path)
 {
-    cld_bytes *text = NULL;
-    if (cld_file_read(&text, path, MAX_RECORD_BYTES, err) != CLD_OK)
-        return cld_fail_in(err, "the JVM left no record of the run");
-    for (char *rest = text->data, *line; (line = strsep(&rest, "\n"));) {
-        line[strcspn(line, " ")] = '\0';
-        for (char *dot = line; (dot = strchr(dot, '.'));)
-            *dot = '/';
-        if (*line && !strchr("#@", *line))
-            cld_list_add(out, line);
-    }
-    cld_list_sort_unique(out);
-    cld_bytes_release(&text);
-    return CLD_OK;
+    cld_list_adopt(options, cld_format("-Xlog:class+load:file=\"%s\":none:filecount=0", path));
 }
 
 static cld_status run_application(struct work *work, cld_error *err)
@@ -102,8 +89,7 @@ static cld_status run_application(struct work *work, cld_error *err)
         archive_add_portability_options(&options, ARCHIVE_AOT);
         cld_list_add(&options, "-XX:AOTMode=record");
         cld_list_adopt(&options, cld_format("-XX:AOTConfiguration=%s", work->record));
-        cld_list_adopt(&options,
-                       cld_format("-Xlog:class+load:file=\"%s\":none:filecount=0", work->log));
+        add_loading_log(&options, work->loaded);
         cld_list_add(&options, "-XX:+DisplayVMOutputToStderr"); /* It announces the record. */
         archive_add_silencing_option(&options, &training->start->fit);
     } else {
@@ -112,7 +98,7 @@ static cld_status run_application(struct work *work, cld_error *err)
     struct jvm_run run = {.limit_ms = training->limit_ms};
     if (run_java(training, &options, true, run, err) != CLD_OK)
         return cld_fail_in(err, "the application's run failed, so no archive is made");
-    return read_names(&work->names, is_aot ? work->log : work->record, err);
+    return class_list_read(&work->names, is_aot ? work->loaded : work->record, err);
 }
 
 static void take_startup_list(struct work *work)
@@ -166,6 +152,20 @@ static void warn_of_spaces(const struct training *training)
             start->fit.release, path);
 }
 
+/* Takes over `hazard`. */
+static void keep_to_the_jdk(struct work *work, char *hazard)
+{
+    work->training->reporter->warn("%s, so the archive has only the JDK's classes", hazard);
+    free(hazard);
+    cld_list kept = {0};
+    for (size_t i = 0; i < work->names.count; i++)
+        if (!classes_have(work->classes, work->names.items[i]))
+            cld_list_add(&kept, work->names.items[i]);
+    cld_list_clear(&work->names);
+    work->names = kept;
+    work->recipe = FROM_NAMES;
+}
+
 static void avoid_hazards(struct work *work)
 {
     const struct reporter *reporter = work->training->reporter;
@@ -177,49 +177,8 @@ static void avoid_hazards(struct work *work)
         work->recipe = FROM_NAMES;
     }
     char *hazard = find_hazard(work);
-    if (!hazard)
-        return;
-    reporter->warn("%s, so the archive has only the JDK's classes", hazard);
-    free(hazard);
-    cld_list kept = {0};
-    for (size_t i = 0; i < work->names.count; i++)
-        if (!classes_have(work->classes, work->names.items[i]))
-            cld_list_add(&kept, work->names.items[i]);
-    cld_list_clear(&work->names);
-    work->names = kept;
-    work->recipe = FROM_NAMES;
-}
-
-/* The JVM gives up on a whole list for one line that is no name to it. */
-static cld_status write_names(const struct work *work, cld_error *err)
-{
-    cld_buffer text = {0};
-    for (size_t i = 0; i < work->names.count; i++) {
-        const char *name = work->names.items[i];
-        if (strlen(name) < CLD_KIB && !strpbrk(name, " \t\r\n#@[;."))
-            cld_buffer_printf(&text, "%s\n", name);
-    }
-    cld_status status = put_file(work->record, text.data, text.size, err);
-    cld_buffer_clear(&text);
-    return status;
-}
-
-/*
- * For these lines the JVM would archive classes that it generates, and that so have no file. Java
- * 17 then crashes if an agent, even one attached later, is there to be shown that file.
- */
-static cld_status drop_generated_classes(const struct work *work, cld_error *err)
-{
-    cld_bytes *list = NULL;
-    CLD_TRY(cld_file_read(&list, work->record, MAX_RECORD_BYTES, err));
-    cld_buffer kept = {0};
-    for (char *rest = list->data, *line; (line = strsep(&rest, "\n"));)
-        if (*line && !strstr(line, "[SPECIES_RESOLVE]"))
-            cld_buffer_printf(&kept, "%s\n", line);
-    cld_status status = put_file(work->record, kept.data, kept.size, err);
-    cld_buffer_clear(&kept);
-    cld_bytes_release(&list);
-    return status;
+    if (hazard)
+        keep_to_the_jdk(work, hazard);
 }
 
 /* A JVM says much that is beside the point, such as the name of each class in the archive. */
@@ -237,7 +196,7 @@ static cld_status fail_with_complaints(const struct work *work, const char *what
 {
     cld_fail_in(err, "%s", what);
     cld_bytes *text = NULL;
-    cld_file_read(&text, work->log, MAX_RECORD_BYTES, &(cld_error){0});
+    cld_file_read(&text, work->log, MAX_JVM_RECORD_BYTES, &(cld_error){0});
     for (char *rest = text ? text->data : NULL, *line; (line = strsep(&rest, "\n"));)
         if (is_complaint(line))
             cld_fail(err, err->status, "%s; %.300s", err->message, line);
@@ -264,10 +223,50 @@ static cld_status dump(const struct work *work, const struct archive *archive, c
     cld_list_add(&options, recipes[work->recipe][0]);
     cld_list_adopt(&options, cld_format("-XX:%s=%s", recipes[work->recipe][1], work->record));
     archive_add_options(&options, archive);
+    add_loading_log(&options, work->loaded);
     if (run_java(work->training, &options, false, (struct jvm_run){.log = work->log}, err) !=
         CLD_OK)
         return fail_with_complaints(work, "the JVM could not make the archive", err);
     return CLD_OK;
+}
+
+static cld_status dump_without(const struct work *work, const cld_list *unwanted,
+                               const struct archive *archive, cld_error *err)
+{
+    if (work->recipe == FROM_NAMES)
+        CLD_TRY(class_list_write(work->record, &work->names, err));
+    CLD_TRY(class_list_prune(work->record, unwanted, err));
+    return dump(work, archive, err);
+}
+
+/*
+ * To show an archived class to an agent, even one attached later, the JVM looks its file up again.
+ * It crashes if there is none, as for a class that it generated. An older one also knows nothing of
+ * META-INF/versions then, so it crashes for those classes too, or shows the wrong version.
+ */
+static cld_status dump_for_agents(struct work *work, const struct archive *archive, cld_error *err)
+{
+    unsigned release = work->training->start->fit.release;
+    cld_list versioned = {0}, dumped = {0};
+    if (release < FIRST_JAVA_THAT_SHOWS_AGENTS_VERSIONED_CLASSES)
+        classes_add_versioned(&versioned, work->classes, release);
+    cld_status status = dump_without(work, &versioned, archive, err);
+    if (status == CLD_OK)
+        status = class_list_read(&dumped, work->loaded, err);
+
+    /* The JVM adds the supertypes of what is listed, and what it needs to verify that. */
+    const char *needed = NULL;
+    for (size_t i = 0; !needed && i < versioned.count; i++)
+        needed = cld_sorted_list_contains(&dumped, versioned.items[i]) ? versioned.items[i] : NULL;
+    if (needed) {
+        keep_to_the_jdk(work, cld_format("other classes need %s, which Java %u cannot safely "
+                                         "archive from a multi-release jar",
+                                         needed, release));
+        status = dump_without(work, &versioned, archive, err);
+    }
+    cld_list_clear(&dumped);
+    cld_list_clear(&versioned);
+    return status;
 }
 
 /* With these a JVM exits as soon as it has mapped the archive, and fails if it will not. */
@@ -295,15 +294,11 @@ static cld_status make(struct archive *out, struct work *work, cld_error *err)
         CLD_TRY(run_application(work, err));
     warn_of_spaces(training);
     avoid_hazards(work);
-    if (work->recipe == FROM_NAMES)
-        CLD_TRY(write_names(work, err));
-    else if (work->recipe == FROM_JVM_LIST)
-        CLD_TRY(drop_generated_classes(work, err));
 
     out->kind = work->recipe == FROM_AOT_RECORD ? ARCHIVE_AOT : ARCHIVE_CDS;
     out->path = cld_path_join(training->work->path, start->fit.names[out->kind]);
     training->reporter->note("making the archive, of %zu classes", work->names.count);
-    CLD_TRY(dump(work, out, err));
+    CLD_TRY(out->kind == ARCHIVE_AOT ? dump(work, out, err) : dump_for_agents(work, out, err));
     return prove(work, out, err);
 }
 
@@ -312,6 +307,7 @@ cld_status training_make_archive(struct archive *out, const struct training *tra
 {
     struct work work = {.training = training,
                         .record = cld_path_join(training->work->path, "record"),
+                        .loaded = cld_path_join(training->work->path, "loaded"),
                         .log = cld_path_join(training->work->path, "log")};
     cld_status status = make(out, &work, err);
     if (status != CLD_OK)
@@ -319,6 +315,7 @@ cld_status training_make_archive(struct archive *out, const struct training *tra
     cld_list_clear(&work.names);
     classes_close(work.classes);
     free(work.log);
+    free(work.loaded);
     free(work.record);
     return status;
 }

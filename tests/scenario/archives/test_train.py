@@ -1,12 +1,13 @@
 """classd train: what it makes, what it refuses, and what it keeps out of an archive."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
 from start.cases.case import agent
 from support import jdks
-from support.classfile import classes
+from support.classfile import classes, marked_class
 from support.publishing import ADMIN, audit_lines, token_entry
 from support.training import SubjectScenario, on_each_jdk, program_jar
 
@@ -94,6 +95,38 @@ class Training(SubjectScenario):
         self.trained(self.url(), "bind", options=options)
         self.assertPrints(self.watch(self.address, "bind", options=options), "v1")
         self.assertIn("lib.Util", self.shared)
+
+
+@on_each_jdk
+class VersionedClasses(SubjectScenario):
+    """Before Java 25, a JVM that shows one to an agent crashes, or shows the base version."""
+
+    def train_and_start(self, entries):
+        self.site.write("subject.jar", program_jar("Subject"))
+        self.site.jar("lib.jar", entries, {"Multi-Release": "true"})
+        self.publish("subject.jar", "lib.jar")
+        options = [f"-javaagent:{self.site.write('agent.jar', agent())}"]
+        said = self.trained(self.url(), options=options).messages
+        self.assertStarts(self.watch(self.address, options=options))
+        self.assertEqual(len(self.cached_archives()), 1)
+        return said
+
+    def test_they_alone_stay_out(self):
+        for base in {}, classes("base", "lib.Util"):
+            self.train_and_start({**base, "META-INF/versions/9/lib/Util.class": marked_class("lib.Util", "v1")})
+            self.assertEqual(("Subject" in self.shared, "lib.Util" in self.shared), (True, self.jdk.major >= 25))
+            shutil.rmtree(self.cache)
+
+    def test_a_version_for_a_later_java_costs_nothing(self):
+        self.train_and_start({**classes("v1", "lib.Util"),
+                              "META-INF/versions/99/lib/Util.class": marked_class("lib.Util", "later")})
+        self.assertIn("lib.Util", self.shared)
+
+    def test_one_that_another_class_needs_keeps_the_application_out(self):
+        said = self.train_and_start({"lib/Util.class": marked_class("lib.Util", "v1", parent="lib.Base"),
+                                     "META-INF/versions/9/lib/Base.class": marked_class("lib.Base", "nine")})
+        is_old = self.jdk.major < 25
+        self.assertEqual(("need lib/Base" in said, "lib.Base" in self.shared), (is_old, not is_old))
 
 
 @on_each_jdk

@@ -12,11 +12,11 @@ def _utf8(text):
     return struct.pack(">BH", 1, len(data)) + data
 
 
-def marked_class(binary_name, mark):
+def marked_class(binary_name, mark, parent="java.lang.Object"):
     """A Java 8 class whose one member is `public static final String MARK`, which tells its copies apart."""
     constants = [
         _utf8(binary_name.replace(".", "/")), struct.pack(">BH", 7, 1),  # 1, 2: this class
-        _utf8("java/lang/Object"), struct.pack(">BH", 7, 3),  # 3, 4: its superclass
+        _utf8(parent.replace(".", "/")), struct.pack(">BH", 7, 3),  # 3, 4: its superclass
         _utf8(mark), struct.pack(">BH", 8, 5),  # 5, 6: the field's value
         _utf8("MARK"), _utf8("Ljava/lang/String;"), _utf8("ConstantValue"),  # 7, 8, 9
     ]
