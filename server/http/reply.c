@@ -4,11 +4,16 @@
 #include <stdarg.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "server/http/conditions.h"
 #include "server/runtime/log.h"
+
+enum {
+    TLS_RECORD_BYTES = 16 * 1024,
+};
 
 void reply_with(struct request *request, unsigned status, struct MHD_Response *response,
                 uint64_t size)
@@ -45,6 +50,41 @@ static void set_body(struct request *request, unsigned status, const char *conte
 void reply_bytes(struct request *request, const char *content_type, cld_bytes *body)
 {
     set_body(request, MHD_HTTP_OK, content_type, body);
+}
+
+struct file_part {
+    int fd;
+    uint64_t offset;
+};
+
+static ssize_t read_file_part(void *context, uint64_t position, char *block, size_t size)
+{
+    const struct file_part *part = context;
+    ssize_t got = pread(part->fd, block, size, (off_t)(part->offset + position));
+    return got > 0 ? got : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static void close_file_part(void *context)
+{
+    struct file_part *part = context;
+    close(part->fd);
+    free(part);
+}
+
+/* Where it cannot use sendfile, libmicrohttpd would send a file in records of only 4 KiB. */
+void reply_file(struct request *request, unsigned status, int fd, uint64_t offset, uint64_t size)
+{
+    if (!request->service->uses_tls) {
+        reply_with(request, status, MHD_create_response_from_fd_at_offset64(size, fd, offset),
+                   size);
+        return;
+    }
+    struct file_part *part = cld_alloc(sizeof *part);
+    *part = (struct file_part){fd, offset};
+    reply_with(request, status,
+               MHD_create_response_from_callback(size, TLS_RECORD_BYTES, read_file_part, part,
+                                                 close_file_part),
+               size);
 }
 
 static cld_bytes *take_json(json_t *json)

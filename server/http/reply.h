@@ -14,6 +14,9 @@ void reply_empty(struct request *request, unsigned status);
 void reply_bytes(struct request *request, const char *content_type, cld_bytes *body);
 void reply_json(struct request *request, unsigned status, json_t *body);
 
+/* Takes over the descriptor. */
+void reply_file(struct request *request, unsigned status, int fd, uint64_t offset, uint64_t size);
+
 /* Replies 304 and returns true if the client has this version. Headers are added as for a 200. */
 bool reply_if_not_modified(struct request *request, const char *etag, uint64_t size);
 

@@ -77,9 +77,8 @@ static enum need send_range(struct request *request, const cld_blob_use *use, co
                       err.message);
         return NEEDS_NOTHING;
     }
-    reply_with(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK,
-               MHD_create_response_from_fd_at_offset64(range.length, fd, range.start),
-               range.length);
+    reply_file(request, verdict == RANGE_PART ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK, fd,
+               range.start, range.length);
     reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, content_types[use->kind]);
     if (verdict == RANGE_PART) {
         snprintf(content_range, sizeof content_range, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,

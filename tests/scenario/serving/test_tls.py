@@ -78,6 +78,15 @@ class Https(StoreScenario):
                 probe.authenticate("jvm", READER)
                 self.assertLoads(probe, self.server.url, "v1")
 
+    def test_a_jar_of_many_records_comes_whole_or_in_part_on_one_connection(self):
+        large = jar([Entry("noise", random.Random(1).randbytes(100_000), STORED)])
+        self.shop.publish_all({"large.jar": large})
+        path = f"/ns/shop/_jars/{sha256(large)}/large.jar"
+        with self.server.connect() as client:
+            for wanted, expected in {"5-40000": large[5:40001], "-7": large[-7:], "0-": large}.items():
+                reply = client.request("GET", path, headers={**bearer(READER), "Range": f"bytes={wanted}"})
+                self.assertEqual((reply.status, sha256(reply.body)), (206, sha256(expected)))
+
     def test_the_command_publishes_only_to_a_server_that_it_trusts(self):
         large = jar([Entry("noise", random.Random(1).randbytes(3 << 20), STORED), ("version.txt", "v2")])
         self.site.write("shop.jar", large)
