@@ -91,9 +91,13 @@ class WorkingCopy:
         self.root = Path(buildah("mount", self._name))
 
     def run(self, *command):
-        """As root, on the caller's network."""
-        return buildah("run", "--isolation", "chroot", "--env", "DEBIAN_FRONTEND=noninteractive", self._name,
-                       "--", *command)
+        """As root, on the caller's network. The output goes through a file: buildah can exit before relaying it."""
+        buildah("run", "--isolation", "chroot", "--user", "0", "--env", "DEBIAN_FRONTEND=noninteractive", self._name,
+                "--", "sh", "-c", '"$@" > /.output || { cat /.output; exit 1; }', "sh", *command)
+        output = self.root / ".output"
+        text = output.read_text(encoding="utf-8", errors="replace")
+        output.unlink()
+        return text.strip()
 
     def commit(self, name):
         """Ends this copy."""
