@@ -42,17 +42,17 @@ void process_adapt(void)
         given_handlers[i] = signal(ignored_signals[i], SIG_IGN);
 }
 
-static void end_by(int number)
+static void exit_for(int number)
 {
-    signal(number, SIG_DFL);
-    raise(number);
     _exit(128 + number);
 }
 
 void process_heed_termination(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM};
-    const struct sigaction ending = {.sa_handler = end_by, .sa_flags = SA_NODEFER};
+    if (getpid() != 1)
+        return;
+    const struct sigaction ending = {.sa_handler = exit_for};
     for (size_t i = 0; i < CLD_COUNT_OF(numbers); i++) {
         struct sigaction given;
         if (sigaction(numbers[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)

@@ -10,6 +10,7 @@ void process_adapt(void);
 
 /*
  * Lets SIGINT and SIGTERM end the process even as number 1, which ignores what it does not handle.
+ * Any other process dies of them as it is.
  */
 void process_heed_termination(void);
 

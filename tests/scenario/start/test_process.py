@@ -101,7 +101,7 @@ class Process(RunScenario):
             running = self.spawn("--timeout", "600", self.address, *self.ERRANDS, under=[*UNUSUAL, ""])
             wait_until(lambda: self.proxy.count("jars") == 3, "the downloads to begin")
             running.process.send_signal(number)
-            self.assertIn(running.finish()[:2], [(-number, b""), (128 + number, b"")])
+            self.assertEqual(running.finish()[:2], (-number, b""))
             self.proxy.plan = None
             self.fill()
 
