@@ -63,6 +63,7 @@ static cld_status train_with(const char *java, struct start *start, struct remot
     CLD_TRY(start_prepare(&prepared, start, java, err));
     if (prepared->fit.obstacle)
         return cld_fail(err, CLD_CONFLICT, "no archive can be made: %s", prepared->fit.obstacle);
+    CLD_TRY(exchange_check_room(prepared, err));
     cld_folder *work = NULL;
     CLD_TRY(cld_folder_open_temporary(&work, prepared->tree, CLD_MIB, err));
     struct training training = {.java = java,

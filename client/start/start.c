@@ -34,7 +34,6 @@ struct start {
 
     struct version known; /* From the last good start. */
     bool is_offline;
-    cld_archive_list archives;
     const char *archive_obstacle; /* Why none is looked for; or NULL. */
     struct prepared made;
 
@@ -76,7 +75,7 @@ static cld_status choose_version(struct start *start, const char *key, cld_error
 {
     start->known = last_start_read(&start->temporary, key);
     bool has_fallback = start->known.text && !start->settings->is_fresh;
-    cld_status status = version_fetch(&start->made.version, &start->archives, start->hosts,
+    cld_status status = version_fetch(&start->made.version, &start->made.archives, start->hosts,
                                       start->address.selector, &start->known, has_fallback, err);
     if (status == CLD_OK) {
         start->reporter->note("snapshot %s, from %s", start->made.version.id.hex,
@@ -162,7 +161,7 @@ static cld_status get_jars_or_archive(void *context, size_t task, cld_error *err
     start->archive = archive_obtain(
         &(struct archive_search){.fit = &start->made.fit,
                                  .tree = start->made.tree,
-                                 .listed = start->is_offline ? NULL : &start->archives,
+                                 .listed = start->is_offline ? NULL : &start->made.archives,
                                  .hosts = start->hosts,
                                  .spares_slow_link = start->settings->archive_use == ARCHIVE_AUTO,
                                  .reporter = start->reporter});

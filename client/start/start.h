@@ -43,6 +43,7 @@ struct prepared {
     cld_list program;
 
     struct version version;
+    cld_archive_list archives; /* As the server lists them; none offline. */
     cld_description lineage;
     const char *cache_folder; /* As the user knows it. */
     char *tree;

@@ -42,6 +42,18 @@ cld_status exchange_check_token(struct remote *remote, cld_error *err)
     return status;
 }
 
+/* Which kind it will be may show only after the run, so one of either kind to replace will do. */
+cld_status exchange_check_room(const struct prepared *start, cld_error *err)
+{
+    if (start->archives.count < CLD_MAX_STARTUP_ARCHIVES)
+        return CLD_OK;
+    for (enum archive_kind kind = 0; kind < ARCHIVE_KIND_COUNT; kind++)
+        if (start->fit.names[kind] &&
+            cld_archive_list_find(&start->archives, start->fit.names[kind]))
+            return CLD_OK;
+    return cld_fail_archive_limit(err);
+}
+
 static cld_status fetch_list(cld_list *out, struct remote *remote, const cld_blob *list,
                              const cld_folder *work, cld_error *err)
 {

@@ -5,8 +5,9 @@
 #include "client/remote.h"
 #include "client/start/start.h"
 
-/* So that a long run does not end in a refusal that was certain. */
+/* These two keep a long run from ending in a refusal that was certain. */
 cld_status exchange_check_token(struct remote *remote, cld_error *err);
+cld_status exchange_check_room(const struct prepared *start, cld_error *err);
 
 /* Adds the names in the start-up lists of the start's loaders, and fails if there are none. */
 cld_status exchange_fetch_startup_lists(cld_list *out, struct remote *remote,

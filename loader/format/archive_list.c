@@ -19,6 +19,14 @@ cld_status cld_check_archive_name(const char *name, cld_error *err)
                     name, CLD_MAX_ARCHIVE_NAME_LENGTH);
 }
 
+cld_status cld_fail_archive_limit(cld_error *err)
+{
+    return cld_fail(err, CLD_TOO_LARGE,
+                    "the snapshot has reached the limit of %d archives; remove them with classd "
+                    "train --remove, and train those that are still needed",
+                    CLD_MAX_STARTUP_ARCHIVES);
+}
+
 static bool read_item(cld_listed_archive *out, char *text)
 {
     const char *name = strsep(&text, ";");

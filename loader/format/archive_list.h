@@ -28,6 +28,9 @@ typedef struct {
 /* A name is safe in a header, in a URL and as a file's name. */
 cld_status cld_check_archive_name(const char *name, cld_error *err);
 
+/* For a snapshot that has no room for one more. */
+cld_status cld_fail_archive_limit(cld_error *err);
+
 /* A start needs no archive, so this skips what it cannot read, and fields that it does not know. */
 void cld_archive_list_parse(cld_archive_list *out, const char *header);
 

@@ -52,11 +52,7 @@ cld_status change_attach_archive(struct change *change, const cld_digest *id, co
     cld_archive_list present;
     list_in(&present, &change->next, id);
     if (present.count == CLD_MAX_STARTUP_ARCHIVES && !cld_archive_list_find(&present, name))
-        return cld_fail(
-            err, CLD_TOO_LARGE,
-            "the snapshot has reached the limit of %d archives; remove them with classd "
-            "train --remove, and train those that are still needed",
-            CLD_MAX_STARTUP_ARCHIVES);
+        return cld_fail_archive_limit(err);
 
     cld_attachment attachment = {.kind = KIND, .name = name};
     uint64_t generation = namespace_record(ns)->generation;

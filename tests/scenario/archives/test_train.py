@@ -7,6 +7,7 @@ from pathlib import Path
 
 from start.cases.case import agent
 from support import jdks
+from support.archives import zstd_frame
 from support.classfile import classes, marked_class
 from support.publishing import ADMIN, audit_lines, token_entry
 from support.training import SubjectScenario, on_each_jdk, program_jar
@@ -185,6 +186,17 @@ class Refusals(SubjectScenario):
                 self.assertRefused(self.train(self.url(), jdk=jdk), "need Java 11")
         without_data = self.site.serve("subject.jar", env={"CLASSD_ADMIN_TOKEN": ADMIN})
         self.assertRefused(self.train(f"{without_data.url}/ns/default"), "no data folder")
+
+    def test_at_the_limit_it_runs_only_to_replace_an_archive(self):
+        snapshot = self.release()
+        for number in range(15):
+            path = f"/snapshots/{snapshot}/archives/{number}.jsa"
+            self.assertEqual(self.shop.request("PUT", path, zstd_frame(b"another JDK's")).status, 200)
+        for _ in "the last place", "its replacement":
+            self.trained(self.url())
+            (self.site.folder / "ran").unlink()
+        self.assertRefused(self.train(self.url(), cache=self.site.folder / "other"), "limit of 16 archives.*--remove")
+        self.assertEqual(len(self.archives()), 16)
 
     def test_wrong_use(self):
         for words, cause in {(): "URL is needed", ("--for", "soon", self.url()): "--for needs",
