@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
     &check_command,     &diff_command,  &publish_command, &history_command,
     &rollback_command,  &pin_command,   &unpin_command,   &delete_command,
     &retention_command, &token_command, &gc_command,      &verify_command,
+    &fleet_command,     &key_command,
 };
 
 static int print_usage(FILE *stream, int status)

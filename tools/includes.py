@@ -5,8 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-LOADER = [f"loader/{name}" for name in "base format archive store model pack patch import check report".split()]
-SERVER = [f"server/{name}" for name in "runtime metrics config namespace s3 replica service net http routes".split()]
+LOADER = [f"loader/{name}" for name in "base format signing archive store model pack patch import check report".split()]
+SERVER = [f"server/{name}"
+          for name in "runtime metrics config namespace s3 replica fleet service net http routes".split()]
 CLIENT = ["client", "client/fetch", "client/cache", "client/start", "client/train"]
 
 # A folder may include itself and what comes before it in a chain. The client knows nothing of the server.

@@ -1,6 +1,8 @@
 #include "server/http/lookup.h"
 
+#include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/instance.h"
 #include "server/http/reply.h"
 
 bool lookup_is_in_doubt(const struct request *request)
@@ -46,11 +48,28 @@ cld_status lookup_consult_bucket(struct request *request, cld_error *err)
     return CLD_OK;
 }
 
+static bool read_instance(struct request *request)
+{
+    const char *header = request_header(request, CLD_INSTANCE_HEADER);
+    if (!header || request->instance)
+        return true;
+    char *name = cld_copy_text(header);
+    cld_list_adopt(&request->arguments, name);
+    cld_error err;
+    if (!cld_percent_decode(name))
+        cld_fail(&err, CLD_INVALID, "it has a malformed percent escape, or %%00");
+    else if (cld_check_instance_name(name, &err) == CLD_OK)
+        request->instance = name;
+    if (!request->instance)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, CLD_INSTANCE_HEADER ": %s", err.message);
+    return request->instance != NULL;
+}
+
 enum need lookup_subject(struct request *request)
 {
     const struct target *target = &request->target;
     enum subject subject = request->route->subject;
-    if (subject == OF_NOTHING)
+    if (subject == OF_NOTHING || (subject == OF_START && !read_instance(request)))
         return NEEDS_NOTHING;
     if (subject == OF_START && request->service->watches && !target->selector &&
         !request->has_caught_up)

@@ -103,6 +103,7 @@ struct request {
     struct namespace *ns;
     cld_snapshot *snapshot; /* The one reference that a request holds. */
     const cld_loader *loader;
+    const char *instance; /* For OF_START, the name that the client gives itself; else NULL. */
     cld_list arguments; /* Decoded arguments, kept for their borrowers. */
 
     unsigned status;

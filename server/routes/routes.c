@@ -29,6 +29,7 @@ const struct route routes[] = {
     READ("/api/v1/session",                 get_session,       ROLE_LISTER, ROUTE_QUICK,  OF_NOTHING,   METER_API,      ""),
     READ(NS,                                get_namespace,     ROLE_READER, ROUTE_FRESH,  OF_SNAPSHOT,  METER_API,      ""),
     READ(NS "/history",                     get_history,       ROLE_READER, ROUTE_FRESH,  OF_NAMESPACE, METER_API,      ""),
+    READ(NS "/fleet",                       get_fleet,         ROLE_READER, ROUTE_SLOW,   OF_NAMESPACE, METER_API,      PAGED),
     READ(LOADER,                            get_loader,        ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
     READ(LOADER "/classes/{class}",         get_class,         ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_API,      ""),
     READ(LOADER "/explain",                 get_explanation,   ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      "name resource q"),

@@ -83,6 +83,12 @@ void post_rollback(struct request *request);
 void put_pin(struct request *request);
 void delete_pin(struct request *request);
 
+/* fleet.c */
+enum need get_fleet(struct request *request);
+
+/* Notes that the request's instance, if it names one, starts the request's snapshot. */
+void note_start(struct request *request);
+
 /* maintenance.c */
 void put_retention(struct request *request);
 void post_gc(struct request *request);

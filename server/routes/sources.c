@@ -141,5 +141,6 @@ enum need get_description(struct request *request)
     reply_hashed_document(request, "application/json", cld_bytes_acquire(request->snapshot->text),
                           &request->snapshot->id, false);
     reply_archives(request);
+    note_start(request);
     return NEEDS_NOTHING;
 }
