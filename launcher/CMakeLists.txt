@@ -9,6 +9,10 @@ set(javac ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1
           $<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.java)
+set(version ${CMAKE_CURRENT_SOURCE_DIR}/src/classd/launcher/internal/base/Version.java)
+configure_file(${version} Version.java @ONLY)
+list(REMOVE_ITEM sources ${version})
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/Version.java)
 add_custom_command(
   OUTPUT ${jar}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}

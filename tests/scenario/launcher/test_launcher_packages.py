@@ -10,7 +10,8 @@ from support.paths import ROOT, launcher_jar
 PUBLIC = "classd.launcher"
 
 # Each package may use only those before it, so there is no cycle, and only the public one can use lazy.
-ORDER = [*(f"{PUBLIC}.internal.{name}" for name in "base http snapshot cache tree start embed lazy".split()), PUBLIC]
+ORDER = [*(f"{PUBLIC}.internal.{name}" for name in "base http snapshot trust cache tree start embed lazy".split()),
+         PUBLIC]
 
 # The word, also within a name: "packs", "openPack", "PACK_SIZE"; but not "package".
 PACK = re.compile(r"(?<![a-z])pack(?!age)|Pack(?!age)|PACK(?!AGE)")

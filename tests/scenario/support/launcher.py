@@ -1,8 +1,40 @@
 """Runs the launcher alone, for the tests of what only it does."""
 
+import functools
+
+from . import jdks
 from .clients import DISGUISES, ClientScenario
 from .errands import programs_jar
-from .paths import launcher_jar
+from .paths import launcher_jar, scratch_dir
+
+HOST = """
+import classd.launcher.Classd;
+import java.io.IOException;
+import java.nio.file.Paths;
+import java.util.Arrays;
+
+public final class Host {
+    public static void main(String[] args) throws ReflectiveOperationException {
+        Classd classd = Classd.at(args[0]).cache(Paths.get(args[1]));
+        for (String word : Arrays.copyOfRange(args, 2, args.length)) {
+            classd = word.equals("lazy") ? classd.lazy() : classd.trust(Paths.get(word));
+        }
+        try {
+            System.out.println(classd.open().loadClass("shop.Cart").getField("MARK").get(null));
+        } catch (IOException e) {
+            System.err.println("classd: " + e.getMessage());
+            System.exit(1);
+        }
+    }
+}
+"""
+
+
+@functools.cache
+def _host_class_path():
+    source = scratch_dir() / "Host.java"
+    source.write_text(HOST)
+    return f"{jdks.compile_java([source], scratch_dir(), [launcher_jar()], strict=True)}:{launcher_jar()}"
 
 
 class LauncherScenario(ClientScenario):
@@ -24,6 +56,10 @@ class LauncherScenario(ClientScenario):
 
     def launch(self, *args, stdin="", **options):
         return self.spawn(*args, **options).finish(stdin)
+
+    def embed(self, *settings, **options):
+        """Runs a program that opens the loader and prints shop.Cart's mark. A setting is "lazy", or a file to trust."""
+        return self.java("-cp", _host_class_path(), "Host", self.address, self.cache, *settings, **options)
 
     def fill(self, *args, **options):
         """Brings everything into the cache, as a run that ends early need not."""

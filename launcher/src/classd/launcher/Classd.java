@@ -57,6 +57,15 @@ public final class Classd {
         return this;
     }
 
+    /**
+     * Adds a file of public keys in PEM, in place of {@code CLASSD_TRUST}. {@link #open} then reads
+     * it, and opens only a snapshot that one of the keys has signed for the URL's namespace.
+     */
+    public Classd trust(Path file) {
+        settings.trust.add(file.toFile());
+        return this;
+    }
+
     /** Sets how long a server may stay silent, when connecting or in any one read. */
     public Classd timeout(Duration timeout) {
         if (timeout.isNegative() || timeout.isZero()) {
@@ -95,8 +104,9 @@ public final class Classd {
      * Pins a snapshot, fetches its jars, and returns the loader, under its ancestors and the JDK's
      * platform loader. Closing it closes the ancestors too, and lets the cache evict the jars.
      *
-     * @throws IOException if the server refuses, if neither it nor the cache has the snapshot, or
-     *     if the loader has JVM options, agents or modules
+     * @throws IOException if the server refuses, if neither it nor the cache has the snapshot, if
+     *     the loader has JVM options, agents or modules, if a file of trusted keys is unusable or
+     *     none of them has signed the snapshot, or if {@code CLASSD_INSTANCE} is no name
      */
     public URLClassLoader open() throws IOException {
         if (!lazy) {

@@ -8,8 +8,10 @@ import classd.launcher.internal.http.Refusal;
 import classd.launcher.internal.http.Remote;
 import classd.launcher.internal.snapshot.Description;
 import classd.launcher.internal.snapshot.DescriptionRequest;
+import classd.launcher.internal.trust.KeyFile;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 
 /** One start's dealings with the server, and its memory of the last good start. */
 public final class Session implements Closeable {
@@ -21,6 +23,7 @@ public final class Session implements Closeable {
     private final Cache knownIn;
     private final boolean fresh;
     private final boolean verbose;
+    private final SignatureCheck signatures; // Null unless the user trusts only some keys.
     private final Remote background;
     private final DescriptionRequest request;
     private final Task asking;
@@ -32,19 +35,28 @@ public final class Session implements Closeable {
     private boolean remembered; // Guarded by this.
 
     /** Starts to ask the server. */
-    public Session(Settings settings) {
+    public Session(Settings settings) throws IOException {
         address = settings.address;
         fresh = settings.fresh;
         verbose = settings.verbose;
-        remote = settings.newRemote();
-        background = settings.newRemote();
+        List<KeyFile> keyFiles = settings.keyFiles();
+        signatures = keyFiles.isEmpty() ? null : new SignatureCheck(keyFiles, address);
+        String identity = settings.identity();
+        remote = settings.newRemote(identity);
+        background = settings.newRemote(identity);
         cache = Cache.open(settings);
         temporary = cache.temporary(false);
         LastStart usual = new LastStart(cache, address);
         LastStart other = new LastStart(temporary, address);
         knownIn = other.isLaterThan(usual) ? temporary : cache;
-        known = (knownIn == cache ? usual : other).read();
-        request = new DescriptionRequest(address, known, known != null && !fresh);
+        Description last = (knownIn == cache ? usual : other).read();
+        // A signature names only the id, and the file's CRC does not tie the description to that.
+        boolean isFalse =
+                last != null && signatures != null && !Sha256.of(last.bytes).equals(last.id);
+        known = isFalse ? null : last;
+        boolean hasFallback = known != null && !fresh
+                && (signatures == null || signatures.seemsKept(known, knownIn));
+        request = new DescriptionRequest(address, known, hasFallback);
         asking = new Task("snapshot") {
             @Override
             protected void work() throws IOException {
@@ -54,7 +66,10 @@ public final class Session implements Closeable {
         asking.start();
     }
 
-    /** The snapshot to start: the server's, or during an outage the last good one. */
+    /**
+     * The snapshot to start: the server's, or during an outage the last good one. Every kind of
+     * start learns its snapshot here, so this is where one without a trusted signature is refused.
+     */
     public Description current() throws IOException {
         if (current == null) {
             current = awaitAnswer();
@@ -65,6 +80,8 @@ public final class Session implements Closeable {
     private Description awaitAnswer() throws IOException {
         if (known == null) {
             Sha256.warmUp();
+        } else if (signatures != null) {
+            signatures.recall(known, knownIn); // While the server is asked.
         }
         try {
             asking.await();
@@ -74,6 +91,8 @@ public final class Session implements Closeable {
             } else if (fresh) {
                 throw new IOException(
                         "--fresh forbids a start from the cache: " + Log.reason(e), e);
+            } else if (signatures != null) {
+                signatures.requireOffline(known, e);
             }
             Log.say(Log.reason(e) + "; starting offline from the cache, with snapshot "
                     + known.id.substring(0, 12));
@@ -84,6 +103,10 @@ public final class Session implements Closeable {
         // An answer that cannot be read is no outage: the old version must not start in its place.
         Description answer = request.result();
         note("snapshot " + answer.id + ", from " + remote.lastUrl());
+        if (signatures != null) {
+            signatures.recall(answer, cache);
+            note("signed by key " + signatures.require(answer, remote).substring(0, 12));
+        }
         return answer;
     }
 
@@ -112,6 +135,9 @@ public final class Session implements Closeable {
     private void writeLastStart() {
         if (approved && cached != null && !remembered) {
             remembered = true;
+            if (signatures != null) {
+                signatures.keepIn(cached.cache);
+            }
             if (cached.description != known || !cached.cache.root.equals(knownIn.root)) {
                 new LastStart(cached.cache, address).write(cached.description);
             }

@@ -16,14 +16,18 @@ final class HttpClient implements Closeable {
     private final List<Connection> idle = new ArrayList<>();
     private boolean closed;
 
-    /** Returns a connection that has its response, and that the caller must release. */
-    Connection get(Location start, String token, String headers, int timeoutMillis)
+    /**
+     * Returns a connection that has its response, and that the caller must release.
+     *
+     * @param privateHeaders those that no redirect takes to another origin
+     */
+    Connection get(Location start, String privateHeaders, String headers, int timeoutMillis)
             throws IOException {
         Location location = start;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-            boolean authorize = token != null && location.origin().equals(start.origin());
-            String authorization = authorize ? "Authorization: Bearer " + token + "\r\n" : "";
-            Connection connection = send(location, authorization + headers, timeoutMillis);
+            boolean isHome = location.origin().equals(start.origin());
+            Connection connection =
+                    send(location, isHome ? privateHeaders + headers : headers, timeoutMillis);
             String next = connection.response().header("location");
             if (next == null || connection.response().status / 100 != 3) {
                 return connection;

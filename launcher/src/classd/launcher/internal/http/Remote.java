@@ -35,10 +35,15 @@ public final class Remote implements Closeable {
                     server.server.startsWith("https:") && !address.server.startsWith("https:");
             token = address.token != null ? address.token : isWeaker ? null : usualToken;
         }
+
+        String authorization() {
+            return token != null ? "Authorization: Bearer " + token + "\r\n" : "";
+        }
     }
 
     private final HttpClient http = new HttpClient();
     private final List<Host> hosts = new ArrayList<>(); // The server comes first.
+    private final String identity;
     private final int timeoutMillis;
     private final int retries;
     private volatile int lastGood; // The host to try first.
@@ -47,13 +52,16 @@ public final class Remote implements Closeable {
     /**
      * The token, which may be null, goes to each host whose address has none, but never to an http
      * mirror of an https server.
+     *
+     * @param identity headers that say who asks, for requests whose answer may depend on that
      */
-    public Remote(Address server, List<Address> mirrors, String token, int timeoutMillis,
-            int retries) {
+    public Remote(Address server, List<Address> mirrors, String token, String identity,
+            int timeoutMillis, int retries) {
         hosts.add(new Host(server, server, token));
         for (Address mirror : mirrors) {
             hosts.add(new Host(mirror, server, token));
         }
+        this.identity = identity;
         this.timeoutMillis = timeoutMillis;
         this.retries = retries;
     }
@@ -164,7 +172,8 @@ public final class Remote implements Closeable {
 
     private void attempt(Host host, Request request) throws IOException {
         Location location = new Location(host.url + request.path);
-        Connection connection = http.get(location, host.token, request.headers(), timeoutMillis);
+        String asker = host.authorization() + (request.isImmutable() ? "" : identity);
+        Connection connection = http.get(location, asker, request.headers(), timeoutMillis);
         try {
             Response response = connection.response();
             if (!request.accepts(response.status)) {
@@ -179,7 +188,8 @@ public final class Remote implements Closeable {
     /** One attempt at the server itself, whatever it answers. The caller releases the result. */
     public Connection peek(String path) throws IOException {
         Host server = hosts.get(0);
-        return http.get(new Location(server.url + path), server.token, "", timeoutMillis);
+        return http.get(new Location(server.url + path), server.authorization() + identity, "",
+                timeoutMillis);
     }
 
     public void release(Connection connection) {

@@ -19,6 +19,7 @@ public final class ArgFile {
         if (!file.getAbsoluteFile().getParentFile().isDirectory() || file.isDirectory()) {
             throw new IOException("cannot write " + file + ": it is not a file in a folder");
         }
+        options.settings.javaVersion = null; // Any java may read the file.
         Preparation prepared = new Preparation(options.mainClass, true);
         prepared.forLater(options.settings);
         List<String> words = JavaCommand.words(prepared.plan, options.settings.address.namespace,

@@ -4,6 +4,7 @@ import classd.launcher.internal.base.Log;
 import classd.launcher.internal.base.Task;
 import classd.launcher.internal.base.Words;
 import classd.launcher.internal.tree.Preparation;
+import classd.launcher.internal.trust.KeyFile;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -12,6 +13,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Proxy;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -20,11 +22,13 @@ import java.util.List;
  */
 public final class Helper extends Task {
     private final List<String> words;
+    private final List<KeyFile> keyFiles;
     private final boolean isFlat;
 
-    private Helper(List<String> words, boolean isFlat) {
+    private Helper(List<String> words, List<KeyFile> keyFiles, boolean isFlat) {
         super("prepare");
         this.words = words;
+        this.keyFiles = keyFiles;
         this.isFlat = isFlat;
     }
 
@@ -35,13 +39,22 @@ public final class Helper extends Task {
             for (int i = 0; i + 1 < properties.size(); i += 2) {
                 System.setProperty(properties.get(i), properties.get(i + 1));
             }
-            new Helper(Words.readAll(in), Words.readFlag(in)).start();
+            new Helper(Words.readAll(in), readKeyFiles(in), Words.readFlag(in)).start();
             warmUpSockets();
             in.read();
         } catch (IOException e) {
             // The launcher has gone, and nobody is left to tell.
         }
         Runtime.getRuntime().halt(0);
+    }
+
+    private static List<KeyFile> readKeyFiles(InputStream in) throws IOException {
+        List<String> pairs = Words.readAll(in);
+        List<KeyFile> files = new ArrayList<>();
+        for (int i = 0; i < pairs.size(); i += 2) {
+            files.add(new KeyFile(pairs.get(i), pairs.get(i + 1)));
+        }
+        return files;
     }
 
     /** The first socket takes as long to set up as all that comes before the request. */
@@ -58,6 +71,7 @@ public final class Helper extends Task {
         try (OutputStream out =
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out))) {
             Options options = new Options(words.toArray(new String[0]));
+            options.settings.trustAsRead = keyFiles;
             Preparation prepared = new Preparation(options.mainClass, isFlat);
             String failure = null;
             try {

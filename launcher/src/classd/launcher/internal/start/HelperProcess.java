@@ -6,6 +6,7 @@ import classd.launcher.internal.base.Task;
 import classd.launcher.internal.base.Words;
 import classd.launcher.internal.cache.Hold;
 import classd.launcher.internal.tree.Plan;
+import classd.launcher.internal.trust.KeyFile;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,11 +79,18 @@ final class HelperProcess {
 
     /** Sets the snapshot and the plan. A pipe carries the request, which may hold secrets. */
     void prepare(Options options, boolean isFlat) throws IOException {
+        // The helper lacks this JVM's descriptors, and so a file such as /dev/fd/63.
+        List<String> keyFiles = new ArrayList<>();
+        for (KeyFile file : options.settings.keyFiles()) {
+            keyFiles.add(file.name);
+            keyFiles.add(file.text);
+        }
         String failure;
         try (InputStream in = process.output) {
             OutputStream out = process.input;
             Words.writeAll(out, passedProperties());
             Words.writeAll(out, options.ownWords);
+            Words.writeAll(out, keyFiles);
             Words.writeFlag(out, isFlat);
             out.flush();
             failure = Words.read(in);

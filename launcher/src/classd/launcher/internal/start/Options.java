@@ -17,6 +17,7 @@ public final class Options {
             + "  --main CLASS        The main class (default: the loader's, or its manifest's)\n"
             + "  --argfile FILE      Only fill the cache, and write a file for \"java @FILE\"\n"
             + "  --mirror URL        Another server to ask; may be repeated\n"
+            + "  --trust FILE        Run only what a public key in FILE signed; may be repeated\n"
             + "  --fresh             Fail if no server confirms the version\n"
             + "  --cache DIR         The cache (default: $CLASSD_CACHE, or ~/.cache/classd)\n"
             + "  --cache-size SIZE   Its limit, in bytes or with K, M or G (default: 2G)\n"
@@ -27,7 +28,8 @@ public final class Options {
             + "  --verbose           Say what is fetched and run\n"
             + "  --help              Print this\n"
             + "\n"
-            + "A token is read from CLASSD_TOKEN.\n";
+            + "A token is read from CLASSD_TOKEN. CLASSD_TRUST stands in for --trust, and\n"
+            + "CLASSD_INSTANCE names this instance in place of the host's name.\n";
 
     public final Settings settings = new Settings();
     public boolean help;
@@ -91,6 +93,9 @@ public final class Options {
                 break;
             case "--mirror":
                 settings.mirrors.add(new Address(value(flag, attached)));
+                break;
+            case "--trust":
+                settings.trust.add(file(flag, attached));
                 break;
             case "--cache":
                 settings.cache = file(flag, attached);

@@ -1,0 +1,71 @@
+"""What the launcher tells a server about itself, and whom else it does not tell."""
+
+import re
+import socket
+from urllib.parse import unquote
+
+from support import jdks
+from support.classfile import classes
+from support.launcher import LauncherScenario
+from support.proxy import spoil, status
+
+HEADERS = ("classd-instance", "classd-java", "classd-client")
+
+
+def identity(exchange):
+    return tuple(unquote(exchange.headers[name]) if name in exchange.headers else None for name in HEADERS)
+
+
+class Identity(LauncherScenario):
+    def setUp(self):
+        super().setUp()
+        self.sources = [self.programs().name, self.site.jar("shop.jar", classes("v1", "shop.Cart")).name]
+        self.publish(*self.sources, startup=["Errand.class"])
+        self.client = "launcher/" + re.search(r"\d+\.\d+\.\d+", self.classd("--version"))[0]
+
+    def reports(self):
+        return [identity(exchange) for exchange in self.proxy.take() if exchange.kind == "snapshot"]
+
+    def test_a_start_is_reported_once_with_the_jdk_that_runs_it(self):
+        for flags in ([], ["--jvm-option", "-ea"]):  # The second takes a child JVM.
+            self.publish(*flags, *self.sources)
+            for jdk in jdks.all_jdks():
+                with self.subTest(flags=flags, jdk=jdk.major):
+                    [version] = self.launch(self.address, "property=java.version", jdk=jdk).lines
+                    self.assertEqual(self.reports(), [(socket.gethostname(), version, self.client)])
+
+    def test_an_argfile_names_no_jdk_since_any_may_read_it(self):
+        self.fill(env={"CLASSD_INSTANCE": ""})
+        self.assertEqual(self.reports(), [(socket.gethostname(), None, self.client)])
+
+    def test_a_program_that_opens_a_loader_is_reported(self):
+        self.assertPrints(self.embed(env={"CLASSD_INSTANCE": "host-7"}), "v1")
+        self.assertEqual([(name, client) for name, _, client in self.reports()], [("host-7", self.client)])
+
+    def test_a_name_arrives_as_it_was_given(self):
+        for name in (" caf\u00e9 50%+/\U0001f680 ", "\u00e9" * 127 + "x"):
+            self.assertPrints(self.launch(self.address, env={"CLASSD_INSTANCE": name}))
+            self.assertEqual(self.reports()[0][0], name)
+
+    def test_a_bad_name_is_refused_before_any_request(self):
+        for name, locale, cause in (("a\r\nX: y", "C.UTF-8", "control"), ("\u00e9" * 128, "C.UTF-8", "255 bytes"),
+                                    ("a\udcff", "C.UTF-8", "UTF-8"), ("caf\u00e9", "C", "LC_ALL")):
+            done = self.launch(self.address, env={"CLASSD_INSTANCE": name, "LC_ALL": locale})
+            self.assertFailsLoudly(done, f"CLASSD_INSTANCE.*{cause}")
+        self.assertEqual(self.proxy.take(), [])
+
+    def test_a_mirror_is_told_and_a_redirect_to_another_host_is_not(self):
+        other = self.new_proxy()
+        self.proxy.plan = spoil(snapshot=status(307, f"Location: {other.url}/ns/shop/_snapshot"))
+        self.assertPrints(self.launch(self.address))
+        self.assertEqual([identity(exchange) for exchange in other.take()], [(None, None, None)])
+
+        self.proxy.take()
+        self.proxy.plan = spoil(times=1, snapshot=status(307, "Location: /ns/shop/_snapshot"))
+        self.assertPrints(self.launch(self.address))
+        first, second = self.reports()
+        self.assertEqual((first[0], second), (socket.gethostname(), first))
+
+        self.proxy.go_down()
+        self.assertPrints(self.launch("--mirror", other.url, self.address))
+        self.assertEqual([identity(exchange) for exchange in other.take()], [first])
