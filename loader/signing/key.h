@@ -8,6 +8,9 @@
 #include "loader/base/bytes.h"
 #include "loader/base/digest.h"
 
+#define CLD_MIN_RSA_BITS 2048
+#define CLD_MAX_RSA_BITS 16384 /* Where OpenSSL and Java stop. */
+
 /* A public key, with or without its private half. It never changes, so threads may share it. */
 typedef struct cld_key cld_key;
 
@@ -17,6 +20,9 @@ cld_key *cld_key_generate(void);
 /* A failure names the file and what is wrong with it, and never quotes it. */
 cld_status cld_key_read_private(cld_key **out, const char *path, cld_error *err);
 
+/* The same, for the text of such a file. */
+cld_status cld_key_parse_private(cld_key **out, const char *text, cld_error *err);
+
 /* Creates the file, which only its owner can read. It never replaces one. */
 cld_status cld_key_write_private(const cld_key *key, const char *path, cld_error *err);
 
@@ -25,6 +31,22 @@ char *cld_key_public_pem(const cld_key *key);
 
 /* The SHA-256 of its SubjectPublicKeyInfo in DER, with a named curve and an uncompressed point. */
 cld_digest cld_key_id(const cld_key *key);
+
+/* Lends those bytes. */
+const cld_bytes *cld_key_der(const cld_key *key);
+
+/* From a SubjectPublicKeyInfo. CLD_INVALID says why the key cannot be used. */
+cld_status cld_key_decode_public(cld_key **out, const void *der, size_t size, cld_error *err);
+
+/* From PKCS #8, or from the older form of its kind. */
+cld_status cld_key_decode_private(cld_key **out, const void *der, size_t size, cld_error *err);
+
+/* As PKCS #8. The key has its private half, and the caller frees the text. */
+char *cld_key_private_pem(const cld_key *key);
+
+/* The key has its private half. */
+cld_bytes *cld_key_sign(const cld_key *key, const char *text);
+bool cld_key_verify(const cld_key *key, const char *text, const cld_bytes *signature);
 
 /* Takes NULL too. */
 void cld_key_free(cld_key *key);
@@ -38,8 +60,17 @@ typedef struct {
 /* Adds every public key in the file. It fails for a file with none, or with a private key. */
 cld_status cld_keyring_add_file(cld_keyring *ring, const char *path, cld_error *err);
 
+/* The same, for the text of such a file. A failure leaves the ring as it was. */
+cld_status cld_keyring_add_pem(cld_keyring *ring, const char *text, cld_error *err);
+
 /* Adds a copy of the public half. */
 void cld_keyring_add(cld_keyring *ring, const cld_key *key);
+
+/* Consumes a public key. */
+void cld_keyring_adopt(cld_keyring *ring, cld_key *key);
+
+/* Borrowed, or NULL. */
+const cld_key *cld_keyring_find(const cld_keyring *ring, const cld_digest *key_id);
 
 bool cld_keyring_has(const cld_keyring *ring, const cld_digest *key_id);
 void cld_keyring_clear(cld_keyring *ring);
