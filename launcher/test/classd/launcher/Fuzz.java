@@ -7,6 +7,9 @@ import classd.launcher.internal.http.ResponseProperty;
 import classd.launcher.internal.lazy.PackIndexProperty;
 import classd.launcher.internal.tree.AmendedJarProperty;
 import classd.launcher.internal.tree.ManifestProperty;
+import classd.launcher.internal.trust.EcdsaSignatureProperty;
+import classd.launcher.internal.trust.KeyFileProperty;
+import classd.launcher.internal.trust.SignaturesProperty;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -24,7 +27,8 @@ final class Fuzz {
     private static final Property[] PROPERTIES = {
         new JsonProperty(), new DescriptionProperty(), new PackIndexProperty(),
         new ResponseProperty(), new AddressProperty(), new ManifestProperty(),
-        new AmendedJarProperty()
+        new AmendedJarProperty(), new KeyFileProperty(), new SignaturesProperty(),
+        new EcdsaSignatureProperty()
     };
 
     private Fuzz() {}

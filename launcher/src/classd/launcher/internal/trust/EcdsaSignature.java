@@ -1,7 +1,6 @@
 package classd.launcher.internal.trust;
 
 import java.math.BigInteger;
-import java.security.spec.ECParameterSpec;
 import java.util.Arrays;
 
 /**
@@ -16,12 +15,12 @@ final class EcdsaSignature {
     private EcdsaSignature() {}
 
     /** Whether it has exactly two numbers, each from 1 to below the curve's order. */
-    static boolean isSound(byte[] der, ECParameterSpec curve) {
+    static boolean isSound(byte[] der, BigInteger order) {
         if (der.length < HEAD || der[0] != SEQUENCE || der[1] != der.length - HEAD) {
             return false;
         }
-        int second = endOfNumber(der, HEAD, curve.getOrder());
-        return second > 0 && endOfNumber(der, second, curve.getOrder()) == der.length;
+        int second = endOfNumber(der, HEAD, order);
+        return second > 0 && endOfNumber(der, second, order) == der.length;
     }
 
     /** Returns -1 unless a number in range is there, in its shortest form. */

@@ -104,7 +104,8 @@ final class TrustedKey {
     /** @throws IOException if this JVM cannot tell, as under a policy that forbids the key */
     boolean hasSigned(byte[] text, byte[] signature) throws IOException {
         boolean isEc = key instanceof ECPublicKey;
-        if (isEc && !EcdsaSignature.isSound(signature, ((ECPublicKey) key).getParams())) {
+        BigInteger order = isEc ? ((ECPublicKey) key).getParams().getOrder() : null;
+        if (isEc && !EcdsaSignature.isSound(signature, order)) {
             return false;
         }
         try {
