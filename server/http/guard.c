@@ -192,9 +192,33 @@ bool guard_has_revoked(struct request *request)
 
 bool guard_may_read(struct request *request, const char *ns)
 {
-    if (guard_is_trusted(request) || access_is_open(&request->service->access, ns))
-        return true;
-    return guard_token(request) && rights_in(request, ns).can_read;
+    return access_is_open(&request->service->access, ns) || guard_is_insider(request, ns);
+}
+
+bool guard_is_insider(struct request *request, const char *ns)
+{
+    return guard_is_trusted(request) || (guard_token(request) && rights_in(request, ns).can_read);
+}
+
+static struct refusal judge_insider(struct request *request)
+{
+    if (guard_is_trusted(request))
+        return (struct refusal){0};
+    if (!access_has_tokens(&request->service->access))
+        return challenge("this needs a token even where anyone may read, and this server has none; "
+                         "start it with CLASSD_ADMIN_TOKEN, or configure tokens");
+    if (!guard_token(request))
+        return challenge("this needs a token even where anyone may read; send it as Bearer or "
+                         "Basic, or set CLASSD_TOKEN");
+    return judge_token(request, ROLE_READER, request->target.ns);
+}
+
+bool guard_admit_insider(struct request *request)
+{
+    struct refusal refusal = judge_insider(request);
+    if (refusal.status)
+        refuse(request, refusal);
+    return !refusal.status;
 }
 
 bool guard_may_publish(struct request *request, const char *ns)

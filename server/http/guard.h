@@ -26,6 +26,13 @@ bool guard_is_trusted(const struct request *request);
 /* For an admitted request that spans namespaces. `ns` may be EVERY_NAMESPACE. */
 bool guard_may_read(struct request *request, const char *ns);
 
+/*
+ * For what stays private in a namespace that anyone may read. An insider has a token that may read
+ * it, or is trusted. The second is for an admitted request, and replies if it is refused.
+ */
+bool guard_is_insider(struct request *request, const char *ns);
+bool guard_admit_insider(struct request *request);
+
 /* For an admitted read that tells a publisher more. */
 bool guard_may_publish(struct request *request, const char *ns);
 

@@ -114,7 +114,10 @@ void delete_namespace(struct request *request)
         return;
     json_t *report = NULL;
     cld_error err;
-    if ((purges ? purge_namespace(&change, &err) : retire(&report, &change, &err)) != CLD_OK)
+    cld_status status = purges ? purge_namespace(&change, &err) : retire(&report, &change, &err);
+    if (purges && status == CLD_OK)
+        fleet_purge(request->service->fleet, change.ns->name);
+    if (status != CLD_OK)
         reply_error(request, &err);
     else
         reply_json(request, MHD_HTTP_OK,

@@ -2,7 +2,9 @@
 #include <stddef.h>
 #include <sys/statvfs.h>
 
+#include "loader/base/clock.h"
 #include "loader/base/memory.h"
+#include "server/fleet/census.h"
 #include "server/http/guard.h"
 #include "server/metrics/prometheus.h"
 #include "server/namespace/status.h"
@@ -11,6 +13,12 @@
 
 /* Under Kubernetes each target has a label "namespace", and Prometheus would rename ours. */
 #define NAMESPACE_LABEL "classd_namespace"
+
+#define FLEET_INSTANCES "classd_fleet_instances"
+#define FLEET_DROPPED "classd_fleet_dropped_timestamp_seconds"
+
+/* In each namespace, the snapshots with the most instances. The rest count as "other". */
+#define MAX_SNAPSHOT_LABELS 10
 
 /* One namespace's value for each family below. */
 struct row {
@@ -85,6 +93,69 @@ static void expose_namespaces(cld_buffer *out, struct request *request)
     cld_list_clear(&names);
 }
 
+static void expose_cohort(cld_buffer *out, const char *ns, const char *snapshot,
+                          const struct cohort *cohort)
+{
+    for (int has_archive = 0; has_archive <= 1; has_archive++)
+        cld_buffer_printf(
+            out,
+            FLEET_INSTANCES "{" NAMESPACE_LABEL "=\"%s\",snapshot=\"%s\",archive=\"%s\"} %zu\n", ns,
+            snapshot, has_archive ? "true" : "false",
+            has_archive ? cohort->with_archive : cohort->instances - cohort->with_archive);
+}
+
+static void expose_census(cld_buffer *out, const char *ns, const struct census *census)
+{
+    struct cohort others = {0};
+    size_t labels = 0;
+    for (const struct cohort *cohort = census->cohorts; cohort; cohort = cohort->hh.next) {
+        if (cohort->is_hidden || cohort->instances == 0)
+            continue;
+        if (labels++ < MAX_SNAPSHOT_LABELS) {
+            expose_cohort(out, ns, cohort->snapshot.hex, cohort);
+        } else {
+            others.instances += cohort->instances;
+            others.with_archive += cohort->with_archive;
+        }
+    }
+    if (others.instances > 0)
+        expose_cohort(out, ns, "other", &others);
+}
+
+/* Clears `samples`. */
+static void expose_if_any(cld_buffer *out, const char *name, const char *help, cld_buffer *samples)
+{
+    if (samples->size > 0) {
+        expose_family(out, name, help);
+        cld_buffer_append(out, samples->data, samples->size);
+    }
+    cld_buffer_clear(samples);
+}
+
+/* From memory, so that a scrape never waits for the bucket. */
+static void expose_fleets(cld_buffer *out, struct request *request)
+{
+    cld_list names = {0};
+    catalog_names(&names, request->service->catalog);
+    cld_buffer instances = {0}, dropped = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        struct namespace *ns = catalog_find(request->service->catalog, names.items[i]);
+        if (!guard_is_insider(request, ns->name) || !shows_history(request, ns))
+            continue;
+        struct census census =
+            census_take(request->service->fleet, ns, guard_may_publish(request, ns->name));
+        expose_census(&instances, ns->name, &census);
+        if (census.extract.cutoffs.dropped)
+            expose_labelled(&dropped, FLEET_DROPPED, NAMESPACE_LABEL, ns->name,
+                            census.extract.cutoffs.dropped / CLD_NANOSECONDS_PER_SECOND);
+        census_clear(&census);
+    }
+    expose_if_any(out, FLEET_INSTANCES, "Instances by the snapshot that they last started.",
+                  &instances);
+    expose_if_any(out, FLEET_DROPPED, "Starts up to this time were dropped for room.", &dropped);
+    cld_list_clear(&names);
+}
+
 static void expose_cache(cld_buffer *out, cld_cache *cache)
 {
     cld_cache_usage usage = cld_cache_measure(cache);
@@ -154,6 +225,7 @@ enum need get_metrics(struct request *request)
     patches_expose(&text, service->patches);
     expose_store(&text, service);
     expose_namespaces(&text, request);
+    expose_fleets(&text, request);
     expose_process(&text, service->started);
     reply_bytes(request, "text/plain; version=0.0.4; charset=utf-8", cld_buffer_take_bytes(&text));
     reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");

@@ -145,8 +145,10 @@ void background_request_reload(struct background *background)
 void background_stop(struct background *background)
 {
     await_renewals(background);
-    if (background->service->s3)
+    if (background->service->s3) {
+        fleet_save(background->service->fleet);
         s3_cancel(background->service->s3); /* Or a collection could keep us for long. */
+    }
     ticker_stop(&background->collecting);
     ticker_stop(&background->reloading);
     ticker_stop(&background->sampling);

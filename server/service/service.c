@@ -149,6 +149,9 @@ void service_start(struct service *service)
     for (enum queue i = 0; i < QUEUE_COUNT; i++)
         if (i != QUEUE_FETCHER || service->s3)
             service->queues[i] = jobs_start(queues[i].name, queues[i].threads);
+    service->fleet =
+        fleet_start(service->catalog, service->s3 ? storage_in_bucket(service->s3)
+                                                  : storage_in_folder(service->folder));
 }
 
 void service_close(struct service *service)
@@ -156,6 +159,7 @@ void service_close(struct service *service)
     for (enum queue i = 0; i < QUEUE_COUNT; i++)
         jobs_stop(service->queues[i]);
     follower_stop(service->follower);
+    fleet_stop(service->fleet);
     patches_free(service->patches);
     cld_platform_close(service->jdk);
     free(service->jdk_home);

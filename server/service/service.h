@@ -5,6 +5,7 @@
 #include "loader/check/platform.h"
 #include "server/config/certificate.h"
 #include "server/config/config.h"
+#include "server/fleet/fleet.h"
 #include "server/metrics/meters.h"
 #include "server/namespace/catalog.h"
 #include "server/replica/follower.h"
@@ -36,6 +37,7 @@ struct service {
     struct s3 *s3; /* These three are for a replica. */
     struct origin_maker origin_maker;
     struct follower *follower;
+    struct fleet *fleet;
     struct access access;
     struct certificate_holder certificate;
     bool uses_tls;
