@@ -1,10 +1,13 @@
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/process.h"
 #include "cli/start_flags.h"
 #include "client/start/arguments.h"
 #include "client/start/java.h"
 #include "loader/base/memory.h"
+#include "loader/format/instance.h"
 
 static cld_status read_own_flags(struct start_settings *settings, const char *argfile,
                                  const char *archive, cld_error *err)
@@ -19,6 +22,21 @@ static cld_status read_own_flags(struct start_settings *settings, const char *ar
         if (strcmp(archive, uses[settings->archive_use]) == 0)
             return CLD_OK;
     return cld_fail(err, CLD_INVALID, "--archive needs auto, always or never");
+}
+
+/* A host's name that will not do is no mistake of the user's, so the start then names nobody. */
+static cld_status name_instance(struct start_settings *settings, cld_error *err)
+{
+    static char host[HOST_NAME_MAX + 1];
+    const char *given = getenv("CLASSD_INSTANCE");
+    if (given && *given) {
+        settings->instance = given;
+        return cld_check_instance_name(given, err) == CLD_OK ? CLD_OK
+                                                             : cld_fail_in(err, "CLASSD_INSTANCE");
+    }
+    if (gethostname(host, sizeof host) == 0 && cld_check_instance_name(host, err) == CLD_OK)
+        settings->instance = host;
+    return CLD_OK;
 }
 
 static cld_status launch(struct start *start, const struct start_flags *flags, const char *java,
@@ -62,6 +80,7 @@ static int run_run(const struct command *command, int argc, char **argv)
     int status = EXIT_FINE;
     if (start_flags_read(&flags, command, options, argc, argv, &err) != CLD_OK ||
         read_own_flags(&flags.settings, argfile, archive, &err) != CLD_OK ||
+        name_instance(&flags.settings, &err) != CLD_OK ||
         start_open(&start, &flags.settings, &err) != CLD_OK)
         status = command_wrong_use(command, "%s", err.message);
     /* A file can be written where there is no java, unless it is to name an archive. */

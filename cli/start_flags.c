@@ -97,6 +97,25 @@ static cld_status check_texts(const struct start_settings *settings,
     return settings->url ? CLD_OK : cld_fail(err, CLD_INVALID, "a URL is needed");
 }
 
+/* An empty name is what a script gives when its own variable is unset, so it must not pass. */
+static cld_status read_trusted(cld_keyring *trusted, const cld_list *files, cld_error *err)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (!*files->items[i])
+            return cld_fail(err, CLD_INVALID, "--trust needs a value");
+        if (cld_keyring_add_file(trusted, files->items[i], err) != CLD_OK)
+            return cld_fail_in(err, "--trust");
+    }
+    const char *usual = getenv("CLASSD_TRUST");
+    if (files->count || !usual)
+        return CLD_OK;
+    if (!*usual)
+        return cld_fail(err, CLD_INVALID,
+                        "CLASSD_TRUST is empty; name a file of public keys, or unset it");
+    return cld_keyring_add_file(trusted, usual, err) == CLD_OK ? CLD_OK
+                                                               : cld_fail_in(err, "CLASSD_TRUST");
+}
+
 cld_status start_flags_read(struct start_flags *flags, const struct command *command,
                             const struct command_option *options, int argc, char **argv,
                             cld_error *err)
@@ -112,12 +131,15 @@ cld_status start_flags_read(struct start_flags *flags, const struct command *com
                                            isatty(STDERR_FILENO) ? show_progress : hide_progress};
     process_heed_termination();
     CLD_TRY(check_texts(settings, flags, err));
-    return read_numbers(settings, flags, err);
+    CLD_TRY(read_numbers(settings, flags, err));
+    return read_trusted(&settings->trusted, &flags->trust_files, err);
 }
 
 void start_flags_clear(struct start_flags *flags)
 {
     cld_list_clear(&flags->settings.hosts.mirrors);
     cld_list_clear(&flags->settings.jvm_options);
+    cld_keyring_clear(&flags->settings.trusted);
+    cld_list_clear(&flags->trust_files);
     cld_list_clear(&flags->arguments);
 }

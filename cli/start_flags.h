@@ -9,6 +9,7 @@
 struct start_flags {
     struct start_settings settings;
     cld_list arguments; /* The application's. */
+    cld_list trust_files;
     const char *java, *cache_size, *timeout, *retries;
     bool is_verbose;
 };
@@ -19,6 +20,7 @@ struct start_flags {
     {"main", "CLASS", "The main class (default: the loader's, or its manifest's)", .value = &(flags).settings.main_class}, \
     {"J", "OPTION", "An option for java, like -J-Xmx2g; it follows the snapshot's own", .values = &(flags).settings.jvm_options, .is_letter = true}, \
     {"mirror", "URL", "Another server to ask; may be repeated", .values = &(flags).settings.hosts.mirrors}, \
+    {"trust", "FILE", "Run only what a public key in it signed; may be repeated (default: $CLASSD_TRUST)", .values = &(flags).trust_files}, \
     {"fresh", NULL, "Fail if no server confirms the version, even with a full cache", .is_set = &(flags).settings.is_fresh}, \
     {"cache", "DIR", "The cache (default: $CLASSD_CACHE, or ~/.cache/classd)", .value = &(flags).settings.cache}, \
     {"cache-size", "SIZE", "Its limit (default: 2G)", .value = &(flags).cache_size}, \

@@ -18,22 +18,34 @@ static char *note_path(const char *path)
 
 static char *note_of(const cld_digest *digest, struct checksum checksum)
 {
-    return cld_format("%" PRIx32 " %" PRIu64 " %s", checksum.crc, checksum.size,
-                      digest ? digest->hex : "");
+    return cld_format("%" PRIx32 " %" PRIu64 " %s", checksum.crc, checksum.size, digest->hex);
 }
 
-bool archive_file_is_whole(const char *path, const cld_listed_archive *listed)
+static cld_bytes *read_note(const char *path)
 {
     char *place = note_path(path);
-    cld_bytes *noted = read_checked_text(place);
-    struct checksum checksum;
-    char *expected = noted && checksum_of_file(&checksum, path)
-                         ? note_of(listed ? &listed->digest : NULL, checksum)
-                         : NULL;
-    bool is_whole = expected && cld_starts_with(noted->data, expected);
-    free(expected);
-    cld_bytes_release(&noted);
+    cld_bytes *note = read_checked_text(place);
     free(place);
+    return note;
+}
+
+bool archive_file_digest(cld_digest *out, const char *path)
+{
+    cld_bytes *note = read_note(path);
+    const char *last_blank = note ? strrchr(note->data, ' ') : NULL;
+    bool is_noted = last_blank && cld_digest_parse(out, last_blank + 1);
+    cld_bytes_release(&note);
+    return is_noted;
+}
+
+bool archive_file_is_whole(const char *path, const cld_digest *digest)
+{
+    cld_bytes *note = read_note(path);
+    struct checksum checksum;
+    char *expected = note && checksum_of_file(&checksum, path) ? note_of(digest, checksum) : NULL;
+    bool is_whole = expected && strcmp(note->data, expected) == 0;
+    free(expected);
+    cld_bytes_release(&note);
     return is_whole;
 }
 

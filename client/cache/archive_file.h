@@ -8,8 +8,11 @@
 #include "client/fetch/hosts.h"
 #include "loader/format/archive_list.h"
 
-/* With NULL for `listed`, it may be any that was fetched to that path. */
-bool archive_file_is_whole(const char *path, const cld_listed_archive *listed);
+/* The digest that it was fetched by. This reads only the note, and is false if there is none. */
+bool archive_file_digest(cld_digest *out, const char *path);
+
+/* Whether it was fetched by that digest, and is still as it came. */
+bool archive_file_is_whole(const char *path, const cld_digest *digest);
 
 /* Tries once. The file appears only if what came has the listed digest. */
 cld_status archive_file_fetch(const char *path, const cld_listed_archive *listed,

@@ -36,8 +36,12 @@ static struct version read_file(const char *path, const char *key)
     cld_bytes *text = read_checked_text(path);
     char *rest = text ? text->data : NULL;
     const char *found_key = strsep(&rest, "\n"), *id = strsep(&rest, "\n");
-    if (found_key && id && rest && strcmp(found_key, key) == 0 && cld_digest_parse(&version.id, id))
-        version.text = cld_bytes_copy(rest, strlen(rest));
+    if (found_key && id && rest && strcmp(found_key, key) == 0) {
+        /* A signature covers only the id, so the description counts only if it has that digest. */
+        cld_digest digest = cld_digest_of(rest, strlen(rest));
+        if (strcmp(digest.hex, id) == 0)
+            version = (struct version){digest, cld_bytes_copy(rest, strlen(rest))};
+    }
     cld_bytes_release(&text);
     return version;
 }

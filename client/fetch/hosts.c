@@ -24,6 +24,7 @@ struct hosts {
     int retries;
     const struct reporter *reporter;
     atomic_size_t last_good;
+    atomic_size_t last_told; /* Who this instance is. */
     atomic_bool is_cancelled;
     atomic_bool has_said_waiting;
     struct gauge gauge;
@@ -141,6 +142,8 @@ static struct round ask_each(struct hosts *hosts, struct request *request, struc
             continue;
         if (try_host(hosts, index, request, failure)) {
             hosts->last_good = index;
+            if (request->identity)
+                hosts->last_told = index;
             return (struct round){.succeeded = true};
         }
         bool is_refused = failure->kind == FAILURE_REFUSED;
@@ -233,4 +236,11 @@ cld_status hosts_fetch(struct hosts *hosts, struct request *request, cld_error *
     }
     free(failures);
     return status;
+}
+
+void hosts_notify(struct hosts *hosts, const struct request *request)
+{
+    for (size_t i = hosts->idle_count; i-- > 0;)
+        if (request_send_and_hang_up(request, hosts->idle[i], &hosts->all[hosts->last_told]))
+            return;
 }

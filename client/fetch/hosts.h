@@ -29,6 +29,12 @@ void hosts_close(struct hosts *hosts);
  */
 cld_status hosts_fetch(struct hosts *hosts, struct request *request, cld_error *err);
 
+/*
+ * Sends a request to the host that last answered one with an identity, if a connection to it is
+ * still open. It waits for nothing, so it cannot know what became of it. No fetch is under way.
+ */
+void hosts_notify(struct hosts *hosts, const struct request *request);
+
 /* While cancelled, fetches fail, also those under way. Returns what the setting was. */
 bool hosts_set_cancelled(struct hosts *hosts, bool is_cancelled);
 

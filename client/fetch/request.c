@@ -1,5 +1,7 @@
 #include "client/fetch/request.h"
 
+#include <strings.h>
+
 #include "client/remote.h"
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
@@ -9,6 +11,7 @@ enum {
     MAX_REDIRECTS = 5,
     BUFFER_BYTES = 256 * 1024,
     MAX_ERROR_PAGE_BYTES = 64 * 1024,
+    MAX_SENDING_MS = 100, /* For a request that nobody waits for. */
 };
 
 struct exchange {
@@ -17,6 +20,7 @@ struct exchange {
     struct patience patience;
     uint64_t last_heard_ms;
     size_t error_page_bytes;
+    int redirects;
     bool has_begun;
     cld_status status; /* Of the request's callbacks. */
     cld_error *err;
@@ -93,12 +97,14 @@ static void add_header(struct curl_slist **headers, char *line)
     free(line);
 }
 
-/* libcurl sends no Authorization after a redirect to another host, port or scheme. */
+/* `host` is NULL for one that the user did not name. */
 static struct curl_slist *headers_for(const struct request *request, const struct host *host)
 {
     struct curl_slist *headers = NULL;
-    if (host->token)
+    if (host && host->token)
         add_header(&headers, cld_format("Authorization: Bearer %s", host->token));
+    for (size_t i = 0; host && request->identity && i < request->identity->count; i++)
+        add_header(&headers, cld_copy_text(request->identity->items[i]));
     if (request->known)
         add_header(&headers, cld_format("If-None-Match: \"%s\"", request->known));
     /* A connection may break after its last byte, and no range begins at the end. */
@@ -111,13 +117,9 @@ static struct curl_slist *headers_for(const struct request *request, const struc
 static void set_up(struct exchange *exchange, const struct host *host)
 {
     CURL *curl = exchange->curl;
-    char *url = cld_format("%s%s", host->url, exchange->request->path);
     remote_set_connection(curl);
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                     cld_starts_with(url, "https:") ? "https" : "http,https");
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR,
+                     cld_starts_with(host->url, "https:") ? "https" : "http,https");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* A look-up that hangs is not waited for. */
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)exchange->patience.silence_ms);
@@ -129,7 +131,59 @@ static void set_up(struct exchange *exchange, const struct host *host)
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch_silence);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, exchange);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+}
+
+static bool have_same_origin(const char *first_url, const char *second_url)
+{
+    static const CURLUPart parts[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT};
+    CURLU *first = cld_must(curl_url()), *second = cld_must(curl_url());
+    bool is_same = curl_url_set(first, CURLUPART_URL, first_url, 0) == CURLUE_OK &&
+                   curl_url_set(second, CURLUPART_URL, second_url, 0) == CURLUE_OK;
+    for (size_t i = 0; is_same && i < CLD_COUNT_OF(parts); i++) {
+        char *a = NULL, *b = NULL;
+        is_same = curl_url_get(first, parts[i], &a, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+                  curl_url_get(second, parts[i], &b, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+                  strcasecmp(a, b) == 0;
+        curl_free(a);
+        curl_free(b);
+    }
+    curl_url_cleanup(first);
+    curl_url_cleanup(second);
+    return is_same;
+}
+
+/* Consumes the two. */
+static CURLcode perform(CURL *curl, char *url, struct curl_slist *headers)
+{
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    CURLcode code = curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, NULL);
+    curl_slist_free_all(headers);
     free(url);
+    return code;
+}
+
+static CURLcode perform_at(CURL *curl, const struct request *request, const struct host *host)
+{
+    return perform(curl, cld_format("%s%s", host->url, request->path), headers_for(request, host));
+}
+
+/* libcurl would follow them, but it takes every header except Authorization to any other host. */
+static CURLcode follow_redirects(struct exchange *exchange, const struct host *host)
+{
+    CURL *curl = exchange->curl;
+    CURLcode code = perform_at(curl, exchange->request, host);
+    for (const char *next; code == CURLE_OK &&
+                           curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &next) == CURLE_OK &&
+                           next;) {
+        if (exchange->redirects++ == MAX_REDIRECTS)
+            return CURLE_TOO_MANY_REDIRECTS;
+        const struct host *named = have_same_origin(next, host->url) ? host : NULL;
+        exchange->error_page_bytes = 0;
+        code = perform(curl, cld_copy_text(next), headers_for(exchange->request, named));
+    }
+    return code;
 }
 
 static void describe_status(struct failure *failure, CURL *curl, const struct host *host)
@@ -168,11 +222,12 @@ static void describe_break(struct failure *failure, CURLcode code, const char *c
                  (double)exchange->patience.silence_ms / 1000);
     else if (code == CURLE_PARTIAL_FILE)
         cld_fail(err, CLD_UNAVAILABLE, "the answer ended early");
-    else if (code == CURLE_UNSUPPORTED_PROTOCOL && code_of(exchange->curl) / 100 == 3)
+    else if (code == CURLE_UNSUPPORTED_PROTOCOL && exchange->redirects)
         cld_fail(err, CLD_UNAVAILABLE, "a redirect leads from https to http, or to another scheme");
     else
         cld_fail(err, CLD_UNAVAILABLE, "%s%s", *cause ? cause : curl_easy_strerror(code),
-                 code_of(exchange->curl) ? "" : remote_advice(code, host->url));
+                 exchange->redirects || code_of(exchange->curl) ? ""
+                                                                : remote_advice(code, host->url));
 }
 
 bool request_try(struct request *request, CURL *curl, const struct host *host,
@@ -185,11 +240,9 @@ bool request_try(struct request *request, CURL *curl, const struct host *host,
                                 .last_heard_ms = cld_milliseconds(),
                                 .err = &failure->cause};
     char cause[CURL_ERROR_SIZE] = "";
-    struct curl_slist *headers = headers_for(request, host);
     set_up(&exchange, host);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
-    CURLcode code = curl_easy_perform(curl);
+    CURLcode code = follow_redirects(&exchange, host);
 
     bool is_whole = code == CURLE_OK && begin(&exchange);
     if (is_whole && exchange.status == CLD_OK && request->finish)
@@ -201,6 +254,49 @@ bool request_try(struct request *request, CURL *curl, const struct host *host,
     else if (!is_whole)
         describe_break(failure, code, cause, &exchange, host);
     curl_easy_reset(curl);
-    curl_slist_free_all(headers);
     return is_whole && exchange.status == CLD_OK;
+}
+
+static int refuse_look_up(void *resolver, void *reserved, void *context)
+{
+    (void)resolver, (void)reserved, (void)context;
+    return 1;
+}
+
+static curl_socket_t refuse_socket(void *context, curlsocktype purpose,
+                                   struct curl_sockaddr *address)
+{
+    (void)context, (void)purpose, (void)address;
+    return CURL_SOCKET_BAD;
+}
+
+static bool has_sent(CURL *curl)
+{
+    long bytes = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &bytes);
+    return bytes > 0;
+}
+
+static int stop_once_sent(void *curl, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                          curl_off_t sent)
+{
+    (void)to_get, (void)got, (void)to_send, (void)sent;
+    return has_sent(curl);
+}
+
+bool request_send_and_hang_up(const struct request *request, CURL *curl, const struct host *host)
+{
+    remote_set_connection(curl);
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)MAX_SENDING_MS);
+    curl_easy_setopt(curl, CURLOPT_RESOLVER_START_FUNCTION, refuse_look_up);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, refuse_socket);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_once_sent);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, curl);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    perform_at(curl, request, host);
+    bool is_sent = has_sent(curl);
+    curl_easy_reset(curl);
+    return is_sent;
 }

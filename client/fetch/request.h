@@ -9,6 +9,7 @@
 
 #include "client/fetch/gauge.h"
 #include "loader/base/error.h"
+#include "loader/base/list.h"
 
 struct host {
     char *url;   /* Up to the namespace, without any secret. */
@@ -28,6 +29,8 @@ struct request {
     const char *known;   /* An id, for which the answer may be 304; or NULL. */
     uint64_t size;       /* Of the whole body, if it can be resumed. */
     uint64_t resume_at;  /* If not 0, the answer may be 206. The callbacks keep it up to date. */
+    const cld_list
+        *identity; /* Header lines that, like a token, are for the host alone; or NULL. */
 
     cld_status (*begin)(struct request *request, long code, cld_error *err);
     cld_status (*take)(struct request *request, const void *data, size_t size, cld_error *err);
@@ -57,6 +60,12 @@ struct patience {
 /* `curl` keeps its connections for the next call. */
 bool request_try(struct request *request, CURL *curl, const struct host *host,
                  struct patience patience, struct failure *failure);
+
+/*
+ * Sends it if `curl` has a connection to the host, and hangs up without waiting for the answer. So
+ * it takes no round trip. The callbacks are not used.
+ */
+bool request_send_and_hang_up(const struct request *request, CURL *curl, const struct host *host);
 
 /* Borrowed until the next call on the handle; "" if the answer has none. */
 const char *answer_header(CURL *answered, const char *name);

@@ -55,13 +55,17 @@ static cld_status finish(struct request *request, CURL *answered, cld_error *err
 }
 
 cld_status version_fetch(struct version *out, cld_archive_list *archives, struct hosts *hosts,
-                         const char *selector, const struct version *known, bool has_fallback,
-                         cld_error *err)
+                         const struct version_query *query, cld_error *err)
 {
+    const char *selector = query->selector;
+    const struct version *known = query->known;
+    cld_list identity = {0};
+    identity_add_headers(&identity, query->identity);
     char *path = cld_format("%s%s/_snapshot", selector ? "@" : "", selector ? selector : "");
     struct version_request self = {.request = {.subject = "the snapshot",
                                                .path = path,
-                                               .has_fallback = has_fallback,
+                                               .has_fallback = query->has_fallback,
+                                               .identity = &identity,
                                                .known = known->text ? known->id.hex : NULL,
                                                .begin = begin,
                                                .take = take,
@@ -73,6 +77,7 @@ cld_status version_fetch(struct version *out, cld_archive_list *archives, struct
         *out = self.is_unchanged ? version_copy(known)
                                  : (struct version){self.id, cld_buffer_take_bytes(&self.body)};
     cld_buffer_clear(&self.body);
+    cld_list_clear(&identity);
     free(path);
     return status;
 }

@@ -12,16 +12,46 @@ enum {
     JARS_TIME = 946684800, /* The year 2000 began. */
 };
 
-static char *path_of(const struct archive_search *search, const char *name)
+static char *path_of(const char *tree, const char *name)
 {
-    return cld_format("%s/archives/%s", search->tree, name);
+    return cld_format("%s/archives/%s", tree, name);
+}
+
+bool archive_is_at_hand(const struct fit *fit, const char *tree, struct signatures *signatures)
+{
+    bool is_at_hand = false;
+    for (enum archive_kind kind = 0; !is_at_hand && kind < ARCHIVE_KIND_COUNT; kind++) {
+        const char *name = fit->names[kind];
+        char *path = name ? path_of(tree, name) : NULL;
+        cld_digest digest;
+        cld_error ignored;
+        is_at_hand = path && archive_file_digest(&digest, path) &&
+                     signatures_check_archive(signatures, name, &digest, NULL, &ignored) == CLD_OK;
+        free(path);
+    }
+    return is_at_hand;
+}
+
+/* Unlike a miss, a refusal is always told: somebody forgot to sign, or somebody meddles. */
+static bool is_signed(const struct archive_search *search, const char *name,
+                      const cld_digest *digest)
+{
+    cld_error err;
+    struct hosts *hosts = search->listed ? search->hosts : NULL;
+    if (signatures_check_archive(search->signatures, name, digest, hosts, &err) == CLD_OK)
+        return true;
+    search->reporter->warn("leaving out the archive %s: %s", name, err.message);
+    return false;
 }
 
 static struct archive find_offline(const struct archive_search *search)
 {
     for (enum archive_kind kind = 0; kind < ARCHIVE_KIND_COUNT; kind++) {
-        char *path = search->fit->names[kind] ? path_of(search, search->fit->names[kind]) : NULL;
-        if (path && archive_file_is_whole(path, NULL))
+        const char *name = search->fit->names[kind];
+        char *path = name ? path_of(search->tree, name) : NULL;
+        cld_digest digest;
+        if (path && archive_file_digest(&digest, path) && is_signed(search, name, &digest) &&
+            archive_file_is_whole(path, &digest))
             return (struct archive){.path = path, .kind = kind};
         free(path);
     }
@@ -33,20 +63,24 @@ static struct archive find_offline(const struct archive_search *search)
 static const cld_listed_archive *choose(struct archive *out, const struct archive_search *search)
 {
     const cld_listed_archive *chosen = NULL;
+    bool has_fitting = false;
     for (enum archive_kind kind = 0; kind < ARCHIVE_KIND_COUNT; kind++) {
         const char *name = search->fit->names[kind];
         if (!name)
             continue;
-        char *path = path_of(search, name);
+        char *path = path_of(search->tree, name);
         const cld_listed_archive *listed = cld_archive_list_find(search->listed, name);
+        has_fitting |= listed != NULL;
         if (!listed)
             archive_file_remove(path);
-        if (listed && !chosen) {
+        if (listed && !chosen && is_signed(search, name, &listed->digest)) {
             *out = (struct archive){.path = cld_copy_text(path), .kind = kind};
             chosen = listed;
         }
         free(path);
     }
+    if (!has_fitting)
+        search->reporter->note("no archive: %s", fit_explain_miss(search->fit, search->listed));
     return chosen;
 }
 
@@ -71,12 +105,10 @@ struct archive archive_obtain(const struct archive_search *search)
         return find_offline(search);
     struct archive archive = {0};
     const cld_listed_archive *listed = choose(&archive, search);
-    if (!listed) {
-        search->reporter->note("no archive: %s", fit_explain_miss(search->fit, search->listed));
+    if (!listed)
         return archive;
-    }
     cld_error err;
-    archive.is_new = !archive_file_is_whole(archive.path, listed);
+    archive.is_new = !archive_file_is_whole(archive.path, &listed->digest);
     if (archive.is_new && fetch(archive.path, listed, search, &err) != CLD_OK) {
         search->reporter->note("no archive: %s", err.message);
         archive_clear(&archive);

@@ -5,12 +5,14 @@
 #include "client/fetch/hosts.h"
 #include "client/start/fit.h"
 #include "client/start/plan.h"
+#include "client/start/signatures.h"
 
 struct archive_search {
     const struct fit *fit;
     const char *tree;
     const cld_archive_list *listed; /* NULL offline, when what the cache has counts. */
     struct hosts *hosts;
+    struct signatures *signatures;
     bool spares_slow_link;
     const struct reporter *reporter;
 };
@@ -24,6 +26,9 @@ struct archive {
 
 /* Finds one in the tree, or fetches it. It may wait for the gauge, so fetch the jars beside it. */
 struct archive archive_obtain(const struct archive_search *search);
+
+/* Whether the tree seems to have one that a start may use. It reads no archive, and asks nobody. */
+bool archive_is_at_hand(const struct fit *fit, const char *tree, struct signatures *signatures);
 
 /* A JVM knows an archive's jars by their size and time, so this gives them the one time for all. */
 cld_status archive_date_jars(const char *tree, const struct plan *plan, cld_error *err);

@@ -85,15 +85,36 @@ static void read_value(char *out, size_t room, const char *text, const char *key
     snprintf(out, room, "%.*s", (int)strspn(value, characters), value);
 }
 
+/* NULL if there is none. */
+static cld_bytes *read_release(const char *home, const char *name)
+{
+    char *path = cld_path_join(home, name);
+    cld_bytes *text = NULL;
+    cld_file_read(&text, path, CLD_MIB, &(cld_error){0});
+    free(path);
+    return text;
+}
+
+/* Not every build of it has a release file. In a JDK, `home` may be the folder jre. */
+static struct jdk identify_java_8(const char *home)
+{
+    struct jdk jdk = {.release = 8};
+    cld_bytes *text = read_release(home, "release");
+    if (!text && strcmp(cld_last_segment(home), "jre") == 0)
+        text = read_release(home, "../release");
+    if (text)
+        read_value(jdk.version, sizeof jdk.version, text->data, "JAVA_VERSION=\"", "0123456789._");
+    cld_bytes_release(&text);
+    return jdk;
+}
+
 static struct jdk identify_in(const char *home)
 {
     if (has_file(home, "lib/rt.jar") || has_file(home, "jre/lib/rt.jar"))
-        return (struct jdk){.release = 8}; /* Not every build of it has a release file. */
+        return identify_java_8(home);
     struct jdk jdk = {0};
-    char *path = cld_path_join(home, "release");
-    cld_bytes *text = NULL;
-    cld_error ignored;
-    if (cld_file_read(&text, path, CLD_MIB, &ignored) == CLD_OK) {
+    cld_bytes *text = read_release(home, "release");
+    if (text) {
         read_value(jdk.version, sizeof jdk.version, text->data, "JAVA_VERSION=\"", "0123456789.");
         read_value(jdk.processor, sizeof jdk.processor, text->data, "OS_ARCH=\"",
                    "0123456789_abcdefghijklmnopqrstuvwxyz");
@@ -105,7 +126,6 @@ static struct jdk identify_in(const char *home)
         free(build);
     }
     cld_bytes_release(&text);
-    free(path);
     return jdk;
 }
 

@@ -12,9 +12,9 @@ cld_status java_find(char **out, const char *named, cld_error *err);
 /* What the files around a java say of it. */
 struct jdk {
     unsigned release; /* Like 17; 0 for a wrapper, such as a version manager's script. */
+    char version[20]; /* Like 17.0.12 or 1.8.0_412; empty without a file "release". */
 
     /* From Java 9 on. */
-    char version[20];
     char processor[16];
     cld_digest build; /* The same wherever this build lies, and for no other. */
 };

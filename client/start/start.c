@@ -31,6 +31,9 @@ struct start {
     struct hosts *hosts;
     struct cache real, temporary;
     const char *java;
+    struct jdk jdk; /* Zeroed without a java. */
+    struct identity identity;
+    struct signatures signatures;
 
     struct version known; /* From the last good start. */
     bool is_offline;
@@ -55,6 +58,8 @@ static cld_status read_address(struct start *start, cld_error *err)
         CLD_TRY(cld_check_pin_name(address->selector, err));
     start->loader = address->loader ? address->loader : "app";
     CLD_TRY(cld_check_label(start->loader, "loader", err));
+    start->signatures =
+        (struct signatures){.trusted = &start->settings->trusted, .ns = address->ns};
     return hosts_open(&start->hosts, address, &start->settings->hosts, start->reporter, err);
 }
 
@@ -70,27 +75,98 @@ cld_status start_open(struct start **out, const struct start_settings *settings,
     return status;
 }
 
+static char *tree_item(const struct start *start, const cld_digest *id)
+{
+    return cld_format("trees/%.32s-%s", id->hex, start->loader);
+}
+
+/* Where an earlier start may have laid the snapshot out. */
+static cld_list earlier_trees(const struct start *start, const cld_digest *id)
+{
+    const char *const roots[] = {start->real.root, start->temporary.root};
+    char *item = tree_item(start, id);
+    cld_list trees = {0};
+    for (size_t i = 0; i < CLD_COUNT_OF(roots); i++)
+        if (roots[i])
+            cld_list_adopt(&trees, cld_format("%s/%s/" LAYOUT, roots[i], item));
+    free(item);
+    return trees;
+}
+
+static void find_fit(struct fit *out, const struct start *start, const char *tree,
+                     const cld_description *lineage)
+{
+    fit_find(out, &(struct circumstances){start->java, tree, start->settings->main_class, lineage,
+                                          &start->settings->jvm_options});
+}
+
+/* Whether the known snapshot would start with an archive, as far as the cache can tell. */
+static bool expects_archive(struct start *start)
+{
+    cld_description lineage = {0};
+    if (start->archive_obstacle ||
+        lineage_parse(&lineage, &start->known, start->loader, &(cld_error){0}) != CLD_OK)
+        return false;
+    cld_list trees = earlier_trees(start, &start->known.id);
+    bool is_at_hand = false;
+    for (size_t i = 0; !is_at_hand && i < trees.count; i++) {
+        struct fit fit;
+        find_fit(&fit, start, trees.items[i], &lineage);
+        is_at_hand = archive_is_at_hand(&fit, trees.items[i], &start->signatures);
+        fit_clear(&fit);
+    }
+    cld_list_clear(&trees);
+    cld_description_clear(&lineage);
+    return is_at_hand;
+}
+
+/* By the cache, and failing that by `hosts`, unless it is NULL. */
+static cld_status check_signed(struct start *start, const cld_digest *id, struct hosts *hosts,
+                               cld_error *err)
+{
+    cld_list trees = earlier_trees(start, id);
+    cld_status status = signatures_recall(&start->signatures, id, &trees, err);
+    cld_list_clear(&trees);
+    if (status != CLD_OK && hosts)
+        status = signatures_fetch(&start->signatures, hosts, err);
+    if (status == CLD_OK)
+        return CLD_OK;
+    return cld_fail_in(err, "refusing %ssnapshot %.12s of namespace %s", hosts ? "" : "the cached ",
+                       id->hex, start->address.ns);
+}
+
 /* The server's snapshot, or during an outage the last good one. */
 static cld_status choose_version(struct start *start, const char *key, cld_error *err)
 {
+    struct prepared *made = &start->made;
+    const struct version *known = &start->known;
     start->known = last_start_read(&start->temporary, key);
-    bool has_fallback = start->known.text && !start->settings->is_fresh;
-    cld_status status = version_fetch(&start->made.version, &start->made.archives, start->hosts,
-                                      start->address.selector, &start->known, has_fallback, err);
+    cld_error refusal;
+    bool is_known_good = known->text && check_signed(start, &known->id, NULL, &refusal) == CLD_OK;
+    if (is_known_good && expects_archive(start))
+        start->identity.archived = known->id;
+
+    const struct version_query query = {.selector = start->address.selector,
+                                        .known = known,
+                                        .has_fallback = is_known_good && !start->settings->is_fresh,
+                                        .identity = &start->identity};
+    cld_status status = version_fetch(&made->version, &made->archives, start->hosts, &query, err);
     if (status == CLD_OK) {
-        start->reporter->note("snapshot %s, from %s", start->made.version.id.hex,
+        start->reporter->note("snapshot %s, from %s", made->version.id.hex,
                               hosts_last_url(start->hosts));
-    } else if (status == CLD_UNAVAILABLE && has_fallback) {
-        start->made.version = version_copy(&start->known);
-        start->is_offline = true;
-        start->reporter->warn("%s; starting offline from the cache, with snapshot %.12s",
-                              err->message, start->made.version.id.hex);
-    } else {
-        return start->known.text && status == CLD_UNAVAILABLE
-                   ? cld_fail_in(err, "--fresh forbids a start from the cache")
-                   : status;
+        return check_signed(start, &made->version.id, start->hosts, err);
     }
-    return lineage_parse(&start->made.lineage, &start->made.version, start->loader, err);
+    if (status != CLD_UNAVAILABLE || !known->text)
+        return status;
+    if (!query.has_fallback)
+        return is_known_good
+                   ? cld_fail_in(err, "--fresh forbids a start from the cache")
+                   : cld_fail(err, status, "%.600s; %.400s", err->message, refusal.message);
+    made->version = version_copy(known);
+    start->is_offline = true;
+    start->reporter->warn("%s; starting offline from the cache, with snapshot %.12s", err->message,
+                          made->version.id.hex);
+    return CLD_OK;
 }
 
 static cld_status open_snapshot(cld_snapshot **out, const struct start *start,
@@ -163,6 +239,7 @@ static cld_status get_jars_or_archive(void *context, size_t task, cld_error *err
                                  .tree = start->made.tree,
                                  .listed = start->is_offline ? NULL : &start->made.archives,
                                  .hosts = start->hosts,
+                                 .signatures = &start->signatures,
                                  .spares_slow_link = start->settings->archive_use == ARCHIVE_AUTO,
                                  .reporter = start->reporter});
     return CLD_OK;
@@ -172,9 +249,7 @@ static cld_status fill_tree(struct start *start, cld_error *err)
 {
     struct prepared *made = &start->made;
     if (!start->archive_obstacle || start->settings->purpose == TO_TRAIN)
-        fit_find(&made->fit,
-                 &(struct circumstances){start->java, made->tree, start->settings->main_class,
-                                         &made->lineage, &start->settings->jvm_options});
+        find_fit(&made->fit, start, made->tree, &made->lineage);
     bool seeks_archive = !start->archive_obstacle && !made->fit.obstacle;
     cld_status status = cld_parallel(seeks_archive ? 2 : 1, 2, get_jars_or_archive, start, err);
     hosts_set_cancelled(start->hosts, false);
@@ -195,7 +270,7 @@ static cld_status get_tree(struct start *start, cld_error *err)
     jars_add_items(&items, &start->made.lineage);
     for (size_t i = 0; i < items.count; i++)
         free(cache_use_item(start->cache, items.items[i]));
-    char *item = cld_format("trees/%.32s-%s", start->made.version.id.hex, start->loader);
+    char *item = tree_item(start, &start->made.version.id);
     char *folder = cache_use_item(start->cache, item);
     start->made.tree = cld_path_join(folder, LAYOUT);
 
@@ -257,15 +332,16 @@ static cld_status get_tree_anywhere(struct start *start, cld_error *err)
                                                  : "name another with");
 }
 
-static cld_status check_java(const struct plan *plan, const char *java, cld_error *err)
+static cld_status check_java(const struct start *start, cld_error *err)
 {
-    unsigned release = java ? java_identify(java).release : 0;
+    const struct plan *plan = &start->made.plan;
+    unsigned release = start->jdk.release;
     if (release == 0 || release >= plan->java)
         return CLD_OK;
     return cld_fail(err, CLD_INVALID,
                     "%.300s needs Java %u, and %s is Java %u; name a newer one with --java or "
                     "JAVA_HOME",
-                    plan->java_cause, plan->java, java, release);
+                    plan->java_cause, plan->java, start->java, release);
 }
 
 /* java would skip such a jar in silence. This only warns, since on musl every locale is UTF-8. */
@@ -291,7 +367,8 @@ static void remember(const struct start *start, const char *key)
     bool is_noted = cld_digest_equal(&noted.id, &start->made.version.id) &&
                     cld_digest_equal(&start->known.id, &start->made.version.id);
     cld_error err;
-    if (!is_noted && last_start_write(start->cache, key, &start->made.version, &err) != CLD_OK)
+    if (signatures_keep(&start->signatures, start->made.tree, &err) != CLD_OK ||
+        (!is_noted && last_start_write(start->cache, key, &start->made.version, &err) != CLD_OK))
         start->reporter->warn("this snapshot will not start offline: %s", err.message);
     version_clear(&noted);
 }
@@ -319,6 +396,7 @@ static void add_archive(struct start *start)
         obstacle = err.message;
     if (obstacle) {
         start->reporter->note("no archive: %s", obstacle);
+        archive_clear(&start->archive);
     } else if (start->archive.path) {
         start->reporter->note("using the archive %s", start->archive.path);
         archive_add_options(&made->options, &start->archive);
@@ -331,9 +409,10 @@ static cld_status prepare(struct start *start, const char *key, cld_error *err)
     struct prepared *made = &start->made;
     start->archive_obstacle = find_archive_obstacle(start);
     CLD_TRY(choose_version(start, key, err));
+    CLD_TRY(lineage_parse(&made->lineage, &made->version, start->loader, err));
     CLD_TRY(get_tree_anywhere(start, err));
     CLD_TRY(plan_check_escapes(&made->plan, made->tree, err));
-    CLD_TRY(check_java(&made->plan, start->java, err));
+    CLD_TRY(check_java(start, err));
     const struct arguments arguments = {.lineage = &made->lineage,
                                         .loader = start->loader,
                                         .ns = start->address.ns,
@@ -344,6 +423,10 @@ static cld_status prepare(struct start *start, const char *key, cld_error *err)
     CLD_TRY(arguments_add(&made->options, &made->program, &arguments, err));
     if (start->settings->purpose != TO_TRAIN)
         add_archive(start);
+    if (!start->is_offline)
+        identity_correct(&start->identity, start->hosts, &made->version.id,
+                         start->archive.path != NULL);
+    made->signatures = start->signatures.list;
     remember(start, key);
     if (start->settings->purpose == TO_RUN_LATER)
         hold_promise(start->hold);
@@ -357,6 +440,9 @@ cld_status start_prepare(const struct prepared **out, struct start *start, const
 {
     *out = &start->made;
     start->java = java;
+    start->jdk = java ? java_identify(java) : (struct jdk){0};
+    start->identity =
+        (struct identity){.instance = start->settings->instance, .java = start->jdk.version};
     cache_open(&start->real, start->settings->cache, start->settings->cache_limit);
     cache_open_temporary(&start->temporary, &start->real, false);
     start->real.other = &start->temporary;
@@ -378,6 +464,7 @@ void start_close(struct start *start)
     cld_description_clear(&start->made.lineage);
     version_clear(&start->made.version);
     version_clear(&start->known);
+    signatures_clear(&start->signatures);
     cache_close(&start->temporary);
     cache_close(&start->real);
     hosts_close(start->hosts);

@@ -6,6 +6,7 @@
 #include "client/fetch/version.h"
 #include "client/start/fit.h"
 #include "client/start/plan.h"
+#include "loader/signing/keyring.h"
 
 enum purpose {
     TO_RUN,
@@ -28,7 +29,9 @@ struct start_settings {
     uint64_t cache_limit;
     const char *main_class; /* Or NULL. */
     cld_list jvm_options;
-    bool is_fresh; /* The cache may not stand in for a server. */
+    bool is_fresh;        /* The cache may not stand in for a server. */
+    cld_keyring trusted;  /* Unless it is empty, only what one of them signed may start. */
+    const char *instance; /* Its name in the fleet; NULL to name none. */
     struct reporter reporter;
 };
 
@@ -44,6 +47,8 @@ struct prepared {
 
     struct version version;
     cld_archive_list archives; /* As the server lists them; none offline. */
+    const json_t
+        *signatures; /* A server's list, perhaps an earlier one; NULL without trusted keys. */
     cld_description lineage;
     const char *cache_folder; /* As the user knows it. */
     char *tree;

@@ -7,6 +7,7 @@
 
 #include "loader/base/bytes.h"
 #include "loader/base/digest.h"
+#include "loader/signing/keyring.h"
 
 #define CLD_MIN_RSA_BITS 2048
 #define CLD_MAX_RSA_BITS 16384 /* Where OpenSSL and Java stop. */
@@ -50,29 +51,5 @@ bool cld_key_verify(const cld_key *key, const char *text, const cld_bytes *signa
 
 /* Takes NULL too. */
 void cld_key_free(cld_key *key);
-
-/* Public keys, each once. Zeroed, it is empty. */
-typedef struct {
-    cld_key **keys;
-    size_t count;
-} cld_keyring;
-
-/* Adds every public key in the file. It fails for a file with none, or with a private key. */
-cld_status cld_keyring_add_file(cld_keyring *ring, const char *path, cld_error *err);
-
-/* The same, for the text of such a file. A failure leaves the ring as it was. */
-cld_status cld_keyring_add_pem(cld_keyring *ring, const char *text, cld_error *err);
-
-/* Adds a copy of the public half. */
-void cld_keyring_add(cld_keyring *ring, const cld_key *key);
-
-/* Consumes a public key. */
-void cld_keyring_adopt(cld_keyring *ring, cld_key *key);
-
-/* Borrowed, or NULL. */
-const cld_key *cld_keyring_find(const cld_keyring *ring, const cld_digest *key_id);
-
-bool cld_keyring_has(const cld_keyring *ring, const cld_digest *key_id);
-void cld_keyring_clear(cld_keyring *ring);
 
 #endif

@@ -1,3 +1,5 @@
+#include "loader/signing/keyring.h"
+
 #include "loader/base/memory.h"
 #include "loader/signing/key.h"
 
