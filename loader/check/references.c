@@ -25,7 +25,7 @@ static const char *why_hidden(cld_checker *checker, const cld_loader *loader, co
     if (!loader->module_graph)
         return NULL;
     const char *resource = cld_scratch_text(checker, cld_format("%s.class", name));
-    const cld_key key = cld_key_of(resource);
+    const cld_index_key key = cld_index_key_of(resource);
     for (const cld_loader *level = loader; level; level = level->parent) {
         cld_candidate copy = cld_index_find(&level->index, &key);
         const cld_source *source = copy.entry ? &level->sources[copy.source] : NULL;

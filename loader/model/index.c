@@ -22,12 +22,12 @@ struct cld_index_source {
     uint32_t end; /* Its numbers lie just below this. */
 };
 
-cld_key cld_key_of(const char *name)
+cld_index_key cld_index_key_of(const char *name)
 {
     size_t length = strlen(name);
     bool names_directory = length > 0 && name[length - 1] == '/';
     length -= names_directory;
-    return (cld_key){name, length, cld_hash(name, length), names_directory};
+    return (cld_index_key){name, length, cld_hash(name, length), names_directory};
 }
 
 const char *cld_candidate_name(const cld_candidate *candidate)
@@ -36,7 +36,7 @@ const char *cld_candidate_name(const cld_candidate *candidate)
     return candidate->version ? strchr(name + strlen(VERSIONS), '/') + 1 : name;
 }
 
-static bool has_key(const cld_candidate *candidate, const cld_key *key)
+static bool has_key(const cld_candidate *candidate, const cld_index_key *key)
 {
     const cld_entry *entry = candidate->entry;
     const char *name = cld_candidate_name(candidate);
@@ -134,7 +134,7 @@ static void number_sources(cld_index *index, const cld_jar *const *jars, size_t 
 
 static uint32_t hash_of(const cld_candidate *candidate)
 {
-    return candidate->version ? cld_key_of(cld_candidate_name(candidate)).hash
+    return candidate->version ? cld_index_key_of(cld_candidate_name(candidate)).hash
                               : candidate->entry->name_hash;
 }
 
@@ -191,7 +191,7 @@ void cld_index_clear(cld_index *index)
     *index = (cld_index){0};
 }
 
-static cld_candidate find_from(const cld_index *index, uint32_t row, const cld_key *key)
+static cld_candidate find_from(const cld_index *index, uint32_t row, const cld_index_key *key)
 {
     for (uint32_t end = bucket_of(index, key->hash)[1]; row < end; row++) {
         uint32_t number = number_in(index, row, key->hash);
@@ -205,12 +205,13 @@ static cld_candidate find_from(const cld_index *index, uint32_t row, const cld_k
     return (cld_candidate){0};
 }
 
-cld_candidate cld_index_find(const cld_index *index, const cld_key *key)
+cld_candidate cld_index_find(const cld_index *index, const cld_index_key *key)
 {
     return find_from(index, *bucket_of(index, key->hash), key);
 }
 
-cld_candidate cld_index_next(const cld_index *index, const cld_candidate *found, const cld_key *key)
+cld_candidate cld_index_next(const cld_index *index, const cld_candidate *found,
+                             const cld_index_key *key)
 {
     return find_from(index, found->row + 1, key);
 }
@@ -226,7 +227,7 @@ bool cld_index_is_last(const cld_index *index, const cld_candidate *candidate)
         if (!number)
             continue;
         cld_candidate later = cld_index_at(index, number);
-        cld_key key = cld_key_of(cld_candidate_name(candidate));
+        cld_index_key key = cld_index_key_of(cld_candidate_name(candidate));
         if (has_key(&later, &key))
             return false;
     }
@@ -238,8 +239,8 @@ static unsigned rank_of(const cld_candidate *candidate)
     return 2U * candidate->version + !cld_entry_is_directory(candidate->entry);
 }
 
-cld_candidate cld_index_choose(const cld_index *index, cld_candidate *cursor, const cld_key *key,
-                               unsigned java, bool *varies)
+cld_candidate cld_index_choose(const cld_index *index, cld_candidate *cursor,
+                               const cld_index_key *key, unsigned java, bool *varies)
 {
     cld_candidate best = {0};
     for (uint16_t source = cursor->source; cursor->entry && cursor->source == source;

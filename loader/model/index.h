@@ -44,9 +44,9 @@ typedef struct {
     size_t length;
     uint32_t hash;
     bool names_directory;
-} cld_key;
+} cld_index_key;
 
-cld_key cld_key_of(const char *name);
+cld_index_key cld_index_key_of(const char *name);
 
 /* The jars outlive the index. */
 void cld_index_build(cld_index *out, const cld_jar *const *jars, size_t jar_count);
@@ -59,11 +59,11 @@ bool cld_index_walk(const cld_index *index, cld_candidate *cursor);
 cld_candidate cld_index_at(const cld_index *index, uint32_t number);
 
 /* The first candidate under the key, or none. */
-cld_candidate cld_index_find(const cld_index *index, const cld_key *key);
+cld_candidate cld_index_find(const cld_index *index, const cld_index_key *key);
 
 /* The next after one that was found under the key, or none. */
 cld_candidate cld_index_next(const cld_index *index, const cld_candidate *found,
-                             const cld_key *key);
+                             const cld_index_key *key);
 
 /* Whether no other follows it under its key. So a walk can meet each name once. */
 bool cld_index_is_last(const cld_index *index, const cld_candidate *candidate);
@@ -72,8 +72,8 @@ bool cld_index_is_last(const cld_index *index, const cld_candidate *candidate);
  * What the source of `*cursor` gives a JVM of version `java`, or none; then moves the cursor to
  * the next source that has the name. Sets `*varies` if another version could get something else.
  */
-cld_candidate cld_index_choose(const cld_index *index, cld_candidate *cursor, const cld_key *key,
-                               unsigned java, bool *varies);
+cld_candidate cld_index_choose(const cld_index *index, cld_candidate *cursor,
+                               const cld_index_key *key, unsigned java, bool *varies);
 
 /* The name under which the candidate is found. */
 const char *cld_candidate_name(const cld_candidate *candidate);

@@ -24,7 +24,7 @@ bool cld_module_has_package_of(const cld_module *module, const char *name)
 static const cld_entry *find_descriptor(const cld_source *source)
 {
     const cld_loader *loader = source->loader;
-    const cld_key key = cld_key_of(CLD_MODULE_INFO_NAME);
+    const cld_index_key key = cld_index_key_of(CLD_MODULE_INFO_NAME);
     bool varies = false;
     for (cld_candidate cursor = cld_index_find(&loader->index, &key); cursor.entry;) {
         cld_candidate chosen =

@@ -9,7 +9,7 @@
 /* The functions that take a search return true when it is over, which a traced one never is. */
 struct search {
     const cld_query *query;
-    cld_key key;
+    cld_index_key key;
     cld_trace *trace;
     const cld_loader *start; /* The loader asked, if its modules and agents count; or NULL. */
     bool searched_bootstrap;
@@ -310,7 +310,7 @@ static void search_everything(struct search *search, const cld_loader *loader)
 
 bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query, cld_trace *trace)
 {
-    struct search search = {.query = query, .key = cld_key_of(query->name), .trace = trace};
+    struct search search = {.query = query, .key = cld_index_key_of(query->name), .trace = trace};
     if (!query->class_path_only && (loader->module_graph || loader->lineage_has_agents))
         search_everything(&search, loader);
     else

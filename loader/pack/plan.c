@@ -34,7 +34,7 @@ static bool pack_group(struct planner *planner, const cld_loader *level, const c
 
     size_t count_before = plan->entry_count;
     uint64_t size = plan->content_size;
-    cld_key key = cld_key_of(cld_candidate_name(first));
+    cld_index_key key = cld_index_key_of(cld_candidate_name(first));
     for (cld_candidate candidate = *first; candidate.entry && candidate.source == first->source;
          candidate = cld_index_next(&level->index, &candidate, &key)) {
         if (!is_superseded(plan, count_before, &candidate)) {
@@ -56,7 +56,7 @@ static bool pack_manifest(struct planner *planner, const cld_loader *level, size
     const cld_entry *manifest = level->sources[source].jar->manifest_entry;
     if (!manifest)
         return true;
-    cld_key key = cld_key_of(manifest->name);
+    cld_index_key key = cld_index_key_of(manifest->name);
     cld_candidate candidate = cld_index_find(&level->index, &key);
     while (candidate.source != source)
         candidate = cld_index_next(&level->index, &candidate, &key);
@@ -66,7 +66,7 @@ static bool pack_manifest(struct planner *planner, const cld_loader *level, size
 /* Whether the level has the name at all. */
 static bool pack_from_level(struct planner *planner, const cld_loader *level, const char *name)
 {
-    cld_key key = cld_key_of(name);
+    cld_index_key key = cld_index_key_of(name);
     bool is_class = cld_ends_with(name, ".class"), varies = false;
     cld_candidate cursor = cld_index_find(&level->index, &key);
     bool has_name = cursor.entry != NULL;

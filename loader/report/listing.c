@@ -64,7 +64,7 @@ static void gather_from(struct rows *rows, const cld_loader *loader, selector *s
             rows->left_out++;
             continue;
         }
-        cld_key key = cld_key_of(name);
+        cld_index_key key = cld_index_key_of(name);
         row.candidate = cld_index_find(&loader->index, &key);
         *CLD_PUSH(rows->items, rows->count) = row;
         if (rows->count == 2 * rows->needed)

@@ -32,7 +32,7 @@ static void a_lookup_meets_just_the_sources_that_have_the_name_in_order(void **s
     struct fixture *f = *state;
     const cld_index *index = index_of_multiples(f);
     for (unsigned name = 0; name < 2 * NAMES; name++) {
-        cld_key key = cld_key_of(keep(f, cld_format("%u", name)));
+        cld_index_key key = cld_index_key_of(keep(f, cld_format("%u", name)));
         cld_candidate found = cld_index_find(index, &key);
         for (unsigned jar = 0; name < NAMES && jar < JARS; jar++) {
             if (!jar_has(jar, name))

@@ -78,12 +78,12 @@ static void a_memory_under_the_same_hash_is_not_taken_for_another_name(void **st
     add_jar(f, "app", "app.jar", "A");
     freeze(f);
     const cld_loader *app = loader_named(f, "app");
-    cld_key key = cld_key_of("A");
+    cld_index_key key = cld_index_key_of("A");
     cld_memory of_a = {.loader = (unsigned)(app - f->snapshot->loaders),
                        .candidate = cld_index_find(&app->index, &key).number,
                        .java = CLD_ANY_JAVA};
     cld_resolved_put(&app->resolved, key.hash, of_a);
-    cld_resolved_put(&app->resolved, cld_key_of("B").hash, of_a);
+    cld_resolved_put(&app->resolved, cld_index_key_of("B").hash, of_a);
     assert_true(is_remembered(app, "A"));
     assert_false(serve(app, "B"));
 }
