@@ -18,6 +18,7 @@ class Settings:
     seconds: int  # of a round under load
     duration: int  # of the soak, in seconds
     scratch: Path  # an empty folder, removed after the benchmark
+    peer: Path | None = None  # another build of classd, for a benchmark whose baseline is classd itself
 
 
 @dataclass(frozen=True)

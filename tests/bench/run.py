@@ -19,8 +19,8 @@ from benchmark import BenchError, Settings, table
 sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("scenario", "browser")]
 
 # A benchmark is a module with a one-line docstring, its default ROUNDS, and run(Settings) -> list[Comparison].
-DEFAULT = ("warm", "scale", "first", "jars", "library", "sharing", "start", "archives", "fleet", "history", "check",
-           "search")
+DEFAULT = ("warm", "scale", "first", "jars", "library", "sharing", "start", "archives", "fleet", "instances", "history",
+           "check", "search")
 BENCHMARKS = {name: importlib.import_module(name) for name in (*DEFAULT, "soak")}
 
 
@@ -39,6 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="benchmarks to run (default: all but soak)")
     parser.add_argument("--classd", type=Path, required=True, metavar="FILE", help="the binary (./dev passes its own)")
+    parser.add_argument("--peer", type=Path, metavar="FILE", help="another classd, as the baseline of instances")
     parser.add_argument("--rounds", type=positive, metavar="N", help="rounds of each case (default: the benchmark's)")
     parser.add_argument("--seconds", type=positive, default=1, metavar="N", help="a round under load (default: 1)")
     parser.add_argument("--duration", type=positive, default=600, metavar="N", help="seconds of soak (default: 600)")
@@ -54,7 +55,8 @@ def passes(name: str, arguments: argparse.Namespace) -> bool:
     rounds = module.ROUNDS and (arguments.rounds or module.ROUNDS)
     print(f"\n{name}: medians of {rounds} interleaved rounds" if rounds else f"\n{name}:")
     with tempfile.TemporaryDirectory(prefix="classd-bench-") as scratch:
-        settings = Settings(arguments.classd.resolve(), rounds, arguments.seconds, arguments.duration, Path(scratch))
+        settings = Settings(arguments.classd.resolve(), rounds, arguments.seconds, arguments.duration, Path(scratch),
+                            arguments.peer and arguments.peer.resolve())
         try:
             comparisons = module.run(settings)
         # The tests' helpers fail with AssertionError, and with RuntimeError for a missing package.
