@@ -161,8 +161,15 @@ bool fleet_sync(struct fleet *fleet)
     return is_fresh;
 }
 
+/* A clock that is ahead, or ours before it was set back, may have dated a start after the purge. */
 void fleet_purge(struct fleet *fleet, const char *ns)
 {
-    purge(fleet, ns, start_clock());
+    uint64_t until = start_clock();
+    fleet_sync(fleet);
+    struct extract extract = fleet_extract(fleet, ns);
+    for (size_t i = 0; i < extract.count; i++)
+        until = CLD_MAX(until, extract.starts[i]->time);
+    extract_clear(&extract);
+    purge(fleet, ns, until);
     fleet_sync(fleet);
 }

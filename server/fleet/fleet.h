@@ -28,7 +28,7 @@ struct extract fleet_extract(struct fleet *fleet, const char *ns);
  */
 bool fleet_sync(struct fleet *fleet);
 
-/* Forgets the namespace's starts, and has them removed from the storage. It waits likewise. */
+/* Forgets the namespace's starts, and has them removed from the storage. It syncs twice. */
 void fleet_purge(struct fleet *fleet, const char *ns);
 
 #endif

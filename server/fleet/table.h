@@ -26,8 +26,7 @@ struct extract {
 struct table *table_new(void);
 void table_free(struct table *table);
 
-/* These two are changes of our own. A noted start replaces the last, even if the clock went back.
- */
+/* Changes of our own. A noted start replaces the last, even if the clock went back. */
 void table_note(struct table *table, const char *ns, const struct start *start);
 void table_purge(struct table *table, const char *ns, uint64_t until);
 

@@ -187,12 +187,14 @@ class Access(InShop):
         start(self.server, "private-host")
         start(self.server, "neighbour", "mall")
         self.restart()
+        self.put_segment("shop", self.v1, ["private-host-by-a-fast-clock"], age=-DAY)
         self.shop.call("DELETE", "/pins/stable")
         self.shop.call("DELETE", "?purge=true")
         self.shop.publish(release("v2"))
         self.assertEqual(started(self.server), {})
+        start(self.server, "new")
         self.restart()
-        self.assertEqual((started(self.server), list(started(self.server, "mall"))), ({}, ["neighbour"]))
+        self.assertEqual([list(started(self.server, name)) for name in ("shop", "mall")], [["new"], ["neighbour"]])
         self.assertNotIn("private-host", self.stored())
 
 
