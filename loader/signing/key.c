@@ -98,7 +98,12 @@ cld_key *cld_key_generate(void)
 cld_status cld_key_decode_public(cld_key **out, const void *der, size_t size, cld_error *err)
 {
     const unsigned char *at = der;
-    return adopt(out, d2i_PUBKEY(NULL, &at, (long)CLD_MIN(size, INT_MAX)), err);
+    EVP_PKEY *pair = d2i_PUBKEY(NULL, &at, (long)CLD_MIN(size, INT_MAX));
+    if (pair && at != (const unsigned char *)der + size) { /* The rest may be a second key. */
+        EVP_PKEY_free(pair);
+        pair = NULL;
+    }
+    return adopt(out, pair, err);
 }
 
 /* NULL if the private half is no good. */

@@ -10,6 +10,11 @@
 #include "loader/base/text.h"
 #include "loader/signing/key.h"
 
+#define BOM "\xef\xbb\xbf"
+#define BEGIN "-----BEGIN "
+#define END "-----END "
+#define BEGIN_IN_BASE64 "LS0tLS1CRUdJTi" /* As CI systems and Kubernetes keep a secret. */
+
 /* What stands between a BEGIN line and its END line. */
 struct block {
     char *label;
@@ -33,36 +38,64 @@ static void blocks_clear(struct blocks *blocks)
     free(blocks->items);
 }
 
-/* OpenSSL would take an indented key, as one copied from YAML is, for a comment. */
-static BIO *open_unindented(const char *text)
+/* A file's lines as OpenSSL needs them. */
+struct tidied {
+    BIO *stream;
+    size_t begins, ends;
+    bool has_joined_lines;
+};
+
+/*
+ * OpenSSL takes an indented key, as one copied from YAML is, for a comment. So it does one after a
+ * byte-order mark, which files that were joined have in the middle.
+ */
+static void add_line(struct tidied *tidied, const char *untrimmed)
 {
-    BIO *stream = cld_must(BIO_new(BIO_s_mem()));
-    BIO_set_mem_eof_return(stream, 0);
-    while (*text) {
-        text += strspn(text, " \t");
-        size_t length = strcspn(text, "\n");
-        length += text[length] == '\n';
-        BIO_write(stream, text, (int)length);
-        text += length;
-    }
-    return stream;
+    char *line = cld_copy_trimmed(untrimmed + (cld_starts_with(untrimmed, BOM) ? strlen(BOM) : 0));
+    if (!line)
+        return;
+    bool is_begin = cld_starts_with(line, BEGIN);
+    tidied->begins += is_begin;
+    tidied->ends += cld_starts_with(line, END);
+    tidied->has_joined_lines |= is_begin && strstr(line, END);
+    /* The one empty line that belongs in a block follows the headers of an encrypted key. */
+    BIO_printf(tidied->stream, "%s\n%s", line, cld_starts_with(line, "DEK-Info:") ? "\n" : "");
+    free(line);
+}
+
+static struct tidied tidy(const char *text)
+{
+    struct tidied tidied = {.stream = cld_must(BIO_new(BIO_s_mem()))};
+    BIO_set_mem_eof_return(tidied.stream, 0);
+    char *copy = cld_copy_text(text), *rest = copy;
+    for (const char *line; (line = strsep(&rest, "\r\n"));)
+        add_line(&tidied, line);
+    free(copy);
+    return tidied;
 }
 
 /* The caller clears `out`, whatever the result. */
 static cld_status read_blocks(struct blocks *out, const char *text, cld_error *err)
 {
-    BIO *stream = open_unindented(text);
+    struct tidied tidied = tidy(text);
     ERR_clear_error();
     for (struct block next;
-         PEM_read_bio(stream, &next.label, &next.headers, &next.der, &next.size);)
+         PEM_read_bio(tidied.stream, &next.label, &next.headers, &next.der, &next.size);)
         *CLD_PUSH(out->items, out->count) = next;
     bool is_at_end = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
     ERR_clear_error();
-    BIO_free(stream);
-    if (is_at_end)
-        return CLD_OK;
-    return cld_fail(err, CLD_INVALID, "PEM block %zu is damaged or cut short; copy the key again",
-                    out->count + 1);
+    BIO_free(tidied.stream);
+    if (tidied.has_joined_lines)
+        return cld_fail(err, CLD_INVALID, "a PEM block has lost its line ends; copy the key again");
+    if (!is_at_end)
+        return cld_fail(err, CLD_INVALID,
+                        "PEM block %zu is damaged or cut short; copy the key again",
+                        out->count + 1);
+    /* OpenSSL would pass over such a key in silence. */
+    if (tidied.begins != out->count || tidied.ends != out->count)
+        return cld_fail(err, CLD_INVALID,
+                        "a PEM block lacks its BEGIN line or its END line; copy the key again");
+    return CLD_OK;
 }
 
 static bool is_private(const struct block *block)
@@ -72,7 +105,9 @@ static bool is_private(const struct block *block)
 
 static cld_status fail_without_key(const char *text, const char *wanted, cld_error *err)
 {
-    if (strstr(text, "ssh-") || strstr(text, "ecdsa-sha2-"))
+    if (cld_starts_with(text, BEGIN_IN_BASE64))
+        return cld_fail(err, CLD_INVALID, "it is a PEM file in base64; decode it with base64 -d");
+    if (strstr(text, "ssh-") || strstr(text, "ecdsa-sha2-") || strstr(text, "SSH2 PUBLIC KEY"))
         return cld_fail(err, CLD_INVALID,
                         "it is a public key in OpenSSH's format, and a %s in PEM is needed",
                         wanted);
@@ -172,13 +207,13 @@ cld_status cld_keyring_add_pem(cld_keyring *ring, const char *text, cld_error *e
 static cld_status read_text(cld_bytes **out, const char *path, cld_error *err)
 {
     /* A message names the file, and this "name" may be a secret. */
-    if (strstr(path, "-----BEGIN"))
+    if (strstr(path, BEGIN) || strstr(path, BEGIN_IN_BASE64) || strchr(path, '\n'))
         return cld_fail(err, CLD_INVALID, "give the name of a key's file, not the key itself");
     cld_status status = cld_file_read_text(out, path, err);
     if (status == CLD_INVALID)
         return cld_fail(err, CLD_INVALID,
-                        "%s is not UTF-8 text, as PEM is; openssl pkey -inform DER converts a key "
-                        "in DER",
+                        "%s is not UTF-8 text, as PEM is; save it as UTF-8, or convert a key in "
+                        "DER with openssl pkey -inform DER",
                         path);
     return status;
 }
