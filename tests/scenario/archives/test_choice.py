@@ -20,7 +20,8 @@ class Trained(SubjectScenario):
         shutil.rmtree(self.cache)
 
     def kinds(self):
-        return sorted(exchange.kind for exchange in self.proxy.take())
+        """Without the HEAD that tells the fleet of an archive, which may arrive at any time."""
+        return sorted(exchange.kind for exchange in self.proxy.take() if exchange.method == "GET")
 
 
 @on_each_jdk
