@@ -19,7 +19,8 @@
 #include "loader/base/json.h"
 #include "loader/signing/key.h"
 
-/* The texts are borrowed. */
+/* In the order of the signed text. The texts are borrowed. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 typedef struct {
     const char *ns;
     cld_digest snapshot;
