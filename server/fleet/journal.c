@@ -57,6 +57,7 @@ static void remember(struct journal *journal, const char *name, enum state state
 
 static void forget(struct journal *journal, struct known *known)
 {
+    assert((known == journal->known) == !known->hh.prev); /* For the analyzer. */
     HASH_DEL(journal->known, known);
     free(known);
 }
