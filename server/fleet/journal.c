@@ -57,7 +57,8 @@ static void remember(struct journal *journal, const char *name, enum state state
 
 static void forget(struct journal *journal, struct known *known)
 {
-    assert((known == journal->known) == !known->hh.prev); /* For the analyzer. */
+    /* For the analyzer. */
+    assert(journal->known && (known == journal->known) == !known->hh.prev);
     HASH_DEL(journal->known, known);
     free(known);
 }
