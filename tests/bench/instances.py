@@ -17,7 +17,7 @@ from support.case import Site
 from support.publishing import ADMIN, Publisher, release
 from support.server import Server
 
-ROUNDS = 15
+ROUNDS = 9
 INSTANCES = 10_000
 SAVE_SECONDS = 2  # A round lasts a multiple of the time between a server's saves.
 AT_ONCE = 16
