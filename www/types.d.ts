@@ -27,6 +27,7 @@ interface Session {
 
 interface NamespaceList {
   namespaces: string[];
+  staged?: string[];
   retired?: string[];
   reload_error?: string;
 }

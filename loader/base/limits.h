@@ -39,6 +39,9 @@
 #define CLD_MAX_STARTUP_ARCHIVES 16
 #define CLD_MAX_STARTUP_ARCHIVE_BYTES CLD_GIB
 
+/* That sign one snapshot or archive; and that one namespace trusts. */
+#define CLD_MAX_SIGNING_KEYS 16
+
 /* What a check keeps of its classes. A server's checks have the lower limits. */
 #define CLD_MAX_CHECK_BYTES (SIZE_MAX > UINT32_MAX ? 3 * CLD_GIB : CLD_GIB)
 #define CLD_MAX_SHARED_CHECK_BYTES (320 * CLD_MIB)

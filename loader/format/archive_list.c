@@ -70,3 +70,37 @@ const cld_listed_archive *cld_archive_list_find(const cld_archive_list *list, co
             return &list->items[i];
     return NULL;
 }
+
+static cld_status read_object(cld_listed_archive *out, json_t *json, cld_error *err)
+{
+    const char *name, *digest;
+    json_int_t size;
+    if (json_unpack(json, "{s:s, s:s, s:I}", "name", &name, "sha256", &digest, "size", &size) ||
+        !cld_digest_parse(&out->digest, digest) || size <= 0 ||
+        (uint64_t)size > CLD_MAX_STARTUP_ARCHIVE_BYTES)
+        return cld_fail(err, CLD_INVALID, "each of \"archives\" needs its name, sha256 and size");
+    CLD_TRY(cld_check_archive_name(name, err));
+    snprintf(out->name, sizeof out->name, "%s", name);
+    out->size = (uint64_t)size;
+    return CLD_OK;
+}
+
+cld_status cld_archive_list_from_json(cld_archive_list *out, const json_t *list, cld_error *err)
+{
+    if (list && !json_is_array(list))
+        return cld_fail(err, CLD_INVALID, "\"archives\" is a list");
+    if (json_array_size(list) > CLD_MAX_STARTUP_ARCHIVES)
+        return cld_fail_archive_limit(err);
+    for (out->count = 0; out->count < json_array_size(list); out->count++)
+        CLD_TRY(read_object(&out->items[out->count], json_array_get(list, out->count), err));
+    return CLD_OK;
+}
+
+json_t *cld_archive_list_to_json(const cld_archive_list *list)
+{
+    json_t *json = json_array();
+    for (const cld_listed_archive *at = list->items; at < list->items + list->count; at++)
+        json_array_append_new(json, json_pack("{s:s, s:s, s:I}", "name", at->name, "sha256",
+                                              at->digest.hex, "size", (json_int_t)at->size));
+    return json;
+}

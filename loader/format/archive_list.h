@@ -8,6 +8,7 @@
 
 #include "loader/base/buffer.h"
 #include "loader/base/digest.h"
+#include "loader/base/json.h"
 #include "loader/base/limits.h"
 
 #define CLD_ARCHIVES_HEADER "Classd-Archives"
@@ -36,6 +37,10 @@ void cld_archive_list_parse(cld_archive_list *out, const char *header);
 
 /* The caller frees it. */
 char *cld_archive_list_render(const cld_archive_list *list);
+
+/* As the API has it: a list of objects with name, sha256 and size. NULL is an empty one. */
+cld_status cld_archive_list_from_json(cld_archive_list *out, const json_t *list, cld_error *err);
+json_t *cld_archive_list_to_json(const cld_archive_list *list);
 
 /* Borrowed, or NULL. */
 const cld_listed_archive *cld_archive_list_find(const cld_archive_list *list, const char *name);

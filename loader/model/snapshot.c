@@ -154,10 +154,8 @@ cld_status cld_snapshot_open_jars(cld_snapshot **out, cld_description *descripti
 
 void cld_snapshot_freeze(cld_snapshot *snapshot)
 {
-    json_t *json = cld_description_to_json(&snapshot->description);
-    snapshot->text = cld_json_canonical(json);
+    snapshot->text = cld_description_render(&snapshot->description);
     snapshot->id = cld_digest_of(snapshot->text->data, snapshot->text->size);
-    json_decref(json);
 }
 
 cld_status cld_snapshot_load(cld_snapshot **out, cld_store *store, const cld_digest *id,

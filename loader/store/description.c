@@ -310,3 +310,12 @@ void cld_description_blobs(cld_list *out, const cld_description *description)
         cld_list_add(out, uses[i].blob.digest.hex);
     free(uses);
 }
+
+void cld_blob_uses_add_archives(cld_blob_use **uses, size_t *count,
+                                const cld_archive_list *archives)
+{
+    for (const cld_listed_archive *at = archives->items; at < archives->items + archives->count;
+         at++)
+        *CLD_PUSH(*uses, *count) =
+            (cld_blob_use){{at->digest, at->size}, CLD_BLOB_ATTACHMENT, at->name};
+}

@@ -6,6 +6,7 @@
 #define CLD_STORE_DESCRIPTION_H
 
 #include "loader/base/json.h"
+#include "loader/format/archive_list.h"
 #include "loader/store/store.h"
 
 /* The keys that cld_loader_spec_read_settings reads. */
@@ -80,6 +81,8 @@ cld_status cld_description_settle(cld_description *description, cld_error *err);
 
 /* The description is settled before the first and after the second. */
 json_t *cld_description_to_json(const cld_description *description);
+/* The canonical text. */
+cld_bytes *cld_description_render(const cld_description *description);
 cld_status cld_description_parse(cld_description *out, const char *text, size_t size,
                                  cld_error *err);
 
@@ -94,6 +97,10 @@ cld_status cld_description_patch(cld_description *description, const char *name,
 
 /* Every blob that the description names, perhaps more than once. The caller frees the array. */
 cld_blob_use *cld_description_uses(size_t *count, const cld_description *description);
+
+/* Appends to such an array. */
+void cld_blob_uses_add_archives(cld_blob_use **uses, size_t *count,
+                                const cld_archive_list *archives);
 
 /* Adds their digests. */
 void cld_description_blobs(cld_list *out, const cld_description *description);

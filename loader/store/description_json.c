@@ -105,6 +105,14 @@ json_t *cld_description_to_json(const cld_description *description)
     return root;
 }
 
+cld_bytes *cld_description_render(const cld_description *description)
+{
+    json_t *json = cld_description_to_json(description);
+    cld_bytes *text = cld_json_canonical(json);
+    json_decref(json);
+    return text;
+}
+
 static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
 {
     json_int_t size = json_integer_value(json_object_get(object, "size"));

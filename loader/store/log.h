@@ -1,5 +1,5 @@
 /*
- * All that has happened to a namespace's refs and attachments, in order.
+ * All that has happened to a namespace's refs, attachments and canary, in order.
  *
  * The entries lie in pages, which never change. A page that is full is sealed: it becomes a blob,
  * and the record holds only its digest. Copies of a log share their pages, in memory as in the
@@ -11,6 +11,7 @@
 #define CLD_STORE_LOG_H
 
 #include <stdatomic.h>
+#include <string.h>
 #include <time.h>
 
 #include "loader/base/json.h"
@@ -25,7 +26,10 @@ typedef struct {
     cld_blob blob;
 } cld_attachment;
 
-/* Either a ref has moved, or something was attached. A page owns what its entries point to. */
+/*
+ * A ref has moved, something was attached, or the canary was set. A page owns what its entries
+ * point to.
+ */
 typedef struct {
     uint64_t number; /* The revision of the record that added it. */
     time_t time;
@@ -34,9 +38,13 @@ typedef struct {
     const char *message; /* May be NULL. */
     cld_digest snapshot; /* Empty where a ref was removed. */
 
-    const cld_attachment *attachment; /* NULL for a move, which alone has the rest. */
+    const cld_attachment *attachment; /* Or NULL. An entry with one has nothing below. */
     const char *pin;                  /* NULL for the current ref. */
-    cld_digest from;                  /* Empty for a new ref, and where format 1 did not say. */
+    bool is_canary;                   /* The pin stays where it is, and gets `percent`. */
+    unsigned percent;
+
+    /* Only a move has these. */
+    cld_digest from;   /* Empty for a new ref, and where format 1 did not say. */
     uint64_t restores; /* For a rollback, the number of the entry that it went back to; else 0. */
     time_t until;      /* When format 1 says that it ended; else 0, and the next move tells. */
 } cld_log_entry;
@@ -58,10 +66,22 @@ typedef struct {
     size_t history_count;
 } cld_log;
 
+static inline bool cld_is_move(const cld_log_entry *entry)
+{
+    return !entry->attachment && !entry->is_canary;
+}
+
+/* `pin` is NULL for the current ref. */
+static inline bool cld_is_move_of(const cld_log_entry *entry, const char *pin)
+{
+    return cld_is_move(entry) &&
+           (pin && entry->pin ? strcmp(entry->pin, pin) == 0 : pin == entry->pin);
+}
+
 /* The history is the entries at which a snapshot became current. */
 static inline bool cld_is_history(const cld_log_entry *entry)
 {
-    return !entry->attachment && !entry->pin && *entry->snapshot.hex;
+    return cld_is_move_of(entry, NULL) && *entry->snapshot.hex;
 }
 
 /* log.c */

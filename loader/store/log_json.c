@@ -30,7 +30,7 @@ static json_t *attachment_or_nothing(const cld_attachment *attachment)
 static json_t *entry_to_json(const cld_log_entry *entry)
 {
     /* clang-format off */
-    return cld_must(json_pack("{s:I, s:I, s:s, s:s, s:s*, s:s*, s:o*, s:s*, s:s*, s:o*, s:o*}",
+    return cld_must(json_pack("{s:I, s:I, s:s, s:s, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:o*, s:o*}",
         "number",     (json_int_t)entry->number,
         "time",       (json_int_t)entry->time,
         "action",     entry->action,
@@ -39,6 +39,7 @@ static json_t *entry_to_json(const cld_log_entry *entry)
         "snapshot",   digest_or_nothing(&entry->snapshot),
         "attachment", attachment_or_nothing(entry->attachment),
         "pin",        entry->pin,
+        "percent",    entry->is_canary ? json_integer(entry->percent) : NULL,
         "from",       digest_or_nothing(&entry->from),
         "restores",   number_or_nothing((json_int_t)entry->restores),
         "until",      number_or_nothing(entry->until)));
@@ -80,15 +81,16 @@ static bool read_attachment(cld_attachment *out, json_t *json)
 static cld_status read_entry(cld_log_entry *out, cld_attachment *attachment, json_t *json,
                              uint64_t previous_number, cld_error *err)
 {
-    json_int_t number, time, restores = 0, until = 0;
+    json_int_t number, time, restores = 0, until = 0, percent = 0;
     const char *snapshot = NULL, *from = NULL;
     json_t *attached = NULL;
     json_error_t problem;
     if (json_unpack_ex(json, &problem, JSON_STRICT,
-                       "{s:I, s:I, s:s, s:s, s?s, s?s, s?o, s?s, s?s, s?I, s?I}", "number", &number,
-                       "time", &time, "action", &out->action, "actor", &out->actor, "message",
-                       &out->message, "snapshot", &snapshot, "attachment", &attached, "pin",
-                       &out->pin, "from", &from, "restores", &restores, "until", &until))
+                       "{s:I, s:I, s:s, s:s, s?s, s?s, s?o, s?s, s?s, s?I, s?I, s?I}", "number",
+                       &number, "time", &time, "action", &out->action, "actor", &out->actor,
+                       "message", &out->message, "snapshot", &snapshot, "attachment", &attached,
+                       "pin", &out->pin, "from", &from, "restores", &restores, "until", &until,
+                       "percent", &percent))
         return cld_fail(err, CLD_CORRUPT, "history: %s", problem.text);
 
     out->number = (uint64_t)number;
@@ -96,11 +98,14 @@ static cld_status read_entry(cld_log_entry *out, cld_attachment *attachment, jso
     out->restores = (uint64_t)restores;
     out->until = (time_t)until;
     out->attachment = attached ? attachment : NULL;
+    out->is_canary = json_object_get(json, "percent") != NULL;
+    out->percent = (unsigned)percent;
     bool is_sound = number > 0 && out->number >= previous_number && out->restores < out->number &&
                     (snapshot || from) &&
                     (!snapshot || cld_digest_parse(&out->snapshot, snapshot)) &&
                     (!from || cld_digest_parse(&out->from, from)) &&
                     (!out->pin || cld_check_pin_name(out->pin, err) == CLD_OK) &&
+                    (!out->is_canary || (out->pin && !from && percent >= 0 && percent <= 100)) &&
                     (!attached || (!out->pin && !from && read_attachment(attachment, attached)));
     return is_sound ? CLD_OK
                     : cld_fail(err, CLD_CORRUPT, "history: entry %lld is malformed or out of order",

@@ -22,6 +22,12 @@ typedef struct {
     time_t time;
 } cld_renewal;
 
+/* That share of the instances gets the pin's snapshot for the current one. Zeroed, it is none. */
+typedef struct {
+    char pin[CLD_MAX_LABEL_LENGTH + 1];
+    unsigned percent;
+} cld_canary;
+
 #define CLD_DEFAULT_RETENTION_DAYS 30
 
 /* A zeroed record is that of a namespace that does not exist. */
@@ -36,6 +42,8 @@ typedef struct {
     cld_digest current;       /* Empty if no snapshot is. */
     cld_pin *pins;
     size_t pin_count;
+    cld_canary canary;
+    cld_list trusted_keys; /* Their ids, sorted. With any, a ref moves only to what one signed. */
     cld_renewal *renewals;
     size_t renewal_count;
     cld_log log;
@@ -71,43 +79,69 @@ void cld_record_snapshots(cld_list *out, const cld_record *record);
 cld_status cld_record_select(cld_digest *out, const cld_record *record, const char *selector,
                              cld_error *err);
 
-/* The entry at which the snapshot last became current, or NULL. */
-const cld_log_entry *cld_record_last_current(const cld_record *record, const cld_digest *snapshot);
+/* Whether the instance is in the canary's share. A larger share holds every smaller one. */
+bool cld_canary_takes(const cld_canary *canary, const char *ns, const char *instance);
 
-/* What a rollback without an id goes to. Each in a row steps further back, but past no delete. */
-cld_status cld_record_previous(const cld_log_entry **out, const cld_record *record, cld_error *err);
+/* Here and below, a `pin` of NULL stands for the current ref. */
+
+/* Where the ref is; empty if nowhere. */
+cld_digest cld_record_ref(const cld_record *record, const char *pin);
+
+/* The ref's latest entry; and the one at which it last came to the snapshot. Either may be NULL. */
+const cld_log_entry *cld_record_last_move(const cld_record *record, const char *pin);
+const cld_log_entry *cld_record_last_arrival(const cld_record *record, const char *pin,
+                                             const cld_digest *snapshot);
 
 /* The entry that left the namespace without a current snapshot, or NULL. */
 const cld_log_entry *cld_record_retirement(const cld_record *record);
-
-/* Where the pin is, or NULL. */
-const cld_digest *cld_record_pinned(const cld_record *record, const char *name);
 
 /* Lends what is attached to the snapshot now, in an array that the caller frees. */
 void cld_record_attachments(const cld_attachment ***attachments, size_t *count,
                             const cld_record *record, const cld_digest *snapshot);
 
+/* record_retreat.c */
+
+/* A snapshot, and where in the log a ref had it. The number is 0 if the ref never did. */
+typedef struct {
+    cld_digest snapshot;
+    uint64_t number;
+} cld_place;
+
+cld_place cld_record_place(const cld_record *record, const char *pin, const cld_digest *snapshot);
+
+/* What a rollback without an id goes to. Each in a row steps further back, but past no delete. */
+cld_status cld_record_previous(cld_place *out, const cld_record *record, const char *pin,
+                               cld_error *err);
+
+/* Of the flags, one for each entry, sets those that such a rollback of any ref would go to. */
+void cld_record_mark_ways_back(bool *flags, const cld_record *record);
+
 /*
- * The edits. Each adds an entry to the log, unless it moves a ref to where it is. No limit refuses
- * one that removes a ref, or takes one back.
+ * record_edit.c
+ *
+ * Each adds an entry to the log, unless it changes nothing. No limit refuses one that removes a
+ * ref, takes one back, or ends the canary.
  */
 
-/* `restored` is the entry that a rollback goes back to; else NULL. */
-cld_status cld_record_advance(cld_record *record, const cld_digest *snapshot, const char *action,
-                              const cld_log_entry *restored, const cld_author *author,
-                              cld_error *err);
+/* `place` has a number only in a rollback. A move of the current ref ends the canary. */
+cld_status cld_record_move(cld_record *record, const char *pin, const cld_place *place,
+                           const char *action, const cld_author *author, cld_error *err);
 
 /* Both leave the namespace without a current snapshot. The second needs a log that is not empty. */
 cld_status cld_record_retire(cld_record *record, const cld_author *author, cld_error *err);
 cld_status cld_record_delete(cld_record *record, const cld_author *author, cld_error *err);
 
-cld_status cld_record_pin(cld_record *record, const char *name, const cld_digest *snapshot,
-                          const cld_author *author, cld_error *err);
+/* It ends that pin's canary. */
 cld_status cld_record_unpin(cld_record *record, const char *name, const cld_author *author,
                             cld_error *err);
 cld_status cld_record_attach(cld_record *record, const cld_digest *snapshot,
                              const cld_attachment *attachment, const cld_author *author,
                              cld_error *err);
+
+/* A `percent` of 0 ends it. */
+cld_status cld_record_set_canary(cld_record *record, const char *pin, unsigned percent,
+                                 const cld_author *author, cld_error *err);
+cld_status cld_record_end_canary(cld_record *record, const cld_author *author, cld_error *err);
 
 /* record_expiry.c */
 
@@ -145,6 +179,9 @@ cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_re
 
 /* Adds the digests of the sealed pages, and returns the revision. What is no record has neither. */
 uint64_t cld_record_peek(cld_list *pages, const cld_bytes *text);
+
+/* NULL for none. */
+json_t *cld_canary_to_json(const cld_canary *canary);
 
 /* In the newest format. The caller stores the sealed pages first. */
 cld_bytes *cld_record_render(const cld_record *record);

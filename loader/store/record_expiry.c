@@ -2,7 +2,7 @@
  * A move stays in the log while its ref is where it put it, and for the retention after that. A
  * snapshot that has been in use within the retention, in whatever way, also keeps its latest move
  * and its latest place in the history. An attachment stays as long as its snapshot, unless it is
- * replaced.
+ * replaced. A setting of the canary stays no longer than that, nor than the retention after it.
  */
 #include "loader/store/record.h"
 
@@ -91,7 +91,7 @@ static json_t *find_last_uses(time_t *ends, const cld_record *record)
     cld_log_cursor cursor = cld_log_walk(&record->log);
     for (size_t i = record->log.count; i-- > 0;) {
         const cld_log_entry *move = cld_log_next(&cursor);
-        if (move->attachment)
+        if (!cld_is_move(move))
             continue;
         time_t time = time_of(move, record);
         time_t end = *move->snapshot.hex ? take_departure(&timeline, move) : time;
@@ -103,9 +103,8 @@ static json_t *find_last_uses(time_t *ends, const cld_record *record)
     return timeline.uses;
 }
 
-/* Returns the snapshots that stay. `way_back` may be NULL. */
-static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadline,
-                           const cld_log_entry *way_back)
+/* Returns the snapshots that stay. A move that is flagged already keeps its flag. */
+static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadline)
 {
     time_t *ends = cld_alloc_zeroed(record->log.count, sizeof *ends);
     json_t *uses = find_last_uses(ends, record), *snapshots = json_object();
@@ -113,11 +112,10 @@ static json_t *judge_moves(bool *stays, const cld_record *record, time_t deadlin
     for (size_t i = record->log.count; i-- > 0;) {
         const cld_log_entry *move = cld_log_next(&cursor);
         const char *id = move->snapshot.hex;
-        if (move->attachment)
+        if (!cld_is_move(move))
             continue;
         bool is_latest = cld_is_history(move) || !json_object_get(snapshots, id);
-        stays[i] =
-            ends[i] > deadline || move == way_back || (is_latest && time_at(uses, id) > deadline);
+        stays[i] = stays[i] || ends[i] > deadline || (is_latest && time_at(uses, id) > deadline);
         if (cld_is_history(move))
             json_object_del(uses, id);
         if (stays[i])
@@ -143,6 +141,21 @@ static void judge_attachments(bool *stays, const cld_log *log, const json_t *sna
         free(key);
     }
     json_decref(seen);
+}
+
+static void judge_canaries(bool *stays, const cld_record *record, time_t deadline,
+                           const json_t *snapshots)
+{
+    bool is_in_force = record->canary.percent > 0;
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    for (size_t i = record->log.count; i-- > 0;) {
+        const cld_log_entry *entry = cld_log_next(&cursor);
+        if (!entry->is_canary)
+            continue;
+        stays[i] = (is_in_force || entry->time > deadline) &&
+                   json_object_get(snapshots, entry->snapshot.hex);
+        is_in_force = false;
+    }
 }
 
 uint64_t cld_record_retention(const cld_record *record, uint64_t setting)
@@ -181,14 +194,13 @@ void cld_record_expire(cld_record *record, time_t now, uint64_t least_days)
     drop_renewals_until(record,
                         days == 0 || record->is_deleted ? NEVER : deadline - SECONDS_PER_DAY);
 
-    /* Neither a quiet month nor a clock that jumps ahead takes what a rollback would go to. */
-    const cld_log_entry *way_back = NULL;
-    if (days > 0 && *record->current.hex)
-        cld_record_previous(&way_back, record, &(cld_error){0});
-
     bool *stays = cld_alloc_zeroed(record->log.count, sizeof *stays);
-    json_t *snapshots = judge_moves(stays, record, deadline, way_back);
+    /* Neither a quiet month nor a clock that jumps ahead takes what a rollback would go to. */
+    if (days > 0)
+        cld_record_mark_ways_back(stays, record);
+    json_t *snapshots = judge_moves(stays, record, deadline);
     judge_attachments(stays, &record->log, snapshots);
+    judge_canaries(stays, record, deadline, snapshots);
     cld_log_keep(&record->log, stays);
     record->is_deleted &= record->log.count > 0;
     json_decref(snapshots);

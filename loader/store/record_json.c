@@ -22,6 +22,13 @@ static json_t *renewals_to_json(const cld_record *record)
     return renewals;
 }
 
+json_t *cld_canary_to_json(const cld_canary *canary)
+{
+    if (canary->percent == 0)
+        return NULL;
+    return json_pack("{s:s, s:i}", "pin", canary->pin, "percent", (int)canary->percent);
+}
+
 cld_bytes *cld_record_render(const cld_record *record)
 {
     json_t *root = json_pack("{s:i, s:I, s:b, s:{}, s:[], s:[]}", "format", RECORD_FORMAT,
@@ -41,6 +48,10 @@ cld_bytes *cld_record_render(const cld_record *record)
         json_object_set_new(root, "renewed", renewals_to_json(record));
     if (*record->current.hex)
         json_object_set_new(root, "current", json_string(record->current.hex));
+    if (record->canary.percent > 0)
+        json_object_set_new(root, "canary", cld_canary_to_json(&record->canary));
+    if (record->trusted_keys.count > 0)
+        json_object_set_new(root, "trusted_keys", cld_json_from_list(&record->trusted_keys));
     for (size_t i = 0; i < record->pin_count; i++)
         json_object_set_new(json_object_get(root, "pins"), record->pins[i].name,
                             json_string(record->pins[i].snapshot.hex));
@@ -102,7 +113,7 @@ static cld_status read_current(cld_record *record, json_int_t format, const char
 {
     cld_log_cursor cursor = cld_log_walk(&record->log);
     const cld_log_entry *latest;
-    while ((latest = cld_log_next(&cursor)) && (latest->pin || latest->attachment))
+    while ((latest = cld_log_next(&cursor)) && !cld_is_move_of(latest, NULL))
         continue;
     if (format == 1 && latest && !latest->until)
         record->current = latest->snapshot;
@@ -142,6 +153,30 @@ static cld_status read_renewals(cld_record *record, json_t *renewals, cld_error 
     return CLD_OK;
 }
 
+static cld_status read_canary(cld_record *record, json_t *canary, cld_error *err)
+{
+    const char *pin;
+    json_int_t percent;
+    if (!canary)
+        return CLD_OK;
+    if (json_unpack(canary, "{s:s, s:I !}", "pin", &pin, "percent", &percent) || percent < 1 ||
+        percent > 100 || !*cld_record_ref(record, pin).hex || !*record->current.hex)
+        return cld_fail(err, CLD_CORRUPT, "canary: not a pin and its share");
+    snprintf(record->canary.pin, sizeof record->canary.pin, "%s", pin);
+    record->canary.percent = (unsigned)percent;
+    return CLD_OK;
+}
+
+static cld_status read_trusted_keys(cld_record *record, const json_t *root, cld_error *err)
+{
+    cld_list *ids = &record->trusted_keys;
+    bool is_sound = cld_json_read_list(ids, root, "trusted_keys", err) == CLD_OK;
+    for (size_t i = 0; i < ids->count; i++)
+        is_sound &= cld_digest_parse(&(cld_digest){0}, ids->items[i]);
+    cld_list_sort_unique(ids);
+    return is_sound ? CLD_OK : cld_fail(err, CLD_CORRUPT, "trusted_keys: not a list of digests");
+}
+
 static cld_status read_record(cld_record *record, json_t *root, const cld_record *known,
                               const cld_page_reader *reader, cld_error *err)
 {
@@ -150,14 +185,15 @@ static cld_status read_record(cld_record *record, json_t *root, const cld_record
     json_int_t format, revision, generation = 0, days = 0, withheld = 0;
     int configured, deleted = false;
     const char *current = NULL;
-    json_t *pins, *renewals = NULL, *pages = NULL, *recent;
+    json_t *pins, *renewals = NULL, *pages = NULL, *recent, *canary = NULL, *keys;
     json_error_t problem;
     if (json_unpack_ex(root, &problem, JSON_STRICT,
-                       "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o, s?b, s?I, s?o}", "format",
-                       &format, "revision", &revision, "generation", &generation, "configured",
-                       &configured, "retention_days", &days, "current", &current, "pins", &pins,
-                       "pages", &pages, "history", &recent, "deleted", &deleted, "withheld_before",
-                       &withheld, "renewed", &renewals))
+                       "{s:I, s:I, s?I, s:b, s?I, s?s, s:o, s?o, s:o, s?b, s?I, s?o, s?o, s?o}",
+                       "format", &format, "revision", &revision, "generation", &generation,
+                       "configured", &configured, "retention_days", &days, "current", &current,
+                       "pins", &pins, "pages", &pages, "history", &recent, "deleted", &deleted,
+                       "withheld_before", &withheld, "renewed", &renewals, "canary", &canary,
+                       "trusted_keys", &keys))
         return cld_fail(err, CLD_CORRUPT, "it is damaged, or a newer classd wrote it: %s",
                         problem.text);
     if (format < 1 || revision < 1 || revision > INT64_MAX / 2 || generation < 0 ||
@@ -177,7 +213,9 @@ static cld_status read_record(cld_record *record, json_t *root, const cld_record
     if (deleted && *record->current.hex)
         return cld_fail(err, CLD_CORRUPT, "it is deleted, and yet has a current snapshot");
     CLD_TRY(read_renewals(record, renewals, err));
-    return read_pins(record, pins, err);
+    CLD_TRY(read_pins(record, pins, err));
+    CLD_TRY(read_canary(record, canary, err));
+    return read_trusted_keys(record, root, err);
 }
 
 cld_status cld_record_parse(cld_record *out, const cld_bytes *text, const cld_record *known,

@@ -110,6 +110,13 @@ static void consult_bucket(void *context)
         request->need = reply_failure(request, &err);
 }
 
+static void seek_news(void *context)
+{
+    struct request *request = context;
+    lookup_consult_bucket(request, &(cld_error){0});
+    request->has_sought_news = true;
+}
+
 static void catch_up(void *context)
 {
     struct request *request = context;
@@ -182,6 +189,9 @@ static bool wait_for(enum need need, struct dispatcher *dispatcher, struct reque
         if (s3_require_up(service->s3, &err) != CLD_OK)
             break;
         hand_over(dispatcher, request, QUEUE_FETCHER, consult_bucket);
+        return true;
+    case NEEDS_NEWS:
+        hand_over(dispatcher, request, QUEUE_FETCHER, seek_news);
         return true;
     case NEEDS_FILES:
         hand_over(dispatcher, request, QUEUE_WATCHER, catch_up);

@@ -10,6 +10,12 @@ bool lookup_is_in_doubt(const struct request *request)
     return request->service->s3 && !request->has_consulted;
 }
 
+bool lookup_wants_news(const struct request *request)
+{
+    return lookup_is_in_doubt(request) && !request->has_sought_news &&
+           s3_require_up(request->service->s3, &(cld_error){0}) == CLD_OK;
+}
+
 enum need lookup_failed(struct request *request, const cld_error *err)
 {
     if (err->status == CLD_NOT_FOUND && lookup_is_in_doubt(request))
@@ -85,7 +91,8 @@ enum need lookup_subject(struct request *request)
         return NEEDS_NOTHING;
 
     /* A request that has waited stays with the snapshot that it found first. */
-    if (!request->snapshot && namespace_acquire(&request->snapshot, request->ns, target->selector,
+    struct wish wish = {target->selector, request->instance};
+    if (!request->snapshot && namespace_acquire(&request->snapshot, request->ns, wish,
                                                 request->may_block, &err) != CLD_OK)
         return lookup_failed(request, &err);
     if (!request->snapshot)

@@ -11,6 +11,9 @@ enum need lookup_subject(struct request *request);
 /* Whether another replica may have published what this one takes for unknown. */
 bool lookup_is_in_doubt(const struct request *request);
 
+/* Whether a look at the bucket, which is up, may show what another replica has just changed. */
+bool lookup_wants_news(const struct request *request);
+
 /* As reply_failure, unless the error says "not found" and that is in doubt. */
 enum need lookup_failed(struct request *request, const cld_error *err);
 

@@ -8,6 +8,7 @@
 
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/instance.h"
 #include "server/http/conditions.h"
 #include "server/runtime/log.h"
 
@@ -106,7 +107,14 @@ static cld_bytes *take_json(json_t *json)
 
 static void allow_caching(struct request *request, bool immutable)
 {
-    if (request->is_private)
+    /* A canary may begin at any time, and then each instance has an answer of its own. */
+    bool is_chosen =
+        request->route && request->route->subject == OF_START && !request->target.selector;
+    if (is_chosen)
+        reply_header(request, MHD_HTTP_HEADER_VARY, CLD_INSTANCE_HEADER);
+    if (is_chosen && request->instance)
+        reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "private, no-store");
+    else if (request->is_private)
         reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL,
                      immutable ? "private, " IMMUTABLE : "private, no-cache");
     else

@@ -27,6 +27,7 @@ enum need {
     NEEDS_THREAD,     /* One on which `may_block` is true. */
     NEEDS_PATCHER,    /* The one on which `may_patch` is true as well. */
     NEEDS_BUCKET,     /* A fresh look at it; see lookup_is_in_doubt. */
+    NEEDS_NEWS,       /* The same, but it can do without; see lookup_wants_news. */
     NEEDS_FILES,      /* A fresh look at those that the server watches. */
     NEEDS_DESCRIPTOR, /* Something failed with CLD_STARVED. */
 };
@@ -61,6 +62,7 @@ struct route {
     enum subject subject;
     enum meter meter;
     const char *arguments; /* The names that its query may have, with spaces between. */
+    bool takes_pin;        /* A write that may address a pin, with "@". */
 };
 
 /* What head_read found. */
@@ -98,13 +100,14 @@ struct request {
 
     bool may_block;
     bool may_patch;
-    bool has_consulted; /* The bucket, since the request began. */
-    bool has_caught_up; /* With the watched files, likewise. */
+    bool has_consulted;   /* The bucket, since the request began. */
+    bool has_sought_news; /* It has tried to, whatever came of it. */
+    bool has_caught_up;   /* With the watched files, likewise. */
     struct namespace *ns;
     cld_snapshot *snapshot; /* The one reference that a request holds. */
     const cld_loader *loader;
     const char *instance; /* For OF_START, the name that the client gives itself; else NULL. */
-    cld_list arguments; /* Decoded arguments, kept for their borrowers. */
+    cld_list arguments;   /* Decoded arguments, kept for their borrowers. */
 
     unsigned status;
     struct MHD_Response *response; /* Set by the functions of reply.h. */

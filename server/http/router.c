@@ -57,13 +57,22 @@ static enum MHD_Result check_argument(void *context, enum MHD_ValueKind kind, co
 static void check_write(struct request *request)
 {
     const struct target *target = &request->target;
+    bool takes_pin = request->route->takes_pin;
+    bool has_pin = target->selector && !cld_is_id_prefix(target->selector);
+    cld_error err;
     if (!service_is_writable(request->service))
         reply_problem(request, MHD_HTTP_CONFLICT,
                       "this server has no data folder, so it could not keep a change; start it "
                       "with --data DIR");
-    else if (target->selector || target->own || target->java)
+    else if ((target->selector && !has_pin) || target->own || target->java)
         reply_problem(request, MHD_HTTP_BAD_REQUEST,
-                      "a snapshot never changes; write to the plain names, without @ or ;");
+                      "a snapshot never changes; write to the plain names%s, without an id or ;",
+                      takes_pin ? " or to a pin" : "");
+    else if (has_pin && !takes_pin)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST,
+                      "this is for the whole namespace, and not for a pin; leave out the @");
+    else if (has_pin && cld_check_pin_name(target->selector, &err) != CLD_OK)
+        reply_error(request, &err);
     else
         MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_argument,
                                   request);

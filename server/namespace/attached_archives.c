@@ -4,10 +4,16 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "server/namespace/signatures.h"
 
 #define KIND "archive"
 
-static void list_in(cld_archive_list *out, const cld_record *record, const cld_digest *id)
+bool is_archive(const cld_attachment *attachment)
+{
+    return strcmp(attachment->kind, KIND) == 0;
+}
+
+void archives_in(cld_archive_list *out, const cld_record *record, const cld_digest *id)
 {
     const cld_attachment **attachments;
     size_t count;
@@ -15,7 +21,7 @@ static void list_in(cld_archive_list *out, const cld_record *record, const cld_d
     out->count = 0;
     for (size_t i = 0; i < count && out->count < CLD_COUNT_OF(out->items); i++) {
         const cld_attachment *attachment = attachments[i];
-        if (strcmp(attachment->kind, KIND) != 0 ||
+        if (!is_archive(attachment) ||
             cld_check_archive_name(attachment->name, &(cld_error){0}) != CLD_OK)
             continue;
         cld_listed_archive *archive = &out->items[out->count++];
@@ -29,49 +35,49 @@ static void list_in(cld_archive_list *out, const cld_record *record, const cld_d
 void archives_of(cld_archive_list *out, struct namespace *ns, const cld_digest *id)
 {
     cld_record record = namespace_copy_record(ns);
-    list_in(out, &record, id);
+    archives_in(out, &record, id);
     cld_record_clear(&record);
 }
 
-static cld_status require_served(const struct change *change, const cld_digest *id, cld_error *err)
+cld_status change_add_archive(struct change *change, const cld_digest *id,
+                              const cld_listed_archive *archive, cld_error *err)
 {
-    CLD_TRY(change_check_history(change, err));
-    CLD_TRY(change_check_conditions(change, err));
-    const cld_record *record = &change->next;
-    if (record->is_deleted || !cld_record_retains(record, id) || cld_record_withholds(record, id))
-        return cld_fail(err, CLD_NOT_FOUND, "%s has no snapshot %s; see its history",
-                        change->ns->name, id->hex);
-    return CLD_OK;
+    cld_archive_list present;
+    archives_in(&present, &change->next, id);
+    const cld_listed_archive *namesake = cld_archive_list_find(&present, archive->name);
+    if (!namesake && present.count == CLD_MAX_STARTUP_ARCHIVES)
+        return cld_fail_archive_limit(err);
+    /* It keeps its entry, and so its signatures. Its blob may have been lost. */
+    if (namesake && cld_digest_equal(&namesake->digest, &archive->digest))
+        return origin_put_one(change->ns->origin, &archive->digest,
+                              namespace_record(change->ns)->generation, 0, err);
+    cld_attachment attachment = {KIND, archive->name, {archive->digest, archive->size}};
+    return change_attach(change, id, &attachment, err);
 }
 
 cld_status change_attach_archive(struct change *change, const cld_digest *id, const char *name,
                                  cld_draft *draft, cld_error *err)
 {
-    struct namespace *ns = change->ns;
-    CLD_TRY(require_served(change, id, err));
-    cld_archive_list present;
-    list_in(&present, &change->next, id);
-    if (present.count == CLD_MAX_STARTUP_ARCHIVES && !cld_archive_list_find(&present, name))
-        return cld_fail_archive_limit(err);
-
-    cld_attachment attachment = {.kind = KIND, .name = name};
-    uint64_t generation = namespace_record(ns)->generation;
-    CLD_TRY(cld_store_keep(&attachment.blob, ns->store, draft, err));
-    CLD_TRY(origin_put_one(ns->origin, &attachment.blob.digest, generation, generation, err));
-    cld_author author = {.actor = change->actor, .time = change->now};
-    CLD_TRY(cld_record_attach(&change->next, id, &attachment, &author, err));
+    CLD_TRY(change_check_served(change, id, err));
+    cld_blob blob;
+    CLD_TRY(cld_store_keep(&blob, change->ns->store, draft, err));
+    cld_listed_archive archive = {.digest = blob.digest, .size = blob.size};
+    snprintf(archive.name, sizeof archive.name, "%s", name);
+    CLD_TRY(change_add_archive(change, id, &archive, err));
+    CLD_TRY(change_add_own_signature(change, id, &archive, err));
+    CLD_TRY(change_check_signed(change, id, name, err));
     CLD_TRY(change_commit_in_place(change, err));
     change_audit(change, "attach", "snapshot=%s archive=%s sha256=%s", id->hex, name,
-                 attachment.blob.digest.hex);
+                 blob.digest.hex);
     return CLD_OK;
 }
 
 cld_status change_remove_archives(size_t *count, struct change *change, const cld_digest *id,
                                   cld_error *err)
 {
-    CLD_TRY(require_served(change, id, err));
+    CLD_TRY(change_check_served(change, id, err));
     cld_archive_list present;
-    list_in(&present, &change->next, id);
+    archives_in(&present, &change->next, id);
     *count = present.count;
     if (present.count == 0)
         return CLD_OK;
@@ -81,8 +87,9 @@ cld_status change_remove_archives(size_t *count, struct change *change, const cl
     cld_log_cursor cursor = cld_log_walk(log);
     for (size_t place = log->count; place-- > 0;) {
         const cld_log_entry *entry = cld_log_next(&cursor);
-        stays[place] = !entry->attachment || strcmp(entry->attachment->kind, KIND) != 0 ||
-                       !cld_digest_equal(&entry->snapshot, id);
+        const cld_attachment *attachment = entry->attachment;
+        stays[place] = !attachment || !cld_digest_equal(&entry->snapshot, id) ||
+                       !(is_archive(attachment) || is_archive_signature(attachment));
     }
     cld_log_keep(log, stays);
     free(stays);

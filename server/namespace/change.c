@@ -1,11 +1,13 @@
 #include "server/namespace/change.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 #include <strings.h>
 
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
+#include "loader/base/text.h"
 #include "loader/format/names.h"
 #include "server/namespace/sync.h"
 #include "server/runtime/log.h"
@@ -28,7 +30,8 @@ static void start_from_record(struct change *change)
     if (change->ns->retention_setting)
         state_retention(&change->next, *change->ns->retention_setting);
     change->base = namespace_version(change->ns);
-    change->previous = change->next.current;
+    change->previous = cld_record_ref(&change->next, change->pin);
+    change->previous_canary = change->next.canary;
     change->now = time(NULL);
 }
 
@@ -70,15 +73,37 @@ void change_end(struct change *change)
     lock_release(&change->ns->writing);
 }
 
-/* Takes ids with or without their quotes, and the prefixes that a URL would take. */
-static bool is_listed(const char *header, const cld_digest *id)
+/* A revision is shorter than any prefix of an id. */
+static bool read_revision(uint64_t *out, const char *tag)
 {
-    char *copy = cld_copy_text(header), *rest = copy;
+    return !cld_is_id_prefix(tag) && cld_parse_number(out, tag, UINT64_MAX);
+}
+
+/* Uploads may have given a record to a namespace that does not exist yet. */
+static uint64_t revision_before(const struct change *change)
+{
+    return change->next.log.count ? change->next.revision - 1 : 0;
+}
+
+static bool is_meant(const char *tag, const struct change *change)
+{
+    const char *id = change->previous.hex;
+    uint64_t revision;
+    if (read_revision(&revision, tag))
+        return revision == revision_before(change);
+    return *id && (strcmp(tag, "*") == 0 ||
+                   (cld_is_id_prefix(tag) && strncasecmp(id, tag, strlen(tag)) == 0));
+}
+
+/* Takes tags with or without their quotes, and the prefixes that a URL would take. */
+static bool is_listed(const char *header, const struct change *change)
+{
+    cld_list tags = {0};
+    cld_list_add_split(&tags, header, "\", \t");
     bool listed = false;
-    for (const char *tag; !listed && (tag = strsep(&rest, "\", \t"));)
-        listed = *id->hex && (strcmp(tag, "*") == 0 ||
-                              (cld_is_id_prefix(tag) && !strncasecmp(id->hex, tag, strlen(tag))));
-    free(copy);
+    for (size_t i = 0; i < tags.count; i++)
+        listed |= is_meant(tags.items[i], change);
+    cld_list_clear(&tags);
     return listed;
 }
 
@@ -87,16 +112,40 @@ cld_status change_check_history(const struct change *change, cld_error *err)
     return change->next.log.count ? CLD_OK : fail_no_namespace(change->ns->name, err);
 }
 
+cld_status change_check_undeleted(const struct change *change, cld_error *err)
+{
+    CLD_TRY(change_check_history(change, err));
+    if (change->next.is_deleted)
+        return cld_fail(err, CLD_NOT_FOUND,
+                        "%s is deleted; a rollback brings it back, and delete --purge destroys it",
+                        change->ns->name);
+    return CLD_OK;
+}
+
+static cld_status fail_stale(const struct change *change, const char *ref, cld_error *err)
+{
+    cld_log_cursor cursor = cld_log_walk(&change->next.log);
+    const cld_log_entry *last = cld_log_next(&cursor);
+    if (!last)
+        return cld_fail(err, CLD_STALE, "If-Match does not match: %s is at no snapshot", ref);
+    return cld_fail(err, CLD_STALE,
+                    "If-Match does not match: %s is at %s%s, in revision %" PRIu64
+                    "; the last change was %s by %s at %s; see its history, and try again",
+                    ref, *change->previous.hex ? "snapshot " : "no snapshot", change->previous.hex,
+                    revision_before(change), last->action, last->actor,
+                    timestamp_of(last->time).text);
+}
+
 cld_status change_check_conditions(const struct change *change, cld_error *err)
 {
-    const char *name = change->ns->name, *current = change->previous.hex;
-    if (change->if_none_match && is_listed(change->if_none_match, &change->previous))
-        return cld_fail(err, CLD_STALE, "%s exists already, at snapshot %s", name, current);
-    if (change->if_match && !is_listed(change->if_match, &change->previous))
-        return cld_fail(
-            err, CLD_STALE,
-            "If-Match does not match: %s is at %s%s; see its history, and try again with an id",
-            name, *current ? "snapshot " : "no snapshot", current);
+    char ref[2 * CLD_MAX_LABEL_LENGTH + 2];
+    snprintf(ref, sizeof ref, "%s%s%s", change->ns->name, change->pin ? "@" : "",
+             change->pin ? change->pin : "");
+    if (change->if_none_match && is_listed(change->if_none_match, change))
+        return cld_fail(err, CLD_STALE, "%s exists already, at snapshot %s", ref,
+                        change->previous.hex);
+    if (change->if_match && !is_listed(change->if_match, change))
+        return fail_stale(change, ref, err);
     return CLD_OK;
 }
 
@@ -107,6 +156,8 @@ cld_status change_check_publishable(const struct change *change, cld_error *err)
                         "%s comes from the server's configuration, and the next reload would undo "
                         "this; change its files and reload, or use another namespace",
                         change->ns->name);
+    if (change->pin && change->next.is_deleted)
+        return change_check_undeleted(change, err);
     return change_check_conditions(change, err);
 }
 
@@ -118,6 +169,38 @@ cld_status change_check_deletable(const struct change *change, cld_error *err)
         return cld_fail(err, CLD_CONFLICT, "%s has pins, such as %s; unpin them first",
                         change->ns->name, change->next.pins[0].name);
     return CLD_OK;
+}
+
+cld_status change_check_served(const struct change *change, const cld_digest *id, cld_error *err)
+{
+    CLD_TRY(change_check_history(change, err));
+    CLD_TRY(change_check_conditions(change, err));
+    const cld_record *record = &change->next;
+    if (record->is_deleted || !cld_record_retains(record, id) || cld_record_withholds(record, id))
+        return cld_fail(err, CLD_NOT_FOUND, "%s has no snapshot %s; see its history",
+                        change->ns->name, id->hex);
+    return CLD_OK;
+}
+
+cld_author change_author(const struct change *change)
+{
+    return (cld_author){change->actor, change->now, change->message};
+}
+
+cld_status change_attach(struct change *change, const cld_digest *id,
+                         const cld_attachment *attachment, cld_error *err)
+{
+    /* The message is for the move that this may come with. */
+    cld_author author = {.actor = change->actor, .time = change->now};
+    CLD_TRY(cld_record_attach(&change->next, id, attachment, &author, err));
+    uint64_t generation = namespace_record(change->ns)->generation;
+    return origin_put_one(change->ns->origin, &attachment->blob.digest, generation, generation,
+                          err);
+}
+
+bool change_has_logged(const struct change *change)
+{
+    return cld_log_last_number(&change->next.log) == change->next.revision;
 }
 
 /* The folder can fail after the swap, as it syncs, so what it holds has the last word. */

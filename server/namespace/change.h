@@ -12,8 +12,12 @@ struct change {
     struct namespace *ns;
     const char *actor;    /* A token's name, or "configuration". */
     const char *client;   /* Its address, or NULL. */
-    const char *if_match; /* The header: the snapshots that may be current. NULL for any. */
+    const char *pin;      /* The ref that it addresses; NULL for the current one. */
+    const char *message;  /* For the log, or NULL. */
+    const char *if_match; /* The header: where that ref may be, or a revision. NULL for any. */
     const char *if_none_match;
+    const char *key; /* With `signature`, in base64: it signs what the change brings. Or NULL. */
+    const char *signature;
     /*
      * May be NULL. Asked just before each commit, under `writing`, and its failure prevents that.
      */
@@ -22,7 +26,8 @@ struct change {
 
     record_version base; /* Of the record that `next` follows. */
     cld_record next;     /* For the operation to edit. */
-    cld_digest previous; /* Empty if no snapshot was current. */
+    cld_digest previous; /* Where the ref was; empty if nowhere. */
+    cld_canary previous_canary;
     time_t now;
     unsigned attempts;
     bool lost_a_race;
@@ -49,12 +54,27 @@ bool change_attempt(struct change *change, cld_status *status, cld_error *err);
 /* Fails for a namespace that has no snapshot at all. */
 cld_status change_check_history(const struct change *change, cld_error *err);
 
+/* That, and it also fails for one that is deleted. */
+cld_status change_check_undeleted(const struct change *change, cld_error *err);
+
 /* Checks If-Match and If-None-Match. The second also refuses what the configuration owns. */
 cld_status change_check_conditions(const struct change *change, cld_error *err);
 cld_status change_check_publishable(const struct change *change, cld_error *err);
 
 /* All of those, and that it has no pins: they say that somebody counts on it. */
 cld_status change_check_deletable(const struct change *change, cld_error *err);
+
+/* For attaching to a snapshot: the conditions, and that the snapshot is served. */
+cld_status change_check_served(const struct change *change, const cld_digest *id, cld_error *err);
+
+cld_author change_author(const struct change *change);
+
+/* Enters in `next` an attachment whose blob is in the data folder. */
+cld_status change_attach(struct change *change, const cld_digest *id,
+                         const cld_attachment *attachment, cld_error *err);
+
+/* Whether the log of `next` has a new entry. */
+bool change_has_logged(const struct change *change);
 
 /* Stores `next` and installs it, with `current` (borrowed; may be NULL). */
 cld_status change_commit(struct change *change, cld_snapshot *current, cld_error *err);
@@ -65,7 +85,7 @@ cld_status change_commit_in_place(struct change *change, cld_error *err);
 void change_audit(const struct change *change, const char *action, const char *format, ...)
     CLD_PRINTF(3, 4);
 
-/* The id of the snapshot that was current, as an audit line has it. */
+/* Where the ref was, as an audit line has it. */
 const char *change_previous(const struct change *change);
 
 #endif

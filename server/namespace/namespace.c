@@ -315,10 +315,14 @@ static bool is_old(const struct served *served, const cld_digest *id, const char
 }
 
 static cld_status find_open(cld_snapshot **out, cld_digest *id, struct namespace *ns,
-                            const char *selector, cld_error *err)
+                            struct wish wish, cld_error *err)
 {
     struct served *served = ns->served;
+    const char *selector = wish.selector;
     lock_take(&served->lock);
+    const cld_canary *canary = &served->record.canary;
+    if (!selector && wish.instance && cld_canary_takes(canary, ns->name, wish.instance))
+        selector = canary->pin;
     cld_status status = CLD_OK;
     if (!selector && served->current)
         *out = cld_snapshot_acquire(served->current);
@@ -358,17 +362,17 @@ static cld_status open_from_store(cld_snapshot **out, struct namespace *ns, cons
     return CLD_OK;
 }
 
-cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const char *selector,
+cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, struct wish wish,
                              bool may_block, cld_error *err)
 {
     cld_digest id;
     *out = NULL;
-    CLD_TRY(find_open(out, &id, ns, selector, err));
+    CLD_TRY(find_open(out, &id, ns, wish, err));
     if (*out || !may_block)
         return CLD_OK;
     CLD_TRY(origin_fetch_snapshot(ns->origin, &id, err));
     lock_take(&ns->served->loading);
-    cld_status status = find_open(out, &id, ns, selector, err);
+    cld_status status = find_open(out, &id, ns, wish, err);
     if (status == CLD_OK && !*out)
         status = open_from_store(out, ns, &id, err);
     lock_release(&ns->served->loading);

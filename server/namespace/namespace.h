@@ -14,6 +14,7 @@
 /* What has happened to a namespace in this process. */
 enum event {
     EVENT_PUBLISH,
+    EVENT_PROMOTE,
     EVENT_ROLLBACK,
     EVENT_RELOAD,
     EVENT_FAILED_RELOAD,
@@ -96,11 +97,17 @@ cld_snapshot *namespace_current(struct namespace *ns);
 /* Whether that is the record's own. */
 bool namespace_serves_current(struct namespace *ns);
 
+/* What a request asks for. With a selector, the instance has no say. */
+struct wish {
+    const char *selector; /* What follows "@", or NULL. */
+    const char *instance; /* One in the canary's share gets its pin for the current snapshot. */
+};
+
 /*
- * `selector` is what follows "@", or NULL for the current snapshot. Unless `may_block`, a snapshot
- * that is not open yet gives CLD_OK and NULL. Asking for an old one by its id renews it.
+ * Unless `may_block`, a snapshot that is not open yet gives CLD_OK and NULL. Asking for an old one
+ * by its id renews it.
  */
-cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, const char *selector,
+cld_status namespace_acquire(cld_snapshot **out, struct namespace *ns, struct wish wish,
                              bool may_block, cld_error *err);
 
 /* For a change, which needs `writing`: any retained snapshot, even of a deleted namespace. */

@@ -5,6 +5,7 @@
 #include "loader/pack/build.h"
 #include "server/namespace/leases.h"
 #include "server/namespace/refs.h"
+#include "server/namespace/signatures.h"
 
 static void clear_attempt(struct publication *publication)
 {
@@ -14,6 +15,7 @@ static void clear_attempt(struct publication *publication)
     json_decref(publication->errors);
     cld_snapshot_release(&publication->snapshot);
     *publication = (struct publication){.change = publication->change,
+                                        .promotion = publication->promotion,
                                         .import.store = publication->change.ns->store};
 }
 
@@ -32,24 +34,42 @@ void publication_end(struct publication *publication)
     change_end(&publication->change);
 }
 
-cld_status publication_start_from_current(struct publication *publication, cld_error *err)
+cld_digest publication_base(const struct publication *publication)
 {
     const struct change *change = &publication->change;
-    if (!*change->previous.hex)
-        return CLD_OK;
-    return cld_description_load(&publication->description, change->ns->store, &change->previous,
-                                err);
+    return *change->previous.hex ? change->previous : change->next.current;
 }
 
-static void find_missing(cld_list *missing, const cld_description *description, cld_store *store)
+cld_status publication_start_from_base(struct publication *publication, cld_error *err)
 {
+    struct namespace *ns = publication->change.ns;
+    cld_digest base = publication_base(publication);
+    if (!*base.hex)
+        return CLD_OK;
+    /* A replica is sure to have only the current one. */
+    if (publication->change.pin)
+        CLD_TRY(origin_fetch_one(ns->origin, &base, err));
+    return cld_description_load(&publication->description, ns->store, &base, err);
+}
+
+/* Adds to `blobs` the digests of all that it needs. Both lists are sorted. */
+static cld_status find_missing(cld_list *blobs, struct publication *publication, cld_error *err)
+{
+    struct namespace *ns = publication->change.ns;
     size_t count;
-    cld_blob_use *uses = cld_description_uses(&count, description);
+    cld_blob_use *needs = cld_description_uses(&count, &publication->description);
+    if (publication->promotion)
+        cld_blob_uses_add_archives(&needs, &count, &publication->promotion->archives);
     for (size_t i = 0; i < count; i++)
-        if (!cld_store_has(store, &uses[i].blob))
-            cld_list_add(missing, uses[i].blob.digest.hex);
-    free(uses);
-    cld_list_sort_unique(missing);
+        cld_list_add(blobs, needs[i].blob.digest.hex);
+    cld_list_sort_unique(blobs);
+    cld_status status = origin_fetch(ns->origin, blobs, err);
+    for (size_t i = 0; status == CLD_OK && i < count; i++)
+        if (!cld_store_has(ns->store, &needs[i].blob))
+            cld_list_add(&publication->missing, needs[i].blob.digest.hex);
+    free(needs);
+    cld_list_sort_unique(&publication->missing);
+    return status;
 }
 
 static cld_status pass_check(struct publication *publication, cld_error *err)
@@ -71,15 +91,34 @@ static cld_status pass_check(struct publication *publication, cld_error *err)
                : CLD_OK;
 }
 
+static cld_status move_ref(struct publication *publication, cld_error *err)
+{
+    struct change *change = &publication->change;
+    const struct promotion *promotion = publication->promotion;
+    cld_snapshot *snapshot = publication->snapshot;
+    enum event event = promotion ? EVENT_PROMOTE : EVENT_PUBLISH;
+    if (promotion && !cld_digest_equal(&snapshot->id, &promotion->id))
+        return cld_fail(err, CLD_CONFLICT,
+                        "here the description makes snapshot %.12s, and not %.12s; is it the right "
+                        "one, and do both servers have the same version of classd?",
+                        snapshot->id.hex, promotion->id.hex);
+    CLD_TRY(change_begin_move(change, snapshot, event, err));
+    CLD_TRY(change_add_own_signature(change, &snapshot->id, NULL, err));
+    if (promotion)
+        CLD_TRY(promotion_attach(&publication->import.warnings, change, promotion, err));
+    return change_commit_move(change, snapshot, event, err);
+}
+
 static cld_status build_and_advance(struct publication *publication, cld_error *err)
 {
     struct namespace *ns = publication->change.ns;
     CLD_TRY(cld_snapshot_build(&publication->snapshot, &publication->description, ns->store, err));
     if (publication->check)
         CLD_TRY(pass_check(publication, err));
-    CLD_TRY(change_advance(&publication->change, publication->snapshot, EVENT_PUBLISH, err));
+    CLD_TRY(move_ref(publication, err));
     cld_advise(&publication->import, publication->snapshot);
-    namespace_note_import(ns, &publication->import.warnings, NULL);
+    if (!publication->change.pin)
+        namespace_note_import(ns, &publication->import.warnings, NULL);
     return CLD_OK;
 }
 
@@ -89,11 +128,7 @@ cld_status publication_commit(struct publication *publication, const cld_digest 
     struct namespace *ns = publication->change.ns;
     CLD_TRY(cld_description_settle(&publication->description, err));
     cld_list blobs = {0};
-    cld_description_blobs(&blobs, &publication->description);
-    cld_list_sort_unique(&blobs);
-    cld_status status = origin_fetch(ns->origin, &blobs, err);
-    if (status == CLD_OK)
-        find_missing(&publication->missing, &publication->description, ns->store);
+    cld_status status = find_missing(&blobs, publication, err);
     if (publication->missing.count > 0) {
         leases_take(&ns->leases, request, &blobs, publication->change.now);
         status = cld_fail(err, CLD_CONFLICT,

@@ -1,9 +1,11 @@
 #include "server/namespace/refs.h"
 
-static cld_author author_of(const struct change *change)
-{
-    return (cld_author){.actor = change->actor, .time = change->now};
-}
+#include "server/namespace/signatures.h"
+
+static const char *const actions[EVENT_COUNT] = {[EVENT_PUBLISH] = "publish",
+                                                 [EVENT_PROMOTE] = "promote",
+                                                 [EVENT_ROLLBACK] = "rollback",
+                                                 [EVENT_RELOAD] = "reload"};
 
 /* The blobs of the current snapshot, unless that is one which the record no longer has. Sorted. */
 static void list_blobs_in_use(cld_list *out, struct namespace *ns)
@@ -41,88 +43,119 @@ static cld_status put_snapshot(struct namespace *ns, const cld_snapshot *snapsho
     return status;
 }
 
-static cld_status make_current(struct change *change, cld_snapshot *snapshot, enum event event,
-                               const cld_log_entry *restored, cld_error *err)
+static bool moves_canary_pin(const struct change *change)
 {
-    static const char *const actions[EVENT_COUNT] = {
-        [EVENT_PUBLISH] = "publish", [EVENT_ROLLBACK] = "rollback", [EVENT_RELOAD] = "reload"};
+    return change->pin && strcmp(change->pin, change->next.canary.pin) == 0;
+}
+
+static cld_status begin_move(struct change *change, const cld_snapshot *snapshot,
+                             const cld_place *place, enum event event, cld_error *err)
+{
+    CLD_TRY(put_snapshot(change->ns, snapshot, err));
+    cld_author author = change_author(change);
+    /* Either is a verdict on the canary, even if the ref is there already. */
+    if ((event == EVENT_PROMOTE || event == EVENT_ROLLBACK) &&
+        (!change->pin || moves_canary_pin(change)))
+        CLD_TRY(cld_record_end_canary(&change->next, &author, err));
+    return cld_record_move(&change->next, change->pin, place, actions[event], &author, err);
+}
+
+cld_status change_begin_move(struct change *change, const cld_snapshot *snapshot, enum event event,
+                             cld_error *err)
+{
+    return begin_move(change, snapshot, &(cld_place){.snapshot = snapshot->id}, event, err);
+}
+
+static void audit_move(const struct change *change, const cld_digest *id, enum event event)
+{
+    change->ns->events[event]++;
+    change_audit(change, actions[event], "%s%s%ssnapshot=%s previous=%s", change->pin ? "pin=" : "",
+                 change->pin ? change->pin : "", change->pin ? " " : "", id->hex,
+                 change_previous(change));
+}
+
+cld_status change_commit_move(struct change *change, cld_snapshot *snapshot, enum event event,
+                              cld_error *err)
+{
     struct namespace *ns = change->ns;
-    CLD_TRY(put_snapshot(ns, snapshot, err));
-    if (cld_digest_equal(&snapshot->id, &change->previous) &&
-        change->next.configured == namespace_record(ns)->configured) {
+    if (!change_has_logged(change) && change->next.configured == namespace_record(ns)->configured) {
         cld_store_confirm_added(ns->store); /* It may have brought back a blob that was lost. */
-        if (!namespace_serves_current(ns))
+        if (!change->pin && !namespace_serves_current(ns))
             namespace_set_current(ns, cld_snapshot_acquire(snapshot));
         return CLD_OK;
     }
-    cld_author author = author_of(change);
-    CLD_TRY(
-        cld_record_advance(&change->next, &snapshot->id, actions[event], restored, &author, err));
-    CLD_TRY(change_commit(change, snapshot, err));
-    ns->events[event]++;
-    change_audit(change, actions[event], "snapshot=%s previous=%s", snapshot->id.hex,
-                 change_previous(change));
+    /* Whoever writes the configuration rules the server, and has no way to sign beforehand. */
+    if (event != EVENT_RELOAD && !cld_digest_equal(&snapshot->id, &change->previous))
+        CLD_TRY(change_check_signed(change, &snapshot->id, NULL, err));
+    CLD_TRY(change->pin ? change_commit_in_place(change, err)
+                        : change_commit(change, snapshot, err));
+    audit_move(change, &snapshot->id, event);
     return CLD_OK;
 }
 
-cld_status change_advance(struct change *change, cld_snapshot *snapshot, enum event event,
-                          cld_error *err)
+/* What the canary gives in place of the current snapshot; empty if it makes no difference. */
+static cld_digest snapshot_on_trial(const cld_record *record)
 {
-    return make_current(change, snapshot, event, NULL, err);
+    cld_digest id = cld_record_ref(record, record->canary.pin);
+    return cld_digest_equal(&id, &record->current) ? (cld_digest){0} : id;
 }
 
-static cld_status require_undeleted(const struct change *change, cld_error *err)
+static cld_status find_way_back(cld_place *out, const struct change *change, const char *selector,
+                                cld_error *err)
 {
-    CLD_TRY(change_check_history(change, err));
-    if (change->next.is_deleted)
-        return cld_fail(err, CLD_NOT_FOUND,
-                        "%s is deleted; a rollback brings it back, and delete --purge destroys it",
-                        change->ns->name);
+    const cld_record *record = &change->next;
+    cld_digest id = record->current;
+    if (!selector && (change->pin || !*snapshot_on_trial(record).hex))
+        return cld_record_previous(out, record, change->pin, err);
+    if (change->pin && !*change->previous.hex && !cld_record_last_move(record, change->pin))
+        return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"", change->pin);
+    if (selector)
+        CLD_TRY(cld_record_select(&id, record, selector, err));
+    *out = cld_record_place(record, change->pin, &id);
     return CLD_OK;
 }
 
-cld_status change_roll_back(cld_digest *id, struct change *change, const char *selector,
-                            cld_error *err)
+cld_status change_roll_back(cld_digest *id, cld_digest *left, struct change *change,
+                            const char *selector, cld_error *err)
 {
-    const cld_record *record = namespace_record(change->ns);
-    const cld_log_entry *target;
-    CLD_TRY(change_check_history(change, err));
-    CLD_TRY(change_check_publishable(change, err));
-    if (selector) {
-        CLD_TRY(cld_record_select(id, record, selector, err));
-        target = cld_record_last_current(record, id);
-    } else {
-        CLD_TRY(cld_record_previous(&target, record, err));
-        *id = target->snapshot;
-    }
+    cld_digest on_trial = change->pin ? (cld_digest){0} : snapshot_on_trial(&change->next);
+    CLD_TRY(change->pin ? change_check_undeleted(change, err) : change_check_history(change, err));
+    /* The configuration owns the current ref, but neither the pins nor the canary. */
+    bool moves_current = !change->pin && (selector || !*on_trial.hex);
+    CLD_TRY(moves_current ? change_check_publishable(change, err)
+                          : change_check_conditions(change, err));
+    cld_place place;
+    CLD_TRY(find_way_back(&place, change, selector, err));
+    *id = place.snapshot;
+    *left = cld_digest_equal(id, &change->previous) ? on_trial : change->previous;
 
     cld_snapshot *snapshot = NULL;
     CLD_TRY(namespace_open(&snapshot, change->ns, id, err));
-    cld_status status = make_current(change, snapshot, EVENT_ROLLBACK, target, err);
-    cld_snapshot_release(&snapshot);
+    cld_status status = begin_move(change, snapshot, &place, EVENT_ROLLBACK, err);
     if (status == CLD_OK)
+        status = change_commit_move(change, snapshot, EVENT_ROLLBACK, err);
+    cld_snapshot_release(&snapshot);
+    if (status == CLD_OK && moves_current)
         namespace_note_import(change->ns, &(cld_list){0}, NULL);
     return status;
-}
-
-static cld_digest pinned(const struct change *change, const char *pin)
-{
-    const cld_digest *id = cld_record_pinned(&change->next, pin);
-    return id ? *id : (cld_digest){0};
 }
 
 cld_status change_pin(cld_digest *id, cld_digest *previous, struct change *change, const char *pin,
                       const char *selector, cld_error *err)
 {
-    CLD_TRY(require_undeleted(change, err));
+    CLD_TRY(change_check_undeleted(change, err));
     CLD_TRY(change_check_conditions(change, err));
     if (!selector && !*change->previous.hex)
         return cld_fail(err, CLD_CONFLICT, "%s has no current snapshot; name one",
                         change->ns->name);
     CLD_TRY(cld_record_select(id, &change->next, selector ? selector : change->previous.hex, err));
-    *previous = pinned(change, pin);
-    cld_author author = author_of(change);
-    CLD_TRY(cld_record_pin(&change->next, pin, id, &author, err));
+    *previous = cld_record_ref(&change->next, pin);
+    cld_author author = change_author(change);
+    CLD_TRY(
+        cld_record_move(&change->next, pin, &(cld_place){.snapshot = *id}, "pin", &author, err));
+    if (!change_has_logged(change))
+        return CLD_OK;
+    CLD_TRY(change_check_signed(change, id, NULL, err));
     CLD_TRY(change_commit_in_place(change, err));
     change_audit(change, "pin", "pin=%s snapshot=%s previous=%s", pin, id->hex,
                  *previous->hex ? previous->hex : "-");
@@ -132,13 +165,33 @@ cld_status change_pin(cld_digest *id, cld_digest *previous, struct change *chang
 cld_status change_unpin(cld_digest *previous, struct change *change, const char *pin,
                         cld_error *err)
 {
-    CLD_TRY(require_undeleted(change, err));
+    CLD_TRY(change_check_undeleted(change, err));
     CLD_TRY(change_check_conditions(change, err));
-    *previous = pinned(change, pin);
-    cld_author author = author_of(change);
+    *previous = cld_record_ref(&change->next, pin);
+    cld_author author = change_author(change);
     CLD_TRY(cld_record_unpin(&change->next, pin, &author, err));
     CLD_TRY(change_commit_in_place(change, err));
     change_audit(change, "unpin", "pin=%s previous=%s", pin, previous->hex);
+    return CLD_OK;
+}
+
+cld_status change_canary(struct change *change, const char *pin, unsigned percent, cld_error *err)
+{
+    CLD_TRY(change_check_undeleted(change, err));
+    CLD_TRY(change_check_conditions(change, err));
+    if (!*change->next.current.hex)
+        return cld_fail(err, CLD_CONFLICT,
+                        "%s has no current snapshot for the other instances; promote one first",
+                        change->ns->name);
+    cld_author author = change_author(change);
+    CLD_TRY(cld_record_set_canary(&change->next, pin, percent, &author, err));
+    if (!change_has_logged(change))
+        return CLD_OK;
+    cld_digest id = cld_record_ref(&change->next, pin);
+    if (percent > change->previous_canary.percent)
+        CLD_TRY(change_check_signed(change, &id, NULL, err));
+    CLD_TRY(change_commit_in_place(change, err));
+    change_audit(change, "canary", "pin=%s snapshot=%s percent=%u", pin, id.hex, percent);
     return CLD_OK;
 }
 
@@ -152,9 +205,9 @@ static cld_status commit_retirement(struct change *change, const char *action, c
 
 cld_status change_delete(struct change *change, cld_error *err)
 {
-    CLD_TRY(require_undeleted(change, err));
+    CLD_TRY(change_check_undeleted(change, err));
     CLD_TRY(change_check_deletable(change, err));
-    cld_author author = author_of(change);
+    cld_author author = change_author(change);
     CLD_TRY(cld_record_delete(&change->next, &author, err));
     return commit_retirement(change, "delete", err);
 }
@@ -164,7 +217,7 @@ cld_status change_retire(struct change *change, cld_error *err)
     if (!change->next.configured)
         return CLD_OK;
     change->next.configured = false;
-    cld_author author = author_of(change);
+    cld_author author = change_author(change);
     CLD_TRY(cld_record_retire(&change->next, &author, err));
     return commit_retirement(change, "retire", err);
 }

@@ -3,12 +3,15 @@
 #include "loader/base/memory.h"
 #include "server/runtime/log.h"
 
-static json_t *pins_to_json(const cld_record *record)
+static void add_refs(json_t *report, const cld_record *record)
 {
     json_t *pins = json_object();
     for (size_t i = 0; i < record->pin_count; i++)
         json_object_set_new(pins, record->pins[i].name, json_string(record->pins[i].snapshot.hex));
-    return pins;
+    json_object_update_new(report, json_pack("{s:I, s:o, s:o?, s:o}", "revision",
+                                             (json_int_t)record->revision, "pins", pins, "canary",
+                                             cld_canary_to_json(&record->canary), "trusted_keys",
+                                             cld_json_from_list(&record->trusted_keys)));
 }
 
 static void add_retention(json_t *report, const struct namespace *ns, const cld_record *record)
@@ -35,10 +38,10 @@ json_t *namespace_status(struct namespace *ns)
     cld_record record = namespace_copy_record(ns);
     cld_list warnings = {0};
     char *error = namespace_import_notes(&warnings, ns);
-    json_t *status =
-        json_pack("{s:s, s:b, s:o, s:o, s:o}", "name", ns->name, "configured", record.configured,
-                  "pins", pins_to_json(&record), "warnings", cld_json_from_list(&warnings),
-                  "reload_error", cld_json_from_text(error));
+    json_t *status = json_pack("{s:s, s:b, s:o, s:o}", "name", ns->name, "configured",
+                               record.configured, "warnings", cld_json_from_list(&warnings),
+                               "reload_error", cld_json_from_text(error));
+    add_refs(status, &record);
     add_retention(status, ns, &record);
     free(error);
     cld_list_clear(&warnings);
@@ -46,39 +49,91 @@ json_t *namespace_status(struct namespace *ns)
     return status;
 }
 
-json_t *namespace_history(struct namespace *ns, bool with_withheld)
+static const char *id_or_null(const cld_digest *id)
+{
+    return *id->hex ? id->hex : NULL;
+}
+
+static json_t *entry_to_json(const cld_log_entry *entry, bool is_current, bool is_withheld)
+{
+    const cld_attachment *attachment = entry->attachment;
+    /* clang-format off */
+    return json_pack("{s:s?, s:s, s:s, s:s, s:b, s:o*, s:I, s:s*, s:s*, s:s*, s:o*, s:o*}",
+        "snapshot",   id_or_null(&entry->snapshot),
+        "time",       timestamp_of(entry->time).text,
+        "action",     entry->action,
+        "actor",      entry->actor,
+        "current",    is_current,
+        "deleted",    is_withheld ? json_true() : NULL,
+        "revision",   (json_int_t)entry->number,
+        "from",       id_or_null(&entry->from),
+        "message",    entry->message,
+        "pin",        entry->pin,
+        "percent",    entry->is_canary ? json_integer(entry->percent) : NULL,
+        "attachment", attachment ? json_pack("{s:s, s:s}", "kind", attachment->kind,
+                                             "name", attachment->name) : NULL);
+    /* clang-format on */
+}
+
+static bool is_in_scope(const cld_log_entry *entry, const struct history_scope *scope)
+{
+    if (scope->is_whole)
+        return !scope->pin || (entry->pin && strcmp(entry->pin, scope->pin) == 0);
+    return cld_is_move_of(entry, scope->pin) && *entry->snapshot.hex;
+}
+
+static bool is_withheld(const cld_record *record, const cld_log_entry *entry)
+{
+    return entry->number < record->withheld_before &&
+           cld_record_withholds(record, *entry->snapshot.hex ? &entry->snapshot : &entry->from);
+}
+
+static json_t *log_to_json(const cld_record *record, const struct history_scope *scope)
+{
+    cld_digest now_at = cld_record_ref(record, scope->pin);
+    const cld_log_entry *current = cld_record_last_arrival(record, scope->pin, &now_at);
+    json_t *entries = json_array();
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));) {
+        if (!is_in_scope(entry, scope))
+            continue;
+        bool is_hidden = is_withheld(record, entry);
+        if (scope->with_withheld || !is_hidden)
+            json_array_append_new(entries, entry_to_json(entry, entry == current, is_hidden));
+    }
+    return entries;
+}
+
+cld_status namespace_history(json_t **out, struct namespace *ns, const struct history_scope *scope,
+                             cld_error *err)
 {
     cld_record record = namespace_copy_record(ns);
-    const cld_log_entry *current = cld_record_last_current(&record, &record.current);
-    json_t *history = json_array();
-    cld_log_cursor cursor = cld_log_walk(&record.log);
-    for (const cld_log_entry *entry; (entry = cld_log_next(&cursor));) {
-        bool is_withheld = entry->number < record.withheld_before &&
-                           cld_record_withholds(&record, &entry->snapshot);
-        if (cld_is_history(entry) && (with_withheld || !is_withheld))
-            json_array_append_new(
-                history, json_pack("{s:s, s:s, s:s, s:s, s:b, s:o*}", "snapshot",
-                                   entry->snapshot.hex, "time", timestamp_of(entry->time).text,
-                                   "action", entry->action, "actor", entry->actor, "current",
-                                   entry == current, "deleted", is_withheld ? json_true() : NULL));
-    }
-    json_t *report = json_pack("{s:s, s:o, s:o}", "name", ns->name, "history", history, "pins",
-                               pins_to_json(&record));
+    json_t *report = json_pack("{s:s, s:s*, s:o}", "name", ns->name, "pin", scope->pin, "history",
+                               log_to_json(&record, scope));
+    add_refs(report, &record);
     add_retention(report, ns, &record);
+    bool is_known = !scope->pin || *cld_record_ref(&record, scope->pin).hex ||
+                    json_array_size(json_object_get(report, "history")) > 0;
     cld_record_clear(&record);
-    return report;
+    if (is_known)
+        *out = json_incref(report);
+    json_decref(report);
+    return is_known
+               ? CLD_OK
+               : cld_fail(err, CLD_NOT_FOUND, "%s: no pin named \"%.80s\"", ns->name, scope->pin);
 }
 
 struct namespace_figures namespace_figures(struct namespace *ns)
 {
     cld_record record = namespace_copy_record(ns);
-    const cld_log_entry *latest = cld_record_last_current(&record, &record.current);
+    const cld_log_entry *latest = cld_record_last_arrival(&record, NULL, &record.current);
     cld_list warnings = {0};
     char *error = namespace_import_notes(&warnings, ns);
     struct namespace_figures figures = {
         .revision = record.revision,
         .history_length = record.log.history_count,
         .pins = record.pin_count,
+        .canary_percent = record.canary.percent,
         .current_since = latest ? (uint64_t)latest->time : 0,
         .open_snapshots = namespace_open_snapshots(ns),
         .is_behind = error || !namespace_serves_current(ns),

@@ -7,16 +7,24 @@
 /* Its name, retention_days and, if it is so, how it was retired. This one needs `writing`. */
 json_t *namespace_retention(struct namespace *ns);
 
-/* The same, and configured, pins, warnings and reload_error. */
+/* The same, and configured, warnings, reload_error and the refs: revision, pins and the like. */
 json_t *namespace_status(struct namespace *ns);
 
-/* The same as the first, and pins and the history, newest first. What is withheld is marked. */
-json_t *namespace_history(struct namespace *ns, bool with_withheld);
+struct history_scope {
+    const char *pin;    /* NULL for the current ref, or with `is_whole` for every ref. */
+    bool is_whole;      /* Every kind of entry, and not just where the ref went. */
+    bool with_withheld; /* They are marked. */
+};
+
+/* The same as the first, and the refs and the log, newest first. It fails for an unknown pin. */
+cld_status namespace_history(json_t **out, struct namespace *ns, const struct history_scope *scope,
+                             cld_error *err);
 
 struct namespace_figures {
     uint64_t revision;
     uint64_t history_length;
     uint64_t pins;
+    uint64_t canary_percent;
     uint64_t current_since; /* 0 without a current snapshot, as are the next two. */
     uint64_t sources;
     uint64_t source_bytes;

@@ -120,7 +120,7 @@ enum need get_diff(struct request *request)
     cld_snapshot *old = NULL;
     cld_error err;
     enum need need = NEEDS_NOTHING;
-    if (namespace_acquire(&old, request->ns, from, true, &err) != CLD_OK)
+    if (namespace_acquire(&old, request->ns, (struct wish){.selector = from}, true, &err) != CLD_OK)
         need = lookup_failed(request, &err);
     else
         diff_against(request, old, &options);

@@ -25,22 +25,15 @@ json_t *archives_to_json(struct namespace *ns, const cld_digest *id)
 {
     cld_archive_list archives;
     archives_of(&archives, ns, id);
-    json_t *list = json_array();
-    for (const cld_listed_archive *at = archives.items; at < archives.items + archives.count; at++)
-        json_array_append_new(list, json_pack("{s:s, s:s, s:I}", "name", at->name, "sha256",
-                                              at->digest.hex, "size", (json_int_t)at->size));
+    json_t *list = cld_archive_list_to_json(&archives);
+    for (size_t i = 0; i < archives.count; i++)
+        json_object_set_new(json_array_get(list, i), "signed_by",
+                            signers_to_json(ns, id, archives.items[i].name));
     return list;
 }
 
-static bool read_id(cld_digest *out, struct request *request)
-{
-    if (!cld_digest_parse(out, request->target.sha256))
-        reply_problem(request, MHD_HTTP_BAD_REQUEST, "a snapshot's id is 64 hex digits");
-    return !request->response;
-}
-
 /* A client sets room aside by the size that the frame states. */
-static bool is_archive(struct request *request)
+bool upload_is_archive(struct request *request)
 {
     char header[MAX_FRAME_HEADER_BYTES];
     const cld_draft *upload = &request->upload;
@@ -75,8 +68,8 @@ void put_archive(struct request *request)
         reply_error(request, &err);
         return;
     }
-    if (!read_id(&id, request) || !request_argument(&digest, request, "digest") ||
-        !upload_arrived_whole(request, digest) || !is_archive(request) ||
+    if (!read_snapshot_id(&id, request) || !request_argument(&digest, request, "digest") ||
+        !upload_arrived_whole(request, digest) || !upload_is_archive(request) ||
         !prepare_change(&change, request))
         return;
     change_begin(&change);
@@ -93,7 +86,7 @@ void delete_archives(struct request *request)
 {
     struct change change;
     cld_digest id;
-    if (!read_id(&id, request) || !prepare_change(&change, request))
+    if (!read_snapshot_id(&id, request) || !prepare_change(&change, request))
         return;
     size_t removed = 0;
     cld_error err;

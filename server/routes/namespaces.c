@@ -33,13 +33,22 @@ static bool is_unreadable(struct namespace *ns)
     return has_error;
 }
 
+/* Otherwise one without a current snapshot has so far been published to only by its pins. */
+static bool is_retired(struct namespace *ns)
+{
+    cld_record record = namespace_copy_record(ns);
+    bool retired = cld_record_retirement(&record) || record.log.history_count > 0;
+    cld_record_clear(&record);
+    return retired;
+}
+
 /* The key of the list that it belongs in, or NULL. */
 static const char *list_for(struct request *request, struct namespace *ns)
 {
     if (!guard_may_read(request, ns->name))
         return NULL;
     if (shows_history(request, ns))
-        return namespace_exists(ns) ? "namespaces" : "retired";
+        return namespace_exists(ns) ? "namespaces" : is_retired(ns) ? "retired" : "staged";
     return is_unreadable(ns) ? "unreadable" : NULL;
 }
 
@@ -92,6 +101,7 @@ enum need get_namespace(struct request *request)
     json_object_set_new(report, "snapshot", json_string(snapshot->id.hex));
     json_object_set_new(report, "loaders", loaders);
     json_object_set_new(report, "archives", archives_to_json(request->ns, &snapshot->id));
+    json_object_set_new(report, "signed_by", signers_to_json(request->ns, &snapshot->id, NULL));
     if (json_is_true(json_object_get(report, "configured")) &&
         json_is_null(json_object_get(report, "reload_error")))
         json_object_set_new(report, "reload_error", config_error_for(request));

@@ -1,4 +1,4 @@
-/* Publishing by description: a whole hierarchy, or an edit of the current one. */
+/* Publishing by description: a whole hierarchy, an edit of one, or a promotion. */
 #include <string.h>
 
 #include "loader/base/memory.h"
@@ -6,9 +6,10 @@
 
 typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);
 
-static void publish(struct request *request, editor *edit)
+/* `promotion` may be NULL. */
+static void publish_with(struct request *request, editor *edit, const struct promotion *promotion)
 {
-    struct publication publication = {0};
+    struct publication publication = {.promotion = promotion};
     if (!prepare_change(&publication.change, request))
         return;
     cld_error err;
@@ -24,6 +25,11 @@ static void publish(struct request *request, editor *edit)
     publication_end(&publication);
 }
 
+static void publish(struct request *request, editor *edit)
+{
+    publish_with(request, edit, NULL);
+}
+
 /* A file that describes one loader is easily published in place of the whole hierarchy. */
 static void warn_of_dropped_loaders(struct publication *publication, const cld_description *before)
 {
@@ -34,19 +40,24 @@ static void warn_of_dropped_loaders(struct publication *publication, const cld_d
                             "was a slip, roll back");
 }
 
+static cld_status replace_with(struct publication *publication, const char *text, size_t size,
+                               cld_error *err)
+{
+    cld_error this_publish_replaces_it;
+    publication_start_from_base(publication, &this_publish_replaces_it);
+    cld_description before = publication->description;
+    publication->description = (cld_description){0};
+    cld_status status = cld_description_parse(&publication->description, text, size, err);
+    if (status == CLD_OK)
+        warn_of_dropped_loaders(publication, &before);
+    cld_description_clear(&before);
+    return status;
+}
+
 static cld_status replace_all(struct publication *publication, struct request *request,
                               cld_error *err)
 {
-    CLD_TRY(cld_description_parse(&publication->description, request->body.data, request->body.size,
-                                  err));
-    const struct change *change = &publication->change;
-    cld_description before = {0};
-    cld_error this_publish_replaces_it;
-    if (*change->previous.hex && cld_description_load(&before, change->ns->store, &change->previous,
-                                                      &this_publish_replaces_it) == CLD_OK)
-        warn_of_dropped_loaders(publication, &before);
-    cld_description_clear(&before);
-    return CLD_OK;
+    return replace_with(publication, request->body.data, request->body.size, err);
 }
 
 void put_namespace(struct request *request)
@@ -54,11 +65,34 @@ void put_namespace(struct request *request)
     publish(request, replace_all);
 }
 
+static cld_status take_promoted(struct publication *publication, struct request *request,
+                                cld_error *err)
+{
+    (void)request;
+    cld_bytes *text = cld_json_canonical(publication->promotion->description);
+    cld_status status = replace_with(publication, text->data, text->size, err);
+    cld_bytes_release(&text);
+    return status;
+}
+
+void post_promotion(struct request *request)
+{
+    static const char *const keys[] = {"snapshot", "description", "archives", "signatures", NULL};
+    json_t *body = read_body(request, keys);
+    struct promotion promotion;
+    cld_error err;
+    if (body && promotion_read(&promotion, body, &err) == CLD_OK)
+        publish_with(request, take_promoted, &promotion);
+    else if (body)
+        reply_error(request, &err);
+    json_decref(body);
+}
+
 static cld_status edit_loader(struct publication *publication, struct request *request,
                               cld_error *err)
 {
     json_t *patch = NULL;
-    CLD_TRY(publication_start_from_current(publication, err));
+    CLD_TRY(publication_start_from_base(publication, err));
     CLD_TRY(cld_json_parse(&patch, request->body.data, request->body.size, "body", err));
     const char *name = request->target.loader;
     if (!json_object_get(patch, "parent"))
@@ -76,9 +110,9 @@ void patch_loader(struct request *request)
 static cld_status find_loader(cld_loader_spec **out, struct publication *publication,
                               const char *name, cld_error *err)
 {
-    if (!*publication->change.previous.hex)
+    if (!*publication_base(publication).hex)
         return cld_failed(fail_no_namespace(publication->change.ns->name, err));
-    CLD_TRY(publication_start_from_current(publication, err));
+    CLD_TRY(publication_start_from_base(publication, err));
     *out = cld_description_find(&publication->description, name);
     return *out ? CLD_OK : cld_fail(err, CLD_NOT_FOUND, "no loader named %.80s", name);
 }

@@ -2,17 +2,23 @@
 
 #define NS "/api/v1/namespaces/{ns}"
 #define LOADER NS "/loaders/{loader}"
-#define ARCHIVES NS "/snapshots/{sha256}/archives"
+#define SNAPSHOT NS "/snapshots/{sha256}"
+#define ARCHIVES SNAPSHOT "/archives"
 #define PAGED "offset limit"
-#define CHECKED "check java ignore"
+#define SIGNED "key signature"
+#define PUBLISHED "check java ignore message " SIGNED
 
 /* clang-format off */
 #define READ(pattern, handler, role, kind, subject, meter, arguments) \
-    {"GET", pattern, handler, NULL, role, kind, subject, meter, arguments}
+    {"GET", pattern, handler, NULL, role, kind, subject, meter, arguments, false}
 
 /* A write that may create its namespace is OF_NOTHING. */
 #define WRITE(method, pattern, handler, kind, subject, arguments) \
-    {method, pattern, NULL, handler, ROLE_PUBLISHER, kind, subject, METER_WRITE, arguments}
+    {method, pattern, NULL, handler, ROLE_PUBLISHER, kind, subject, METER_WRITE, arguments, false}
+
+/* A write to one ref: the pin after "@", or else the current one. */
+#define MOVE(method, pattern, handler, kind, subject, arguments) \
+    {method, pattern, NULL, handler, ROLE_PUBLISHER, kind, subject, METER_WRITE, arguments, true}
 
 /* The first match wins, and the class view has nearly all the traffic. */
 const struct route routes[] = {
@@ -23,12 +29,13 @@ const struct route routes[] = {
     READ("/ns/{ns}/{loader}.jar",           get_jar_view,      ROLE_READER, ROUTE_QUICK,  OF_START,     METER_JAR_VIEW, ""),
     READ("/ns/{ns}/{loader}",               get_jar_view,      ROLE_READER, ROUTE_QUICK,  OF_START,     METER_JAR_VIEW, ""),
     READ("/ns/{ns}/_snapshot",              get_description,   ROLE_READER, ROUTE_QUICK,  OF_START,     METER_SNAPSHOT, ""),
+    READ("/ns/{ns}/_signatures",            get_signatures,    ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_SNAPSHOT, ""),
     READ("/ns/{ns}/_packs/{loader}",        get_pack,          ROLE_READER, ROUTE_QUICK,  OF_START,     METER_PACK,     ""),
 
     READ("/api/v1/namespaces",              list_namespaces,   ROLE_LISTER, ROUTE_QUICK,  OF_NOTHING,   METER_API,      ""),
     READ("/api/v1/session",                 get_session,       ROLE_LISTER, ROUTE_QUICK,  OF_NOTHING,   METER_API,      ""),
     READ(NS,                                get_namespace,     ROLE_READER, ROUTE_FRESH,  OF_SNAPSHOT,  METER_API,      ""),
-    READ(NS "/history",                     get_history,       ROLE_READER, ROUTE_FRESH,  OF_NAMESPACE, METER_API,      ""),
+    READ(NS "/history",                     get_history,       ROLE_READER, ROUTE_FRESH,  OF_NAMESPACE, METER_API,      "all"),
     READ(NS "/fleet",                       get_fleet,         ROLE_READER, ROUTE_SLOW,   OF_NAMESPACE, METER_API,      PAGED),
     READ(LOADER,                            get_loader,        ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
     READ(LOADER "/classes/{class}",         get_class,         ROLE_READER, ROUTE_QUICK,  OF_SNAPSHOT,  METER_API,      ""),
@@ -45,17 +52,21 @@ const struct route routes[] = {
     READ(LOADER "/loaded",                  get_loaded,        ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      PAGED),
     READ(NS "/activity",                    get_activity,      ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
 
-    WRITE("PUT",    NS,                       put_namespace,    ROUTE_JSON,   OF_NOTHING,   CHECKED),
-    WRITE("DELETE", NS,                       delete_namespace, ROUTE_SLOW,   OF_NAMESPACE, "purge"),
-    WRITE("PUT",    NS "/blobs/{sha256}",     put_blob,         ROUTE_UPLOAD, OF_NOTHING,   ""),
-    WRITE("PATCH",  LOADER,                   patch_loader,     ROUTE_JSON,   OF_NOTHING,   CHECKED),
-    WRITE("DELETE", LOADER,                   delete_loader,    ROUTE_SLOW,   OF_NAMESPACE, CHECKED),
-    WRITE("PUT",    LOADER "/sources/{file}", put_source,       ROUTE_UPLOAD, OF_NOTHING,   "replaces sha256 " CHECKED),
-    WRITE("DELETE", LOADER "/sources/{file}", delete_source,    ROUTE_SLOW,   OF_NAMESPACE, CHECKED),
-    WRITE("POST",   NS "/rollback",           post_rollback,    ROUTE_JSON,   OF_NAMESPACE, ""),
-    WRITE("PUT",    NS "/pins/{pin}",         put_pin,          ROUTE_JSON,   OF_NAMESPACE, ""),
-    WRITE("DELETE", NS "/pins/{pin}",         delete_pin,       ROUTE_SLOW,   OF_NAMESPACE, ""),
-    WRITE("PUT",    ARCHIVES "/{archive}",    put_archive,      ROUTE_UPLOAD, OF_NAMESPACE, "digest"),
+    MOVE("PUT",     NS,                       put_namespace,    ROUTE_JSON,   OF_NOTHING,   PUBLISHED),
+    MOVE("PUT",     NS "/blobs/{sha256}",     put_blob,         ROUTE_UPLOAD, OF_NOTHING,   ""),
+    MOVE("PATCH",   LOADER,                   patch_loader,     ROUTE_JSON,   OF_NOTHING,   PUBLISHED),
+    MOVE("DELETE",  LOADER,                   delete_loader,    ROUTE_SLOW,   OF_NAMESPACE, PUBLISHED),
+    MOVE("PUT",     LOADER "/sources/{file}", put_source,       ROUTE_UPLOAD, OF_NOTHING,   "replaces sha256 " PUBLISHED),
+    MOVE("DELETE",  LOADER "/sources/{file}", delete_source,    ROUTE_SLOW,   OF_NAMESPACE, PUBLISHED),
+    MOVE("POST",    NS "/promote",            post_promotion,   ROUTE_JSON,   OF_NOTHING,   "check java ignore message"),
+    MOVE("POST",    NS "/rollback",           post_rollback,    ROUTE_JSON,   OF_NAMESPACE, "message"),
+    WRITE("DELETE", NS,                       delete_namespace, ROUTE_SLOW,   OF_NAMESPACE, "purge message"),
+    WRITE("PUT",    NS "/pins/{pin}",         put_pin,          ROUTE_JSON,   OF_NAMESPACE, "message"),
+    WRITE("DELETE", NS "/pins/{pin}",         delete_pin,       ROUTE_SLOW,   OF_NAMESPACE, "message"),
+    WRITE("PUT",    NS "/canary",             put_canary,       ROUTE_JSON,   OF_NAMESPACE, "message"),
+    WRITE("PUT",    NS "/trust",              put_trust,        ROUTE_JSON,   OF_NAMESPACE, ""),
+    WRITE("POST",   SNAPSHOT "/signatures",   post_signatures,  ROUTE_JSON,   OF_NAMESPACE, ""),
+    WRITE("PUT",    ARCHIVES "/{archive}",    put_archive,      ROUTE_UPLOAD, OF_NAMESPACE, "digest " SIGNED),
     WRITE("DELETE", ARCHIVES,                 delete_archives,  ROUTE_SLOW,   OF_NAMESPACE, ""),
     WRITE("PUT",    NS "/retention",          put_retention,    ROUTE_JSON,   OF_NAMESPACE, "purge"),
     WRITE("POST",   NS "/gc",                 post_gc,          ROUTE_SWEEP,  OF_NAMESPACE, "dry_run"),

@@ -64,6 +64,7 @@ void put_namespace(struct request *request);
 void patch_loader(struct request *request);
 void delete_loader(struct request *request);
 void delete_source(struct request *request);
+void post_promotion(struct request *request);
 
 /* uploads.c */
 void put_blob(struct request *request);
@@ -72,6 +73,10 @@ void put_source(struct request *request);
 /* archives.c */
 void put_archive(struct request *request);
 void delete_archives(struct request *request);
+
+/* Replies and returns false unless the upload can be one. */
+bool upload_is_archive(struct request *request);
+
 json_t *archives_to_json(struct namespace *ns, const cld_digest *id);
 
 /* Adds the header that lists those of the request's snapshot, if it has any. */
@@ -82,6 +87,15 @@ enum need get_history(struct request *request);
 void post_rollback(struct request *request);
 void put_pin(struct request *request);
 void delete_pin(struct request *request);
+void put_canary(struct request *request);
+
+/* signatures.c */
+enum need get_signatures(struct request *request);
+void post_signatures(struct request *request);
+void put_trust(struct request *request);
+
+/* The ids of the keys that have signed the snapshot or, unless that is NULL, the archive. */
+json_t *signers_to_json(struct namespace *ns, const cld_digest *id, const char *archive);
 
 /* fleet.c */
 enum need get_fleet(struct request *request);

@@ -48,15 +48,14 @@ static cld_jar *open_upload(struct request *request, const char *name)
     return jar;
 }
 
-/* Text is a start-up list, which the publish that names it checks. */
-static bool is_text(const struct request *request)
+static bool has_type(const struct request *request, const char *type)
 {
-    const char *type = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
-    return type && cld_starts_with(type, "text/plain");
+    const char *header = request_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+    return header && cld_starts_with(header, type);
 }
 
 /* The publish that follows will not read the entries again, so this is the time to speak. */
-static void check_blob(cld_list *warnings, struct request *request)
+static void check_jar(cld_list *warnings, struct request *request)
 {
     cld_jar *jar = open_upload(request, "the upload");
     const cld_entry *misstated = jar ? cld_survey_misstated(jar) : NULL;
@@ -65,11 +64,20 @@ static void check_blob(cld_list *warnings, struct request *request)
     cld_jar_close(jar);
 }
 
+/* Text is a start-up list, which the publish that names it checks. */
+static void check_blob(cld_list *warnings, struct request *request)
+{
+    if (has_type(request, "application/zstd"))
+        upload_is_archive(request);
+    else if (!has_type(request, "text/plain"))
+        check_jar(warnings, request);
+}
+
 void put_blob(struct request *request)
 {
     struct change change;
     cld_list warnings = {0};
-    if (upload_arrived_whole(request, request->target.sha256) && !is_text(request))
+    if (upload_arrived_whole(request, request->target.sha256))
         check_blob(&warnings, request);
     if (!request->response && prepare_change(&change, request)) {
         cld_error err;
@@ -98,7 +106,7 @@ static cld_status commit_upload(struct request *request, struct publication *pub
 {
     const struct target *target = &request->target;
     cld_loader_spec *loader;
-    CLD_TRY(publication_start_from_current(publication, err));
+    CLD_TRY(publication_start_from_base(publication, err));
     warn_of_new_loader(publication, target->loader);
     CLD_TRY(cld_description_loader(&loader, &publication->description, target->loader, err));
     if (cld_import_upload(&publication->import, loader, target->name, replaces, &request->upload,

@@ -1,4 +1,4 @@
-/* History, rollback and pins. */
+/* History, rollback, pins and the canary. */
 #include "loader/base/memory.h"
 #include "server/http/guard.h"
 #include "server/namespace/refs.h"
@@ -8,74 +8,108 @@
 enum need get_history(struct request *request)
 {
     struct namespace *ns = request->ns;
+    const char *selector = request->target.selector, *all = "false";
+    if (!request_argument(&all, request, "all"))
+        return NEEDS_NOTHING;
+    struct history_scope scope = {.pin = selector && !cld_is_id_prefix(selector) ? selector : NULL,
+                                  .is_whole = strcmp(all, "false") != 0,
+                                  .with_withheld = guard_may_publish(request, ns->name)};
+    json_t *history = NULL;
     cld_error err;
-    if (!shows_history(request, ns) && fail_no_namespace(ns->name, &err))
-        reply_error(request, &err);
+    if ((shows_history(request, ns) ? namespace_history(&history, ns, &scope, &err)
+                                    : fail_no_namespace(ns->name, &err)) == CLD_OK)
+        reply_json(request, MHD_HTTP_OK, history);
     else
-        reply_json(request, MHD_HTTP_OK,
-                   namespace_history(ns, guard_may_publish(request, ns->name)));
+        reply_error(request, &err);
     return NEEDS_NOTHING;
 }
 
-/* The body is empty, or {"snapshot": ID or PIN}. The selector lasts as long as the request. */
-static cld_status read_selector(const char **out, struct request *request, cld_error *err)
+/*
+ * The body is empty, or {"snapshot": ID or PIN}. The selector lasts as long as the request. Replies
+ * and returns false if it is malformed.
+ */
+static bool read_selector(const char **out, struct request *request)
 {
     static const char *const keys[] = {"snapshot", NULL};
-    if (request->body.size == 0)
-        return CLD_OK;
-    json_t *body = NULL;
+    json_t *body = read_body(request, keys);
     const char *selector = NULL;
-    CLD_TRY(cld_json_parse(&body, request->body.data, request->body.size, "body", err));
-    cld_status status = cld_json_expect_keys(body, keys, err);
-    if (status == CLD_OK)
-        status = cld_json_read_text(&selector, body, "snapshot", err);
+    cld_error err;
+    if (body && cld_json_read_text(&selector, body, "snapshot", &err) != CLD_OK)
+        reply_error(request, &err);
     if (selector) {
         cld_list_add(&request->arguments, selector);
         *out = request->arguments.items[request->arguments.count - 1];
     }
     json_decref(body);
-    return status;
+    return !request->response;
+}
+
+/* Whoever starts by one of those refs still gets the version that was given up. */
+static json_t *rollback_report(const struct change *change, const cld_digest *id,
+                               const cld_digest *left)
+{
+    json_t *report = change_report(change, id);
+    if (!*left->hex)
+        return report;
+    const cld_record *record = &change->next;
+    cld_list pins = {0};
+    for (size_t i = 0; i < record->pin_count; i++)
+        if (cld_digest_equal(&record->pins[i].snapshot, left))
+            cld_list_add(&pins, record->pins[i].name);
+    cld_list_sort_unique(&pins);
+    json_object_update_new(report,
+                           json_pack("{s:b, s:s, s:o, s:b}", "changed", true, "left", left->hex,
+                                     "still_pinned", cld_json_from_list(&pins), "still_current",
+                                     cld_digest_equal(&record->current, left)));
+    cld_list_clear(&pins);
+    return report;
 }
 
 void post_rollback(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request))
-        return;
     const char *selector = NULL;
-    cld_digest id;
+    if (!read_selector(&selector, request) || !prepare_change(&change, request))
+        return;
+    cld_digest id, left;
     cld_error err;
     change_begin(&change);
     cld_status status;
     while (change_attempt(&change, &status, &err))
-        if ((status = read_selector(&selector, request, &err)) == CLD_OK)
-            status = change_roll_back(&id, &change, selector, &err);
+        status = change_roll_back(&id, &left, &change, selector, &err);
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_changed(request, &change, change_report(&change, &id));
+        reply_changed(request, &change, rollback_report(&change, &id, &left));
     change_end(&change);
+}
+
+/* Takes over `more`. */
+static void reply_outcome(struct request *request, const struct change *change, json_t *more)
+{
+    json_t *report = change_outcome(change);
+    json_object_update_new(report, more);
+    reply_json(request, MHD_HTTP_OK, report);
 }
 
 void put_pin(struct request *request)
 {
     struct change change;
-    if (!prepare_change(&change, request))
-        return;
     const char *pin = request->target.name, *selector = NULL;
+    if (!read_selector(&selector, request) || !prepare_change(&change, request))
+        return;
     cld_digest id, previous = {0};
     cld_error err;
     change_begin(&change);
     cld_status status;
     while (change_attempt(&change, &status, &err))
-        if ((status = read_selector(&selector, request, &err)) == CLD_OK)
-            status = change_pin(&id, &previous, &change, pin, selector, &err);
+        status = change_pin(&id, &previous, &change, pin, selector, &err);
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_json(request, MHD_HTTP_OK,
-                   json_pack("{s:s, s:s, s:s, s:s?}", "name", change.ns->name, "pin", pin,
-                             "snapshot", id.hex, "previous", *previous.hex ? previous.hex : NULL));
+        reply_outcome(request, &change,
+                      json_pack("{s:s, s:s, s:s?}", "pin", pin, "snapshot", id.hex, "previous",
+                                *previous.hex ? previous.hex : NULL));
     change_end(&change);
 }
 
@@ -93,8 +127,47 @@ void delete_pin(struct request *request)
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_json(request, MHD_HTTP_OK,
-                   json_pack("{s:s, s:s, s:s}", "name", change.ns->name, "pin",
-                             request->target.name, "previous", previous.hex));
+        reply_outcome(
+            request, &change,
+            json_pack("{s:s, s:s}", "pin", request->target.name, "previous", previous.hex));
     change_end(&change);
+}
+
+static void set_canary(struct request *request, const char *pin, unsigned percent)
+{
+    struct change change;
+    if (!prepare_change(&change, request))
+        return;
+    cld_error err;
+    change_begin(&change);
+    cld_status status;
+    while (change_attempt(&change, &status, &err))
+        status = change_canary(&change, pin, percent, &err);
+    if (status != CLD_OK)
+        reply_error(request, &err);
+    else
+        reply_outcome(request, &change,
+                      json_pack("{s:s, s:s, s:s, s:i, s:i}", "pin", pin, "snapshot",
+                                cld_record_ref(&change.next, pin).hex, "current",
+                                change.next.current.hex, "percent", (int)percent,
+                                "previous_percent", (int)change.previous_canary.percent));
+    change_end(&change);
+}
+
+void put_canary(struct request *request)
+{
+    static const char *const keys[] = {"pin", "percent", NULL};
+    json_t *body = read_body(request, keys);
+    if (!body)
+        return;
+    const char *pin = cld_json_text_at(body, "pin");
+    const json_t *share = json_object_get(body, "percent");
+    json_int_t percent = json_is_integer(share) ? json_integer_value(share) : -1;
+    if (!pin)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "give the name of a \"pin\"");
+    else if (percent < 0 || percent > 100)
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "\"percent\" is a whole number from 0 to 100");
+    else
+        set_canary(request, pin, (unsigned)percent);
+    json_decref(body);
 }

@@ -19,11 +19,22 @@ bool prepare_change(struct change *change, struct request *request)
         .ns = request->ns,
         .actor = request->caller.name,
         .client = request_client(request),
+        .pin = request->target.selector,
         .if_match = request_header(request, MHD_HTTP_HEADER_IF_MATCH),
         .if_none_match = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH),
         .confirm = confirm_token,
         .confirm_context = request,
     };
+    if (!request_argument(&change->message, request, "message") ||
+        !request_argument(&change->key, request, "key") ||
+        !request_argument(&change->signature, request, "signature"))
+        return false;
+    if (change->message && !*change->message)
+        change->message = NULL;
+    if (!change->key != !change->signature) {
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "key and signature go together");
+        return false;
+    }
     cld_error err;
     if (!change->ns &&
         catalog_enter(&change->ns, request->service->catalog, request->target.ns, &err))
@@ -31,11 +42,43 @@ bool prepare_change(struct change *change, struct request *request)
     return change->ns != NULL;
 }
 
+bool read_snapshot_id(cld_digest *out, struct request *request)
+{
+    if (!cld_digest_parse(out, request->target.sha256))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "a snapshot's id is 64 hex digits");
+    return !request->response;
+}
+
+json_t *read_body(struct request *request, const char *const *keys)
+{
+    if (request->body.size == 0)
+        return json_object();
+    json_t *body = NULL;
+    cld_error err;
+    if (cld_json_parse(&body, request->body.data, request->body.size, "body", &err) == CLD_OK &&
+        cld_json_expect_keys(body, keys, &err) == CLD_OK)
+        return body;
+    json_decref(body);
+    reply_error(request, &err);
+    return NULL;
+}
+
+json_t *change_outcome(const struct change *change)
+{
+    const cld_record *record = namespace_record(change->ns);
+    return json_pack("{s:s, s:I, s:o*}", "name", change->ns->name, "revision",
+                     (json_int_t)record->revision, "canary_ended",
+                     record->canary.percent ? NULL : cld_canary_to_json(&change->previous_canary));
+}
+
 json_t *change_report(const struct change *change, const cld_digest *id)
 {
-    return json_pack("{s:s, s:s, s:s?, s:b}", "name", change->ns->name, "snapshot", id->hex,
-                     "previous", *change->previous.hex ? change->previous.hex : NULL, "changed",
-                     !cld_digest_equal(id, &change->previous));
+    json_t *report = change_outcome(change);
+    json_object_update_new(report, json_pack("{s:s*, s:s, s:s?, s:b}", "pin", change->pin,
+                                             "snapshot", id->hex, "previous",
+                                             *change->previous.hex ? change->previous.hex : NULL,
+                                             "changed", !cld_digest_equal(id, &change->previous)));
+    return report;
 }
 
 void reply_changed(struct request *request, const struct change *change, json_t *report)
@@ -68,6 +111,13 @@ json_t *publication_report(const struct publication *publication)
         json_array_append_new(
             warnings, json_string("this name was deleted; its earlier snapshots stay hidden, and "
                                   "its history has their ids for a rollback"));
+    const char *pin = publication->change.pin;
+    if (pin && strcmp(pin, record->canary.pin) == 0 &&
+        json_is_true(json_object_get(report, "changed")))
+        json_array_append_new(warnings,
+                              json_sprintf("the canary follows @%s, so %u%% of the instances get "
+                                           "this at their next start",
+                                           pin, record->canary.percent));
     json_object_set_new(report, "warnings", warnings);
     return report;
 }

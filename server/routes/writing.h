@@ -15,7 +15,16 @@ bool prepare_change(struct change *change, struct request *request);
  * and returns false if it is another. */
 bool upload_arrived_whole(struct request *request, const char *expected_digest);
 
-/* The report on a change that made `id` current, or found it so. */
+/* The path's {sha256}. Replies and returns false if it is no id. */
+bool read_snapshot_id(cld_digest *out, struct request *request);
+
+/* The caller releases it. Replies and returns NULL unless it is an object with only these keys. */
+json_t *read_body(struct request *request, const char *const *keys);
+
+/* What every report on a change has: the name, the revision, and any canary that it has ended. */
+json_t *change_outcome(const struct change *change);
+
+/* The same for one that moved its ref to `id`, or found it there. */
 json_t *change_report(const struct change *change, const cld_digest *id);
 void reply_changed(struct request *request, const struct change *change, json_t *report);
 

@@ -55,7 +55,8 @@ static cld_status configure(struct change *change, cld_snapshot *snapshot, cld_e
                  "that, take it out again, and roll back to %.12s",
                  change->ns->name, change->previous.hex);
     change->next.configured = true;
-    return change_advance(change, snapshot, EVENT_RELOAD, err);
+    CLD_TRY(change_begin_move(change, snapshot, EVENT_RELOAD, err));
+    return change_commit_move(change, snapshot, EVENT_RELOAD, err);
 }
 
 static cld_status follow_definition(struct reloader *reloader, size_t position, cld_error *err)
@@ -140,7 +141,7 @@ static void follow_other_namespace(struct namespace *ns, bool has_file)
                  ns->name);
     cld_status status = has_left && has_file ? retire(ns, &err) : CLD_OK;
     if (status == CLD_OK && namespace_exists(ns))
-        status = namespace_acquire(&current, ns, NULL, true, &err);
+        status = namespace_acquire(&current, ns, (struct wish){0}, true, &err);
     if (status != CLD_OK)
         log_line("error", "%s: %s", ns->name, err.message);
     cld_snapshot_release(&current);

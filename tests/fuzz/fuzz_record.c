@@ -32,15 +32,15 @@ static void expire_somehow(cld_record *record, struct dice *dice, time_t now)
 {
     record->has_retention = roll(dice, 4) > 0;
     record->retention_days = record->has_retention ? roll(dice, 3) : 0;
-    const cld_log_entry *before = NULL, *after = NULL;
+    cld_place before, after;
     cld_record was = cld_record_copy(record);
     cld_error err;
     cld_record_expire(record, now, roll(dice, 2));
 
     if (*was.current.hex && cld_record_retention(&was, 0) > 0 &&
-        cld_record_previous(&before, &was, &err) == CLD_OK)
-        REQUIRE(cld_record_previous(&after, record, &err) == CLD_OK &&
-                cld_digest_equal(&before->snapshot, &after->snapshot));
+        cld_record_previous(&before, &was, NULL, &err) == CLD_OK)
+        REQUIRE(cld_record_previous(&after, record, NULL, &err) == CLD_OK &&
+                cld_digest_equal(&before.snapshot, &after.snapshot));
     REQUIRE(record->is_deleted == (was.is_deleted && record->log.count > 0));
     cld_record_clear(&was);
 }
@@ -75,15 +75,16 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
     size_t version = roll(dice, 4);
     cld_digest id = cld_digest_of(&version, sizeof version);
     cld_author author = {"ci", now, roll(dice, 2) ? "a \"message\"" : NULL};
-    const cld_log_entry *target;
+    const char *ref = roll(dice, 2) ? pin : NULL;
+    cld_place place = {.snapshot = id};
     cld_error err;
-    switch (roll(dice, 10)) {
+    switch (roll(dice, 11)) {
     case 0:
-        if (cld_record_previous(&target, record, &err) == CLD_OK)
-            cld_record_advance(&next, &target->snapshot, "rollback", target, &author, &err);
+        if (cld_record_previous(&place, record, ref, &err) == CLD_OK)
+            cld_record_move(&next, ref, &place, "rollback", &author, &err);
         break;
     case 1:
-        cld_record_pin(&next, pin, &id, &author, &err);
+        cld_record_move(&next, pin, &place, "pin", &author, &err);
         break;
     case 2:
         cld_record_unpin(&next, pin, &author, &err);
@@ -105,9 +106,13 @@ static void change_somehow(cld_record *record, struct dice *dice, time_t now)
     case 7:
         renew_all(&next, now);
         break;
+    case 8:
+        cld_record_set_canary(&next, pin, 50 * (unsigned)roll(dice, 3), &author, &err);
+        break;
     default:
-        cld_record_advance(&next, &id, "publish", NULL, &author, &err);
+        cld_record_move(&next, NULL, &place, "publish", &author, &err);
     }
+    REQUIRE(next.canary.percent == 0 || *cld_record_ref(&next, next.canary.pin).hex);
     REQUIRE(!*next.current.hex || cld_record_retains(&next, &next.current));
     REQUIRE(cld_log_extends(&next.log, &record->log) == (next.log.count >= record->log.count));
     cld_record_clear(record);

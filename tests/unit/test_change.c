@@ -27,8 +27,8 @@ static bool blob_outlasts_failure(struct fixture *f, bool swaps)
     cld_blob blob;
     change_begin(&change);
     assert_ok(f, cld_store_add_bytes(&blob, ns->store, text, &f->err));
-    assert_ok(f, cld_record_pin(&change.next, "next", &blob.digest, &(cld_author){.actor = "ci"},
-                                &f->err));
+    assert_ok(f, cld_record_move(&change.next, "next", &(cld_place){.snapshot = blob.digest}, "pin",
+                                 &(cld_author){.actor = "ci"}, &f->err));
     assert_fails(f, change_commit_in_place(&change, &f->err), CLD_STARVED, "cannot sync");
     change_end(&change);
 
@@ -61,7 +61,8 @@ static void a_change_that_is_not_confirmed_stores_nothing(void **state)
     struct change change = {.ns = ns, .confirm = refuse, .confirm_context = "ci"};
     cld_digest id = cld_digest_of("{}", 2);
     change_begin(&change);
-    assert_ok(f, cld_record_pin(&change.next, "next", &id, &(cld_author){.actor = "ci"}, &f->err));
+    assert_ok(f, cld_record_move(&change.next, "next", &(cld_place){.snapshot = id}, "pin",
+                                 &(cld_author){.actor = "ci"}, &f->err));
     assert_fails(f, change_commit_in_place(&change, &f->err), CLD_CONFLICT, "ci is revoked");
     change_end(&change);
 

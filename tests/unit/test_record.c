@@ -13,6 +13,7 @@ static cld_digest id_of(char digit)
 }
 
 #define AT(moment) (&(cld_author){.actor = "ci", .time = (moment)})
+#define TO(id) (&(cld_place){.snapshot = (id)})
 
 enum {
     DAY = 86400
@@ -22,26 +23,31 @@ static void publish(struct fixture *f, cld_record *record, char digit, time_t no
 {
     cld_digest id = id_of(digit);
     record->revision++;
-    assert_ok(f, cld_record_advance(record, &id, "publish", NULL, AT(now), &f->err));
+    assert_ok(f, cld_record_move(record, NULL, TO(id), "publish", AT(now), &f->err));
 }
 
 static void pin(struct fixture *f, cld_record *record, const char *name, char digit, time_t now)
 {
     cld_digest id = id_of(digit);
     record->revision++;
-    assert_ok(f, cld_record_pin(record, name, &id, AT(now), &f->err));
+    assert_ok(f, cld_record_move(record, name, TO(id), "pin", AT(now), &f->err));
+}
+
+static char roll_back_ref(struct fixture *f, cld_record *record, const char *name)
+{
+    cld_place place;
+    if (cld_record_previous(&place, record, name, &f->err) != CLD_OK)
+        return '-';
+    cld_record next = cld_record_successor(record);
+    assert_ok(f, cld_record_move(&next, name, &place, "rollback", AT(9), &f->err));
+    cld_record_clear(record);
+    *record = next;
+    return cld_record_ref(record, name).hex[0];
 }
 
 static char roll_back(struct fixture *f, cld_record *record)
 {
-    const cld_log_entry *target;
-    if (cld_record_previous(&target, record, &f->err) != CLD_OK)
-        return '-';
-    cld_record next = cld_record_successor(record);
-    assert_ok(f, cld_record_advance(&next, &target->snapshot, "rollback", target, AT(9), &f->err));
-    cld_record_clear(record);
-    *record = next;
-    return record->current.hex[0];
+    return roll_back_ref(f, record, NULL);
 }
 
 static const char *retained(struct fixture *f, const cld_record *record)
@@ -285,7 +291,8 @@ static void no_limit_refuses_a_way_back(void **state)
     assert_ok(f, cld_record_unpin(&record, "old", AT(4), &f->err));
     while (record.pin_count < CLD_MAX_PINS)
         *CLD_PUSH(record.pins, record.pin_count) = (cld_pin){"other", first};
-    assert_fails(f, cld_record_pin(&record, "old", &second, AT(5), &f->err), CLD_TOO_LARGE, "pins");
+    assert_fails(f, cld_record_move(&record, "old", TO(second), "pin", AT(5), &f->err),
+                 CLD_TOO_LARGE, "pins");
     pin(f, &record, "old", '1', 5);
 
     /* An edit counts the entries anew, so each is made on a copy whose counts claim the limits. */
@@ -293,18 +300,18 @@ static void no_limit_refuses_a_way_back(void **state)
         cld_record full = cld_record_copy(&record);
         full.log.history_count = CLD_MAX_HISTORY;
         full.log.count = CLD_MAX_HISTORY + CLD_MAX_OTHER_LOG_ENTRIES;
-        assert_fails(f, cld_record_advance(&full, &first, "publish", NULL, AT(6), &f->err),
+        assert_fails(f, cld_record_move(&full, NULL, TO(first), "publish", AT(6), &f->err),
                      CLD_TOO_LARGE, "50000");
-        assert_fails(f, cld_record_advance(&full, &fresh, "reload", NULL, AT(6), &f->err),
+        assert_fails(f, cld_record_move(&full, NULL, TO(fresh), "reload", AT(6), &f->err),
                      CLD_TOO_LARGE, "50000");
-        assert_fails(f, cld_record_pin(&full, "stable", &fresh, AT(6), &f->err), CLD_TOO_LARGE,
-                     "200000");
+        assert_fails(f, cld_record_move(&full, "stable", TO(fresh), "pin", AT(6), &f->err),
+                     CLD_TOO_LARGE, "200000");
         if (edit == 0)
-            assert_ok(f, cld_record_advance(&full, &first, "rollback", NULL, AT(6), &f->err));
+            assert_ok(f, cld_record_move(&full, NULL, TO(first), "rollback", AT(6), &f->err));
         else if (edit == 1)
-            assert_ok(f, cld_record_advance(&full, &first, "reload", NULL, AT(6), &f->err));
+            assert_ok(f, cld_record_move(&full, NULL, TO(first), "reload", AT(6), &f->err));
         else if (edit == 2)
-            assert_ok(f, cld_record_pin(&full, "stable", &first, AT(6), &f->err));
+            assert_ok(f, cld_record_move(&full, "stable", TO(first), "pin", AT(6), &f->err));
         else if (edit == 3)
             assert_ok(f, cld_record_unpin(&full, "stable", AT(6), &f->err));
         else
@@ -330,6 +337,83 @@ static void a_pin_retains_a_snapshot_that_was_never_current(void **state)
     cld_record_clear(&record);
 }
 
+static void each_ref_rolls_back_through_its_own_moves(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 1);
+    pin(f, &record, "stable", 'a', 2);
+    publish(f, &record, '2', 3);
+    pin(f, &record, "stable", 'b', 4);
+    pin(f, &record, "next", 'c', 5);
+    pin(f, &record, "stable", 'd', 6);
+    assert_int_equal(roll_back_ref(f, &record, "stable"), 'b');
+    assert_int_equal(record.current.hex[0], '2');
+    store_and_read_back(f, &record);
+    assert_int_equal(roll_back_ref(f, &record, "stable"), 'a');
+    assert_int_equal(roll_back_ref(f, &record, "stable"), '-');
+    assert_int_equal(roll_back_ref(f, &record, "next"), '-');
+    assert_int_equal(roll_back(f, &record), '1');
+
+    record.revision++;
+    assert_ok(f, cld_record_unpin(&record, "next", AT(10), &f->err));
+    assert_int_equal(roll_back_ref(f, &record, "next"), 'c');
+    assert_int_equal(roll_back_ref(f, &record, "never"), '-');
+    assert_int_equal(f->err.status, CLD_NOT_FOUND);
+    cld_record_clear(&record);
+}
+
+static void a_canary_is_stored_and_ends_with_the_current_snapshot_or_its_pin(void **state)
+{
+    struct fixture *f = *state;
+    cld_record record = {0};
+    publish(f, &record, '1', 1);
+    pin(f, &record, "next", '2', 2);
+    pin(f, &record, "other", '3', 2);
+    assert_fails(f, cld_record_set_canary(&record, "nope", 10, AT(3), &f->err), CLD_NOT_FOUND,
+                 "nope");
+    assert_ok(f, cld_record_set_canary(&record, "next", 10, AT(3), &f->err));
+    assert_fails(f, cld_record_set_canary(&record, "other", 5, AT(3), &f->err), CLD_CONFLICT,
+                 "@next");
+    pin(f, &record, "next", '4', 4);
+    store_and_read_back(f, &record);
+    assert_string_equal(record.canary.pin, "next");
+    assert_int_equal(record.canary.percent, 10);
+    publish(f, &record, '5', 5);
+    assert_int_equal(record.canary.percent, 0);
+
+    assert_ok(f, cld_record_set_canary(&record, "other", 5, AT(6), &f->err));
+    assert_ok(f, cld_record_unpin(&record, "next", AT(7), &f->err));
+    assert_int_equal(record.canary.percent, 5);
+    assert_ok(f, cld_record_unpin(&record, "other", AT(8), &f->err));
+    assert_int_equal(record.canary.percent, 0);
+    cld_record_clear(&record);
+}
+
+static void a_larger_share_holds_every_smaller_one_and_is_as_large_as_it_says(void **state)
+{
+    (void)state;
+    enum {
+        INSTANCES = 2000,
+        STEP = 10
+    };
+    int taken[100 / STEP + 1] = {0};
+    for (int i = 0; i < INSTANCES; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "web-%d", i);
+        bool was_taken = false;
+        for (unsigned percent = 0; percent <= 100; percent += STEP) {
+            bool is_taken = cld_canary_takes(&(cld_canary){.percent = percent}, "shop", name);
+            assert_true(is_taken || !was_taken);
+            taken[percent / STEP] += was_taken = is_taken;
+        }
+    }
+    assert_int_equal(taken[0], 0);
+    assert_int_equal(taken[100 / STEP], INSTANCES);
+    for (int i = 1; i < 100 / STEP; i++)
+        assert_true(abs(taken[i] - INSTANCES * i * STEP / 100) < INSTANCES * 3 / 100);
+}
+
 static void a_move_is_logged_with_who_when_from_what_and_why(void **state)
 {
     struct fixture *f = *state;
@@ -337,10 +421,10 @@ static void a_move_is_logged_with_who_when_from_what_and_why(void **state)
     cld_digest second = id_of('2');
     pin(f, &record, "stable", '1', 100);
     cld_author author = {"release-job", 200, repeated(f, 'x', 1025)};
-    assert_fails(f, cld_record_pin(&record, "stable", &second, &author, &f->err), CLD_INVALID,
-                 "up to 1024 bytes");
+    assert_fails(f, cld_record_move(&record, "stable", TO(second), "pin", &author, &f->err),
+                 CLD_INVALID, "up to 1024 bytes");
     author.message = "Fix the \"cart\"\n";
-    assert_ok(f, cld_record_pin(&record, "stable", &second, &author, &f->err));
+    assert_ok(f, cld_record_move(&record, "stable", TO(second), "pin", &author, &f->err));
     store_and_read_back(f, &record);
 
     cld_log_cursor cursor = cld_log_walk(&record.log);
@@ -434,7 +518,7 @@ static void a_prefix_that_two_snapshots_share_selects_neither(void **state)
     publish(f, &record, 'a', 1);
     pin(f, &record, "stable", 'a', 2);
     assert_ok(f, cld_record_select(&found, &record, "AAAAAAAAAAAA", &f->err));
-    assert_ok(f, cld_record_advance(&record, &similar, "publish", NULL, AT(3), &f->err));
+    assert_ok(f, cld_record_move(&record, NULL, TO(similar), "publish", AT(3), &f->err));
     assert_fails(f, cld_record_select(&found, &record, "aaaaaaaaaaaa", &f->err), CLD_NOT_FOUND,
                  "more digits");
     assert_ok(f, cld_record_select(&found, &record, "aaaaaaaaaaaab", &f->err));
@@ -508,6 +592,9 @@ int main(void)
         TEST(a_snapshot_that_was_only_ever_pinned_is_renewed_too),
         TEST(no_limit_refuses_a_way_back),
         TEST(a_pin_retains_a_snapshot_that_was_never_current),
+        TEST(each_ref_rolls_back_through_its_own_moves),
+        TEST(a_canary_is_stored_and_ends_with_the_current_snapshot_or_its_pin),
+        TEST(a_larger_share_holds_every_smaller_one_and_is_as_large_as_it_says),
         TEST(a_move_is_logged_with_who_when_from_what_and_why),
         TEST(an_attachment_replaces_its_namesake_and_goes_with_its_snapshot),
         TEST(format_1_keeps_its_times_and_its_pins_in_format_2),

@@ -58,7 +58,7 @@ function nothingToShow(session) {
 /** @param {Page} page */
 export async function namespacesView({ params, session, signal }) {
   /** @type {NamespaceList} */
-  const { namespaces, retired, reload_error: reloadError } = await get("namespaces", signal);
+  const { namespaces, staged, retired, reload_error: reloadError } = await get("namespaces", signal);
   const offset = Number(params.get("offset")) || 0;
   const slots = new Map(namespaces.slice(offset, offset + PAGE_SIZE).map((name) =>
     [name, h("span", { class: "muted", "aria-busy": "true" }, "Checking…")]));
@@ -72,6 +72,7 @@ export async function namespacesView({ params, session, signal }) {
     reloadError && notice("bad", "The configuration did not reload; the last good one is still serving.", reloadError),
     namespaces.length > 0 ? h("div", "cards", cards) : nothingToShow(session),
     pager(offset, PAGE_SIZE, namespaces.length, (start) => `#/?offset=${start}`),
+    staged && h("p", "muted", `Staged, with pins but no current snapshot yet: ${staged.join(", ")}`),
     retired && h("p", "muted", `Retired, until a rollback or a publish brings them back: ${retired.join(", ")}`),
   ];
 }
