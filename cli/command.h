@@ -33,7 +33,7 @@ struct command_option {
 extern const struct command serve_command, run_command, train_command, explain_command,
     check_command, diff_command, publish_command, history_command, rollback_command, pin_command,
     unpin_command, delete_command, retention_command, token_command, gc_command, verify_command,
-    fleet_command, key_command;
+    promote_command, canary_command, fleet_command, key_command, sign_command, trust_command;
 
 /* Adds the words that are not options. Exits on --help, and on wrong use. */
 void command_parse(cld_list *words, const struct command *command,

@@ -23,11 +23,10 @@ static cld_status list_remote(cld_list *names, struct remote *remote, cld_error 
         return cld_fail(err, CLD_INVALID, "this needs a token that can publish; set CLASSD_TOKEN");
     json_t *list = NULL;
     CLD_TRY(remote_call(&list, remote, &(struct call){0}, err));
-    cld_status status = cld_json_read_list(names, list, "namespaces", err);
-    if (status == CLD_OK)
-        status = cld_json_read_list(names, list, "retired", err);
-    if (status == CLD_OK)
-        status = cld_json_read_list(names, list, "unreadable", err);
+    static const char *const kinds[] = {"namespaces", "staged", "retired", "unreadable"};
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < CLD_COUNT_OF(kinds); i++)
+        status = cld_json_read_list(names, list, kinds[i], err);
     json_decref(list);
     return status;
 }

@@ -30,6 +30,7 @@ static int run_pin(const struct command *command, int argc, char **argv)
     const struct api_command form = {.min_words = 1,
                                      .max_words = 2,
                                      .writes = true,
+                                     .is_logged = true,
                                      .make = make_pin,
                                      .print = print_snapshot_id};
     return run_api_command(command, &form, argc, argv);
@@ -62,7 +63,8 @@ static cld_status make_unpin(json_t **report, struct remote *remote, struct call
 
 static int run_unpin(const struct command *command, int argc, char **argv)
 {
-    const struct api_command form = {.max_words = 1, .writes = true, .make = make_unpin};
+    const struct api_command form = {
+        .max_words = 1, .writes = true, .is_logged = true, .make = make_unpin};
     return run_api_command(command, &form, argc, argv);
 }
 

@@ -1,16 +1,16 @@
 #include <string.h>
 
+#include "cli/api_command.h"
 #include "cli/brought.h"
-#include "cli/command.h"
 #include "cli/findings.h"
+#include "cli/forecast.h"
+#include "cli/key_flags.h"
 #include "cli/local.h"
-#include "cli/precheck.h"
 #include "client/transfer.h"
 #include "loader/base/memory.h"
-#include "server/runtime/log.h"
 
 enum {
-    MAX_PRECHECKS = 3
+    MAX_FORECASTS = 3
 };
 
 struct arguments {
@@ -19,6 +19,9 @@ struct arguments {
     const char *file;
     const char *ns;
     const char *if_match;
+    const char *message;
+    struct key_flags keys;
+    struct signer signer; /* Read from `keys`. */
     bool checks;
     struct check_arguments check;
     cld_check_options check_options; /* Read from `check`. */
@@ -63,31 +66,58 @@ static bool can_clear_all(const cld_list *keys)
 }
 
 static cld_status commit(json_t **report, struct remote *remote, const struct proposal *proposal,
-                         const struct arguments *arguments, cld_error *err)
+                         struct call *call, const struct check_arguments *check, cld_error *err)
 {
-    struct precheck checked = {0};
-    if (arguments->checks)
-        CLD_TRY(precheck(&checked, remote, proposal, &arguments->check_options, err));
     cld_buffer path = {0};
     if (proposal->loader)
         cld_buffer_printf(&path, "/loaders/%s", proposal->loader);
-    if (arguments->checks && !checked.is_done) {
+    if (check) {
         cld_buffer_append_text(&path, "?check=true");
-        append_check_query(&path, &arguments->check);
+        append_check_query(&path, check);
     }
-    struct call call = {.method = proposal->loader ? "PATCH" : "PUT",
-                        .path = path.data,
-                        .if_match = arguments->if_match,
-                        .body = proposal->body};
-    /* The check holds only for the other loaders that it saw. */
-    if (checked.is_done && proposal->loader && !call.if_match) {
-        call.only_creates = !*checked.base.hex;
-        call.if_match = call.only_creates ? NULL : checked.base.hex;
-    }
-    cld_status status = transfer(report, remote, &call, proposal->local, err);
-    print_findings(stderr, json_object_get(call.problem, "findings"), false);
-    json_decref(call.problem);
+    call->method = proposal->loader ? "PATCH" : "PUT";
+    call->path = path.data;
+    call->body = proposal->body;
+    struct supply supply = {.store = proposal->local->store};
+    cld_blob_use *uses = cld_description_uses(&supply.count, &proposal->local->description);
+    supply.uses = uses;
+    cld_status status = transfer(report, remote, call, &supply, err);
+    print_findings(stderr, json_object_get(call->problem, "findings"), false);
+    json_decref(call->problem);
+    free(uses);
     cld_buffer_clear(&path);
+    return status;
+}
+
+/* CLD_STALE if the base has changed meanwhile: a check and a signature hold only for what they saw.
+ */
+static cld_status try_publish(json_t **report, struct remote *remote,
+                              const struct proposal *proposal, const struct arguments *arguments,
+                              cld_error *err)
+{
+    /* A server without a JDK would pass every reference to one. */
+    bool checks_here =
+        arguments->checks && arguments->check_options.jdk_home && remote_lacks_jdk(remote);
+    struct forecast forecast = {0};
+    if (checks_here || arguments->signer.key)
+        CLD_TRY(forecast_open(&forecast, remote, proposal, err));
+    checks_here = checks_here && !forecast_has_jdk(&forecast);
+
+    cld_status status = CLD_OK;
+    json_t *signature = NULL;
+    if (checks_here)
+        status = forecast_check(&forecast, remote, &arguments->check_options, err);
+    if (status == CLD_OK && arguments->signer.key)
+        status = forecast_sign(&signature, &forecast, remote, &arguments->signer, err);
+    struct call call = {
+        .if_match = arguments->if_match, .message = arguments->message, .signature = signature};
+    if (checks_here && !call.if_match)
+        forecast_set_condition(&call, &forecast);
+    if (status == CLD_OK)
+        status = commit(report, remote, proposal, &call,
+                        arguments->checks && !checks_here ? &arguments->check : NULL, err);
+    json_decref(signature);
+    forecast_clear(&forecast);
     return status;
 }
 
@@ -115,23 +145,11 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
                          : patch_for(loader, arguments),
     };
     cld_status status = CLD_STALE;
-    for (int left = arguments->if_match ? 1 : MAX_PRECHECKS; left > 0 && status == CLD_STALE;
+    for (int left = arguments->if_match ? 1 : MAX_FORECASTS; left > 0 && status == CLD_STALE;
          left--)
-        status = commit(report, remote, &proposal, arguments, err);
+        status = try_publish(report, remote, &proposal, arguments, err);
     json_decref(proposal.body);
     return status;
-}
-
-static void print_report(const json_t *report)
-{
-    const json_t *uploaded = json_object_get(report, "uploaded");
-    long long files = number_at(uploaded, "blobs");
-    bool is_new = !*text_at(report, "previous");
-    print_line(stderr, "%s%s%s; %lld file%s uploaded, %.1f MB",
-               json_is_true(json_object_get(report, "changed")) ? "Published" : "Already current",
-               is_new ? " as the new namespace " : "", is_new ? text_at(report, "name") : "", files,
-               files == 1 ? "" : "s", (double)number_at(uploaded, "bytes") / 1e6);
-    print_line(stdout, "%s", text_at(report, "snapshot"));
 }
 
 static int publish(const struct command *command, const char *url, struct arguments *arguments)
@@ -148,27 +166,29 @@ static int publish(const struct command *command, const char *url, struct argume
                                  "--clear takes main, module, jvm_options, agents or startup");
     if (!arguments->checks && (arguments->check.ignore.count || arguments->check.java))
         return command_wrong_use(command, "--ignore and --java go with --check");
+    if (arguments->keys.trust.count && !arguments->keys.sign)
+        return command_wrong_use(command, "--trust goes with --sign");
     struct remote remote = {0};
     cld_error err;
-    if (check_options_read(&arguments->check_options, &arguments->check, &err) != CLD_OK ||
+    if (key_flags_read(&arguments->signer, &arguments->keys, &err) != CLD_OK ||
+        check_options_read(&arguments->check_options, &arguments->check, &err) != CLD_OK ||
         remote_open_namespace(&remote, url, &err) != CLD_OK)
         return command_wrong_use(command, "%s", err.message);
 
     struct local local = {.usual_namespace = remote.ns};
     struct bare_loader bare = arguments->bare;
     bare.name = remote.loader;
-    json_t *report = NULL, *warning;
+    json_t *report = NULL;
     int status = EXIT_FINE;
     if (local_open(&local, &bare, arguments->file, arguments->ns, &err) != CLD_OK ||
         send_snapshot(&report, &remote, local.snapshot, arguments, &err) != CLD_OK)
         status = command_failed(&err);
-    size_t i;
-    json_array_foreach (json_object_get(report, "warnings"), i, warning)
-        if (json_is_string(warning) &&
-            !cld_list_contains(&local.warnings, json_string_value(warning)))
-            log_line("warning", "%s", json_string_value(warning));
-    if (report)
-        (arguments->as_json ? print_json : print_report)(report);
+    print_warnings(report, &local.warnings);
+    note_canary_end(report);
+    if (report && arguments->as_json)
+        print_json(report);
+    else if (report)
+        print_arrival(report, "Published");
     json_decref(report);
     local_close(&local);
     remote_close(&remote);
@@ -191,7 +211,11 @@ static int run(const struct command *command, int argc, char **argv)
         {"check", NULL, "refuse if classd check finds an error", .is_set = &arguments.checks},
         {"ignore", "PATTERN", "for that check; may be repeated", .values = &arguments.check.ignore},
         {"java", "N", "the Java that it checks for", .value = &arguments.check.java},
-        {"if-match", "ID", "only if this snapshot is current", .value = &arguments.if_match},
+        SIGN_OPTION(arguments.keys),
+        {"trust", "FILE", "public keys that may have signed what this publish keeps",
+         .values = &arguments.keys.trust},
+        IF_MATCH_OPTION(arguments.if_match),
+        MESSAGE_OPTION(arguments.message),
         {"json", NULL, "report as JSON", .is_set = &arguments.as_json},
         {0},
     };
@@ -202,6 +226,8 @@ static int run(const struct command *command, int argc, char **argv)
     int status = publish(command, words.count ? words.items[0] : NULL, &arguments);
     cld_list_clear(&words);
     bare_loader_clear(&arguments.bare);
+    cld_list_clear(&arguments.keys.trust);
+    signer_clear(&arguments.signer);
     cld_list_clear(&arguments.cleared);
     cld_list_clear(&arguments.check.ignore);
     check_options_clear(&arguments.check_options);
@@ -214,6 +240,7 @@ const struct command publish_command = {
     "Publish a new snapshot, and print its id.\n"
     "Sources and a module path replace both paths of the URL's loader, or of app, whose\n"
     "other settings stay unless given. A file replaces the whole hierarchy, or just the\n"
-    "URL's loader. The token comes from CLASSD_TOKEN.",
+    "URL's loader. A URL like .../shop@next moves that pin, and leaves the current snapshot\n"
+    "alone. The token comes from CLASSD_TOKEN.",
     run,
 };

@@ -20,12 +20,13 @@ static cld_status show(json_t **report, struct remote *remote, struct call *call
 static cld_status make(json_t **report, struct remote *remote, struct call *call,
                        const struct api_arguments *arguments, cld_error *err)
 {
+    const bool purges = *(const bool *)arguments->own;
     if (remote->loader || remote->selector)
         return cld_fail(err, CLD_INVALID,
                         "a retention is the whole namespace's; end the URL there");
     if (arguments->words.count == 0)
-        return arguments->purges ? cld_fail(err, CLD_INVALID, "--purge goes with DAYS")
-                                 : show(report, remote, call, err);
+        return purges ? cld_fail(err, CLD_INVALID, "--purge goes with DAYS")
+                      : show(report, remote, call, err);
     const char *days = arguments->words.items[0];
     json_int_t number = strtoll(days, NULL, 10);
     if (days[strspn(days, "0123456789")] || number > CLD_MAX_RETENTION_DAYS)
@@ -33,7 +34,7 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
                         CLD_MAX_RETENTION_DAYS);
     json_t *body = json_pack("{s:I}", "retention_days", number);
     call->method = "PUT";
-    call->path = arguments->purges ? "/retention?purge=true" : "/retention";
+    call->path = purges ? "/retention?purge=true" : "/retention";
     call->body = body;
     cld_status status = remote_call(report, remote, call, err);
     json_decref(body);
@@ -53,10 +54,15 @@ static void print(const json_t *report)
 
 static int run(const struct command *command, int argc, char **argv)
 {
+    bool purges = false;
+    const struct command_option options[] = {
+        {"purge", NULL, "allow a shorter one, under which snapshots go sooner", .is_set = &purges},
+        {0},
+    };
     const struct api_command form = {.max_words = 1,
                                      .writes = true,
-                                     .purge_help =
-                                         "allow a shorter one, under which snapshots go sooner",
+                                     .options = options,
+                                     .own = &purges,
                                      .make = make,
                                      .print = print};
     return run_api_command(command, &form, argc, argv);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "cli/key_flags.h"
 #include "cli/process.h"
 #include "client/start/arguments.h"
 #include "loader/base/clock.h"
@@ -97,15 +98,9 @@ static cld_status check_texts(const struct start_settings *settings,
     return settings->url ? CLD_OK : cld_fail(err, CLD_INVALID, "a URL is needed");
 }
 
-/* An empty name is what a script gives when its own variable is unset, so it must not pass. */
 static cld_status read_trusted(cld_keyring *trusted, const cld_list *files, cld_error *err)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        if (!*files->items[i])
-            return cld_fail(err, CLD_INVALID, "--trust needs a value");
-        if (cld_keyring_add_file(trusted, files->items[i], err) != CLD_OK)
-            return cld_fail_in(err, "--trust");
-    }
+    CLD_TRY(read_public_keys(trusted, files, err));
     const char *usual = getenv("CLASSD_TRUST");
     if (files->count || !usual)
         return CLD_OK;

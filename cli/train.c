@@ -1,3 +1,4 @@
+#include "cli/key_flags.h"
 #include "cli/process.h"
 #include "cli/start_flags.h"
 #include "client/start/java.h"
@@ -7,6 +8,8 @@
 
 struct train_flags {
     struct start_flags start;
+    struct key_flags keys;
+    struct signer signer; /* Read from `keys`. */
     const char *seconds;
     uint64_t limit_ms;
     bool is_from_list;
@@ -24,25 +27,30 @@ static cld_status read_own_flags(struct train_flags *flags, cld_error *err)
     if ((flags->is_from_list || flags->removes) && (flags->seconds || flags->start.arguments.count))
         return cld_fail(err, CLD_INVALID, "with %s nothing runs, so it takes no --for and no ARG",
                         flags->removes ? "--remove" : "--from-list");
+    CLD_TRY(key_flags_read(&flags->signer, &flags->keys, err));
+    /* The archive is made of the snapshot's code, so signing one would vouch for the other. */
+    if (flags->signer.key)
+        cld_keyring_add(&settings->trusted, flags->signer.key);
     return flags->seconds ? read_seconds(&flags->limit_ms, "--for", flags->seconds, err) : CLD_OK;
 }
 
 static cld_status make_and_attach(struct training *training, struct remote *remote,
-                                  bool is_from_list, cld_error *err)
+                                  const struct train_flags *flags, cld_error *err)
 {
     const cld_digest *id = &training->start->version.id;
     cld_list names = {0};
     struct archive archive = {0};
     uint64_t size = 0;
     cld_status status = CLD_OK;
-    if (is_from_list) {
+    if (flags->is_from_list) {
         training->startup_list = &names;
         status = exchange_fetch_startup_lists(&names, remote, training->start, training->work, err);
     }
     if (status == CLD_OK)
         status = training_make_archive(&archive, training, err);
     if (status == CLD_OK)
-        status = exchange_attach(&size, remote, id, archive.path, training->work, err);
+        status = exchange_attach(&size, remote, id, archive.path, flags->signer.key, training->work,
+                                 err);
     char *cache = realpath(training->start->cache_folder, NULL);
     if (status == CLD_OK)
         training->reporter->warn("attached %s (%.1f MB) to snapshot %.12s; it fits starts with "
@@ -73,7 +81,7 @@ static cld_status train_with(const char *java, struct start *start, struct remot
                                 .reporter = &flags->start.settings.reporter,
                                 .arguments = &flags->start.arguments,
                                 .limit_ms = flags->limit_ms};
-    cld_status status = make_and_attach(&training, remote, flags->is_from_list, err);
+    cld_status status = make_and_attach(&training, remote, flags, err);
     cld_folder_close(work);
     return status;
 }
@@ -97,6 +105,7 @@ static cld_status train(struct start *start, struct remote *remote, const struct
     CLD_TRY(exchange_check_token(remote, err));
     if (flags->removes)
         return remove_archives(remote, &flags->start.settings.reporter, err);
+    CLD_TRY(exchange_check_key(remote, flags->signer.key, err));
     char *java = NULL;
     CLD_TRY(java_find(&java, flags->start.java, err));
     cld_status status = train_with(java, start, remote, flags, err);
@@ -113,6 +122,8 @@ static int run_train(const struct command *command, int argc, char **argv)
          .value = &flags.seconds},
         {"from-list", NULL, "Run no code of the application, and go by its start-up list",
          .is_set = &flags.is_from_list},
+        {"sign", "KEY", "Sign the archive with the private key in this file",
+         .value = &flags.keys.sign},
         {"remove", NULL, "Make nothing, and remove all of the snapshot's archives",
          .is_set = &flags.removes},
         {0},
@@ -129,6 +140,7 @@ static int run_train(const struct command *command, int argc, char **argv)
         status = command_failed(&err);
     remote_close(&remote);
     start_close(start);
+    signer_clear(&flags.signer);
     start_flags_clear(&flags.start);
     return status;
 }

@@ -27,31 +27,41 @@ cld_status download_blob(cld_draft *out, struct remote *remote, const cld_folder
     return download(out, remote, path_with("/_blobs/", blob->digest.hex), folder, blob, err);
 }
 
-static cld_status download_jar(struct remote *remote, cld_store *store,
-                               const cld_source_spec *source, cld_error *err)
+static char *path_of(const cld_blob_use *use)
 {
+    if (use->kind != CLD_BLOB_JAR)
+        return path_with("/_blobs/", use->blob.digest.hex);
+    char *start = cld_format("/_jars/%s/", use->blob.digest.hex);
+    char *path = path_with(start, use->name);
+    free(start);
+    return path;
+}
+
+cld_status download_into(cld_store *store, struct remote *remote, const cld_blob_use *use,
+                         cld_error *err)
+{
+    if (cld_store_has(store, &use->blob))
+        return CLD_OK;
     cld_draft draft = {0};
-    char *start = cld_format("/_jars/%s/", source->blob.digest.hex);
-    cld_status status = download(&draft, remote, path_with(start, source->name),
-                                 cld_store_folder(store), &source->blob, err);
+    cld_status status =
+        download(&draft, remote, path_of(use), cld_store_folder(store), &use->blob, err);
     cld_blob blob;
     if (status == CLD_OK)
         status = cld_store_keep(&blob, store, &draft, err);
     cld_draft_discard(&draft);
-    free(start);
-    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", source->name);
+    return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", use->name);
 }
 
-static cld_status download_jars(struct remote *remote, cld_store *store,
-                                const cld_description *description, cld_error *err)
+cld_status download_needs(cld_store *store, struct remote *remote,
+                          const cld_description *description, cld_error *err)
 {
-    for (size_t i = 0; i < description->loader_count; i++) {
-        const cld_loader_spec *loader = &description->loaders[i];
-        for (size_t j = 0; j < loader->source_count; j++)
-            if (!cld_store_has(store, &loader->sources[j].blob))
-                CLD_TRY(download_jar(remote, store, &loader->sources[j], err));
-    }
-    return CLD_OK;
+    size_t count;
+    cld_blob_use *uses = cld_description_uses(&count, description);
+    cld_status status = CLD_OK;
+    for (size_t i = 0; status == CLD_OK && i < count; i++)
+        status = download_into(store, remote, &uses[i], err);
+    free(uses);
+    return status;
 }
 
 cld_status download_description(cld_description *out, cld_digest *id, struct remote *remote,
@@ -71,14 +81,15 @@ cld_status download_description(cld_description *out, cld_digest *id, struct rem
 cld_status download_and_build(cld_snapshot **out, cld_description *description,
                               struct remote *remote, cld_store *store, cld_error *err)
 {
-    CLD_TRY(download_jars(remote, store, description, err));
     size_t count = description->loader_count;
     cld_blob *lists = cld_alloc_zeroed(count, sizeof *lists);
     for (size_t i = 0; i < count; i++) {
         lists[i] = description->loaders[i].startup.list;
         description->loaders[i].startup.list.size = 0;
     }
-    cld_status status = cld_snapshot_build(out, description, store, err);
+    cld_status status = download_needs(store, remote, description, err);
+    if (status == CLD_OK)
+        status = cld_snapshot_build(out, description, store, err);
     for (size_t i = 0; status == CLD_OK && i < count; i++)
         (*out)->description.loaders[i].startup.list = lists[i];
     free(lists);

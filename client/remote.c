@@ -101,11 +101,12 @@ static cld_status status_of_refusal(long code)
     return code == 404 ? CLD_NOT_FOUND : code == 412 ? CLD_STALE : CLD_IO;
 }
 
-static cld_status read_answer(json_t **out, const struct remote *remote, struct call *call,
+static cld_status read_answer(json_t **out, struct remote *remote, struct call *call,
                               const cld_buffer *body, cld_error *err)
 {
     long code = 0;
     curl_easy_getinfo(remote->curl, CURLINFO_RESPONSE_CODE, &code);
+    remote->last_status = code;
     json_t *json = body->size ? json_loadb(body->data, body->size, 0, NULL) : NULL;
     const char *detail = cld_json_text_at(json, "detail");
     struct curl_header *header;
@@ -127,6 +128,14 @@ static cld_status read_answer(json_t **out, const struct remote *remote, struct 
     return status;
 }
 
+static void append_argument(cld_buffer *url, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    cld_buffer_printf(url, "%c%s=", strchr(url->data, '?') ? '&' : '?', name);
+    cld_percent_encode(url, value, "");
+}
+
 static char *url_of(const struct remote *remote, const struct call *call)
 {
     if (call->is_of_server)
@@ -138,6 +147,9 @@ static char *url_of(const struct remote *remote, const struct call *call)
     if (remote->selector)
         cld_buffer_printf(&url, "@%s", remote->selector);
     cld_buffer_append_text(&url, call->path ? call->path : "");
+    append_argument(&url, "message", call->message);
+    append_argument(&url, "key", cld_json_text_at(call->signature, "key"));
+    append_argument(&url, "signature", cld_json_text_at(call->signature, "signature"));
     return cld_buffer_take_text(&url);
 }
 

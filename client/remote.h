@@ -17,6 +17,7 @@ struct remote {
     bool has_empty_loader; /* The URL goes on after the namespace, but names nothing. */
     char *token;
     CURL *curl;
+    long last_status; /* Of the last answer. */
 };
 
 struct call {
@@ -26,6 +27,8 @@ struct call {
     bool is_of_server;  /* It follows /api/v1 instead. */
     const char *if_match;
     bool only_creates;
+    const char *message;     /* For the log of the change; may be NULL. */
+    const json_t *signature; /* Of what the change brings; may be NULL. */
     const json_t *body;
 
     cld_draft *download; /* Takes the answer, which is then not JSON. */
@@ -52,6 +55,17 @@ cld_status remote_open(struct remote *out, const char *url, cld_error *err);
 /* The same, but the URL must name a namespace. */
 cld_status remote_open_namespace(struct remote *out, const char *url, cld_error *err);
 void remote_close(struct remote *remote);
+
+/* The same remote with another selector, or with none. The copy borrows, and is not closed. */
+static inline struct remote remote_at(const struct remote *remote, char *selector)
+{
+    struct remote copy = *remote;
+    copy.selector = selector;
+    return copy;
+}
+
+/* Its selector, unless that is a snapshot's id; else NULL. */
+const char *remote_pin(const struct remote *remote);
 
 /* `out` may be NULL. An error from the server becomes `err`: CLD_NOT_FOUND for 404, and CLD_STALE
  * for 412. */

@@ -3,11 +3,18 @@
 #define CLIENT_TRANSFER_H
 
 #include "client/remote.h"
-#include "loader/model/snapshot.h"
+#include "loader/store/store.h"
 
-/* `commit` is the call that carries the description; `snapshot` has the bytes.
- * The caller releases `commit->problem`. */
+/* The blobs that a server may ask for. */
+struct supply {
+    const cld_blob_use *uses;
+    size_t count;
+    cld_store *store;      /* It has their bytes; */
+    struct remote *source; /* or, unless this is NULL, gets from here those that are asked for. */
+};
+
+/* `commit` is the call that carries the description. The caller releases `commit->problem`. */
 cld_status transfer(json_t **report, struct remote *remote, struct call *commit,
-                    const cld_snapshot *snapshot, cld_error *err);
+                    const struct supply *supply, cld_error *err);
 
 #endif

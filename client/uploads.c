@@ -29,6 +29,7 @@ struct progress {
 struct upload {
     const cld_blob_use *use;
     struct progress *progress;
+    const json_t *signature;
     uint64_t sent;
     json_t *reply;
 };
@@ -58,6 +59,7 @@ static cld_status put(struct upload *upload, struct remote *remote, const char *
     struct call call = {
         .method = "PUT",
         .path = path,
+        .signature = upload->signature,
         .upload = cld_must(fdopen(fd, "rb")),
         .upload_size = use->blob.size,
         .upload_type = content_types[use->kind],
@@ -70,11 +72,11 @@ static cld_status put(struct upload *upload, struct remote *remote, const char *
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", use->name);
 }
 
-cld_status upload_file(struct remote *remote, const char *path, const cld_blob_use *use, int fd,
-                       cld_error *err)
+cld_status upload_file(struct remote *remote, const char *path, const json_t *signature,
+                       const cld_blob_use *use, int fd, cld_error *err)
 {
     struct progress progress = {isatty(STDERR_FILENO), .files = 1, .bytes = use->blob.size};
-    struct upload upload = {use, .progress = &progress};
+    struct upload upload = {use, .progress = &progress, .signature = signature};
     cld_status status = put(&upload, remote, path, fd, err);
     end_progress(&progress);
     json_decref(upload.reply);

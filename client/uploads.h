@@ -13,8 +13,8 @@
 cld_status upload_blobs(json_t *warnings, struct remote *remote, cld_store *store,
                         const cld_blob_use *uses, size_t count, cld_error *err);
 
-/* PUTs one file, at a path as in a call. It closes the descriptor. */
-cld_status upload_file(struct remote *remote, const char *path, const cld_blob_use *use, int fd,
-                       cld_error *err);
+/* PUTs one file, with a path and a signature as in a call. It closes the descriptor. */
+cld_status upload_file(struct remote *remote, const char *path, const json_t *signature,
+                       const cld_blob_use *use, int fd, cld_error *err);
 
 #endif

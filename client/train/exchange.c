@@ -42,6 +42,22 @@ cld_status exchange_check_token(struct remote *remote, cld_error *err)
     return status;
 }
 
+cld_status exchange_check_key(struct remote *remote, const cld_key *key, cld_error *err)
+{
+    json_t *namespace = NULL;
+    CLD_TRY(remote_call(&namespace, remote, &(struct call){0}, err));
+    cld_list trusted = {0};
+    cld_status status = cld_json_read_list(&trusted, namespace, "trusted_keys", err);
+    if (trusted.count > 0 && !(key && cld_list_contains(&trusted, cld_key_id(key).hex)))
+        status = cld_fail(err, CLD_CONFLICT,
+                          "%s takes only what one of its trusted keys has signed; use --sign, with "
+                          "a key such as %.12s",
+                          remote->ns, trusted.items[0]);
+    cld_list_clear(&trusted);
+    json_decref(namespace);
+    return status;
+}
+
 /* Which kind it will be may show only after the run, so one of either kind to replace will do. */
 cld_status exchange_check_room(const struct prepared *start, cld_error *err)
 {
@@ -110,35 +126,33 @@ static cld_status compress_into(cld_draft *draft, const char *path, cld_error *e
     return status == CLD_OK ? cld_draft_finish(draft, err) : status;
 }
 
-/* A write names its snapshot in the path, and takes no "@". The copy is not to be closed. */
-static struct remote without_selector(const struct remote *remote)
-{
-    struct remote plain = *remote;
-    plain.selector = NULL;
-    return plain;
-}
-
 static cld_status upload(struct remote remote, const cld_digest *snapshot, const char *name,
-                         const cld_draft *draft, cld_error *err)
+                         const cld_draft *draft, const cld_key *key, cld_error *err)
 {
     int fd = open(draft->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return cld_fail_errno(err, "cannot read %s", draft->path);
     char *path = cld_format(ARCHIVES "/%s?digest=%s", snapshot->hex, name, draft->digest.hex);
     cld_blob_use use = {{draft->digest, draft->size}, CLD_BLOB_ATTACHMENT, "the archive"};
-    cld_status status = upload_file(&remote, path, &use, fd, err);
+    json_t *signature =
+        key ? cld_signature_make(key, &(cld_statement){remote.ns, *snapshot, name, draft->digest})
+            : NULL;
+    cld_status status = upload_file(&remote, path, signature, &use, fd, err);
+    json_decref(signature);
     free(path);
     return status;
 }
 
 cld_status exchange_attach(uint64_t *size, struct remote *remote, const cld_digest *snapshot,
-                           const char *path, const cld_folder *work, cld_error *err)
+                           const char *path, const cld_key *key, const cld_folder *work,
+                           cld_error *err)
 {
     cld_draft draft = {0};
     CLD_TRY(cld_draft_open(&draft, work, err));
     cld_status status = compress_into(&draft, path, err);
     if (status == CLD_OK)
-        status = upload(without_selector(remote), snapshot, cld_last_segment(path), &draft, err);
+        status =
+            upload(remote_at(remote, NULL), snapshot, cld_last_segment(path), &draft, key, err);
     *size = draft.size;
     cld_draft_discard(&draft);
     return status;
@@ -151,7 +165,7 @@ cld_status exchange_remove_archives(json_t **report, struct remote *remote, cld_
     CLD_TRY(download_description(&description, &id, remote, err));
     cld_description_clear(&description);
     char *path = cld_format(ARCHIVES, id.hex);
-    struct remote plain = without_selector(remote);
+    struct remote plain = remote_at(remote, NULL);
     cld_status status =
         remote_call(report, &plain, &(struct call){.method = "DELETE", .path = path}, err);
     free(path);
