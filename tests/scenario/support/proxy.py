@@ -22,7 +22,7 @@ class Exchange:
 
     @property
     def kind(self):
-        """snapshot, packs or jars."""
+        """Such as snapshot, signatures or jars."""
         return next((part[1:] for part in self.path.split("/") if part.startswith("_")), "other")
 
     @property
@@ -146,10 +146,14 @@ LINK_FAULTS = {"503": (status(503), "503"),
 
 
 class Proxy:
-    """plan(exchange) returns a fault, or None to relay the answer as it is."""
+    """plan(exchange) returns a fault, or None to relay the answer as it is.
+
+    reroute(path) gives the path that the server is asked for.
+    """
 
     def __init__(self, port, plan=None):
         self.plan = plan
+        self.reroute = lambda path: path
         self.upstream = port
         self.exchanges = []
         self.garbage = []  # Lines that came where a request should have begun.
@@ -207,7 +211,7 @@ class Proxy:
                 exchange = Exchange(*request[:2], {key.lower(): value.strip() for key, value in fields}, client,
                                     self._closing)
                 with Client(self.upstream) as server:
-                    exchange.reply = server.request(exchange.method, exchange.path, exchange.headers)
+                    exchange.reply = server.request(exchange.method, self.reroute(exchange.path), exchange.headers)
                 self.exchanges.append(exchange)
                 (self.plan and self.plan(exchange) or relay)(exchange)
                 if exchange.headers.get("connection") == "close":
