@@ -116,10 +116,13 @@ static void print_snapshot(const json_t *snapshot, const json_t *report)
     if (json_is_true(json_object_get(snapshot, "current")))
         cld_buffer_append_text(&line, "  (current)");
     size_t i;
-    const json_t *pin;
-    json_array_foreach (json_object_get(snapshot, "pins"), i, pin)
+    const json_t *pin, *canary = json_object_get(report, "canary");
+    json_array_foreach (json_object_get(snapshot, "pins"), i, pin) {
         if (json_is_string(pin))
             cld_buffer_printf(&line, "  @%s", json_string_value(pin));
+        if (json_equal(pin, json_object_get(canary, "pin")))
+            cld_buffer_printf(&line, " (canary for %lld%%)", number_at(canary, "percent"));
+    }
     print_line(stdout, "%s", line.data);
     cld_buffer_clear(&line);
 }

@@ -35,6 +35,10 @@ struct census census_take(struct fleet *fleet, struct namespace *ns, bool with_w
     }
     if (*census.record.current.hex)
         cohort_of(&census, &census.record.current);
+    if (census.record.canary.percent > 0) {
+        cld_digest candidate = cld_record_ref(&census.record, census.record.canary.pin);
+        cohort_of(&census, &candidate);
+    }
     for (struct cohort *cohort = census.cohorts; cohort; cohort = cohort->hh.next)
         cohort->is_hidden =
             !with_withheld && cld_record_withholds(&census.record, &cohort->snapshot);
@@ -122,7 +126,8 @@ json_t *census_to_json(struct census *census, size_t offset, size_t limit)
         if (!cohort_of(census, &extract->starts[i]->snapshot)->is_hidden && total++ >= offset &&
             json_array_size(instances) < limit)
             json_array_append_new(instances, start_to_json(extract->starts[i]));
-    return json_pack("{s:i, s:o, s:o, s:I, s:o}", "max_age_days", FLEET_MAX_AGE_DAYS,
-                     "dropped_until", time_to_json(extract->cutoffs.dropped), "snapshots",
-                     snapshots, "total", (json_int_t)total, "instances", instances);
+    return json_pack("{s:i, s:o, s:o?, s:o, s:I, s:o}", "max_age_days", FLEET_MAX_AGE_DAYS,
+                     "dropped_until", time_to_json(extract->cutoffs.dropped), "canary",
+                     cld_canary_to_json(&census->record.canary), "snapshots", snapshots, "total",
+                     (json_int_t)total, "instances", instances);
 }

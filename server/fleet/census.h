@@ -18,7 +18,7 @@ struct cohort {
 struct census {
     cld_record record;
     struct extract extract;
-    struct cohort *cohorts; /* The largest first. The current snapshot has one, even if empty. */
+    struct cohort *cohorts; /* The largest first. The current and the canary's may be empty. */
 };
 
 /* What the record withholds is hidden, unless `with_withheld`. */

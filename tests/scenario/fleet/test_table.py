@@ -131,6 +131,17 @@ class Command(InShop):
         self.assertNotIn("web", self.classd("fleet", self.url("shop@stable")))
         self.assertIn("no pin", self.failure("fleet", self.url("shop@absent")))
 
+    def test_it_shows_the_canary_and_what_each_instance_was_given(self):
+        self.classd("canary", self.url(), "stable", 30)
+        self.assertEqual(self.classd("fleet", self.url()).count(
+            f"{self.v1[:12]}          0     0%             0  @stable (canary for 30%)"), 1)
+        given = {name: sha256(start(self.server, name).body) for name in hosts(40)}
+        self.assertEqual((set(given.values()), started(self.server)), ({self.v1, self.v2}, given))
+        self.assertEqual(fleet(self.server)["canary"], {"pin": "stable", "percent": 30})
+        self.classd("canary", self.url(), "stable", 0)
+        self.assertEqual((fleet(self.server)["canary"], started(self.server)), (None, given))
+        self.assertNotIn("canary", self.classd("fleet", self.url()))
+
     def test_it_follows_the_pages(self):
         self.put_segment("shop", self.v1, hosts(2001))
         report = json.loads(self.classd("fleet", "--json", self.url()))
