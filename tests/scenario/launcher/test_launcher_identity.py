@@ -69,3 +69,17 @@ class Identity(LauncherScenario):
         self.proxy.go_down()
         self.assertPrints(self.launch("--mirror", other.url, self.address))
         self.assertEqual([identity(exchange) for exchange in other.take()], [first])
+
+    def test_a_lazy_start_in_a_canary_gets_the_right_pack_at_the_first_request(self):
+        self.site.jar("shop.jar", classes("v2", "shop.Cart"))
+        self.publish(*self.sources, startup=["Errand.class", "shop/Cart.class"], to="shop@next")
+        self.classd("canary", self.url(), "next", "50")
+        current = self.server.get("/ns/shop/_snapshot").body
+        sides = {self.server.get("/ns/shop/_snapshot", {"Classd-Instance": name}).body == current: name
+                 for name in (f"web-{number}" for number in range(20))}
+        for name, mark in ((sides[True], "v1"), (sides[False], "v2")):
+            done = self.launch("--lazy", self.address, "mark=shop.Cart", cache=self.new_cache(),
+                               env={"CLASSD_INSTANCE": name})
+            self.assertPrints(done, mark)
+            self.assertEqual([exchange.path for exchange in self.proxy.take() if exchange.kind == "packs"],
+                             ["/ns/shop/_packs/app"])

@@ -92,6 +92,15 @@ class ReleasedLauncher(UpgradeScenario):
         self.assertEqual(self.requests(), [("snapshot", 304), ("packs", 200)])
         self.assertPrints(self.java("@shop.args", *ERRANDS), "v1", "lib")
 
+    def test_it_starts_offline_from_a_cache_that_holds_a_signature(self):
+        self.release("v1")
+        key = self.site.write("release.pub", self.classd("key", "release.key"))
+        self.classd("sign", self.url(), "--sign", "release.key")
+        self.fill("--trust", key)
+        self.proxy.go_down()
+        self.assertPrints(self.launch(self.address, *ERRANDS, launcher=self.old), "v1", "lib")
+        self.assertPrints(self.launch("--trust", key, self.address, *ERRANDS), "v1", "lib")
+
 
 class LaterDescriptions(UpgradeScenario):
     """The proxy stands for a later server. The cache holds a snapshot that a launcher could fall back on."""
