@@ -71,6 +71,24 @@ class Metrics(StoreScenario):
         now = metrics(self.server)
         self.assertEqual({name: now[of_shop(name)] for name in expected}, expected)
 
+    def test_a_release_by_way_of_a_canary(self):
+        def figures():
+            now = metrics(self.server)
+            return [now[of_shop(name)]
+                    for name in ("publishes_total", "promotions_total", "rollbacks_total", "canary_percent")]
+
+        self.start()
+        self.shop.publish(release("v1"))
+        Publisher(self.server, "shop@next").publish(release("v2"))
+        self.classd("canary", self.url(), "next", 25)
+        self.assertEqual(figures(), [2, 0, 0, 25])
+        self.classd("rollback", self.url())
+        self.assertEqual(figures(), [2, 0, 1, 0])
+        self.classd("canary", self.url(), "next", 50)
+        for _ in range(2):
+            self.classd("promote", self.url("shop@next"), self.url())
+            self.assertEqual(figures(), [2, 1, 1, 0])
+
     def test_failed_reloads(self):
         self.site.write("shop.jar", release("v1"))
         config = self.site.config({"shop": {"app": {"path": ["shop.jar"]}}})
