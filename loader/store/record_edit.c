@@ -75,6 +75,9 @@ cld_status cld_record_set_canary(cld_record *record, const char *pin, unsigned p
     const cld_canary *running = &record->canary;
     if (!*entry.snapshot.hex)
         return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"", pin);
+    if (!*record->current.hex)
+        return cld_fail(err, CLD_CONFLICT,
+                        "there is no current snapshot for the other instances; promote one first");
     if (running->percent > 0 && strcmp(running->pin, pin) != 0)
         return cld_fail(err, CLD_CONFLICT,
                         "the canary is of @%s, at %u%%; there is one at a time, and a share of 0 "

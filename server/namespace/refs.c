@@ -179,10 +179,6 @@ cld_status change_canary(struct change *change, const char *pin, unsigned percen
 {
     CLD_TRY(change_check_undeleted(change, err));
     CLD_TRY(change_check_conditions(change, err));
-    if (!*change->next.current.hex)
-        return cld_fail(err, CLD_CONFLICT,
-                        "%s has no current snapshot for the other instances; promote one first",
-                        change->ns->name);
     cld_author author = change_author(change);
     CLD_TRY(cld_record_set_canary(&change->next, pin, percent, &author, err));
     if (!change_has_logged(change))
