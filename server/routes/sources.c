@@ -135,18 +135,21 @@ enum need get_blob(struct request *request)
     return send_blob(request, &use);
 }
 
-/* Whether an instance that has a version is about to be given another. */
-static bool changes_version(const struct request *request)
+/* Whether an instance may be about to get another version than last time. A pod has no cache to
+ * say. */
+static bool may_change_version(const struct request *request)
 {
     const char *has = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
-    return request->instance && has && !strstr(has, request->snapshot->id.hex);
+    const char *selector = request->target.selector;
+    return request->instance && !(selector && cld_is_id_prefix(selector)) &&
+           !(has && strstr(has, request->snapshot->id.hex));
 }
 
 /* Even under an id a cache must ask each time, because archives come and go. */
 enum need get_description(struct request *request)
 {
-    /* It may have the newer one, from another replica, and must not be sent back. */
-    if (changes_version(request) && lookup_wants_news(request))
+    /* It may have had a newer one from another replica, and must not be sent back. */
+    if (may_change_version(request) && lookup_wants_news(request))
         return NEEDS_NEWS;
     reply_hashed_document(request, "application/json", cld_bytes_acquire(request->snapshot->text),
                           &request->snapshot->id, false);
