@@ -1,48 +1,31 @@
 """The launcher with trusted keys. openssl makes the keys and the signatures, and the proxy serves those."""
 
 import base64
-import functools
-import hashlib
-import json
 import os
 import shutil
-import subprocess
 import zlib
 
 from support import jdks
 from support.classfile import classes
 from support.launcher import LauncherScenario
-from support.paths import scratch_dir
-from support.proxy import spoil, status
+from support.proxy import spoil, stall, status
+from support.publishing import sha256
+from support.signing import RSA, offer, pair, public_der, signed_by_openssl
 
-P256 = "-algorithm EC -pkeyopt ec_paramgen_curve:P-256"
-KINDS = {"ours": P256, "theirs": P256, "rsa": "-algorithm RSA -pkeyopt rsa_keygen_bits:2048",
-         "short": "-algorithm RSA -pkeyopt rsa_keygen_bits:1024", "ed25519": "-algorithm ED25519",
-         "p384": "-algorithm EC -pkeyopt ec_paramgen_curve:P-384"}
 ZEROS = bytes.fromhex("3006020100020100")
 
 
-def openssl(*args, stdin=b""):
-    return subprocess.run(["openssl", *args], input=stdin, capture_output=True, check=True, timeout=60).stdout
+def key(name):
+    return pair(name, RSA) if name == "rsa" else pair(name)
 
 
-@functools.cache
-def private(name):
-    path = scratch_dir() / f"{name}.key"
-    openssl("genpkey", *KINDS[name].split(), "-out", path)
-    return path
+def public(name):
+    return key(name).public.read_bytes()
 
 
-@functools.cache
-def public(name, *options):
-    return openssl("pkey", "-pubout", "-in", private(name), *options)
-
-
-def signature(key, snapshot, namespace="shop", value=None):
-    text = f"classd-signature-v1\nsnapshot\n{namespace}\n{snapshot}\n"
-    value = value or openssl("dgst", "-sha256", "-sign", private(key), stdin=text.encode())
-    return {"format": 1, "namespace": namespace, "snapshot": snapshot, "signature": base64.b64encode(value).decode(),
-            "key": base64.b64encode(public(key, "-outform", "DER")).decode()}
+def signature(name, snapshot, namespace="shop", value=None):
+    made = signed_by_openssl(key(name), namespace, snapshot)
+    return {**made, "signature": base64.b64encode(value).decode()} if value else made
 
 
 class TrustScenario(LauncherScenario):
@@ -58,9 +41,7 @@ class TrustScenario(LauncherScenario):
         return self.publish(*flags, "programs.jar", "shop.jar", startup=["Errand.class", "shop/Cart.class"])
 
     def offer(self, *signatures, proxy=None):
-        body = json.dumps({"signatures": signatures}).encode()
-        answer = f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
-        (proxy or self.proxy).plan = spoil(signatures=lambda exchange: exchange.client.sendall(answer))
+        (proxy or self.proxy).plan = spoil(signatures=offer(*signatures))
 
     def cart(self, *flags, trust=None, url=None, **more):
         return self.launch("--trust", trust or self.ours, *flags, url or self.address, "mark=shop.Cart", **more)
@@ -78,8 +59,8 @@ class Signatures(TrustScenario):
         both = self.site.write("both.pub", public("ours") + public("rsa"))
         for jdk in jdks.all_jdks():
             with self.subTest(jdk=jdk.major):
-                for key in ("ours", "rsa"):
-                    self.offer(signature("ours", self.id, value=ZEROS), signature(key, self.id))
+                for name in ("ours", "rsa"):
+                    self.offer(signature("ours", self.id, value=ZEROS), signature(name, self.id))
                     self.assertPrints(self.cart(trust=both, jdk=jdk, cache=self.new_cache()), "v1")
                 self.offer(signature("ours", self.id, value=ZEROS), signature("rsa", self.id, value=bytes(256)))
                 self.assertRefuses(self.cart(trust=both, jdk=jdk), "is false")
@@ -124,6 +105,17 @@ class Ways(TrustScenario):
                 self.assertPrints(self.cart("--lazy", jdk=jdk), "v1")
                 self.assertRefuses(self.embed(self.theirs, jdk=jdk), "not trusted")
                 self.assertPrints(self.embed(self.theirs, self.ours, jdk=jdk), "v1")
+
+    def test_a_lazy_start_verifies_offline_with_only_its_pack_and_asks_once_when_warm(self):
+        self.proxy.plan = spoil(signatures=offer(signature("ours", self.id)), jars=stall())
+        self.assertPrints(self.cart("--lazy"), "v1")
+        self.proxy.take()
+        self.assertPrints(self.cart("--lazy"), "v1")
+        self.assertEqual([kind for kind in self.kinds() if kind != "jars"], ["snapshot"])
+        self.proxy.go_down()
+        self.assertPrints(self.cart("--lazy"), "v1")
+        self.assertPrints(self.embed("lazy", self.ours), "v1")
+        self.assertRefuses(self.cart("--lazy", "--retries", "0", trust=self.theirs), "cache has no signature")
 
     def test_the_variable_counts_unless_a_file_is_named(self):
         env = {"CLASSD_TRUST": self.theirs}
@@ -170,7 +162,7 @@ class Cached(TrustScenario):
     def test_a_kept_signature_is_verified_at_every_start_and_mended(self):
         self.assertPrints(self.cart(), "v1")
         [kept] = self.cache.glob("v1/trees/*/signatures-1/*")
-        self.assertEqual(kept.name, "shop-" + hashlib.sha256(public("ours", "-outform", "DER")).hexdigest())
+        self.assertEqual(kept.name, "shop-" + sha256(public_der(key("ours"))))
         kept.write_bytes(base64.b64decode(signature("ours", self.id, "staging")["signature"]))
         damaged = shutil.copytree(self.cache, self.new_cache())
         self.assertPrints(self.cart(), "v1")
@@ -193,29 +185,16 @@ class Cached(TrustScenario):
 
 
 class KeyFiles(TrustScenario):
-    def test_notes_windows_line_ends_and_a_bom_are_harmless_and_a_pipe_will_do(self):
-        text = b"\xef\xbb\xbf" + public("rsa") + "Zo\u00eb's key:\n\n".encode() + public("ours", "-text")
+    def test_a_pipe_will_do_though_another_jvm_verifies(self):
         source, sink = os.pipe()
-        os.write(sink, text.replace(b"\n", b"\r\n"))
+        os.write(sink, public("ours").decode().encode("utf-16"))
         os.close(sink)
         with open(source):
             self.assertPrints(self.cart(trust=f"/dev/fd/{source}", pass_fds=[source]), "v1")
 
-    def test_an_unusable_file_is_named_with_its_cause_and_never_quoted(self):
-        ours = public("ours")
-        for cause, content in (
-                ("private key", ours + private("ours").read_bytes()),
-                ("certificate", openssl("req", "-x509", "-key", private("ours"), "-subj", "/CN=shop")),
-                ("OpenSSH", b"ssh-ed25519 " + base64.b64encode(bytes(51)) + b" someone@host\n"),
-                ("block 2.*another curve", ours + public("p384")), ("another kind", public("ed25519")),
-                ("1024 bits", public("short")), ("compressed", public("ours", "-ec_conv_form", "compressed")),
-                ("cut short", ours[:-30]), ("not UTF-8", public("ours", "-outform", "DER")), ("no public key", b""),
-                ("no public key", b"".join(b"# " + line for line in ours.splitlines(True)))):
-            with self.subTest(cause):
-                done = self.cart("--lazy", "--trust", self.site.write("bad.pem", content))
-                self.assertFailsLoudly(done, f"bad.pem: .*{cause}")
-                self.assertFalse([line for line in content.split() if len(line) > 20 and line in done.stderr.encode()])
-        self.assertFailsLoudly(self.cart(trust="absent.pem"), "absent.pem.*no such file")
-        done = self.launch(self.address, env={"CLASSD_TRUST": private("ours").read_text()})
-        self.assertEqual((done.status, done.stderr), (1, "classd: give the name of a key's file, not the key itself\n"))
+    def test_an_unusable_file_stops_each_kind_of_start_even_beside_a_good_one(self):
+        bad = self.site.write("bad.pem", public("theirs")[:-30])
+        for done in (self.cart("--trust", bad), self.cart("--lazy", "--trust", bad), self.embed(self.ours, bad),
+                     self.embed("lazy", self.ours, bad)):
+            self.assertFailsLoudly(done, "bad.pem: .*cut short")
         self.assertEqual(self.proxy.take(), [])

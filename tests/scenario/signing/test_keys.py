@@ -5,7 +5,7 @@ import os
 import re
 import textwrap
 
-from support.clients import ShopScenario
+from support.clients import RUN, ShopScenario, by_both_clients
 from support.proxy import spoil
 from support.publishing import sha256
 from support.signing import RSA, Pair, offer, openssl, pair, public_der, signatures_of, signed_by_openssl, statement
@@ -23,7 +23,8 @@ def as_saved(pem):
     """The same key, after an editor, a shell or a mail program."""
     text = pem.decode()
     return {"CRLF": text.replace("\n", "\r\n"), "CR": text.replace("\n", "\r"), "BOM": "\ufeff" + text,
-            "UTF-16": text.replace("\n", "\r\n").encode("utf-16"), "no last line end": text.rstrip(),
+            "UTF-16": text.replace("\n", "\r\n").encode("utf-16"),
+            "UTF-16, big-endian": ("\ufeff" + text).encode("utf-16-be"), "no last line end": text.rstrip(),
             "notes": f"Zo\u00eb's key\n\n{text}Made in May.\n", "indented": textwrap.indent(text, "    "),
             "empty lines": text.replace("\n", " \n\n")}
 
@@ -45,8 +46,8 @@ class KeyScenario(ShopScenario):
         return openssl("req", "-x509", "-key", self.ec.private, "-subj", "/CN=shop")
 
     def trusting(self, file, **more):
-        """Verifies, and starts no JVM."""
-        return self.launch("--argfile", os.devnull, "--trust", file, self.address, **more)
+        """Verifies, and starts no application."""
+        return self.launch("--argfile", self.new_argfile(), "--trust", file, self.address, **more)
 
     def assertNamesCause(self, message, cause, content=b""):
         self.assertRegex(message, cause)
@@ -116,17 +117,27 @@ class PrivateKeys(KeyScenario):
         self.assertRegex(self.refusal(self.home), "home: Is a directory")
 
 
+@by_both_clients
 class PublicKeys(KeyScenario):
     def setUp(self):
         super().setUp()
         self.proxy.plan = spoil(signatures=offer(signed_by_openssl(self.ec, "shop", self.snapshot)))
 
+    def public_as(self, *options):
+        return openssl("ec", "-pubout", "-in", self.ec.private, *options)
+
+    def test_a_form_that_java_cannot_read_is_for_classd_run_alone(self):
+        for cause, content in (("compressed", self.public_as("-conv_form", "compressed")),
+                               ("does not name its curve", self.public_as("-param_enc", "explicit"))):
+            file = self.site.write("odd.pub", content)
+            if self.way == RUN:
+                self.assertEqual(self.trusting(file), (0, b"", ""))
+            else:
+                self.assertRegex(self.refusal(file), f"odd.pub.*{cause}")
+
     def test_each_form_of_a_key_verifies_what_openssl_signed(self):
-        def ec(*options):
-            return openssl("ec", "-pubout", "-in", self.ec.private, *options)
         plain, other = self.ec.public.read_bytes(), self.rsa.public.read_bytes()
-        for form, content in {"plain": plain, "compressed": ec("-conv_form", "compressed"), "described": ec("-text"),
-                              "explicit curve": ec("-param_enc", "explicit"),
+        for form, content in {"plain": plain, "described": self.public_as("-text"),
                               "parameters": openssl("ecparam", "-name", "prime256v1") + plain,
                               "joined": other + "\n\ufeff".encode() + plain, **as_saved(plain)}.items():
             with self.subTest(form):
@@ -143,7 +154,7 @@ class PublicKeys(KeyScenario):
 
     def refusal(self, file):
         done = self.trusting(file)
-        self.assertEqual((done.status, self.proxy.take()), (2, []), done.stderr)
+        self.assertEqual((done.status, self.proxy.take()), (2 if self.way == RUN else 1, []), done.stderr)
         return done.stderr
 
     def test_an_unusable_file_is_named_with_its_cause_and_never_quoted(self):
@@ -152,16 +163,17 @@ class PublicKeys(KeyScenario):
                 ("a private key", plain + self.ec.private.read_bytes()), ("a certificate", self.certificate()),
                 ("older form", openssl("rsa", "-RSAPublicKey_out", "-in", self.rsa.private)),
                 ("DER", public_der(self.ec)), *spoiled(plain),
-                ("its END line", plain.rpartition(b"-----END")[0] + self.rsa.public.read_bytes()),
-                *((f"block 2: .*{cause}", plain + pair("odd", kind).public.read_bytes())
+                ("its END line|cut short", plain.rpartition(b"-----END")[0] + self.rsa.public.read_bytes()),
+                ("lacks its BEGIN line", self.rsa.public.read_bytes() + plain.partition(b"\n")[2]),
+                *((f"block 2: .*({cause}|another (kind|curve))", plain + pair("odd", kind).public.read_bytes())
                   for cause, kind in UNUSABLE_KINDS.items())):
             with self.subTest(cause):
-                self.assertNamesCause(self.refusal(self.site.write("bad.pub", content)), f"bad.pub.*{cause}", content)
-        self.assertRegex(self.refusal("absent.pub"), "absent.pub: No such file")
-        self.assertRegex(self.refusal(self.home), "home: Is a directory")
+                self.assertNamesCause(self.refusal(self.site.write("bad.pub", content)), f"bad.pub.*({cause})", content)
+        self.assertRegex(self.refusal("absent.pub"), "absent.pub.*No such file")
+        self.assertRegex(self.refusal(self.home), "home.*Is a directory")
 
     def test_a_key_in_place_of_its_files_name_reaches_no_message(self):
         secret = self.ec.private.read_bytes()
         for content in (secret, base64.b64encode(secret), b"\n".join(secret.splitlines()[1:-1])):
             done = self.errands(env={"CLASSD_TRUST": content.decode()})
-            self.assertNamesCause(done.stderr, "CLASSD_TRUST: give the name of a key's file", content)
+            self.assertNamesCause(done.stderr, "give the name of a key's file", content)
