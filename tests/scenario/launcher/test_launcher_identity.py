@@ -1,4 +1,4 @@
-"""What the launcher tells a server about itself, and whom else it does not tell."""
+"""What the launcher tells a server about itself, whom else it does not tell, and its side of a canary."""
 
 import re
 import socket
@@ -70,16 +70,62 @@ class Identity(LauncherScenario):
         self.assertPrints(self.launch("--mirror", other.url, self.address))
         self.assertEqual([identity(exchange) for exchange in other.take()], [first])
 
-    def test_a_lazy_start_in_a_canary_gets_the_right_pack_at_the_first_request(self):
-        self.site.jar("shop.jar", classes("v2", "shop.Cart"))
-        self.publish(*self.sources, startup=["Errand.class", "shop/Cart.class"], to="shop@next")
+
+class Canary(LauncherScenario):
+    """Half of the instances get v2. The start-up list names shop.Cart, so a lazy start waits for shop.Late's jar."""
+
+    def setUp(self):
+        super().setUp()
+        self.ids = {"v1": self.release("v1", "shop"), "v2": self.release("v2", "shop@next")}
         self.classd("canary", self.url(), "next", "50")
-        current = self.server.get("/ns/shop/_snapshot").body
-        sides = {self.server.get("/ns/shop/_snapshot", {"Classd-Instance": name}).body == current: name
+        sides = {self.server.get("/ns/shop/_snapshot", {"Classd-Instance": name}).headers["Classd-Snapshot"]: name
                  for name in (f"web-{number}" for number in range(20))}
-        for name, mark in ((sides[True], "v1"), (sides[False], "v2")):
-            done = self.launch("--lazy", self.address, "mark=shop.Cart", cache=self.new_cache(),
-                               env={"CLASSD_INSTANCE": name})
-            self.assertPrints(done, mark)
+        self.env = {mark: {"CLASSD_INSTANCE": sides[snapshot]} for mark, snapshot in self.ids.items()}
+
+    def release(self, mark, to):
+        self.site.jar("shop.jar", classes(mark, "shop.Cart", "shop.Late"))
+        return self.publish(self.programs().name, "shop.jar", startup=["Errand.class", "shop/Cart.class"], to=to)
+
+    def marks(self, *flags, side):
+        return self.launch(*flags, self.address, "mark=shop.Cart", "mark=shop.Late", env=self.env[side])
+
+    def test_each_kind_of_start_gets_its_side_and_the_fleet_shows_it(self):
+        for mark in self.ids:
+            self.assertPrints(self.marks(side=mark), mark, mark)
+            for settings in ([], ["lazy"]):
+                self.cache = self.new_cache()
+                self.assertPrints(self.embed(*settings, env=self.env[mark]), mark)
+        instances = self.server.api("namespaces/shop/fleet")["instances"]
+        self.assertEqual({each["name"]: each["snapshot"] for each in instances if each["client"]},
+                         {self.env[mark]["CLASSD_INSTANCE"]: snapshot for mark, snapshot in self.ids.items()})
+
+    def test_a_lazy_start_gets_the_right_pack_at_the_first_request(self):
+        for mark in self.ids:
+            self.cache = self.new_cache()
+            self.assertPrints(self.marks("--lazy", side=mark), mark, mark)
             self.assertEqual([exchange.path for exchange in self.proxy.take() if exchange.kind == "packs"],
                              ["/ns/shop/_packs/app"])
+
+    def test_a_lazy_start_keeps_its_snapshot_when_the_canary_ends(self):
+        """The first pack is the other side's, as if the canary had ended between two requests."""
+        self.proxy.reroute = lambda path: path.replace("/shop/_packs", f"/shop@{self.ids['v1']}/_packs")
+        self.proxy.plan = spoil(jars=status(503))
+        running = self.spawn("--lazy", self.address, "mark=shop.Cart", "wait", "mark=shop.Late", env=self.env["v2"])
+        self.assertEqual(running.read_line(), "v2")
+        self.classd("canary", self.url(), "next", "0")
+        self.proxy.plan = None
+        self.assertPrints(running.finish(), "v2")
+        # A jar is asked for by its digest.
+        self.assertCountEqual([exchange.path for exchange in self.proxy.take() if exchange.kind != "jars"],
+                              ["/ns/shop/_snapshot", "/ns/shop/_packs/app", f"/ns/shop@{self.ids['v2']}/_packs/app"])
+        self.assertPrints(self.marks("--lazy", side="v2"), "v1", "v1")
+
+    def test_offline_it_starts_what_it_last_ran(self):
+        for mark in ("v1", "v2", "v1"):
+            self.proxy.plan = None
+            self.assertPrints(self.marks(side=mark), mark, mark)
+            self.proxy.plan = spoil(snapshot=status(503))
+            for flags in ([], ["--lazy"]):
+                done = self.marks("--retries", "0", *flags, side=mark)
+                self.assertPrints(done, mark, mark)
+                self.assertIn(f"offline from the cache, with snapshot {self.ids[mark][:12]}", done.messages)

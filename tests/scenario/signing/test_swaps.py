@@ -1,10 +1,11 @@
 """Behind a proxy that swaps in other code, a client with --trust runs none of it. One without --trust runs it all."""
 
+import re
 import shutil
 
 from support import jdks
 from support.classfile import classes
-from support.clients import LAUNCHER, RUN, ShopScenario, by_both_clients, chosen
+from support.clients import LAUNCHER, LAZY, RUN, ShopScenario, by, chosen
 from support.proxy import rewrite, spoil, status
 from support.publishing import sha256
 from support.signing import offer, pair, signatures_of, signed_by_openssl
@@ -13,21 +14,23 @@ from support.training import SubjectScenario, archiving_jdks
 TRUE_MARK, FALSE_MARK = "the-true-code", "the-fake-code"
 
 
-@by_both_clients
+@by(RUN, LAUNCHER, LAZY)
 class Snapshots(ShopScenario):
     def setUp(self):
         super().setUp()
         self.key = pair("release")
         self.trust = "--trust", self.key.public
-        self.true = self.release(TRUE_MARK, "--sign", self.key.private)
+        self.listed = "--startup", self.site.write("startup.txt", "Errand.class\nshop/Cart.class\nlib/Util.class\n")
+        self.true = self.release(TRUE_MARK, "--sign", self.key.private, *self.listed)
 
     def publish_elsewhere(self, *flags):
         """Publishes other code in the namespace lab."""
         self.site.jar("shop.jar", classes(FALSE_MARK, "shop.Cart"))
-        return self.publish(*flags, *self.SOURCES, to="lab")
+        return self.publish(*flags, *self.listed, *self.SOURCES, to="lab")
 
     def assertSwapFails(self, false, covers):
         """covers has, for each cause of a refusal, the signatures that the proxy offers."""
+        false_jar = sha256((self.site.folder / "shop.jar").read_bytes())
         for jdk in jdks.all_jdks():
             with self.subTest(jdk=jdk.major):
                 self.proxy.reroute, self.proxy.plan = str, None
@@ -40,7 +43,7 @@ class Snapshots(ShopScenario):
                     self.proxy.plan = spoil(signatures=offer(*signatures))
                     self.assertFailsInOneLine(self.errands(*self.trust, jdk=jdk, cache=(warm, cold)[number % 2]),
                                               f"refusing snapshot {false[:12]} of namespace shop: .*{cause}")
-                self.assertEqual({exchange.kind for exchange in self.proxy.take()}, {"snapshot", "signatures"})
+                self.assertEqual([each.path for each in self.proxy.take() if false_jar in each.path], [])
 
                 self.assertRuns(self.errands(jdk=jdk, cache=warm), FALSE_MARK)
                 # Now the cache holds all of it.
@@ -57,7 +60,14 @@ class Snapshots(ShopScenario):
         self.assertSwapFails(false, {"not signed": [signature], "is false": [{**signature, "snapshot": false}],
                                      "not trusted": [signed_by_openssl(pair("proxy"), "shop", false)]})
 
-    def test_another_jar_under_the_signed_snapshot(self):
+    def test_other_bytes_under_the_signed_id(self):
+        """A signature covers only the id. The digests that lead from there to the code are always checked."""
+        false = self.publish_elsewhere()
+        description = self.server.get(f"/ns/lab@{false}/_snapshot").body
+        self.proxy.plan = spoil(snapshot=rewrite(lambda body: description))
+        self.assertFails(self.errands(*self.trust, "--retries", "0"), "digest is not the snapshot's id")
+
+        self.proxy.reroute = lambda path: re.sub(r"/ns/shop[^/]*/_packs", "/ns/lab/_packs", path)
         self.proxy.plan = spoil(jars=rewrite(lambda body: body.replace(TRUE_MARK.encode(), FALSE_MARK.encode())))
         self.assertFails(self.errands(*self.trust, "--retries", "0"), "shop.jar.*sha-?256")
 

@@ -1,12 +1,14 @@
 """classd run with trusted keys: online, from a mirror and from its cache."""
 
+import base64
 import shutil
 import zlib
 
 from support import jdks
+from support.classfile import classes
 from support.clients import RUN_ARGFILE, ShopScenario
 from support.proxy import rewrite, spoil, status
-from support.signing import RSA, pair
+from support.signing import RSA, offer, pair, signed_by_openssl
 from support.training import SubjectScenario
 
 
@@ -52,6 +54,16 @@ class Online(TrustScenario):
         self.classd("sign", self.url("shop@next"), "--sign", self.ours.private)
         self.assertRuns(self.trusting(url=f"{self.address}@next"), "v2")
 
+    def test_a_canary_needs_the_signature_too_and_starts_again_offline(self):
+        self.site.jar("shop.jar", classes("v2", "shop.Cart"))
+        second = self.publish(*self.SOURCES, to="shop@next")
+        self.classd("canary", self.url(), "next", "100")
+        self.assertRefuses(self.trusting(), "not signed", second)
+        self.classd("sign", self.url("shop@next"), "--sign", self.ours.private)
+        self.assertRuns(self.trusting(), "v2")
+        self.proxy.go_down()
+        self.assertRuns(self.trusting(), "v2")
+
     def test_signatures_that_cannot_be_had_are_no_reason_to_run(self):
         self.fill()
         for fault, cause in ((status(503), "503"), (status(404, "Classd-Error: 1"), "404"),
@@ -60,6 +72,14 @@ class Online(TrustScenario):
             with self.subTest(cause):
                 self.proxy.plan = spoil(signatures=fault)
                 self.assertRefuses(self.trusting("--retries", "0"), f"cannot fetch its signatures.*{cause}")
+
+    def test_a_signature_of_zeros_is_false_and_hides_no_true_one(self):
+        zeros = [{**signed_by_openssl(key, "shop", self.first), "signature": base64.b64encode(value).decode()}
+                 for key, value in ((self.ours, bytes.fromhex("3006020100020100")), (self.theirs, bytes(256)))]
+        self.proxy.plan = spoil(signatures=offer(*zeros))
+        self.assertRefuses(self.trusting("--trust", self.theirs.public), "is false")
+        self.proxy.plan = spoil(signatures=offer(*zeros, signed_by_openssl(self.theirs, "shop", self.first)))
+        self.assertRuns(self.trusting("--trust", self.theirs.public), "v1")
 
     def test_a_mirror_of_another_name_needs_a_signature_for_the_users_namespace(self):
         self.assertEqual(self.publish("--sign", self.ours.private, *self.SOURCES, to="copy"), self.first)
@@ -144,6 +164,17 @@ class Cached(TrustScenario):
 
 
 class Archives(SubjectScenario):
+    def test_training_signs_only_the_archive_of_a_signed_snapshot(self):
+        trainer, publisher = pair("ours"), pair("theirs", RSA)
+        self.release("v1", "--sign", publisher.private)
+        self.assertFails(self.train("--sign", trainer.private, self.url()), "refusing snapshot .*not trusted")
+        self.assertEqual(self.archives(), [])
+        self.trained("--sign", trainer.private, "--trust", publisher.public, self.url())
+        self.assertArchived(self.watch("--trust", publisher.public, "--trust", trainer.public, self.address))
+        done = self.watch("--trust", publisher.public, self.address)
+        self.assertRegex(done.messages, "leaving out the archive .*not trusted")
+        self.assertNotIn("lib.Util", self.shared)
+
     def test_an_archive_is_left_out_until_it_is_signed(self):
         key = pair("ours")
         trust = "--trust", key.public
