@@ -80,6 +80,8 @@ static json_t *signatures_for_target(const struct promotion *promotion)
     const struct release *release = &promotion->release;
     const char *ns = promotion->to.ns;
     json_t *signatures = json_array();
+    if (json_array_size(release->signatures) < release->signatures_made)
+        log_line("warning", "the source has lost a signature; see its log, and sign again");
     if (strcmp(release->ns, ns) == 0)
         json_array_extend(signatures, release->signatures);
     else if (json_array_size(release->signatures) > 0 && !promotion->signer.key)

@@ -60,7 +60,8 @@ static void print(const json_t *report)
     json_array_foreach (json_object_get(report, "unsigned"), i, text)
         if (json_is_string(text))
             log_line("warning",
-                     "%s is still served, though none of these keys has signed it; see classd sign",
+                     "%s is still served, but none of these keys has signed it, so no rollback can "
+                     "go there; see classd sign",
                      json_string_value(text));
 }
 

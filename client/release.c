@@ -6,17 +6,20 @@
 #include "loader/base/memory.h"
 #include "loader/format/names.h"
 
-static cld_status read_status(struct release *release, bool *is_signed, const json_t *status,
-                              cld_error *err)
+static size_t count_signers(const json_t *signed_thing)
+{
+    return json_array_size(json_object_get(signed_thing, "signed_by"));
+}
+
+static cld_status read_status(struct release *release, const json_t *status, cld_error *err)
 {
     if (!cld_digest_parse(&release->id, cld_json_text_at(status, "snapshot")))
         return cld_fail(err, CLD_IO, "that is not classd's answer; check the URL");
     release->revision = (uint64_t)json_integer_value(json_object_get(status, "revision"));
     const json_t *archives = json_object_get(status, "archives");
-    *is_signed = json_array_size(json_object_get(status, "signed_by")) > 0;
+    release->signatures_made = count_signers(status);
     for (size_t i = 0; i < json_array_size(archives); i++)
-        *is_signed |=
-            json_array_size(json_object_get(json_array_get(archives, i), "signed_by")) > 0;
+        release->signatures_made += count_signers(json_array_get(archives, i));
     return cld_archive_list_from_json(&release->archives, archives, err);
 }
 
@@ -30,8 +33,7 @@ static cld_status check_answer(const struct remote *remote, const char *wanted,
                     remote->server, wanted, given->hex);
 }
 
-static cld_status fetch_by_id(struct release *release, const struct remote *remote, bool is_signed,
-                              cld_error *err)
+static cld_status fetch_by_id(struct release *release, const struct remote *remote, cld_error *err)
 {
     if (remote->selector && !remote_pin(remote))
         CLD_TRY(check_answer(remote, remote->selector, &release->id, err));
@@ -40,7 +42,7 @@ static cld_status fetch_by_id(struct release *release, const struct remote *remo
     CLD_TRY(download_description(&release->description, &described, &by_id, err));
     CLD_TRY(check_answer(remote, release->id.hex, &described, err));
     json_t *answer = NULL;
-    if (is_signed)
+    if (release->signatures_made > 0)
         CLD_TRY(remote_call(&answer, &by_id,
                             &(struct call){.path = "/_signatures", .is_view = true}, err));
     json_array_extend(release->signatures, json_object_get(answer, "signatures"));
@@ -53,11 +55,10 @@ cld_status release_fetch(struct release *out, struct remote *remote, cld_error *
     json_t *answer = NULL;
     CLD_TRY(remote_call(&answer, remote, &(struct call){0}, err));
     *out = (struct release){.ns = remote->ns, .signatures = json_array()};
-    bool is_signed = false;
-    cld_status status = read_status(out, &is_signed, answer, err);
+    cld_status status = read_status(out, answer, err);
     json_decref(answer);
     if (status == CLD_OK)
-        status = fetch_by_id(out, remote, is_signed, err);
+        status = fetch_by_id(out, remote, err);
     if (status != CLD_OK)
         release_clear(out);
     return status;

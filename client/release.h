@@ -12,8 +12,9 @@ struct release {
     cld_digest id;  /* It is that of the description, whatever the server says. */
     cld_description description;
     cld_archive_list archives;
-    json_t *signatures; /* Unchecked. */
-    uint64_t revision;  /* Of the namespace, when the URL stood for this. */
+    json_t *signatures;     /* Unchecked. */
+    size_t signatures_made; /* More than those, if the server has lost some. */
+    uint64_t revision;      /* Of the namespace, when the URL stood for this. */
 };
 
 /* What the URL stands for now, even on a replica that has not yet heard of the last change. */

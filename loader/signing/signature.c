@@ -161,6 +161,14 @@ static cld_status check_by_own_key(const struct claim *claim, cld_error *err)
     return status;
 }
 
+cld_status cld_signature_check_form(const json_t *signature, cld_error *err)
+{
+    struct claim claim = {0};
+    cld_status status = claim_read(&claim, signature, err);
+    claim_clear(&claim);
+    return status;
+}
+
 cld_status cld_signature_check(cld_statement *statement, cld_digest *key_id,
                                const json_t *signature, cld_error *err)
 {

@@ -38,6 +38,8 @@ json_t *cld_signature_make(const cld_key *key, const cld_statement *statement);
 json_t *cld_signature_assemble(const cld_statement *statement, const char *key,
                                const char *signature);
 
+cld_status cld_signature_check_form(const json_t *signature, cld_error *err);
+
 /*
  * Whether it is well formed, and true by the key that it carries; CLD_INVALID says why not. That is
  * no reason yet to trust the key. `statement` borrows from `signature`.

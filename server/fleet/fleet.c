@@ -106,11 +106,7 @@ struct fleet *fleet_start(struct catalog *catalog, struct storage storage)
     *fleet =
         (struct fleet){.catalog = catalog, .table = table_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
     fleet->journal = journal_new(fleet->table, storage);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&fleet->round_ended, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    condition_init_monotonic(&fleet->round_ended);
     ticker_start(&fleet->ticker, "registrar", SAVE_MILLISECONDS, run_round, fleet);
     ticker_wake(&fleet->ticker);
     return fleet;

@@ -110,11 +110,9 @@ static void consult_bucket(void *context)
         request->need = reply_failure(request, &err);
 }
 
-static void seek_news(void *context)
+static void seek_news(void *request)
 {
-    struct request *request = context;
-    lookup_consult_bucket(request, &(cld_error){0});
-    request->has_sought_news = true;
+    lookup_seek_news(request);
 }
 
 static void catch_up(void *context)

@@ -54,6 +54,14 @@ cld_status lookup_consult_bucket(struct request *request, cld_error *err)
     return CLD_OK;
 }
 
+void lookup_seek_news(struct request *request)
+{
+    request->loader = NULL;
+    cld_snapshot_release(&request->snapshot);
+    follower_seek_news(request->service->follower, request->ns, request->began);
+    request->has_sought_news = true;
+}
+
 static bool read_instance(struct request *request)
 {
     const char *header = request_header(request, CLD_INSTANCE_HEADER);

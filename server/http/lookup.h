@@ -13,6 +13,7 @@ bool lookup_is_in_doubt(const struct request *request);
 
 /* Whether a look at the bucket, which is up, may show what another replica has just changed. */
 bool lookup_wants_news(const struct request *request);
+void lookup_seek_news(struct request *request);
 
 /* As reply_failure, unless the error says "not found" and that is in doubt. */
 enum need lookup_failed(struct request *request, const cld_error *err);

@@ -2,11 +2,32 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+#include <zstd.h>
 
 #include "loader/base/memory.h"
 #include "server/namespace/signatures.h"
 
 #define KIND "archive"
+
+enum {
+    MAX_FRAME_HEADER_BYTES = 18,
+};
+
+/* A client sets room aside by the size that the frame states. */
+cld_status archive_check_file(int fd, uint64_t file_size, cld_error *err)
+{
+    char header[MAX_FRAME_HEADER_BYTES];
+    ssize_t got = pread(fd, header, sizeof header, 0);
+    unsigned long long size = ZSTD_getFrameContentSize(header, (size_t)CLD_MAX(got, 0));
+    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
+        return cld_fail(err, CLD_INVALID,
+                        "an archive is one zstd frame that states its size; use classd train");
+    if (CLD_MAX(size, file_size) > CLD_MAX_STARTUP_ARCHIVE_BYTES)
+        return cld_fail(err, CLD_TOO_LARGE, "the archive is larger than the limit of %d MiB",
+                        (int)(CLD_MAX_STARTUP_ARCHIVE_BYTES / CLD_MIB));
+    return CLD_OK;
+}
 
 bool is_archive(const cld_attachment *attachment)
 {

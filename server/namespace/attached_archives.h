@@ -7,6 +7,9 @@
 
 bool is_archive(const cld_attachment *attachment);
 
+/* CLD_INVALID or CLD_TOO_LARGE if the file cannot be one. */
+cld_status archive_check_file(int fd, uint64_t file_size, cld_error *err);
+
 /* Newest first. Neither blocks. */
 void archives_in(cld_archive_list *out, const cld_record *record, const cld_digest *id);
 void archives_of(cld_archive_list *out, struct namespace *ns, const cld_digest *id);

@@ -117,7 +117,8 @@ cld_status change_check_undeleted(const struct change *change, cld_error *err)
     CLD_TRY(change_check_history(change, err));
     if (change->next.is_deleted)
         return cld_fail(err, CLD_NOT_FOUND,
-                        "%s is deleted; a rollback brings it back, and delete --purge destroys it",
+                        "%s is deleted; a rollback or a publish without a pin brings it back, and "
+                        "delete --purge destroys it",
                         change->ns->name);
     return CLD_OK;
 }
@@ -130,7 +131,7 @@ static cld_status fail_stale(const struct change *change, const char *ref, cld_e
         return cld_fail(err, CLD_STALE, "If-Match does not match: %s is at no snapshot", ref);
     return cld_fail(err, CLD_STALE,
                     "If-Match does not match: %s is at %s%s, in revision %" PRIu64
-                    "; the last change was %s by %s at %s; see its history, and try again",
+                    "; the last entry of the log is %s by %s at %s; see its history, and try again",
                     ref, *change->previous.hex ? "snapshot " : "no snapshot", change->previous.hex,
                     revision_before(change), last->action, last->actor,
                     timestamp_of(last->time).text);

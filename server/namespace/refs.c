@@ -175,6 +175,15 @@ cld_status change_unpin(cld_digest *previous, struct change *change, const char 
     return CLD_OK;
 }
 
+static cld_status check_fit_for_trial(struct change *change, const cld_digest *id, cld_error *err)
+{
+    cld_snapshot *snapshot = NULL;
+    CLD_TRY(change_check_signed(change, id, NULL, err));
+    CLD_TRY(namespace_open(&snapshot, change->ns, id, err));
+    cld_snapshot_release(&snapshot);
+    return CLD_OK;
+}
+
 cld_status change_canary(struct change *change, const char *pin, unsigned percent, cld_error *err)
 {
     CLD_TRY(change_check_undeleted(change, err));
@@ -185,7 +194,7 @@ cld_status change_canary(struct change *change, const char *pin, unsigned percen
         return CLD_OK;
     cld_digest id = cld_record_ref(&change->next, pin);
     if (percent > change->previous_canary.percent)
-        CLD_TRY(change_check_signed(change, &id, NULL, err));
+        CLD_TRY(check_fit_for_trial(change, &id, err));
     CLD_TRY(change_commit_in_place(change, err));
     change_audit(change, "canary", "pin=%s snapshot=%s percent=%u", pin, id.hex, percent);
     return CLD_OK;

@@ -7,6 +7,7 @@
 #include "loader/base/memory.h"
 #include "loader/signing/signature.h"
 #include "server/namespace/attached_archives.h"
+#include "server/runtime/log.h"
 
 #define KIND "signature"
 
@@ -73,11 +74,7 @@ static cld_status read_into(json_t *list, struct origin *origin, const cld_attac
     cld_bytes_release(&text);
     if (status == CLD_OK)
         json_array_append_new(list, json);
-    if (status == CLD_OK || origin_may_recover(status))
-        return status;
-    cld_fail_as(err, CLD_CORRUPT);
-    return cld_fail_in(err, "the signature by key %.12s is damaged in the store; sign again",
-                       signature->name);
+    return status;
 }
 
 cld_status signatures_of(json_t **out, struct namespace *ns, const cld_digest *id, cld_error *err)
@@ -87,8 +84,16 @@ cld_status signatures_of(json_t **out, struct namespace *ns, const cld_digest *i
     const cld_attachment **signatures = list_in_force(&count, &record, id);
     json_t *list = json_array();
     cld_status status = CLD_OK;
-    for (size_t i = 0; status == CLD_OK && i < count; i++)
+    for (size_t i = 0; status == CLD_OK && i < count; i++) {
         status = read_into(list, ns->origin, signatures[i], err);
+        if (status == CLD_OK || origin_may_recover(status))
+            continue;
+        /* It must take neither the others with it, nor the way to mend it. */
+        log_line("error",
+                 "%s: the signature of snapshot %.12s by key %.12s is damaged; sign again: %s",
+                 ns->name, id->hex, signatures[i]->name, err->message);
+        status = CLD_OK;
+    }
     free(signatures);
     cld_record_clear(&record);
     if (status == CLD_OK)
@@ -213,9 +218,10 @@ cld_status change_add_own_signature(struct change *change, const cld_digest *id,
         statement.archive_digest = archive->digest;
     }
     json_t *signature = cld_signature_assemble(&statement, change->key, change->signature);
+    bool is_well_formed = cld_signature_check_form(signature, err) == CLD_OK;
     cld_status status = change_add_signature(change, id, signature, err);
     json_decref(signature);
-    if (status != CLD_INVALID || archive)
+    if (status != CLD_INVALID || archive || !is_well_formed)
         return status;
     /* The likely cause: the snapshot is made from a ref that has moved since it was signed. */
     cld_fail_as(err, CLD_STALE);
@@ -245,6 +251,11 @@ cld_status change_trust(struct change *change, const cld_list *key_ids, cld_erro
     if (key_ids->count > CLD_MAX_SIGNING_KEYS)
         return cld_fail(err, CLD_TOO_LARGE, "more trusted keys than the limit of %d",
                         CLD_MAX_SIGNING_KEYS);
+    bool is_the_same = key_ids->count == change->next.trusted_keys.count;
+    for (size_t i = 0; i < key_ids->count; i++)
+        is_the_same &= cld_sorted_list_contains(&change->next.trusted_keys, key_ids->items[i]);
+    if (is_the_same)
+        return CLD_OK;
     cld_list_clear(&change->next.trusted_keys);
     cld_list_add_all(&change->next.trusted_keys, key_ids);
     CLD_TRY(change_commit_in_place(change, err));

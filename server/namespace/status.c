@@ -98,8 +98,13 @@ static json_t *log_to_json(const cld_record *record, const struct history_scope 
         if (!is_in_scope(entry, scope))
             continue;
         bool is_hidden = is_withheld(record, entry);
-        if (scope->with_withheld || !is_hidden)
-            json_array_append_new(entries, entry_to_json(entry, entry == current, is_hidden));
+        if (is_hidden && !scope->with_withheld)
+            continue;
+        json_t *json = entry_to_json(entry, entry == current, is_hidden);
+        if (!scope->with_withheld && entry->number < record->withheld_before &&
+            cld_record_withholds(record, &entry->from))
+            json_object_del(json, "from");
+        json_array_append_new(entries, json);
     }
     return entries;
 }

@@ -141,12 +141,23 @@ static cld_status open_current(cld_snapshot **current, struct namespace *ns,
     return CLD_OK;
 }
 
+/* So that its instances can start even if the bucket then goes away. Damage shows when they ask. */
+static cld_status fetch_canary(struct namespace *ns, const cld_record *record, cld_error *err)
+{
+    if (record->canary.percent == 0 || !ns->origin->kind->is_shared)
+        return CLD_OK;
+    cld_digest id = cld_record_ref(record, record->canary.pin);
+    cld_status status = origin_fetch_snapshot(ns->origin, &id, err);
+    return origin_may_recover(status) ? status : CLD_OK;
+}
+
 /*
  * A snapshot that is damaged, or has no room here, does not hold the record back, or nobody could
  * roll it back. The previous one is served until it opens.
  */
 static cld_status take_up(struct namespace *ns, struct reading *reading, cld_error *err)
 {
+    CLD_TRY(fetch_canary(ns, &reading->record, err));
     cld_snapshot *current = namespace_current(ns);
     cld_status status = open_current(&current, ns, &reading->record, err);
     if (origin_may_recover(status)) {

@@ -13,6 +13,7 @@
 enum {
     POLL_MILLISECONDS = 2000,
     LOOKS_AT_A_TIME = 4,
+    NEWS_SECONDS = 3,     /* Well within a client's timeout. */
     MENDING_SECONDS = 30, /* Between tries at a snapshot that is damaged, or has no room. */
 };
 
@@ -25,8 +26,9 @@ struct follower {
     bool is_cut_off;
     json_t *failed_at; /* The completer's: the time of each namespace's last failure. */
 
-    pthread_mutex_t lock;  /* Guards the next. */
+    pthread_mutex_t lock;  /* Guards the next, and each replica's `tried_until`. */
     cld_error failed_look; /* Since the last poll, unless its status is CLD_OK. */
+    pthread_cond_t look_ended;
 };
 
 struct round {
@@ -56,13 +58,27 @@ static void look_and_report(void *context)
 {
     struct look *look = context;
     cld_error err;
-    if (origin_may_recover(replica_look(look->ns, look->since, &err))) {
-        pthread_mutex_lock(&look->follower->lock);
-        look->follower->failed_look = err;
-        pthread_mutex_unlock(&look->follower->lock);
-    }
-    bucket_origin_of(look->ns->origin)->replica.has_look_queued = false;
+    struct follower *follower = look->follower;
+    struct replica *replica = &bucket_origin_of(look->ns->origin)->replica;
+    cld_status status = replica_look(look->ns, look->since, &err);
+    pthread_mutex_lock(&follower->lock);
+    if (origin_may_recover(status))
+        follower->failed_look = err;
+    replica->tried_until = CLD_MAX(replica->tried_until, look->since);
+    replica->has_look_queued = false;
+    pthread_cond_broadcast(&follower->look_ended);
+    pthread_mutex_unlock(&follower->lock);
     free(look);
+}
+
+/* Unless one is under way. */
+static void begin_look(struct follower *follower, struct namespace *ns, uint64_t since)
+{
+    if (atomic_exchange(&bucket_origin_of(ns->origin)->replica.has_look_queued, true))
+        return;
+    struct look *look = cld_alloc(sizeof *look);
+    *look = (struct look){{.run = look_and_report, .context = look}, follower, ns, since};
+    jobs_submit(follower->lookers, &look->job);
 }
 
 /* A look can take a long download, or wait for a change, so the next poll does not wait for it. */
@@ -71,12 +87,7 @@ static cld_status begin_looks(const struct round *round, cld_error *err)
     for (size_t i = 0; i < round->names.count; i++) {
         struct namespace *ns;
         CLD_TRY(catalog_enter(&ns, round->follower->catalog, round->names.items[i], err));
-        if (atomic_exchange(&bucket_origin_of(ns->origin)->replica.has_look_queued, true))
-            continue;
-        struct look *look = cld_alloc(sizeof *look);
-        *look = (struct look){
-            {.run = look_and_report, .context = look}, round->follower, ns, round->began};
-        jobs_submit(round->follower->lookers, &look->job);
+        begin_look(round->follower, ns, round->began);
     }
     return CLD_OK;
 }
@@ -203,6 +214,7 @@ cld_status follower_start(struct follower **out, struct catalog *catalog, struct
     if (status != CLD_OK)
         report_outage(follower, err);
 
+    condition_init_monotonic(&follower->look_ended);
     follower->failed_at = json_object();
     follower->lookers = jobs_start("looker", LOOKS_AT_A_TIME);
     ticker_start(&follower->poller, "poller", POLL_MILLISECONDS, poll_bucket, follower);
@@ -221,6 +233,7 @@ void follower_stop(struct follower *follower)
     ticker_stop(&follower->poller);
     ticker_stop(&follower->completer);
     jobs_stop(follower->lookers);
+    pthread_cond_destroy(&follower->look_ended);
     json_decref(follower->failed_at);
     free(follower);
 }
@@ -244,4 +257,17 @@ cld_status follower_look(struct follower *follower, const char *name, uint64_t s
         return CLD_OK;
     CLD_TRY(catalog_enter(&ns, follower->catalog, name, err));
     return replica_look(ns, since, err);
+}
+
+void follower_seek_news(struct follower *follower, struct namespace *ns, uint64_t since)
+{
+    const struct replica *replica = &bucket_origin_of(ns->origin)->replica;
+    struct timespec deadline = {(time_t)(since / CLD_NANOSECONDS_PER_SECOND) + NEWS_SECONDS,
+                                (long)(since % CLD_NANOSECONDS_PER_SECOND)};
+    pthread_mutex_lock(&follower->lock);
+    for (int failure = 0; replica->tried_until < since && !failure;) {
+        begin_look(follower, ns, cld_nanoseconds());
+        failure = pthread_cond_timedwait(&follower->look_ended, &follower->lock, &deadline);
+    }
+    pthread_mutex_unlock(&follower->lock);
 }

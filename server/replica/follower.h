@@ -21,4 +21,7 @@ void follower_stop(struct follower *follower);
 cld_status follower_look(struct follower *follower, const char *name, uint64_t since,
                          cld_error *err);
 
+/* The same for a request that can do without: it gives up a few seconds after `since`. */
+void follower_seek_news(struct follower *follower, struct namespace *ns, uint64_t since);
+
 #endif

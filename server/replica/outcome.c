@@ -66,6 +66,22 @@ static enum outcome judge(const cld_bytes *other, struct origin *origin, const c
     return outcome;
 }
 
+static cld_status fail_in_doubt(const cld_record *record, cld_error *err)
+{
+    cld_log_cursor cursor = cld_log_walk(&record->log);
+    const cld_log_entry *last = cld_log_next(&cursor);
+    const char *pin =
+        last && last->number == record->revision && cld_is_move(last) ? last->pin : NULL;
+    cld_digest id = cld_record_ref(record, pin);
+    const char *doubt = "the bucket did not confirm the change, which may or may not have been "
+                        "made; see the history";
+    if (!*id.hex)
+        return cld_fail(err, CLD_UNAVAILABLE, "%s", doubt);
+    return cld_fail(err, CLD_UNAVAILABLE,
+                    "%s, and repeat a rollback only with its id: the change leaves %s%s at %s",
+                    doubt, pin ? "@" : "the namespace", pin ? pin : "", id.hex);
+}
+
 cld_status find_outcome(record_version *version, struct origin *origin, const cld_record *record,
                         const cld_bytes *text, cld_error *err)
 {
@@ -81,11 +97,5 @@ cld_status find_outcome(record_version *version, struct origin *origin, const cl
     }
     if (outcome == NOT_MADE)
         return cld_fail(err, CLD_STALE, "the namespace changed meanwhile");
-    return cld_fail(err, CLD_UNAVAILABLE,
-                    "the bucket did not confirm the change, which may or may not have been made; "
-                    "see the history%s%s",
-                    *record->current.hex ? ", and repeat a rollback only with its id: the change "
-                                           "leaves the namespace at "
-                                         : "",
-                    record->current.hex);
+    return fail_in_doubt(record, err);
 }

@@ -9,6 +9,7 @@
 
 struct replica {
     atomic_bool has_look_queued; /* By the follower, or under way. */
+    uint64_t tried_until; /* The follower's: it has looked for what was there by this time. */
 
     struct lock looking; /* Held to ask the bucket for news, so that a crowd asks once. */
     uint64_t looked_at;  /* When the last look that succeeded began. */

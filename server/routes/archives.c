@@ -1,14 +1,7 @@
 /* Start-up archives: attaching them, removing them, and saying which a snapshot has. */
-#include <unistd.h>
-#include <zstd.h>
-
 #include "loader/base/memory.h"
 #include "server/namespace/attached_archives.h"
 #include "server/routes/writing.h"
-
-enum {
-    MAX_FRAME_HEADER_BYTES = 18,
-};
 
 void reply_archives(struct request *request)
 {
@@ -32,21 +25,16 @@ json_t *archives_to_json(struct namespace *ns, const cld_digest *id)
     return list;
 }
 
-/* A client sets room aside by the size that the frame states. */
 bool upload_is_archive(struct request *request)
 {
-    char header[MAX_FRAME_HEADER_BYTES];
-    const cld_draft *upload = &request->upload;
-    ssize_t got = pread(upload->fd, header, sizeof header, 0);
-    unsigned long long size = ZSTD_getFrameContentSize(header, (size_t)CLD_MAX(got, 0));
-    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
-        reply_problem(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
-                      "an archive is one zstd frame that states its size; use classd train");
-    else if (CLD_MAX(size, upload->size) > CLD_MAX_STARTUP_ARCHIVE_BYTES)
-        reply_problem(request, MHD_HTTP_CONTENT_TOO_LARGE,
-                      "the archive is larger than the limit of %d MiB",
-                      (int)(CLD_MAX_STARTUP_ARCHIVE_BYTES / CLD_MIB));
-    return !request->response;
+    cld_error err;
+    cld_status status = archive_check_file(request->upload.fd, request->upload.size, &err);
+    if (status != CLD_OK)
+        reply_problem(request,
+                      status == CLD_TOO_LARGE ? MHD_HTTP_CONTENT_TOO_LARGE
+                                              : MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                      "%s", err.message);
+    return status == CLD_OK;
 }
 
 static void report(struct request *request, const cld_digest *id, json_t *more)

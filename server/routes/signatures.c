@@ -86,7 +86,10 @@ static bool read_key_ids(cld_list *out, struct request *request)
     return is_sound;
 }
 
-/* They stay where they are, and a client that trusts the same keys would refuse them. */
+/*
+ * The refs, and what a rollback would go to. They are still served, but a client that trusts the
+ * same keys would refuse them, and no ref can come back to them.
+ */
 static json_t *unsigned_refs(const struct change *change)
 {
     const cld_record *record = &change->next;
@@ -94,6 +97,10 @@ static json_t *unsigned_refs(const struct change *change)
     cld_error ignored;
     if (*record->current.hex && change_check_signed(change, &record->current, NULL, &ignored))
         json_array_append_new(refs, json_string(change->ns->name));
+    cld_place back;
+    if (*record->current.hex && cld_record_previous(&back, record, NULL, &ignored) == CLD_OK &&
+        change_check_signed(change, &back.snapshot, NULL, &ignored) != CLD_OK)
+        json_array_append_new(refs, json_sprintf("%s@%.12s", change->ns->name, back.snapshot.hex));
     for (const cld_pin *pin = record->pins; pin < record->pins + record->pin_count; pin++)
         if (change_check_signed(change, &pin->snapshot, NULL, &ignored) != CLD_OK)
             json_array_append_new(refs, json_sprintf("%s@%s", change->ns->name, pin->name));

@@ -33,11 +33,7 @@ void ticker_start(struct ticker *ticker, const char *name, unsigned milliseconds
                               .context = context,
                               .milliseconds = milliseconds,
                               .lock = PTHREAD_MUTEX_INITIALIZER};
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&ticker->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    condition_init_monotonic(&ticker->changed);
     ticker->thread = thread_start(name, run, ticker);
 }
 
@@ -54,4 +50,13 @@ void ticker_stop(struct ticker *ticker)
     ticker->stopping = true;
     ticker_wake(ticker);
     pthread_join(ticker->thread, NULL);
+}
+
+void condition_init_monotonic(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
 }

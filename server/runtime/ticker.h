@@ -27,4 +27,7 @@ void ticker_wake(struct ticker *ticker);
 /* Waits for the round that is under way. */
 void ticker_stop(struct ticker *ticker);
 
+/* Its deadlines are on the clock of cld_nanoseconds. */
+void condition_init_monotonic(pthread_cond_t *condition);
+
 #endif

@@ -84,6 +84,12 @@ class Canary(InFolder):
         self.next = done.stdout.strip()
         self.assertEqual(self.on_trial(), in_share(50))
 
+    def test_a_snapshot_that_cannot_be_served_gets_no_share(self):
+        self.lose_blob(sha256(release("v2")))
+        self.restart()
+        self.assertMentions(self.failure("canary", self.url(), "next", "50"), "shop.jar")
+        self.assertEqual(self.on_trial(), set())
+
     def test_bad_input_names_its_cause_and_changes_nothing(self):
         self.classd("pin", self.url(), "other")
         self.classd("canary", self.url(), "next", "10")

@@ -113,10 +113,15 @@ class PromoteToFolder(Promote, InFolder):
                 self.assertMentions(self.failure("promote", *words, status=status), cause)
         self.assertEqual((self.record(), self.blobs()), before)
 
-    def test_the_route_takes_no_description_under_another_id(self):
+    def test_the_route_checks_the_id_the_archives_and_the_signatures(self):
         self.publish("old")
         body = {"snapshot": sha256(release("no such")), "description": self.server.get("/ns/shop/_snapshot").json()}
         self.assertProblem(self.shop.request("POST", "@next/promote", body), 409, "makes snapshot")
         for archives in (3, [{}], [{"name": "../x", "sha256": "a" * 64, "size": 1}]):
             self.assertProblem(self.shop.request("POST", "/promote", {**body, "archives": archives}), 400, "archive")
+        body["snapshot"] = self.shop.history()[0]
+        no_archive = {"name": "a.jsa", "sha256": sha256(release("old")), "size": len(release("old"))}
+        self.assertProblem(self.shop.request("POST", "@next/promote", {**body, "archives": [no_archive]}), 400, "zstd")
+        self.assertProblem(self.shop.request("POST", "/promote", {**body, "signatures": [{"archive": no_archive}]}),
+                           400, "not listed")
         self.assertEqual(self.shop.call("GET", "/history")["pins"], {})

@@ -124,6 +124,13 @@ class Refs:
                 self.assertMentions(self.failure(*command), cause)
         self.assertEqual(self.record(), before)
 
+    def test_a_reader_learns_no_id_from_before_a_delete(self):
+        hidden, _ = self.publish("v1", "v2")
+        self.classd("delete", self.url())
+        self.publish("v2")
+        self.assertIn(hidden, self.shop.request("GET", "/history?all=true").text)
+        self.assertNotIn(hidden, json.dumps(self.server.api("namespaces/shop/history?all=true")))
+
     def test_a_collection_keeps_a_staged_version(self):
         self.stage("v1")
         self.stage("v2", "shop@next")

@@ -1,11 +1,13 @@
 """What the commands sign, and what a namespace with trusted keys refuses."""
 
 import json
+from urllib.parse import urlencode
 
+from support.archives import zstd_frame
 from support.origins import InFolder
-from support.promotions import ARCHIVE, Source, zstd_frame
+from support.promotions import ARCHIVE, Source
 from support.publishing import Publisher, release, sha256
-from support.signing import pair, public_der, signed_by_openssl
+from support.signing import pair, public_der, signatures_of, signed_by_openssl
 
 
 class Signing(Source, InFolder):
@@ -112,6 +114,35 @@ class Afterwards(Signing):
             report = self.shop.call("POST", f"/snapshots/{second}/signatures", {"signatures": [true]})
             self.assertEqual(report["changed"], changed)
 
+    def test_a_publish_tells_a_malformed_signature_from_one_for_another_snapshot(self):
+        first, = self.publish("v1")
+        signature = signed_by_openssl(self.ours, "shop", first)
+        query = "?" + urlencode({key: signature[key] for key in ("key", "signature")})
+        self.assertProblem(self.shop.upload(release("v2"), query=query), 412, "this change makes snapshot")
+        self.assertProblem(self.shop.upload(release("v1"), query="?key=x&signature=y"), 400, "base64")
+        self.assertEqual((self.shop.upload(release("v1"), query=query).status, self.signers()), (200, [[self.our_id]]))
+
+    def test_a_lost_signature_leaves_the_others_and_signing_again_mends_it(self):
+        snapshot, = self.publish("v1")
+        before = self.blobs()
+        self.classd("sign", self.url(), *self.sign)
+        lost, = self.blobs() - before
+        self.classd("sign", self.url(), "--sign", self.theirs.private)
+        self.lose_blob(lost)
+        self.assertEqual(len(signatures_of(self.server, snapshot)), 1)
+        self.classd("sign", self.url(), *self.sign)
+        self.assertEqual(len(signatures_of(self.server, snapshot)), 2)
+
+    def test_the_only_signature_can_be_made_again_too(self):
+        snapshot, = self.publish("v1")
+        before = self.blobs()
+        self.classd("sign", self.url(), *self.sign)
+        self.lose_blob(*self.blobs() - before)
+        self.assertMentions(self.attempt("promote", self.url(), self.url("prod")).stderr, "has lost a signature")
+        self.assertMentions(self.server.stderr, f"by key {self.our_id[:12]} is damaged; sign again")
+        self.classd("sign", self.url(), *self.sign)
+        self.assertEqual(len(signatures_of(self.server, snapshot)), 1)
+
     def test_a_collection_takes_a_signature_with_its_snapshot(self):
         self.publish("v0")
         self.classd("retention", self.url(), "0", "--purge")
@@ -132,10 +163,11 @@ class Insisting(Signing):
         signed = self.classd("publish", self.url(), "v2.jar", *self.sign)
         done = self.attempt("trust", self.url(), self.ours.public)
         self.assertEqual(done.stdout, self.our_id + "\n")
-        self.assertMentions(done.stderr, "shop@old is still served")
+        self.assertMentions(done.stderr, "shop@old is still served", f"shop@{unsigned[:12]} is", "no rollback")
         self.restart()
         self.assertEqual(self.classd("trust", self.url()), self.our_id)
         before = self.record()
+        self.classd("trust", self.url(), self.ours.public)
         for command in (("publish", self.url(), "new.jar"), ("publish", self.url("shop@next"), "new.jar"),
                         ("publish", self.url(), "new.jar", "--sign", self.theirs.private),
                         ("promote", self.url("shop@old"), self.url()), ("rollback", self.url()),

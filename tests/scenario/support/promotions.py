@@ -1,17 +1,10 @@
 """A version with a start-up list and an archive, on a server from which it can be promoted."""
 
-import struct
-
-from .archives import STORED, Entry, jar
+from .archives import STORED, Entry, jar, zstd_frame
 from .clients import noise
 from .publishing import ADMIN, Publisher, bearer, sha256
 
 ARCHIVE = "jdk-17.jsa"
-
-
-def zstd_frame(data):
-    """One raw block, in a frame that states its size."""
-    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(data)) + struct.pack("<I", len(data) << 3 | 1)[:3] + data
 
 
 class Source:
