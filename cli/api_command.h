@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define IF_MATCH_OPTION(text) \
-    {"if-match", "ID|REVISION", "only if the URL stands for this snapshot, or nothing has changed since this revision", .value = &(text)}
+    {"if-match", "ID", "only if the URL stands for this snapshot; or give a revision", .value = &(text)}
 #define MESSAGE_OPTION(text) {"message", "TEXT", "say why, for the history", .value = &(text)}
 /* clang-format on */
 

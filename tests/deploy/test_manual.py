@@ -42,7 +42,7 @@ class Manual(unittest.TestCase):
                 printed, section = run_classd(command, "--help").stdout, self.sections[command]
                 self.assertEqual("Usage: " + section.splitlines()[0], printed.splitlines()[0])
                 expected, found = options(printed, 2), options(section, 4)
-                self.assertTrue(expected)
+                self.assertEqual(bool(expected), "[OPTION]" in printed)
                 self.assertCountEqual(found, expected)
 
     def test_it_has_the_defaults_of_serve(self):
