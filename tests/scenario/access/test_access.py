@@ -10,6 +10,7 @@ from support.classfile import classes
 from support.publishing import (ADMIN, API, Publisher, StoreScenario, audit_lines, bearer, description, folder_state,
                                 release, sha256, token_entry)
 from support.server import wait_until
+from support.signing import pair, signed_by_openssl
 
 READER, PUBLISHER, NEIGHBOUR, UNKNOWN = "secret-reader", "secret-publisher", "secret-neighbour", "secret-unknown"
 TOKENS = [token_entry("reader", READER, read=["shop"]), token_entry("ci", PUBLISHER, publish=["shop"]),
@@ -54,6 +55,15 @@ class RouteTable(Protected):
             body = zstd_frame(b"classes")
         elif path.endswith("/retention"):
             body = json.dumps({"retention_days": 30})
+        elif path.endswith("/canary"):
+            body = json.dumps({"pin": "sample", "percent": 10})
+        elif path.endswith("/trust"):
+            body = json.dumps({"trusted_keys": []})
+        elif path.endswith("/signatures"):
+            body = json.dumps({"signatures": [signed_by_openssl(pair("release"), "shop", values["sha256"])]})
+        elif path.endswith("/promote"):
+            described = self.server.get(f"/ns/shop@{self.v1}/_snapshot", bearer(ADMIN)).json()
+            body = json.dumps({"snapshot": self.v1, "description": described})
         elif (route.method, route.pattern) == ("PUT", API + "/{ns}"):
             body = json.dumps(description({"shop.jar": release("v1")}))
         query = {"explain": "?name=shop.Cart", "diff": "?from=sample", "search": "?q=cart"}.get(path.split("/")[-1], "")
@@ -133,7 +143,8 @@ class RouteTable(Protected):
         self.furnish()
         for route in self.routes("reader", "publisher"):
             with self.subTest(route):
-                self.assertEqual(self.send(route).status, 401 if route.role == "publisher" else 200)
+                names_hosts = route.pattern.endswith("/fleet")
+                self.assertEqual(self.send(route).status, 401 if route.role == "publisher" or names_hosts else 200)
                 self.assertEqual(self.send(route, namespace="bank").status, 401)
 
     def test_a_protected_answer_is_never_for_a_shared_cache(self):

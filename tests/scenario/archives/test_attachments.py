@@ -21,7 +21,7 @@ class Attachments:
         old, new = self.publish("v1", "v2")
         self.assertEqual(self.attach(old, "a.jsa", FIRST, f"?digest={sha256(FIRST)}").status, 200)
         self.assertEqual(self.attach(old, "a.jsa", SECOND).json()["archives"],
-                         [{"name": "a.jsa", "sha256": sha256(SECOND), "size": len(SECOND)}])
+                         [{"name": "a.jsa", "sha256": sha256(SECOND), "size": len(SECOND), "signed_by": []}])
         self.restart()
         header = f"a.jsa;sha256={sha256(SECOND)};size={len(SECOND)}"
         self.assertEqual(self.listed(), (200, None))

@@ -4,7 +4,7 @@ import json
 
 from support import released
 from support.origins import InBucket, InFolder, long_history
-from support.publishing import Publisher, release, sha256
+from support.publishing import ADMIN, Publisher, release, sha256
 from support.server import wait_until
 
 LONG = 8000
@@ -23,7 +23,9 @@ class AnyOrigin:
     def everything_served(self):
         names = ["shop", "shop@stable", "shop@newest", *(f"shop@{snapshot}" for snapshot in self.ids)]
         history = self.shop.call("GET", "/history")
-        return {"history": history["history"], "pins": history["pins"],
+        released_fields = ("snapshot", "time", "action", "actor", "current")
+        return {"history": [[each[key] for key in released_fields] for each in history["history"]],
+                "pins": history["pins"],
                 "versions": [self.version(name) for name in names],
                 "descriptions": [self.server.get(f"/ns/{name}/_snapshot").body for name in names]}
 
@@ -56,6 +58,18 @@ class AnyOrigin:
             client.send("DELETE", f"{self.shop.path}/pins/passing", {"Authorization": f"Bearer {self.shop.token}"})
             wait_until(lambda: len(self.blobs()) >= 2 * len(self.ids) + pages, "the migration to write")
             self.server.crash()
+
+    def test_a_pin_that_the_release_set_is_the_way_back_from_its_next_move(self):
+        self.write_with_release()
+        self.restart()
+        Publisher(self.server, "shop@stable").publish(release("five"))
+        self.assertEqual(self.classd("rollback", self.url("shop@stable")), self.ids[0])
+
+    def test_a_snapshot_is_promoted_from_a_server_of_the_release(self):
+        self.write_with_release()
+        target = self.site.serve("--data", "target", env={"CLASSD_ADMIN_TOKEN": ADMIN})
+        self.assertEqual(self.classd("promote", self.url("shop@stable"), f"{target.url}/ns/shop"), self.ids[0])
+        self.assertServes(target.get("/ns/shop/app/version.txt"), "one")
 
     def test_a_kill_during_the_migration_loses_nothing(self):
         self.write_with_release()
