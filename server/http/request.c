@@ -119,3 +119,23 @@ bool request_varies(const struct request *request, const cld_hit *hit)
 {
     return hit->varies && !request->target.java;
 }
+
+static bool read_number(size_t *out, struct request *request, const char *name, size_t max)
+{
+    const char *text = NULL;
+    uint64_t number = *out;
+    if (request_argument(&text, request, name) && text && !cld_parse_number(&number, text, max))
+        reply_problem(request, MHD_HTTP_BAD_REQUEST, "%s takes a whole number up to %zu", name,
+                      max);
+    *out = (size_t)number;
+    return !request->response;
+}
+
+bool request_page(size_t *offset, size_t *limit, struct request *request)
+{
+    enum {
+        MAX_PAGE = 1000
+    };
+    return read_number(offset, request, "offset", INT32_MAX) &&
+           read_number(limit, request, "limit", MAX_PAGE);
+}

@@ -152,6 +152,9 @@ const char *request_client(struct request *request);
 /* Sets `*out`, borrowed, if the query has the argument. Replies and returns false if malformed. */
 bool request_argument(const char **out, struct request *request, const char *name);
 
+/* The same for the numbers "offset" and "limit". */
+bool request_page(size_t *offset, size_t *limit, struct request *request);
+
 /* Whether the path names its snapshot by the full id, and so will never mean anything else. */
 bool request_is_immutable(const struct request *request);
 

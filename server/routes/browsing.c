@@ -7,26 +7,13 @@
 enum {
     MATCHES_PER_PAGE = 50,
     ITEMS_PER_PAGE = 200,
-    MAX_PAGE = 1000,
 };
-
-static bool read_number(size_t *out, struct request *request, const char *name, size_t max)
-{
-    const char *text = NULL;
-    uint64_t number = *out;
-    if (request_argument(&text, request, name) && text && !cld_parse_number(&number, text, max))
-        reply_problem(request, MHD_HTTP_BAD_REQUEST, "%s takes a whole number up to %zu", name,
-                      max);
-    *out = (size_t)number;
-    return !request->response;
-}
 
 static bool read_page(cld_page *page, struct request *request, size_t usual_limit)
 {
     *page =
         (cld_page){.snapshot = request->snapshot, .loader = request->loader, .limit = usual_limit};
-    return read_number(&page->offset, request, "offset", INT32_MAX) &&
-           read_number(&page->limit, request, "limit", MAX_PAGE);
+    return request_page(&page->offset, &page->limit, request);
 }
 
 static void reply_page(struct request *request, json_t *report)

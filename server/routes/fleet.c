@@ -7,19 +7,7 @@
 
 enum {
     INSTANCES_PER_PAGE = 200,
-    MAX_PAGE = 1000,
 };
-
-static bool read_number(size_t *out, struct request *request, const char *name, size_t max)
-{
-    const char *text = NULL;
-    uint64_t number = *out;
-    if (request_argument(&text, request, name) && text && !cld_parse_number(&number, text, max))
-        reply_problem(request, MHD_HTTP_BAD_REQUEST, "%s takes a whole number up to %zu", name,
-                      max);
-    *out = (size_t)number;
-    return !request->response;
-}
 
 static cld_status describe_fleet(json_t **out, struct request *request, size_t offset, size_t limit,
                                  cld_error *err)
@@ -40,8 +28,7 @@ static cld_status describe_fleet(json_t **out, struct request *request, size_t o
 enum need get_fleet(struct request *request)
 {
     size_t offset = 0, limit = INSTANCES_PER_PAGE;
-    if (!guard_admit_insider(request) || !read_number(&offset, request, "offset", INT32_MAX) ||
-        !read_number(&limit, request, "limit", MAX_PAGE))
+    if (!guard_admit_insider(request) || !request_page(&offset, &limit, request))
         return NEEDS_NOTHING;
     cld_error err;
     bool is_fresh = fleet_sync(request->service->fleet);

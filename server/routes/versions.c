@@ -71,7 +71,7 @@ void post_rollback(struct request *request)
     const char *selector = NULL;
     if (!read_selector(&selector, request) || !prepare_change(&change, request))
         return;
-    cld_digest id, left;
+    cld_digest id, left = {0};
     cld_error err;
     change_begin(&change);
     cld_status status;
