@@ -22,6 +22,7 @@ static int call_and_print(const struct command *command, const struct api_comman
     const struct api_arguments arguments = {url, {words->items + 1, words->count - 1}, form->own};
     cld_status status = form->make(&report, &remote, call, &arguments, &err);
     free(url);
+    print_warnings(report, &(cld_list){0});
     note_canary_end(report);
     if (status == CLD_OK && (as_json || form->print))
         (as_json ? print_json : form->print)(report);
@@ -80,7 +81,7 @@ void print_snapshot_id(const json_t *report)
     print_line(stdout, "%s", text_at(report, "snapshot"));
 }
 
-void print_arrival(const json_t *report, const char *verb)
+void print_arrival(const json_t *report, const char *verb, const char *as_first)
 {
     const json_t *uploaded = json_object_get(report, "uploaded");
     long long files = number_at(uploaded, "blobs");
@@ -92,7 +93,7 @@ void print_arrival(const json_t *report, const char *verb)
     else if (pin)
         cld_buffer_printf(&line, "%s to %s@%s", verb, is_new ? "the new pin " : "", pin);
     else
-        cld_buffer_printf(&line, "%s%s%s", verb, is_new ? " as the new namespace " : "",
+        cld_buffer_printf(&line, "%s%s%s", verb, is_new ? as_first : "",
                           is_new ? text_at(report, "name") : "");
     print_line(stderr, "%s; %lld file%s uploaded, %.1f MB", line.data, files, files == 1 ? "" : "s",
                (double)number_at(uploaded, "bytes") / 1e6);

@@ -44,8 +44,9 @@ cld_status call_with_snapshot(json_t **report, struct remote *remote, struct cal
 
 void print_snapshot_id(const json_t *report);
 
-/* For the report of a publish or a promotion. `verb` is like "Published". */
-void print_arrival(const json_t *report, const char *verb);
+/* For the report of a publish or a promotion. `as_first` comes before a name that had no snapshot.
+ */
+void print_arrival(const json_t *report, const char *verb, const char *as_first);
 
 /* Passes on the report's warnings, but not those in `said`. */
 void print_warnings(const json_t *report, const cld_list *said);

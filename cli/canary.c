@@ -43,9 +43,6 @@ static void print(const json_t *report)
         print_line(stdout, "Every instance gets %.12s, the current snapshot.", current);
         return;
     }
-    if (strcmp(id, current) == 0)
-        log_line("warning", "@%s is at the current snapshot, so all get the same until it moves",
-                 text_at(report, "pin"));
     print_line(stdout,
                "%lld%% of the instances get %.12s (@%s) at their next start; the rest get %.12s.",
                percent, id, text_at(report, "pin"), current);

@@ -107,11 +107,10 @@ static void print_instances(const json_t *instances)
 
 static void print_snapshot(const json_t *snapshot, const json_t *report)
 {
-    long long instances = number_at(snapshot, "instances"), total = number_at(report, "total");
     cld_buffer line = {0};
     cld_buffer_printf(&line, "%.*s  %9lld  %4.0f%%  %12lld", CLD_MIN_ID_PREFIX_LENGTH,
-                      text_at(snapshot, "snapshot"), instances,
-                      total > 0 ? 100 * (double)instances / (double)total : 0,
+                      text_at(snapshot, "snapshot"), number_at(snapshot, "instances"),
+                      100 * json_number_value(json_object_get(snapshot, "share")),
                       number_at(snapshot, "with_archive"));
     if (json_is_true(json_object_get(snapshot, "current")))
         cld_buffer_append_text(&line, "  (current)");

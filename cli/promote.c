@@ -31,8 +31,10 @@ static void choose_tokens(struct remote *from, struct remote *to)
 {
     bool target_has_its_own = to->token != NULL;
     choose_token(to, "CLASSD_TOKEN");
-    choose_token(from, "CLASSD_FROM_TOKEN");
-    if (!from->token && strcmp(from->server, to->server) == 0)
+    bool is_one_server = strcmp(from->server, to->server) == 0;
+    if (!is_one_server || strcmp(from->ns, to->ns) != 0)
+        choose_token(from, "CLASSD_FROM_TOKEN");
+    if (!from->token && is_one_server)
         from->token = cld_copy_text(to->token);
     else if (target_has_its_own)
         choose_token(from, "CLASSD_TOKEN");
@@ -69,9 +71,12 @@ static cld_status fetch(struct promotion *promotion, cld_error *err)
         status = signer_check(&promotion->signer, &promotion->release, err);
     if (status == CLD_OK)
         return CLD_OK;
-    bool lacks_grant = from->last_status == 401 || from->last_status == 403;
-    return cld_fail_in(err,
-                       lacks_grant ? "the source, whose token is CLASSD_FROM_TOKEN" : "the source");
+    if (from->last_status == 401 && !from->token)
+        return cld_fail(
+            err, CLD_IO,
+            "the source, %s, answered 401; set CLASSD_FROM_TOKEN to a token that may read %s there",
+            from->server, from->ns);
+    return cld_fail_in(err, "the source");
 }
 
 /* A signature names its namespace, so it is of no use in another. */
@@ -135,7 +140,7 @@ static int promote(struct promotion *promotion, bool as_json)
     if (report && as_json)
         print_json(report);
     else if (report)
-        print_arrival(report, "Promoted");
+        print_arrival(report, "Promoted", " as the first current snapshot of ");
     json_decref(report);
     local_close(&local);
     return status;
@@ -173,7 +178,7 @@ const struct command promote_command = {
     "[OPTION]... FROM-URL TO-URL",
     "Move a snapshot on to another pin, namespace or server, and print its id.\n"
     "It keeps its id, start-up lists and archives, and only the files that the target lacks\n"
-    "are sent. The target's token comes from CLASSD_TOKEN. If the source is another server,\n"
-    "its token comes from CLASSD_FROM_TOKEN.",
+    "are sent. The target's token comes from CLASSD_TOKEN. If the source needs another,\n"
+    "as another server does, that comes from CLASSD_FROM_TOKEN.",
     run,
 };

@@ -188,7 +188,7 @@ static int publish(const struct command *command, const char *url, struct argume
     if (report && arguments->as_json)
         print_json(report);
     else if (report)
-        print_arrival(report, "Published");
+        print_arrival(report, "Published", " as the new namespace ");
     json_decref(report);
     local_close(&local);
     remote_close(&remote);

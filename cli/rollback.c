@@ -1,9 +1,13 @@
 #include "cli/api_command.h"
 #include "server/runtime/log.h"
 
-static void note_what_stays(const json_t *report)
+static void note_what_changed(const json_t *report)
 {
     const char *left = text_at(report, "left");
+    if (*left && strcmp(left, text_at(report, "previous")) == 0)
+        log_line("note", "%s%s went back from %.12s to %.12s",
+                 *text_at(report, "pin") ? "@" : "the current snapshot", text_at(report, "pin"),
+                 left, text_at(report, "snapshot"));
     if (json_is_true(json_object_get(report, "still_current")))
         log_line("note", "%.12s, which this left, is still the current snapshot", left);
     size_t i;
@@ -28,7 +32,7 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
     call->path = "/rollback";
     CLD_TRY(remote_pin(remote) ? call_naming_snapshot(report, remote, call, word, err)
                                : call_with_snapshot(report, remote, call, word, err));
-    note_what_stays(*report);
+    note_what_changed(*report);
     return CLD_OK;
 }
 

@@ -3,6 +3,18 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/instance.h"
+#include "loader/signing/key.h"
+
+static void add_trust_header(cld_list *out, const cld_keyring *trusted)
+{
+    if (trusted->count == 0 || trusted->count > CLD_MAX_NAMED_KEYS)
+        return;
+    cld_buffer line = {0};
+    for (size_t i = 0; i < trusted->count; i++)
+        cld_buffer_printf(&line, "%s%.*s", i ? "," : CLD_TRUST_HEADER ": ", CLD_SHORT_KEY_ID_LENGTH,
+                          cld_key_id(trusted->keys[i]).hex);
+    cld_list_adopt(out, cld_buffer_take_text(&line));
+}
 
 void identity_add_headers(cld_list *out, const struct identity *identity)
 {
@@ -17,6 +29,7 @@ void identity_add_headers(cld_list *out, const struct identity *identity)
         cld_list_adopt(out, cld_format(CLD_JAVA_HEADER ": %s", identity->java));
     if (*identity->archived.hex)
         cld_list_adopt(out, cld_format(CLD_ARCHIVE_HEADER ": %s", identity->archived.hex));
+    add_trust_header(out, identity->trusted);
 }
 
 void identity_correct(const struct identity *said, struct hosts *hosts, const cld_digest *snapshot,

@@ -441,8 +441,9 @@ cld_status start_prepare(const struct prepared **out, struct start *start, const
     *out = &start->made;
     start->java = java;
     start->jdk = java ? java_identify(java) : (struct jdk){0};
-    start->identity =
-        (struct identity){.instance = start->settings->instance, .java = start->jdk.version};
+    start->identity = (struct identity){.instance = start->settings->instance,
+                                        .java = start->jdk.version,
+                                        .trusted = &start->settings->trusted};
     cache_open(&start->real, start->settings->cache, start->settings->cache_limit);
     cache_open_temporary(&start->temporary, &start->real, false);
     start->real.other = &start->temporary;

@@ -66,9 +66,11 @@ cld_status cld_record_previous(cld_place *out, const cld_record *record, const c
     }
     if (pin && !oldest && !*start.hex)
         return cld_fail(err, CLD_NOT_FOUND, "no pin named \"%.80s\"", pin);
-    return cld_fail(err, CLD_CONFLICT,
-                    "there is no earlier snapshot to roll%s%s back to; name one from the history",
-                    pin ? " @" : "", pin ? pin : "");
+    return cld_fail(
+        err, CLD_CONFLICT,
+        "there is no earlier snapshot to roll%s%s back to; name one from the history%s",
+        pin ? " @" : "", pin ? pin : "",
+        pin && strcmp(pin, record->canary.pin) == 0 ? ", or end its canary with a share of 0" : "");
 }
 
 /* All the refs share one walk, since there may be thousands. */

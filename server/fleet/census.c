@@ -25,7 +25,8 @@ static int compare_cohorts(const struct cohort *a, const struct cohort *b)
 
 struct census census_take(struct fleet *fleet, struct namespace *ns, bool with_withheld)
 {
-    struct census census = {namespace_copy_record(ns), fleet_extract(fleet, ns->name), NULL};
+    struct census census = {.record = namespace_copy_record(ns),
+                            .extract = fleet_extract(fleet, ns->name)};
     for (size_t i = 0; i < census.extract.count; i++) {
         const struct start *start = census.extract.starts[i];
         struct cohort *cohort = cohort_of(&census, &start->snapshot);
@@ -43,6 +44,8 @@ struct census census_take(struct fleet *fleet, struct namespace *ns, bool with_w
         cohort->is_hidden =
             !with_withheld && cld_record_withholds(&census.record, &cohort->snapshot);
     HASH_SORT(census.cohorts, compare_cohorts);
+    for (const struct cohort *cohort = census.cohorts; cohort; cohort = cohort->hh.next)
+        census.instances += cohort->is_hidden ? 0 : cohort->instances;
     return census;
 }
 
@@ -84,15 +87,17 @@ static json_t *time_to_json(uint64_t time)
                 : json_null();
 }
 
-static json_t *cohort_to_json(const struct cohort *cohort, const cld_record *record)
+static json_t *cohort_to_json(const struct cohort *cohort, const struct census *census)
 {
+    const cld_record *record = &census->record;
+    double share = cohort->instances ? (double)cohort->instances / (double)census->instances : 0;
     json_t *pins = json_array();
     for (size_t i = 0; i < record->pin_count; i++)
         if (cld_digest_equal(&record->pins[i].snapshot, &cohort->snapshot))
             json_array_append_new(pins, json_string(record->pins[i].name));
-    return json_pack("{s:s, s:I, s:I, s:o, s:b, s:o}", "snapshot", cohort->snapshot.hex,
-                     "instances", (json_int_t)cohort->instances, "with_archive",
-                     (json_int_t)cohort->with_archive, "last_start",
+    return json_pack("{s:f, s:s, s:I, s:I, s:o, s:b, s:o}", "share", share, "snapshot",
+                     cohort->snapshot.hex, "instances", (json_int_t)cohort->instances,
+                     "with_archive", (json_int_t)cohort->with_archive, "last_start",
                      time_to_json(cohort->last_start), "current",
                      cld_digest_equal(&record->current, &cohort->snapshot), "pins", pins);
 }
@@ -116,7 +121,7 @@ json_t *census_to_json(struct census *census, size_t offset, size_t limit)
     json_t *snapshots = json_array(), *instances = json_array();
     for (const struct cohort *cohort = census->cohorts; cohort; cohort = cohort->hh.next)
         if (!cohort->is_hidden)
-            json_array_append_new(snapshots, cohort_to_json(cohort, &census->record));
+            json_array_append_new(snapshots, cohort_to_json(cohort, census));
 
     const struct extract *extract = &census->extract;
     if (limit > 0 && extract->count > 0)

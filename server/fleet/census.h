@@ -19,6 +19,7 @@ struct census {
     cld_record record;
     struct extract extract;
     struct cohort *cohorts; /* The largest first. The current and the canary's may be empty. */
+    size_t instances;       /* In the cohorts that were not hidden from the start. */
 };
 
 /* What the record withholds is hidden, unless `with_withheld`. */

@@ -32,6 +32,7 @@ static void start_from_record(struct change *change)
     change->base = namespace_version(change->ns);
     change->previous = cld_record_ref(&change->next, change->pin);
     change->previous_canary = change->next.canary;
+    change->is_first = change->next.log.count == 0;
     change->now = time(NULL);
 }
 
@@ -82,7 +83,7 @@ static bool read_revision(uint64_t *out, const char *tag)
 /* Uploads may have given a record to a namespace that does not exist yet. */
 static uint64_t revision_before(const struct change *change)
 {
-    return change->next.log.count ? change->next.revision - 1 : 0;
+    return change->is_first ? 0 : change->next.revision - 1;
 }
 
 static bool is_meant(const char *tag, const struct change *change)
@@ -125,6 +126,13 @@ cld_status change_check_undeleted(const struct change *change, cld_error *err)
 
 static cld_status fail_stale(const struct change *change, const char *ref, cld_error *err)
 {
+    const char *tag = change->if_match + strspn(change->if_match, "\" \t");
+    size_t length = strcspn(tag, "\", \t");
+    if (length < CLD_MIN_ID_PREFIX_LENGTH && strspn(tag, "0123456789*") < length)
+        return cld_fail(err, CLD_STALE,
+                        "If-Match takes a revision, or %d or more digits of an id; %s is at %s",
+                        CLD_MIN_ID_PREFIX_LENGTH, ref,
+                        *change->previous.hex ? change->previous.hex : "no snapshot");
     cld_log_cursor cursor = cld_log_walk(&change->next.log);
     const cld_log_entry *last = cld_log_next(&cursor);
     if (!last)

@@ -28,6 +28,7 @@ struct change {
     cld_record next;     /* For the operation to edit. */
     cld_digest previous; /* Where the ref was; empty if nowhere. */
     cld_canary previous_canary;
+    bool is_first; /* The log was empty. */
     time_t now;
     unsigned attempts;
     bool lost_a_race;

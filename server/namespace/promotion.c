@@ -57,6 +57,23 @@ static cld_status check_archive(cld_store *store, const cld_listed_archive *arch
     return status == CLD_OK ? CLD_OK : cld_fail_in(err, "%s", archive->name);
 }
 
+/* Why the archive, which `change` now has and `without` has not, must stay out; or NULL. */
+static const char *objection_to(const char *archive, const struct change *change,
+                                const cld_record *without, const cld_digest *id)
+{
+    if (change_check_signed(change, id, archive, &(cld_error){0}) != CLD_OK)
+        return "none of the namespace's trusted keys has signed it";
+    cld_list before = {0}, after = {0};
+    signers_of(&before, without, id, archive);
+    signers_of(&after, &change->next, id, archive);
+    bool loses_signer = false;
+    for (size_t i = 0; i < before.count; i++)
+        loses_signer |= !cld_sorted_list_contains(&after, before.items[i]);
+    cld_list_clear(&after);
+    cld_list_clear(&before);
+    return loses_signer ? "it lacks a signature of the target's own, which stays" : NULL;
+}
+
 static cld_status add_archive(cld_list *warnings, struct change *change,
                               const struct promotion *promotion, const cld_listed_archive *archive,
                               cld_error *err)
@@ -66,12 +83,12 @@ static cld_status add_archive(cld_list *warnings, struct change *change,
     cld_status status = change_add_archive(change, &promotion->id, archive, err);
     if (status == CLD_OK)
         status = add_signatures(change, promotion, archive->name, err);
-    if (status == CLD_OK && change->next.log.count > without.log.count &&
-        change_check_signed(change, &promotion->id, archive->name, err) != CLD_OK) {
-        cld_list_adopt(warnings,
-                       cld_format("the archive %s is left out, since none of %s's trusted "
-                                  "keys has signed it",
-                                  archive->name, change->ns->name));
+    const char *objection = status == CLD_OK && change->next.log.count > without.log.count
+                                ? objection_to(archive->name, change, &without, &promotion->id)
+                                : NULL;
+    if (objection) {
+        cld_list_adopt(
+            warnings, cld_format("the archive %s is left out, since %s", archive->name, objection));
         cld_record with = change->next;
         change->next = without;
         without = with;

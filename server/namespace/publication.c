@@ -52,6 +52,17 @@ cld_status publication_start_from_base(struct publication *publication, cld_erro
     return cld_description_load(&publication->description, ns->store, &base, err);
 }
 
+bool publication_base_is_behind(const struct publication *publication)
+{
+    const struct change *change = &publication->change;
+    const cld_record *record = &change->next;
+    if (!change->pin || !*change->previous.hex || !*record->current.hex ||
+        cld_digest_equal(&change->previous, &record->current))
+        return false;
+    const cld_log_entry *pinned = cld_record_last_move(record, change->pin);
+    return !pinned || pinned->number < cld_record_last_move(record, NULL)->number;
+}
+
 /* Adds to `blobs` the digests of all that it needs. Both lists are sorted. */
 static cld_status find_missing(cld_list *blobs, struct publication *publication, cld_error *err)
 {

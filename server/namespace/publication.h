@@ -25,6 +25,9 @@ void publication_end(struct publication *publication);
 /* What an edit applies to: the ref's snapshot, or for a new pin the current one. May be empty. */
 cld_digest publication_base(const struct publication *publication);
 
+/* Whether that is a pin's, and another snapshot has become current since the pin last moved. */
+bool publication_base_is_behind(const struct publication *publication);
+
 /* Fills `description` from that, if there is one. */
 cld_status publication_start_from_base(struct publication *publication, cld_error *err);
 

@@ -43,9 +43,17 @@ static cld_status put_snapshot(struct namespace *ns, const cld_snapshot *snapsho
     return status;
 }
 
-static bool moves_canary_pin(const struct change *change)
+/* A promotion that moves nothing is none, unless all have the canary's snapshot already. */
+static bool is_verdict_on_canary(const struct change *change, const cld_digest *id,
+                                 enum event event)
 {
-    return change->pin && strcmp(change->pin, change->next.canary.pin) == 0;
+    const cld_record *record = &change->next;
+    if (change->pin && strcmp(change->pin, record->canary.pin) != 0)
+        return false;
+    cld_digest on_trial = cld_record_ref(record, record->canary.pin);
+    bool is_idle = cld_digest_equal(id, &change->previous) &&
+                   (change->pin || !cld_digest_equal(id, &on_trial));
+    return event == EVENT_ROLLBACK || (event == EVENT_PROMOTE && !is_idle);
 }
 
 static cld_status begin_move(struct change *change, const cld_snapshot *snapshot,
@@ -53,9 +61,7 @@ static cld_status begin_move(struct change *change, const cld_snapshot *snapshot
 {
     CLD_TRY(put_snapshot(change->ns, snapshot, err));
     cld_author author = change_author(change);
-    /* Either is a verdict on the canary, even if the ref is there already. */
-    if ((event == EVENT_PROMOTE || event == EVENT_ROLLBACK) &&
-        (!change->pin || moves_canary_pin(change)))
+    if (is_verdict_on_canary(change, &snapshot->id, event))
         CLD_TRY(cld_record_end_canary(&change->next, &author, err));
     return cld_record_move(&change->next, change->pin, place, actions[event], &author, err);
 }
@@ -115,15 +121,37 @@ static cld_status find_way_back(cld_place *out, const struct change *change, con
     return CLD_OK;
 }
 
+/*
+ * An id as the condition names what the rollback leaves. Were it the current snapshot's, a second
+ * rollback with the same condition would pass too, and take the whole fleet back.
+ */
+static cld_status check_ending_canary(const struct change *change, const cld_digest *on_trial,
+                                      cld_error *err)
+{
+    struct change of_pin = *change;
+    of_pin.pin = change->next.canary.pin;
+    of_pin.previous = *on_trial;
+    if (change_check_conditions(&of_pin, err) == CLD_OK)
+        return CLD_OK;
+    return cld_fail_in(err, "this rollback would end the canary");
+}
+
+static cld_status check_rollback(const struct change *change, const char *selector,
+                                 const cld_digest *on_trial, cld_error *err)
+{
+    CLD_TRY(change->pin ? change_check_undeleted(change, err) : change_check_history(change, err));
+    /* The configuration owns the current ref, but neither the pins nor the canary. */
+    if (change->pin)
+        return change_check_conditions(change, err);
+    return !selector && *on_trial->hex ? check_ending_canary(change, on_trial, err)
+                                       : change_check_publishable(change, err);
+}
+
 cld_status change_roll_back(cld_digest *id, cld_digest *left, struct change *change,
                             const char *selector, cld_error *err)
 {
     cld_digest on_trial = change->pin ? (cld_digest){0} : snapshot_on_trial(&change->next);
-    CLD_TRY(change->pin ? change_check_undeleted(change, err) : change_check_history(change, err));
-    /* The configuration owns the current ref, but neither the pins nor the canary. */
-    bool moves_current = !change->pin && (selector || !*on_trial.hex);
-    CLD_TRY(moves_current ? change_check_publishable(change, err)
-                          : change_check_conditions(change, err));
+    CLD_TRY(check_rollback(change, selector, &on_trial, err));
     cld_place place;
     CLD_TRY(find_way_back(&place, change, selector, err));
     *id = place.snapshot;
@@ -135,7 +163,7 @@ cld_status change_roll_back(cld_digest *id, cld_digest *left, struct change *cha
     if (status == CLD_OK)
         status = change_commit_move(change, snapshot, EVENT_ROLLBACK, err);
     cld_snapshot_release(&snapshot);
-    if (status == CLD_OK && moves_current)
+    if (status == CLD_OK && !change->pin && !change->next.configured)
         namespace_note_import(change->ns, &(cld_list){0}, NULL);
     return status;
 }

@@ -122,13 +122,12 @@ cld_status change_check_signed(const struct change *change, const cld_digest *id
     for (size_t i = 0; i < signers.count; i++)
         is_accepted |= cld_sorted_list_contains(trusted, signers.items[i]);
     if (!is_accepted)
-        cld_fail(err, CLD_CONFLICT,
-                 "%s takes only what one of its trusted keys has signed, and %ssnapshot %.12s is "
-                 "%s%.12s; "
-                 "use --sign, or classd sign, with a key such as %.12s",
-                 change->ns->name, archive ? "this archive of " : "", id->hex,
-                 signers.count ? "signed only by other keys, such as " : "not signed",
-                 signers.count ? signers.items[0] : "", trusted->items[0]);
+        cld_fail(
+            err, CLD_CONFLICT,
+            "%s takes only what one of its trusted keys, such as %.12s, has signed, and %ssnapshot "
+            "%.12s is %s; publish, promote or train with --sign, or use classd sign first",
+            change->ns->name, trusted->items[0], archive ? "this archive of " : "", id->hex,
+            signers.count ? "signed only by other keys" : "not signed");
     cld_list_clear(&signers);
     return is_accepted ? CLD_OK : cld_failed(CLD_CONFLICT);
 }
@@ -246,8 +245,11 @@ cld_status change_sign(struct change *change, const cld_digest *id, const json_t
 cld_status change_trust(struct change *change, const cld_list *key_ids, cld_error *err)
 {
     CLD_TRY(change_check_undeleted(change, err));
-    CLD_TRY(key_ids->count ? change_check_publishable(change, err)
-                           : change_check_conditions(change, err));
+    CLD_TRY(change_check_conditions(change, err));
+    if (key_ids->count > 0 && change->next.configured)
+        return cld_fail(err, CLD_CONFLICT,
+                        "%s comes from the server's configuration, and a reload cannot sign",
+                        change->ns->name);
     if (key_ids->count > CLD_MAX_SIGNING_KEYS)
         return cld_fail(err, CLD_TOO_LARGE, "more trusted keys than the limit of %d",
                         CLD_MAX_SIGNING_KEYS);

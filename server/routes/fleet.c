@@ -3,6 +3,7 @@
 #include "server/fleet/census.h"
 #include "server/http/guard.h"
 #include "server/http/lookup.h"
+#include "server/namespace/signatures.h"
 #include "server/routes/routes.h"
 
 enum {
@@ -44,9 +45,27 @@ enum need get_fleet(struct request *request)
     return NEEDS_NOTHING;
 }
 
+/* Otherwise a canary that every instance refuses would look rolled out. */
+static bool will_refuse(struct request *request)
+{
+    const char *trusted = request_header(request, CLD_TRUST_HEADER);
+    if (!trusted)
+        return false;
+    cld_record record = namespace_copy_record(request->ns);
+    cld_list signers = {0};
+    signers_of(&signers, &record, &request->snapshot->id, NULL);
+    bool is_trusted = false;
+    for (size_t i = 0; i < signers.count; i++)
+        is_trusted |=
+            memmem(trusted, strlen(trusted), signers.items[i], CLD_SHORT_KEY_ID_LENGTH) != NULL;
+    cld_list_clear(&signers);
+    cld_record_clear(&record);
+    return !is_trusted;
+}
+
 void note_start(struct request *request)
 {
-    if (!request->instance)
+    if (!request->instance || will_refuse(request))
         return;
     const cld_digest *snapshot = &request->snapshot->id;
     const char *archive = request_header(request, CLD_ARCHIVE_HEADER);

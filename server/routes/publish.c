@@ -98,6 +98,8 @@ static cld_status edit_loader(struct publication *publication, struct request *r
     if (!json_object_get(patch, "parent"))
         warn_of_new_loader(publication, name);
     cld_status status = cld_description_patch(&publication->description, name, patch, err);
+    if (status == CLD_OK)
+        warn_of_old_base(publication, name, patch);
     json_decref(patch);
     return status;
 }

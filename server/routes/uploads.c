@@ -108,6 +108,7 @@ static cld_status commit_upload(struct request *request, struct publication *pub
     cld_loader_spec *loader;
     CLD_TRY(publication_start_from_base(publication, err));
     warn_of_new_loader(publication, target->loader);
+    warn_of_old_base(publication, NULL, NULL);
     CLD_TRY(cld_description_loader(&loader, &publication->description, target->loader, err));
     if (cld_import_upload(&publication->import, loader, target->name, replaces, &request->upload,
                           jar, err) == CLD_OK)

@@ -92,6 +92,16 @@ static void reply_outcome(struct request *request, const struct change *change, 
     reply_json(request, MHD_HTTP_OK, report);
 }
 
+static json_t *pin_report(const struct change *change, const char *pin, const cld_digest *id,
+                          const cld_digest *previous)
+{
+    json_t *warnings = json_array();
+    if (!cld_digest_equal(id, previous))
+        warn_of_move(warnings, change, pin, previous);
+    return json_pack("{s:s, s:s, s:s?, s:o}", "pin", pin, "snapshot", id->hex, "previous",
+                     *previous->hex ? previous->hex : NULL, "warnings", warnings);
+}
+
 void put_pin(struct request *request)
 {
     struct change change;
@@ -107,9 +117,7 @@ void put_pin(struct request *request)
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_outcome(request, &change,
-                      json_pack("{s:s, s:s, s:s?}", "pin", pin, "snapshot", id.hex, "previous",
-                                *previous.hex ? previous.hex : NULL));
+        reply_outcome(request, &change, pin_report(&change, pin, &id, &previous));
     change_end(&change);
 }
 
@@ -133,6 +141,22 @@ void delete_pin(struct request *request)
     change_end(&change);
 }
 
+static json_t *canary_report(const struct change *change, const char *pin, unsigned percent)
+{
+    const cld_record *record = &change->next;
+    cld_digest id = cld_record_ref(record, pin);
+    json_t *warnings = json_array();
+    if (percent > 0)
+        warn_of_lost_signature(warnings, record, &id, &record->current);
+    if (percent > 0 && cld_digest_equal(&id, &record->current))
+        json_array_append_new(warnings, json_sprintf("@%s is at the current snapshot, so all get "
+                                                     "the same until it moves",
+                                                     pin));
+    return json_pack("{s:s, s:s, s:s, s:i, s:i, s:o}", "pin", pin, "snapshot", id.hex, "current",
+                     record->current.hex, "percent", (int)percent, "previous_percent",
+                     (int)change->previous_canary.percent, "warnings", warnings);
+}
+
 static void set_canary(struct request *request, const char *pin, unsigned percent)
 {
     struct change change;
@@ -146,11 +170,7 @@ static void set_canary(struct request *request, const char *pin, unsigned percen
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_outcome(request, &change,
-                      json_pack("{s:s, s:s, s:s, s:i, s:i}", "pin", pin, "snapshot",
-                                cld_record_ref(&change.next, pin).hex, "current",
-                                change.next.current.hex, "percent", (int)percent,
-                                "previous_percent", (int)change.previous_canary.percent));
+        reply_outcome(request, &change, canary_report(&change, pin, percent));
     change_end(&change);
 }
 

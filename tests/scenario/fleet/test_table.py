@@ -128,7 +128,8 @@ class Command(InShop):
             f"{self.v2[:12]}          2    67%             1  (current)",
             f"{self.v1[:12]}          1    33%             0  @stable"])
         self.assertMentions(done.stderr, "last start", "not whether it still runs")
-        self.assertNotIn("web", self.classd("fleet", self.url("shop@stable")))
+        narrowed = self.classd("fleet", self.url("shop@stable"))
+        self.assertEqual(("web" in narrowed, " 33% " in narrowed), (False, True))
         self.assertIn("no pin", self.failure("fleet", self.url("shop@absent")))
 
     def test_it_shows_the_canary_and_what_each_instance_was_given(self):

@@ -76,6 +76,20 @@ class Canary(InFolder):
                 self.assertMentions(self.attempt(*command).stderr, "has ended")
                 self.assertIsNone(self.canary())
 
+    def test_a_rollback_with_an_id_as_its_condition_happens_once(self):
+        self.classd("canary", self.url(), "next", "50")
+        self.assertMentions(self.failure("rollback", self.url(), "--if-match", self.current), "canary", self.next)
+        self.classd("rollback", self.url(), "--if-match", self.next)
+        self.assertMentions(self.failure("rollback", self.url(), "--if-match", self.next), "412")
+        self.assertEqual((self.version(), self.canary()), ("v1", None))
+
+    def test_a_promotion_that_moves_nothing_leaves_it_running(self):
+        self.classd("canary", self.url(), "next", "50")
+        for path in ("shop", "shop@next"):
+            self.classd("promote", self.url(path), self.url(path))
+        self.assertMentions(self.failure("rollback", self.url("shop@next")), "a share of 0")
+        self.assertEqual(self.on_trial(), in_share(50))
+
     def test_it_follows_its_pin_and_the_publisher_is_told(self):
         self.classd("canary", self.url(), "next", "50")
         self.site.write("shop.jar", release("v3"))
@@ -83,6 +97,7 @@ class Canary(InFolder):
         self.assertMentions(done.stderr, "warning", "50% of the instances")
         self.next = done.stdout.strip()
         self.assertEqual(self.on_trial(), in_share(50))
+        self.assertMentions(self.attempt("pin", self.url(), "next", self.earlier).stderr, "50% of the instances")
 
     def test_a_snapshot_that_cannot_be_served_gets_no_share(self):
         self.lose_blob(sha256(release("v2")))

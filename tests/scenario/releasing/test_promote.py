@@ -63,19 +63,20 @@ class PromoteToFolder(Promote, InFolder):
         self.start_source("--config", config)
         before = self.record(), self.blobs()
         urls = self.from_url(), self.url()
-        for source, target, words in ((None, "w", ("the source", "CLASSD_FROM_TOKEN", self.source.url, "401")),
+        for source, target, words in (("", "w", ("the source", "CLASSD_FROM_TOKEN", self.source.url, "401")),
                                       ("s", "w", ("the source", self.source.url)),
                                       ("r", "r", (self.server.url, "403", "publish")),
                                       ("r", None, (self.server.url, "401"))):
             with self.subTest(source=source, target=target):
                 said = self.failure("promote", *urls, token=target and target * 24,
-                                    CLASSD_FROM_TOKEN=source and source * 24)
+                                    CLASSD_FROM_TOKEN=source * 24)
                 self.assertMentions(said, *words)
         self.assertEqual((self.record(), self.blobs()), before)
 
         with_token = [url.replace("//", f"//:{letter * 24}@") for url, letter in zip(urls, "rw")]
         for pair, token in (((with_token[0], urls[1]), "w" * 24), ((urls[0], with_token[1]), "r" * 24)):
             self.assertEqual(self.classd("promote", *pair, token=token), snapshot)
+        self.classd("promote", self.url(), self.url("shop@next"), token="w" * 24, CLASSD_FROM_TOKEN="of another server")
         self.assertNotIn("r" * 24, self.record_text().decode() + self.server.stderr)
 
     def test_the_targets_token_never_reaches_another_server(self):

@@ -39,8 +39,22 @@ class Refs:
         undo = self.attempt("delete", self.url("shop@next/app"), "one.jar").stderr
         self.assertMentions(undo, f"classd rollback {self.url('shop@next')} ")
 
+    def test_a_pin_that_would_undo_a_hotfix_is_pointed_out(self):
+        def warnings(*flags):
+            self.stage("hotfix" + "".join(flags), "shop", *flags)
+            self.site.write("shop.jar", release("next" + "".join(flags)))
+            return self.attempt("publish", self.url("shop@next"), "shop.jar").stderr
+
+        self.stage("v1")
+        self.stage("v2", "shop@next")
+        self.assertNotIn("warning", warnings())
+        self.assertMentions(warnings("--jvm-option", "-Dmended=true"), "warning", "@next, which is older")
+
     def test_a_namespace_can_begin_with_a_pin(self):
-        staged = self.stage("v1", "shop@next")
+        self.site.write("shop.jar", release("v1"))
+        done = self.attempt("publish", self.url("shop@next"), "shop.jar")
+        self.assertMentions(done.stderr, "this created the namespace shop")
+        staged = done.stdout.strip()
         self.assertEqual((self.version(), self.version("shop@next")), (404, "v1"))
         self.assertEqual(self.server.get("/api/v1/namespaces", bearer(ADMIN)).json()["staged"], ["shop"])
         self.assertMentions(self.classd("gc", self.server.url), "shop")
@@ -119,6 +133,7 @@ class Refs:
                                (("history", self.url("shop@nope")), 'no pin named "nope"'),
                                (("publish", self.url(f"shop@{first}"), "shop.jar"), "never changes"),
                                (("publish", self.url("shop@a%20b"), "shop.jar"), "pin"),
+                               (("rollback", self.url(), "--if-match", "abc1234"), "12 or more digits"),
                                (("pin", self.url(), "next", "--message", "x" * 1025), "1024 bytes")):
             with self.subTest(command[:2]):
                 self.assertMentions(self.failure(*command), cause)

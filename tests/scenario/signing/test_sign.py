@@ -102,6 +102,22 @@ class Afterwards(Signing):
         self.classd("promote", self.url(), self.url("prod"), "--sign", self.theirs.private, "--trust", self.ours.public)
         self.assertEqual(self.signers("prod"), [[self.their_id]] * 2)
 
+    def test_a_promotion_does_not_replace_a_signed_archive_by_an_unsigned_one(self):
+        snapshot, _ = self.build("v1")
+        self.classd("promote", self.url(), self.url("prod"))
+        own = zstd_frame(b"trained in production")
+        Publisher(self.server, "prod").call("PUT", f"/snapshots/{snapshot}/archives/{ARCHIVE}", own)
+        self.classd("sign", self.url("prod"), *self.sign, "--sign-archives")
+        self.assertMentions(self.attempt("promote", self.url(), self.url("prod")).stderr, f"{ARCHIVE} is left out")
+        kept, = self.server.api("namespaces/prod")["archives"]
+        self.assertEqual((kept["sha256"], kept["signed_by"]), (sha256(own), [self.our_id]))
+
+    def test_an_unsigned_snapshot_in_place_of_a_signed_one_is_pointed_out(self):
+        self.classd("publish", self.url(), "new.jar", *self.sign)
+        Publisher(self.server, "shop@next").publish(release("v2"))
+        for command in (("canary", self.url(), "next", "5"), ("promote", self.url("shop@next"), self.url())):
+            self.assertMentions(self.attempt(*command).stderr, "a client with --trust will refuse it")
+
     def test_the_server_keeps_only_a_true_signature_of_that_snapshot_in_that_namespace(self):
         first, second = self.publish("v1", "v2")
         true = signed_by_openssl(self.ours, "shop", second)

@@ -41,7 +41,7 @@ public final class Session implements Closeable {
         verbose = settings.verbose;
         List<KeyFile> keyFiles = settings.keyFiles();
         signatures = keyFiles.isEmpty() ? null : new SignatureCheck(keyFiles, address);
-        String identity = settings.identity();
+        String identity = settings.identity() + (signatures != null ? signatures.header() : "");
         remote = settings.newRemote(identity);
         background = settings.newRemote(identity);
         cache = Cache.open(settings);

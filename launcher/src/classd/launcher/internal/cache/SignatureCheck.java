@@ -22,6 +22,7 @@ import java.util.List;
 final class SignatureCheck {
     private static final String FOLDER = "signatures-1"; // Another format takes another name.
     private static final int MAX_BYTES = 4096;
+    private static final int MAX_NAMED_KEYS = 64;
 
     private final Keyring keyring;
     private final Address address;
@@ -32,6 +33,15 @@ final class SignatureCheck {
     SignatureCheck(List<KeyFile> files, Address address) throws IOException {
         keyring = new Keyring(files, address.namespace);
         this.address = address;
+    }
+
+    /** Names the keys, so that the server does not list a start that will be refused. */
+    String header() {
+        StringBuilder ids = new StringBuilder();
+        for (String keyId : keyring.keyIds()) {
+            ids.append(ids.length() > 0 ? "," : "").append(keyId, 0, Keyring.SHORT_ID);
+        }
+        return keyring.keyIds().size() <= MAX_NAMED_KEYS ? "Classd-Trust: " + ids + "\r\n" : "";
     }
 
     /** A quick look, which verifies nothing. */

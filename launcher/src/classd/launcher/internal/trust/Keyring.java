@@ -12,7 +12,7 @@ import java.util.Set;
 /** The keys that may sign what runs from one namespace. */
 public final class Keyring {
     private static final Long FORMAT = 1L;
-    private static final int SHORT_ID = 12;
+    public static final int SHORT_ID = 12;
 
     /** A server holds one for each key, so only a forged list makes a client try more. */
     private static final int MAX_FALSE_SIGNATURES = 32;
