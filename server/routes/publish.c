@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "loader/base/memory.h"
+#include "server/routes/slips.h"
 #include "server/routes/writing.h"
 
 typedef cld_status editor(struct publication *publication, struct request *request, cld_error *err);

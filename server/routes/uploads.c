@@ -7,6 +7,7 @@
 #include "loader/base/text.h"
 #include "loader/import/upload.h"
 #include "loader/report/shadows.h"
+#include "server/routes/slips.h"
 #include "server/routes/writing.h"
 
 static void refuse_upload(struct request *request, const char *name, const cld_error *err)

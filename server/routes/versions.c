@@ -3,6 +3,7 @@
 #include "server/http/guard.h"
 #include "server/namespace/refs.h"
 #include "server/namespace/status.h"
+#include "server/routes/slips.h"
 #include "server/routes/writing.h"
 
 enum need get_history(struct request *request)
