@@ -7,24 +7,46 @@
 #include "client/download.h"
 #include "loader/pack/build.h"
 
+static cld_status apply_patch(cld_description *description, const struct proposal *proposal,
+                              cld_error *err)
+{
+    CLD_TRY(cld_description_patch(description, proposal->loader, proposal->body, err));
+    return cld_description_settle(description, err);
+}
+
+static cld_status fetch_base(struct forecast *forecast, struct remote *remote, cld_error *err)
+{
+    cld_status status = release_fetch(&forecast->base, remote, err);
+    forecast->is_new_ref = status == CLD_NOT_FOUND;
+    struct remote current = remote_at(remote, NULL);
+    if (forecast->is_new_ref && remote_pin(remote))
+        status = release_fetch(&forecast->base, &current, err);
+    snprintf(forecast->revision, sizeof forecast->revision, "%" PRIu64, forecast->base.revision);
+    return status == CLD_NOT_FOUND ? CLD_OK : status;
+}
+
 cld_status forecast_open(struct forecast *out, struct remote *remote,
                          const struct proposal *proposal, cld_error *err)
 {
     *out = (struct forecast){.proposal = proposal};
     if (!proposal->loader)
         return CLD_OK;
-    cld_status status = release_fetch(&out->base, remote, err);
-    out->is_new_ref = status == CLD_NOT_FOUND;
-    struct remote current = remote_at(remote, NULL);
-    if (out->is_new_ref && remote_pin(remote))
-        status = release_fetch(&out->base, &current, err);
-    snprintf(out->revision, sizeof out->revision, "%" PRIu64, out->base.revision);
-    return status == CLD_NOT_FOUND ? CLD_OK : status;
+    CLD_TRY(fetch_base(out, remote, err));
+    cld_description result = out->base.description;
+    out->base.description = (cld_description){0};
+    cld_status status = apply_patch(&result, proposal, err);
+    if (status == CLD_OK) {
+        out->text = cld_description_render(&result);
+        out->has_jdk = cld_loader_spec_jdk_count(&result.loaders[CLD_BOOTSTRAP]) > 0;
+    }
+    cld_description_clear(&result);
+    return status;
 }
 
 void forecast_clear(struct forecast *forecast)
 {
     release_clear(&forecast->base);
+    cld_bytes_release(&forecast->text);
 }
 
 void forecast_set_condition(struct call *call, const struct forecast *forecast)
@@ -33,26 +55,6 @@ void forecast_set_condition(struct call *call, const struct forecast *forecast)
         call->if_match = forecast->is_new_ref ? forecast->revision : forecast->base.id.hex;
     else
         call->only_creates = forecast->is_new_ref;
-}
-
-bool forecast_has_jdk(const struct forecast *forecast)
-{
-    const cld_description *base = &forecast->base.description;
-    return base->loader_count > 0 && cld_loader_spec_jdk_count(&base->loaders[CLD_BOOTSTRAP]) > 0;
-}
-
-/* The caller clears `out` in any case. */
-static cld_status apply_patch(cld_description *out, const struct proposal *proposal,
-                              const cld_description *base, cld_error *err)
-{
-    if (base->loader_count > 0) {
-        cld_bytes *text = cld_description_render(base);
-        cld_status status = cld_description_parse(out, text->data, text->size, err);
-        cld_bytes_release(&text);
-        CLD_TRY(status);
-    }
-    CLD_TRY(cld_description_patch(out, proposal->loader, proposal->body, err));
-    return cld_description_settle(out, err);
 }
 
 static cld_status pass(const cld_snapshot *snapshot, const cld_check_options *options,
@@ -82,7 +84,8 @@ cld_status forecast_check(const struct forecast *forecast, struct remote *remote
     cld_description result = {0};
     cld_snapshot *snapshot = NULL;
     struct remote plain = remote_at(remote, NULL);
-    cld_status status = apply_patch(&result, proposal, &forecast->base.description, err);
+    cld_status status =
+        cld_description_parse(&result, forecast->text->data, forecast->text->size, err);
     if (status == CLD_OK)
         status = download_and_build(&snapshot, &result, &plain, proposal->local->store, err);
     if (status == CLD_OK)
@@ -92,22 +95,13 @@ cld_status forecast_check(const struct forecast *forecast, struct remote *remote
     return status;
 }
 
-static cld_digest digest_of(const cld_description *description)
-{
-    cld_bytes *text = cld_description_render(description);
-    cld_digest digest = cld_digest_of(text->data, text->size);
-    cld_bytes_release(&text);
-    return digest;
-}
-
 /* Otherwise a server could have its own jar signed, by putting it into the base. */
 static cld_status check_inheritance(const struct forecast *forecast, const cld_description *result,
                                     const struct signer *signer, cld_error *err)
 {
     cld_description alone = {0};
-    bool keeps_nothing =
-        apply_patch(&alone, forecast->proposal, &(cld_description){0}, err) == CLD_OK &&
-        strcmp(digest_of(&alone).hex, digest_of(result).hex) == 0;
+    bool keeps_nothing = apply_patch(&alone, forecast->proposal, err) == CLD_OK &&
+                         cld_description_equal(&alone, result);
     cld_description_clear(&alone);
     if (keeps_nothing || signer_check(signer, &forecast->base, err) == CLD_OK)
         return CLD_OK;
@@ -127,12 +121,9 @@ static bool has_startup_list(const cld_description *description)
 }
 
 /* An id covers the start-up packs, and only for those must the jars be here. */
-static cld_status find_id(cld_digest *id, cld_description *description, struct remote *remote,
-                          cld_store *store, cld_error *err)
+static cld_status build_for_id(cld_digest *id, cld_description *description, struct remote *remote,
+                               cld_store *store, cld_error *err)
 {
-    *id = digest_of(description);
-    if (!has_startup_list(description))
-        return CLD_OK;
     struct remote plain = remote_at(remote, NULL);
     cld_snapshot *snapshot = NULL;
     CLD_TRY(download_needs(store, &plain, description, err));
@@ -149,11 +140,14 @@ cld_status forecast_sign(json_t **signature, const struct forecast *forecast, st
     cld_statement statement = {.ns = remote->ns, .snapshot = proposal->local->id};
     if (proposal->loader) {
         cld_description result = {0};
-        cld_status status = apply_patch(&result, proposal, &forecast->base.description, err);
+        cld_status status =
+            cld_description_parse(&result, forecast->text->data, forecast->text->size, err);
         if (status == CLD_OK)
             status = check_inheritance(forecast, &result, signer, err);
-        if (status == CLD_OK)
-            status = find_id(&statement.snapshot, &result, remote, proposal->local->store, err);
+        statement.snapshot = cld_digest_of(forecast->text->data, forecast->text->size);
+        if (status == CLD_OK && has_startup_list(&result))
+            status =
+                build_for_id(&statement.snapshot, &result, remote, proposal->local->store, err);
         cld_description_clear(&result);
         CLD_TRY(status);
     }

@@ -15,20 +15,22 @@ struct proposal {
 /* A zeroed one may be cleared. */
 struct forecast {
     const struct proposal *proposal;
-    struct release base; /* What a patch applies to; zeroed for a new namespace. */
+
+    /* The rest is only for a patch. */
+    struct release base; /* Without its description; zeroed for a new namespace. */
     bool is_new_ref;     /* The URL stands for nothing yet. A pin then starts from the current. */
     char revision[24];   /* The base's, as text. */
+    cld_bytes *text;     /* Of the result, but with the base's digests of start-up packs. */
+    bool has_jdk;        /* The result has its own, which a server without one can check against. */
 };
 
+/* The caller clears it in any case. */
 cld_status forecast_open(struct forecast *out, struct remote *remote,
                          const struct proposal *proposal, cld_error *err);
 void forecast_clear(struct forecast *forecast);
 
 /* Lets the call succeed only on the same base. It borrows from the forecast. */
 void forecast_set_condition(struct call *call, const struct forecast *forecast);
-
-/* Whether the result has a JDK of its own, which a server without one can check against. */
-bool forecast_has_jdk(const struct forecast *forecast);
 
 /* Builds the result here, and checks it. Errors go to stderr, and fail. */
 cld_status forecast_check(const struct forecast *forecast, struct remote *remote,

@@ -89,8 +89,7 @@ static cld_status commit(json_t **report, struct remote *remote, const struct pr
     return status;
 }
 
-/* CLD_STALE if the base has changed meanwhile: a check and a signature hold only for what they saw.
- */
+/* CLD_STALE if the base has changed meanwhile: a check or a signature holds only for that one. */
 static cld_status try_publish(json_t **report, struct remote *remote,
                               const struct proposal *proposal, const struct arguments *arguments,
                               cld_error *err)
@@ -99,13 +98,13 @@ static cld_status try_publish(json_t **report, struct remote *remote,
     bool checks_here =
         arguments->checks && arguments->check_options.jdk_home && remote_lacks_jdk(remote);
     struct forecast forecast = {0};
-    if (checks_here || arguments->signer.key)
-        CLD_TRY(forecast_open(&forecast, remote, proposal, err));
-    checks_here = checks_here && !forecast_has_jdk(&forecast);
-
     cld_status status = CLD_OK;
+    if (checks_here || arguments->signer.key)
+        status = forecast_open(&forecast, remote, proposal, err);
+    checks_here = checks_here && !forecast.has_jdk;
+
     json_t *signature = NULL;
-    if (checks_here)
+    if (status == CLD_OK && checks_here)
         status = forecast_check(&forecast, remote, &arguments->check_options, err);
     if (status == CLD_OK && arguments->signer.key)
         status = forecast_sign(&signature, &forecast, remote, &arguments->signer, err);

@@ -83,6 +83,7 @@ cld_status cld_description_settle(cld_description *description, cld_error *err);
 json_t *cld_description_to_json(const cld_description *description);
 /* The canonical text. */
 cld_bytes *cld_description_render(const cld_description *description);
+bool cld_description_equal(const cld_description *a, const cld_description *b);
 cld_status cld_description_parse(cld_description *out, const char *text, size_t size,
                                  cld_error *err);
 

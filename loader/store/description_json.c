@@ -113,6 +113,15 @@ cld_bytes *cld_description_render(const cld_description *description)
     return text;
 }
 
+bool cld_description_equal(const cld_description *a, const cld_description *b)
+{
+    json_t *first = cld_description_to_json(a), *second = cld_description_to_json(b);
+    bool is_equal = json_equal(first, second);
+    json_decref(second);
+    json_decref(first);
+    return is_equal;
+}
+
 static cld_status read_blob(cld_blob *out, const json_t *object, const char *name, cld_error *err)
 {
     json_int_t size = json_integer_value(json_object_get(object, "size"));

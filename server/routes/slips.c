@@ -26,14 +26,8 @@ static bool gives_the_same_from_current(struct publication *publication, const c
         cld_description_load(&other, change->ns->store, &change->next.current, &err) == CLD_OK &&
         cld_description_patch(&other, loader, patch, &err) == CLD_OK &&
         cld_description_settle(&other, &err) == CLD_OK &&
-        cld_description_settle(&publication->description, &err) == CLD_OK;
-    if (is_the_same) {
-        json_t *ours = cld_description_to_json(&publication->description);
-        json_t *theirs = cld_description_to_json(&other);
-        is_the_same = json_equal(ours, theirs);
-        json_decref(theirs);
-        json_decref(ours);
-    }
+        cld_description_settle(&publication->description, &err) == CLD_OK &&
+        cld_description_equal(&publication->description, &other);
     cld_description_clear(&other);
     return is_the_same;
 }
