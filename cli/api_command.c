@@ -22,10 +22,8 @@ static int call_and_print(const struct command *command, const struct api_comman
     const struct api_arguments arguments = {url, {words->items + 1, words->count - 1}, form->own};
     cld_status status = form->make(&report, &remote, call, &arguments, &err);
     free(url);
-    print_warnings(report, &(cld_list){0});
-    note_canary_end(report);
-    if (status == CLD_OK && (as_json || form->print))
-        (as_json ? print_json : form->print)(report);
+    if (status == CLD_OK)
+        print_report(report, &(cld_list){0}, as_json ? print_json : form->print);
     json_decref(report);
     remote_close(&remote);
     if (status == CLD_INVALID)
@@ -101,21 +99,19 @@ void print_arrival(const json_t *report, const char *verb, const char *as_first)
     print_snapshot_id(report);
 }
 
-void print_warnings(const json_t *report, const cld_list *said)
+void print_report(const json_t *report, const cld_list *said, void (*print)(const json_t *report))
 {
     size_t i;
     json_t *warning;
     json_array_foreach (json_object_get(report, "warnings"), i, warning)
         if (json_is_string(warning) && !cld_list_contains(said, json_string_value(warning)))
             log_line("warning", "%s", json_string_value(warning));
-}
-
-void note_canary_end(const json_t *report)
-{
     const json_t *canary = json_object_get(report, "canary_ended");
     if (canary)
         log_line("note", "the canary of @%s, at %lld%%, has ended", text_at(canary, "pin"),
                  number_at(canary, "percent"));
+    if (print)
+        print(report);
 }
 
 void note_retirement(const json_t *report, const char *url)

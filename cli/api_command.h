@@ -44,15 +44,11 @@ cld_status call_with_snapshot(json_t **report, struct remote *remote, struct cal
 
 void print_snapshot_id(const json_t *report);
 
-/* For the report of a publish or a promotion. `as_first` comes before a name that had no snapshot.
- */
+/* For a publish or a promotion. `as_first` comes before the name of one that had no snapshot. */
 void print_arrival(const json_t *report, const char *verb, const char *as_first);
 
-/* Passes on the report's warnings, but not those in `said`. */
-void print_warnings(const json_t *report, const cld_list *said);
-
-/* Says so if the change has ended a canary. */
-void note_canary_end(const json_t *report);
+/* Its warnings, but not those in `said`; any canary that it ended; and then `print`, if any. */
+void print_report(const json_t *report, const cld_list *said, void (*print)(const json_t *report));
 
 /* If the report is of a retired namespace, says how and until when it can be brought back. */
 void note_retirement(const json_t *report, const char *url);

@@ -19,7 +19,7 @@ static cld_status fetch_base(struct forecast *forecast, struct remote *remote, c
     cld_status status = release_fetch(&forecast->base, remote, err);
     forecast->is_new_ref = status == CLD_NOT_FOUND;
     struct remote current = remote_at(remote, NULL);
-    if (forecast->is_new_ref && remote_pin(remote))
+    if (forecast->is_new_ref && cld_pin_in(remote->selector))
         status = release_fetch(&forecast->base, &current, err);
     snprintf(forecast->revision, sizeof forecast->revision, "%" PRIu64, forecast->base.revision);
     return status == CLD_NOT_FOUND ? CLD_OK : status;

@@ -28,13 +28,12 @@ static cld_status read_private_key(struct signer *signer, const char *file, cld_
     return CLD_OK;
 }
 
-cld_status key_flags_read(struct signer *out, struct key_flags *flags, cld_error *err)
+cld_status key_flags_read(struct signer *out, const struct key_flags *flags, cld_error *err)
 {
     *out = (struct signer){.insists = flags->trust.count > 0,
                            .signs_any_archive = flags->signs_archives};
-    cld_status status = read_public_keys(&out->trusted, &flags->trust, err);
-    cld_list_clear(&flags->trust);
-    return status == CLD_OK ? read_private_key(out, flags->sign, err) : status;
+    CLD_TRY(read_public_keys(&out->trusted, &flags->trust, err));
+    return read_private_key(out, flags->sign, err);
 }
 
 void sign_release(json_t *signatures, const struct signer *signer, const struct release *release,

@@ -4,7 +4,7 @@
 
 #include "client/signer.h"
 
-/* Starts zeroed. */
+/* Starts zeroed. Its owner clears `trust`. */
 struct key_flags {
     const char *sign;
     cld_list trust;
@@ -24,8 +24,8 @@ struct key_flags {
 
 cld_status read_public_keys(cld_keyring *ring, const cld_list *files, cld_error *err);
 
-/* Clears the flags. The caller clears the signer in any case. */
-cld_status key_flags_read(struct signer *out, struct key_flags *flags, cld_error *err);
+/* The caller clears the signer in any case. */
+cld_status key_flags_read(struct signer *out, const struct key_flags *flags, cld_error *err);
 
 /* As signer_sign, with a warning for each archive that it leaves out. */
 void sign_release(json_t *signatures, const struct signer *signer, const struct release *release,

@@ -51,11 +51,10 @@ static cld_status make_unpin(json_t **report, struct remote *remote, struct call
     if (!words->count == !remote->selector)
         return cld_fail(err, CLD_INVALID, "name the pin once: after @, or as a word");
     char *path = path_with("/pins/", words->count ? words->items[0] : remote->selector);
-    free(remote->selector);
-    remote->selector = NULL;
+    struct remote plain = remote_at(remote, NULL);
     call->method = "DELETE";
     call->path = path;
-    cld_status status = remote_call(report, remote, call, err);
+    cld_status status = remote_call(report, &plain, call, err);
     free(path);
     note_way_back(*report, arguments->url);
     return status;

@@ -57,7 +57,7 @@ static cld_status open_sides(struct promotion *promotion, const cld_list *urls, 
         return cld_fail(err, CLD_INVALID, "give two URLs: from, and to");
     CLD_TRY(open_side(&promotion->from, urls->items[0], err));
     CLD_TRY(open_side(&promotion->to, urls->items[1], err));
-    if (promotion->to.selector && !remote_pin(&promotion->to))
+    if (promotion->to.selector && !cld_pin_in(promotion->to.selector))
         return cld_fail(err, CLD_INVALID, "an id never moves, so the second URL takes only a pin");
     choose_tokens(&promotion->from, &promotion->to);
     return CLD_OK;
@@ -126,6 +126,11 @@ static cld_status send_release(json_t **report, struct promotion *promotion, cld
     return status;
 }
 
+static void print_promoted(const json_t *report)
+{
+    print_arrival(report, "Promoted", " as the first current snapshot of ");
+}
+
 static int promote(struct promotion *promotion, bool as_json)
 {
     struct local local = {0};
@@ -135,12 +140,8 @@ static int promote(struct promotion *promotion, bool as_json)
     if (local_open_store(&local, &err) != CLD_OK || fetch(promotion, &err) != CLD_OK ||
         send_release(&report, promotion, local.store, &err) != CLD_OK)
         status = command_failed(&err);
-    print_warnings(report, &local.warnings);
-    note_canary_end(report);
-    if (report && as_json)
-        print_json(report);
-    else if (report)
-        print_arrival(report, "Promoted", " as the first current snapshot of ");
+    else
+        print_report(report, &local.warnings, as_json ? print_json : print_promoted);
     json_decref(report);
     local_close(&local);
     return status;
@@ -169,6 +170,7 @@ static int run(const struct command *command, int argc, char **argv)
     signer_clear(&promotion.signer);
     remote_close(&promotion.to);
     remote_close(&promotion.from);
+    cld_list_clear(&keys.trust);
     cld_list_clear(&urls);
     return status;
 }

@@ -151,6 +151,11 @@ static cld_status send_snapshot(json_t **report, struct remote *remote,
     return status;
 }
 
+static void print_published(const json_t *report)
+{
+    print_arrival(report, "Published", " as the new namespace ");
+}
+
 static int publish(const struct command *command, const char *url, struct arguments *arguments)
 {
     if (!url || bare_loader_has_jars(&arguments->bare) == (arguments->file != NULL))
@@ -182,12 +187,8 @@ static int publish(const struct command *command, const char *url, struct argume
     if (local_open(&local, &bare, arguments->file, arguments->ns, &err) != CLD_OK ||
         send_snapshot(&report, &remote, local.snapshot, arguments, &err) != CLD_OK)
         status = command_failed(&err);
-    print_warnings(report, &local.warnings);
-    note_canary_end(report);
-    if (report && arguments->as_json)
-        print_json(report);
-    else if (report)
-        print_arrival(report, "Published", " as the new namespace ");
+    else
+        print_report(report, &local.warnings, arguments->as_json ? print_json : print_published);
     json_decref(report);
     local_close(&local);
     remote_close(&remote);

@@ -30,8 +30,8 @@ static cld_status make(json_t **report, struct remote *remote, struct call *call
                  remote->loader);
     call->method = "POST";
     call->path = "/rollback";
-    CLD_TRY(remote_pin(remote) ? call_naming_snapshot(report, remote, call, word, err)
-                               : call_with_snapshot(report, remote, call, word, err));
+    CLD_TRY(cld_pin_in(remote->selector) ? call_naming_snapshot(report, remote, call, word, err)
+                                         : call_with_snapshot(report, remote, call, word, err));
     note_what_changed(*report);
     return CLD_OK;
 }

@@ -35,7 +35,7 @@ static cld_status check_answer(const struct remote *remote, const char *wanted,
 
 static cld_status fetch_by_id(struct release *release, const struct remote *remote, cld_error *err)
 {
-    if (remote->selector && !remote_pin(remote))
+    if (remote->selector && !cld_pin_in(remote->selector))
         CLD_TRY(check_answer(remote, remote->selector, &release->id, err));
     struct remote by_id = remote_at(remote, release->id.hex);
     cld_digest described;

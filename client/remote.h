@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "loader/base/json.h"
+#include "loader/format/names.h"
 #include "loader/store/draft.h"
 
 /* A zeroed remote may be closed. */
@@ -63,9 +64,6 @@ static inline struct remote remote_at(const struct remote *remote, char *selecto
     copy.selector = selector;
     return copy;
 }
-
-/* Its selector, unless that is a snapshot's id; else NULL. */
-const char *remote_pin(const struct remote *remote);
 
 /* `out` may be NULL. An error from the server becomes `err`: CLD_NOT_FOUND for 404, and CLD_STALE
  * for 412. */

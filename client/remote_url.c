@@ -121,11 +121,6 @@ cld_status remote_open_namespace(struct remote *out, const char *url, cld_error 
                     "the URL must name a namespace, like http://host:8083/ns/shop");
 }
 
-const char *remote_pin(const struct remote *remote)
-{
-    return remote->selector && !cld_is_id_prefix(remote->selector) ? remote->selector : NULL;
-}
-
 void remote_close(struct remote *remote)
 {
     curl_easy_cleanup(remote->curl);

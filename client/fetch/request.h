@@ -29,8 +29,8 @@ struct request {
     const char *known;   /* An id, for which the answer may be 304; or NULL. */
     uint64_t size;       /* Of the whole body, if it can be resumed. */
     uint64_t resume_at;  /* If not 0, the answer may be 206. The callbacks keep it up to date. */
-    const cld_list
-        *identity; /* Header lines that, like a token, are for the host alone; or NULL. */
+    /* Header lines that, like a token, are for the host alone; or NULL. */
+    const cld_list *identity;
 
     cld_status (*begin)(struct request *request, long code, cld_error *err);
     cld_status (*take)(struct request *request, const void *data, size_t size, cld_error *err);

@@ -54,7 +54,7 @@ static cld_status read_address(struct start *start, cld_error *err)
     if (!address->ns)
         return cld_fail(err, CLD_INVALID,
                         "the URL must name a namespace, like http://host:8083/ns/shop");
-    if (address->selector && !cld_is_id_prefix(address->selector))
+    if (cld_pin_in(address->selector))
         CLD_TRY(cld_check_pin_name(address->selector, err));
     start->loader = address->loader ? address->loader : "app";
     CLD_TRY(cld_check_label(start->loader, "loader", err));
@@ -426,7 +426,6 @@ static cld_status prepare(struct start *start, const char *key, cld_error *err)
     if (!start->is_offline)
         identity_correct(&start->identity, start->hosts, &made->version.id,
                          start->archive.path != NULL);
-    made->signatures = start->signatures.list;
     remember(start, key);
     if (start->settings->purpose == TO_RUN_LATER)
         hold_promise(start->hold);

@@ -47,8 +47,6 @@ struct prepared {
 
     struct version version;
     cld_archive_list archives; /* As the server lists them; none offline. */
-    const json_t
-        *signatures; /* A server's list, perhaps an earlier one; NULL without trusted keys. */
     cld_description lineage;
     const char *cache_folder; /* As the user knows it. */
     char *tree;

@@ -12,9 +12,9 @@
 
 #define CLD_MAX_INSTANCE_BYTES 255
 #define CLD_SHORT_KEY_ID_LENGTH 12
-#define CLD_MAX_NAMED_KEYS                                                                         \
-    64 /* A client with more names none, so that its request stays small.                          \
-        */
+
+/* A client with more names none, so that its request stays small. */
+#define CLD_MAX_NAMED_KEYS 64
 
 /* A name is UTF-8 text without control characters, and is not empty. The error never quotes it. */
 cld_status cld_check_instance_name(const char *name, cld_error *err);

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include <stddef.h>
+
 #include "loader/base/error.h"
 
 #define CLD_MAX_LABEL_LENGTH 63
@@ -24,6 +26,12 @@ cld_status cld_check_main_module(const char *text, cld_error *err);
 
 /* Whether what follows "@" selects by snapshot id rather than by pin. */
 bool cld_is_id_prefix(const char *selector);
+
+/* The selector, which may be NULL, unless it is such an id; else NULL. */
+static inline const char *cld_pin_in(const char *selector)
+{
+    return selector && !cld_is_id_prefix(selector) ? selector : NULL;
+}
 
 /* "com.acme.Cart" gives "com/acme/Cart.class". The caller frees it. */
 char *cld_class_resource(const char *binary_name);

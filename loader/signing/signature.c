@@ -224,24 +224,21 @@ static enum nearness judge(const struct claim *claim, const cld_statement *wante
     return FALSE_SIGNATURE;
 }
 
-cld_status cld_signatures_find(json_t **out, const json_t *list, const cld_statement *statement,
-                               const cld_keyring *trusted, cld_error *err)
+cld_status cld_signatures_vouch(const json_t *list, const cld_statement *statement,
+                                const cld_keyring *trusted, cld_error *err)
 {
     enum nearness nearest = UNRELATED;
     cld_error reason, why;
     cld_fail(&reason, CLD_CONFLICT, "it is not signed");
     for (size_t i = 0, false_count = 0;
          i < json_array_size(list) && false_count < MAX_FALSE_SIGNATURES; i++) {
-        json_t *signature = json_array_get(list, i);
         struct claim claim = {0};
-        enum nearness nearness = claim_read(&claim, signature, &why) == CLD_OK
+        enum nearness nearness = claim_read(&claim, json_array_get(list, i), &why) == CLD_OK
                                      ? judge(&claim, statement, trusted, &why)
                                      : MALFORMED;
         claim_clear(&claim);
-        if (nearness == VOUCHES) {
-            *out = signature;
+        if (nearness == VOUCHES)
             return CLD_OK;
-        }
         false_count += nearness == FALSE_SIGNATURE;
         if (nearness > nearest) {
             nearest = nearness;
@@ -251,11 +248,4 @@ cld_status cld_signatures_find(json_t **out, const json_t *list, const cld_state
     return cld_fail(err, CLD_CONFLICT, "%s%s",
                     nearest == MALFORMED ? "it has no signature that can be read: " : "",
                     reason.message);
-}
-
-cld_status cld_signatures_vouch(const json_t *list, const cld_statement *statement,
-                                const cld_keyring *trusted, cld_error *err)
-{
-    json_t *found;
-    return cld_signatures_find(&found, list, statement, trusted, err);
 }

@@ -55,8 +55,4 @@ cld_status cld_signature_check(cld_statement *statement, cld_digest *key_id,
 cld_status cld_signatures_vouch(const json_t *list, const cld_statement *statement,
                                 const cld_keyring *trusted, cld_error *err);
 
-/* The same, and lends the signature that vouches. */
-cld_status cld_signatures_find(json_t **out, const json_t *list, const cld_statement *statement,
-                               const cld_keyring *trusted, cld_error *err);
-
 #endif

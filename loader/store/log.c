@@ -183,10 +183,15 @@ void cld_log_keep(cld_log *log, const bool *stays)
     replace_with_built(log, &builder);
 }
 
-uint64_t cld_log_last_number(const cld_log *log)
+const cld_log_entry *cld_log_last(const cld_log *log)
 {
     cld_log_cursor cursor = cld_log_walk(log);
-    const cld_log_entry *last = cld_log_next(&cursor);
+    return cld_log_next(&cursor);
+}
+
+uint64_t cld_log_last_number(const cld_log *log)
+{
+    const cld_log_entry *last = cld_log_last(log);
     return last ? last->number : 0;
 }
 

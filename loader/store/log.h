@@ -93,6 +93,9 @@ void cld_log_clear(cld_log *log);
 void cld_log_append(cld_log *log, const cld_log_entry *entry);
 void cld_log_keep(cld_log *log, const bool *stays);
 
+/* NULL if it is empty. */
+const cld_log_entry *cld_log_last(const cld_log *log);
+
 /* The number of the latest entry, or 0. */
 uint64_t cld_log_last_number(const cld_log *log);
 

@@ -91,6 +91,13 @@ cld_digest cld_record_ref(const cld_record *record, const char *pin)
     return (cld_digest){0};
 }
 
+void cld_record_pins_at(cld_list *out, const cld_record *record, const cld_digest *snapshot)
+{
+    for (size_t i = 0; i < record->pin_count; i++)
+        if (cld_digest_equal(&record->pins[i].snapshot, snapshot))
+            cld_list_add(out, record->pins[i].name);
+}
+
 static cld_status select_by_id(cld_digest *out, const cld_record *record, const char *selector,
                                cld_error *err)
 {

@@ -87,6 +87,9 @@ bool cld_canary_takes(const cld_canary *canary, const char *ns, const char *inst
 /* Where the ref is; empty if nowhere. */
 cld_digest cld_record_ref(const cld_record *record, const char *pin);
 
+/* Adds the names of the pins that are at the snapshot. */
+void cld_record_pins_at(cld_list *out, const cld_record *record, const cld_digest *snapshot);
+
 /* The ref's latest entry; and the one at which it last came to the snapshot. Either may be NULL. */
 const cld_log_entry *cld_record_last_move(const cld_record *record, const char *pin);
 const cld_log_entry *cld_record_last_arrival(const cld_record *record, const char *pin,

@@ -153,10 +153,8 @@ cld_status cld_record_delete(cld_record *record, const cld_author *author, cld_e
 {
     /* One that is retired already has no ref to remove, so the entry repeats where that was. */
     const cld_log_entry *last = cld_record_last_move(record, NULL);
-    if (!last) {
-        cld_log_cursor cursor = cld_log_walk(&record->log);
-        last = cld_log_next(&cursor);
-    }
+    if (!last)
+        last = cld_log_last(&record->log);
     cld_log_entry move = {.action = "delete",
                           .from = *last->snapshot.hex ? last->snapshot : last->from};
     CLD_TRY(cld_record_end_canary(record, author, err));

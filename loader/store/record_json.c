@@ -111,10 +111,7 @@ static cld_status read_log(cld_record *record, const json_t *pages, const json_t
 static cld_status read_current(cld_record *record, json_int_t format, const char *stated,
                                cld_error *err)
 {
-    cld_log_cursor cursor = cld_log_walk(&record->log);
-    const cld_log_entry *latest;
-    while ((latest = cld_log_next(&cursor)) && !cld_is_move_of(latest, NULL))
-        continue;
+    const cld_log_entry *latest = cld_record_last_move(record, NULL);
     if (format == 1 && latest && !latest->until)
         record->current = latest->snapshot;
     else if (stated && !(cld_digest_parse(&record->current, stated) && latest &&

@@ -40,12 +40,12 @@ struct census census_take(struct fleet *fleet, struct namespace *ns, bool with_w
         cld_digest candidate = cld_record_ref(&census.record, census.record.canary.pin);
         cohort_of(&census, &candidate);
     }
-    for (struct cohort *cohort = census.cohorts; cohort; cohort = cohort->hh.next)
+    for (struct cohort *cohort = census.cohorts; cohort; cohort = cohort->hh.next) {
         cohort->is_hidden =
             !with_withheld && cld_record_withholds(&census.record, &cohort->snapshot);
-    HASH_SORT(census.cohorts, compare_cohorts);
-    for (const struct cohort *cohort = census.cohorts; cohort; cohort = cohort->hh.next)
         census.instances += cohort->is_hidden ? 0 : cohort->instances;
+    }
+    HASH_SORT(census.cohorts, compare_cohorts);
     return census;
 }
 
@@ -91,10 +91,10 @@ static json_t *cohort_to_json(const struct cohort *cohort, const struct census *
 {
     const cld_record *record = &census->record;
     double share = cohort->instances ? (double)cohort->instances / (double)census->instances : 0;
-    json_t *pins = json_array();
-    for (size_t i = 0; i < record->pin_count; i++)
-        if (cld_digest_equal(&record->pins[i].snapshot, &cohort->snapshot))
-            json_array_append_new(pins, json_string(record->pins[i].name));
+    cld_list names = {0};
+    cld_record_pins_at(&names, record, &cohort->snapshot);
+    json_t *pins = cld_json_from_list(&names);
+    cld_list_clear(&names);
     return json_pack("{s:f, s:s, s:I, s:I, s:o, s:b, s:o}", "share", share, "snapshot",
                      cohort->snapshot.hex, "instances", (json_int_t)cohort->instances,
                      "with_archive", (json_int_t)cohort->with_archive, "last_start",

@@ -58,7 +58,7 @@ static void check_write(struct request *request)
 {
     const struct target *target = &request->target;
     bool takes_pin = request->route->takes_pin;
-    bool has_pin = target->selector && !cld_is_id_prefix(target->selector);
+    bool has_pin = cld_pin_in(target->selector) != NULL;
     cld_error err;
     if (!service_is_writable(request->service))
         reply_problem(request, MHD_HTTP_CONFLICT,

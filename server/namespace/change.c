@@ -133,8 +133,7 @@ static cld_status fail_stale(const struct change *change, const char *ref, cld_e
                         "If-Match takes a revision, or %d or more digits of an id; %s is at %s",
                         CLD_MIN_ID_PREFIX_LENGTH, ref,
                         *change->previous.hex ? change->previous.hex : "no snapshot");
-    cld_log_cursor cursor = cld_log_walk(&change->next.log);
-    const cld_log_entry *last = cld_log_next(&cursor);
+    const cld_log_entry *last = cld_log_last(&change->next.log);
     if (!last)
         return cld_fail(err, CLD_STALE, "If-Match does not match: %s is at no snapshot", ref);
     return cld_fail(err, CLD_STALE,

@@ -116,9 +116,11 @@ cld_status change_check_signed(const struct change *change, const cld_digest *id
                                const char *archive, cld_error *err)
 {
     const cld_list *trusted = &change->next.trusted_keys;
+    if (trusted->count == 0)
+        return CLD_OK;
     cld_list signers = {0};
     signers_of(&signers, &change->next, id, archive);
-    bool is_accepted = trusted->count == 0;
+    bool is_accepted = false;
     for (size_t i = 0; i < signers.count; i++)
         is_accepted |= cld_sorted_list_contains(trusted, signers.items[i]);
     if (!is_accepted)

@@ -68,8 +68,7 @@ static enum outcome judge(const cld_bytes *other, struct origin *origin, const c
 
 static cld_status fail_in_doubt(const cld_record *record, cld_error *err)
 {
-    cld_log_cursor cursor = cld_log_walk(&record->log);
-    const cld_log_entry *last = cld_log_next(&cursor);
+    const cld_log_entry *last = cld_log_last(&record->log);
     const char *pin =
         last && last->number == record->revision && cld_is_move(last) ? last->pin : NULL;
     cld_digest id = cld_record_ref(record, pin);

@@ -30,6 +30,14 @@ enum need get_signatures(struct request *request)
     return NEEDS_NOTHING;
 }
 
+static json_t *signing_report(const struct change *change, const cld_digest *id)
+{
+    return change_outcome(change, json_pack("{s:s, s:b, s:o, s:o}", "snapshot", id->hex, "changed",
+                                            change_has_logged(change), "signed_by",
+                                            signers_to_json(change->ns, id, NULL), "archives",
+                                            archives_to_json(change->ns, id)));
+}
+
 static void sign(struct request *request, const cld_digest *id, const json_t *signatures)
 {
     struct change change;
@@ -40,16 +48,10 @@ static void sign(struct request *request, const cld_digest *id, const json_t *si
     change_begin(&change);
     while (change_attempt(&change, &status, &err))
         status = change_sign(&change, id, signatures, &err);
-    if (status == CLD_OK) {
-        json_t *report = change_outcome(&change);
-        json_object_update_new(report, json_pack("{s:s, s:b, s:o, s:o}", "snapshot", id->hex,
-                                                 "changed", change_has_logged(&change), "signed_by",
-                                                 signers_to_json(change.ns, id, NULL), "archives",
-                                                 archives_to_json(change.ns, id)));
-        reply_json(request, MHD_HTTP_OK, report);
-    } else {
+    if (status != CLD_OK)
         reply_error(request, &err);
-    }
+    else
+        reply_json(request, MHD_HTTP_OK, signing_report(&change, id));
     change_end(&change);
 }
 
@@ -117,14 +119,13 @@ void put_trust(struct request *request)
         change_begin(&change);
         while (change_attempt(&change, &status, &err))
             status = change_trust(&change, &ids, &err);
-        if (status == CLD_OK) {
-            json_t *report = change_outcome(&change);
-            json_object_set_new(report, "trusted_keys", cld_json_from_list(&ids));
-            json_object_set_new(report, "unsigned", unsigned_refs(&change));
-            reply_json(request, MHD_HTTP_OK, report);
-        } else {
+        if (status != CLD_OK)
             reply_error(request, &err);
-        }
+        else
+            reply_json(request, MHD_HTTP_OK,
+                       change_outcome(&change, json_pack("{s:o, s:o}", "trusted_keys",
+                                                         cld_json_from_list(&ids), "unsigned",
+                                                         unsigned_refs(&change))));
         change_end(&change);
     }
     cld_list_clear(&ids);

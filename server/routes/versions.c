@@ -9,10 +9,10 @@
 enum need get_history(struct request *request)
 {
     struct namespace *ns = request->ns;
-    const char *selector = request->target.selector, *all = "false";
+    const char *all = "false";
     if (!request_argument(&all, request, "all"))
         return NEEDS_NOTHING;
-    struct history_scope scope = {.pin = selector && !cld_is_id_prefix(selector) ? selector : NULL,
+    struct history_scope scope = {.pin = cld_pin_in(request->target.selector),
                                   .is_whole = strcmp(all, "false") != 0,
                                   .with_withheld = guard_may_publish(request, ns->name)};
     json_t *history = NULL;
@@ -54,9 +54,7 @@ static json_t *rollback_report(const struct change *change, const cld_digest *id
         return report;
     const cld_record *record = &change->next;
     cld_list pins = {0};
-    for (size_t i = 0; i < record->pin_count; i++)
-        if (cld_digest_equal(&record->pins[i].snapshot, left))
-            cld_list_add(&pins, record->pins[i].name);
+    cld_record_pins_at(&pins, record, left);
     cld_list_sort_unique(&pins);
     json_object_update_new(report,
                            json_pack("{s:b, s:s, s:o, s:b}", "changed", true, "left", left->hex,
@@ -85,14 +83,6 @@ void post_rollback(struct request *request)
     change_end(&change);
 }
 
-/* Takes over `more`. */
-static void reply_outcome(struct request *request, const struct change *change, json_t *more)
-{
-    json_t *report = change_outcome(change);
-    json_object_update_new(report, more);
-    reply_json(request, MHD_HTTP_OK, report);
-}
-
 static json_t *pin_report(const struct change *change, const char *pin, const cld_digest *id,
                           const cld_digest *previous)
 {
@@ -118,7 +108,8 @@ void put_pin(struct request *request)
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_outcome(request, &change, pin_report(&change, pin, &id, &previous));
+        reply_json(request, MHD_HTTP_OK,
+                   change_outcome(&change, pin_report(&change, pin, &id, &previous)));
     change_end(&change);
 }
 
@@ -136,9 +127,9 @@ void delete_pin(struct request *request)
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_outcome(
-            request, &change,
-            json_pack("{s:s, s:s}", "pin", request->target.name, "previous", previous.hex));
+        reply_json(request, MHD_HTTP_OK,
+                   change_outcome(&change, json_pack("{s:s, s:s}", "pin", request->target.name,
+                                                     "previous", previous.hex)));
     change_end(&change);
 }
 
@@ -171,7 +162,8 @@ static void set_canary(struct request *request, const char *pin, unsigned percen
     if (status != CLD_OK)
         reply_error(request, &err);
     else
-        reply_outcome(request, &change, canary_report(&change, pin, percent));
+        reply_json(request, MHD_HTTP_OK,
+                   change_outcome(&change, canary_report(&change, pin, percent)));
     change_end(&change);
 }
 

@@ -64,22 +64,23 @@ json_t *read_body(struct request *request, const char *const *keys)
     return NULL;
 }
 
-json_t *change_outcome(const struct change *change)
+json_t *change_outcome(const struct change *change, json_t *more)
 {
     const cld_record *record = namespace_record(change->ns);
-    return json_pack("{s:s, s:I, s:o*}", "name", change->ns->name, "revision",
-                     (json_int_t)record->revision, "canary_ended",
-                     record->canary.percent ? NULL : cld_canary_to_json(&change->previous_canary));
+    json_t *report =
+        json_pack("{s:s, s:I, s:o*}", "name", change->ns->name, "revision",
+                  (json_int_t)record->revision, "canary_ended",
+                  record->canary.percent ? NULL : cld_canary_to_json(&change->previous_canary));
+    json_object_update_new(report, more);
+    return report;
 }
 
 json_t *change_report(const struct change *change, const cld_digest *id)
 {
-    json_t *report = change_outcome(change);
-    json_object_update_new(report, json_pack("{s:s*, s:s, s:s?, s:b}", "pin", change->pin,
-                                             "snapshot", id->hex, "previous",
-                                             *change->previous.hex ? change->previous.hex : NULL,
-                                             "changed", !cld_digest_equal(id, &change->previous)));
-    return report;
+    return change_outcome(change, json_pack("{s:s*, s:s, s:s?, s:b}", "pin", change->pin,
+                                            "snapshot", id->hex, "previous",
+                                            *change->previous.hex ? change->previous.hex : NULL,
+                                            "changed", !cld_digest_equal(id, &change->previous)));
 }
 
 void reply_changed(struct request *request, const struct change *change, json_t *report)

@@ -21,8 +21,8 @@ bool read_snapshot_id(cld_digest *out, struct request *request);
 /* The caller releases it. Replies and returns NULL unless it is an object with only these keys. */
 json_t *read_body(struct request *request, const char *const *keys);
 
-/* What every report on a change has: the name, the revision, and any canary that it has ended. */
-json_t *change_outcome(const struct change *change);
+/* The name, the revision and any canary that it has ended; and then `more`, which it takes over. */
+json_t *change_outcome(const struct change *change, json_t *more);
 
 /* The same for one that moved its ref to `id`, or found it there. */
 json_t *change_report(const struct change *change, const cld_digest *id);
