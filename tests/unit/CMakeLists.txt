@@ -8,7 +8,7 @@ if(CLASSD_FUZZ)
 endif()
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka>=1.1.5)
-add_library(test_fixture STATIC support/fixture.c)
+add_library(test_fixture STATIC support/fixture.c support/records.c)
 target_link_libraries(test_fixture PUBLIC test_support PkgConfig::CMOCKA)
 
 # test_NAME.c is the program test_NAME and the test unit.NAME.
