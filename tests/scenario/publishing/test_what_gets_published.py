@@ -151,6 +151,13 @@ class CheckWithoutAJdk(StoreScenario):
         config = self.site.config({"shop": {"ext": {"path": "shared.jar"}, "app": {"path": "bad.jar"}}})
         self.assertMentions(self.failure("publish", "--check", self.url(), "--config", config, **self.jdk), "trym")
 
+    def test_a_publish_that_brings_a_jdk_is_checked_by_the_server(self):
+        self.classd("publish", self.url(), "bad.jar", "shared.jar")
+        namespace = {"jdk": str(jdks.all_jdks()[0].home), "loaders": {"app": {"path": "good.jar"}}}
+        config = self.site.write("with-jdk.json", json.dumps({"namespaces": {"shop": namespace}}))
+        said = self.failure("publish", "--check", self.url("shop/bootstrap"), "--config", config, **self.jdk)
+        self.assertMentions(said, "trym", "answered 422")
+
     def test_check_and_diff_of_a_url_use_the_callers_jdk(self):
         good = self.classd("publish", self.url(), "good.jar", "shared.jar")
         self.classd("publish", self.url(), "bad.jar", "shared.jar")
