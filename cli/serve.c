@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/local.h"
 #include "loader/base/memory.h"
+#include "loader/base/signals.h"
 #include "loader/base/text.h"
 #include "server/http/dispatch.h"
 #include "server/routes/routes.h"
@@ -17,20 +18,6 @@
 enum {
     RETRY_MILLISECONDS = 20
 };
-
-/* Before any thread starts, so that all inherit the mask. */
-static sigset_t block_signals(bool stopping_too)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGHUP);
-    if (stopping_too) {
-        sigaddset(&signals, SIGTERM);
-        sigaddset(&signals, SIGINT);
-    }
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    return signals;
-}
 
 /* 0 when none is pending. */
 static unsigned next_signal(int signal_fd)
@@ -82,10 +69,11 @@ static cld_status prepare(struct reloader *reloader, struct listener *listener, 
 static cld_status serve(struct reloader *reloader, struct listener *listener, cld_error *err)
 {
     /* During a long start SIGTERM simply ends us, and SIGHUP waits. */
-    block_signals(false);
+    cld_signal_claim claim;
+    cld_signals_claim(&claim, (int[]){SIGHUP, 0});
     CLD_TRY(prepare(reloader, listener, err));
-    sigset_t signals = block_signals(true);
-    int signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    cld_signals_claim(&claim, (int[]){SIGHUP, SIGINT, SIGTERM, 0});
+    int signal_fd = signalfd(-1, &claim.signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_fd < 0)
         return cld_fail_errno(err, "cannot wait for signals");
 

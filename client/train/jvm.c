@@ -9,6 +9,7 @@
 
 #include "loader/base/clock.h"
 #include "loader/base/memory.h"
+#include "loader/base/signals.h"
 
 enum {
     GRACE_SECONDS = 120, /* A JVM writes what it has recorded as it ends, after its hooks. */
@@ -93,17 +94,13 @@ static cld_status judge(struct ending ending, cld_error *err)
 
 cld_status jvm_run(struct jvm_run run, cld_error *err)
 {
-    sigset_t heeded, before;
-    sigemptyset(&heeded);
-    sigaddset(&heeded, SIGCHLD);
-    sigaddset(&heeded, SIGINT);
-    sigaddset(&heeded, SIGTERM);
-    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
-    pthread_sigmask(SIG_BLOCK, &heeded, &before);
+    /* SIGCHLD too: if it stayed ignored, the exit status would be lost. */
+    cld_signal_claim claim;
+    cld_signals_claim(&claim, (int[]){SIGCHLD, SIGINT, SIGTERM, 0});
     pid_t child;
-    cld_status status = spawn(&child, &run, &before, err);
+    cld_status status = spawn(&child, &run, &claim.mask_before, err);
     if (status == CLD_OK)
-        status = judge(await(child, &heeded, run.limit_ms), err);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+        status = judge(await(child, &claim.signals, run.limit_ms), err);
+    cld_signals_release(&claim);
     return status;
 }

@@ -16,7 +16,7 @@ struct jvm_run {
 
 /*
  * Waits for it, and fails unless it succeeds. SIGINT and SIGTERM are passed on, and make this fail
- * once the JVM has gone. The caller has no other thread.
+ * once the JVM has gone.
  */
 cld_status jvm_run(struct jvm_run run, cld_error *err);
 

@@ -9,6 +9,7 @@ from start.cases.case import agent
 from support import jdks
 from support.archives import zstd_frame
 from support.classfile import classes, marked_class
+from support.preload import preloading
 from support.publishing import ADMIN, audit_lines, token_entry
 from support.training import SubjectScenario, on_each_jdk, program_jar
 
@@ -42,17 +43,24 @@ class Training(SubjectScenario):
         self.assertStarts(self.watch(self.address))
         self.assertIn("Subject", self.shared)
 
-    def test_a_run_that_fails_or_is_interrupted_attaches_nothing(self):
+    def test_a_run_that_fails_attaches_nothing(self):
         self.release()
         done = self.train("--for", "100", self.url(), "fail", jdk=self.jdk)
         self.assertEqual(done.status, 1)
         self.assertMentions(done.messages, "run failed", "status 3")
+        self.assertEqual(self.archives(), [])
+        self.assertLeavesNoWork()
 
-        training = self.spawn_training(self.url(), "serve", jdk=self.jdk)
+    def test_an_interruption_ends_the_jvm_and_attaches_nothing_whatever_threads_a_library_has(self):
+        self.release()
+        training = self.spawn_training(self.url(), "serve", jdk=self.jdk,
+                                       env=preloading("idle_thread", self.site.folder))
         self.assertEqual(training.read_line(), "serving")
         pid = training.process.pid
         jvm = Path(f"/proc/{pid}/task/{pid}/children").read_text().strip()
-        os.kill(pid, signal.SIGTERM)
+        idle_thread, = (int(task.name) for task in Path(f"/proc/{pid}/task").iterdir()
+                        if (task / "comm").read_text() == "idle\n")
+        os.kill(idle_thread, signal.SIGTERM)  # A signal for the whole process, which this thread is offered first.
         done = training.finish()
         self.assertEqual((done.status, Path("/proc", jvm).exists()), (1, False))
         self.assertMentions(done.messages, "interrupted")

@@ -7,12 +7,11 @@ import json
 import os
 import resource
 import socket
-import subprocess
-from pathlib import Path
 
 from support.archives import jar
 from support.bucket import BucketScenario
 from support.metrics import metrics
+from support.preload import preloading
 from support.publishing import ADMIN, Publisher, release, sha256
 from support.s3_proxy import Exchange, S3Proxy, s3_error
 from support.server import wait_until
@@ -133,11 +132,7 @@ class Amazon(ServiceScenario):
 
 class Connecting(BucketScenario):
     def test_a_name_that_takes_five_seconds_to_look_up_is_waited_for_once(self):
-        library = self.site.folder / "slow_lookup.so"
-        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                        Path(__file__).with_name("slow_lookup.c"), "-ldl"], check=True, timeout=60)
-        preload = {"LD_PRELOAD": library,
-                   "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+        preload = preloading("slow_lookup", self.site.folder)
         # Or the name would go to the machine's own resolver.
         self.assertIn("resolver: loaded", self.site.run("--version", env=preload).stderr)
 

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support.archives import STORED, Entry
 from support.case import Scenario
+from support.preload import preloading
 from support.server import wait_until
 
 MIB = 1 << 20
@@ -151,6 +152,17 @@ class LargeTransfers(Scenario):
         self.assertIsNone(server.process.poll())
         self.assertEqual({path: sha256(response.read()) for path, response in transfers.items()}, self.digests)
         server.wait()
+
+    def test_no_signal_is_lost_to_a_thread_of_a_library(self):
+        for number in signal.SIGTERM, signal.SIGINT:
+            server = self.site.serve("--data", "data", self.jar, env=preloading("idle_thread", self.site.folder))
+            self.assertIn("idle thread: started", server.stderr)
+            server.reload()
+            transfers = {path: self.begin(server, path)[1] for path in self.digests}
+            server.process.send_signal(number)
+            wait_until(lambda: refuses_connections(server.port), "the port to close")
+            self.assertEqual({path: sha256(response.read()) for path, response in transfers.items()}, self.digests)
+            server.wait()
 
 
 class Store(Scenario):
