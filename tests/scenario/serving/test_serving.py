@@ -40,6 +40,10 @@ class Starting(Scenario):
         path = re.search(re.escape(server.url) + r"([^\s']+)", hint[0])[1]
         self.assertEqual(server.get(path).status, 200)
 
+    def test_for_port_0_it_prints_the_port_that_it_took(self):
+        server = self.site.serve(self.site.jar("shop.jar", {"a.txt": "a"}), listen="127.0.0.1:0")
+        self.assertServes(server.get("/ns/default/app/a.txt"), "a")
+
     def test_sigint_stops_it_cleanly(self):
         server = self.site.serve(self.site.jar("shop.jar", {}))
         server.process.send_signal(signal.SIGINT)

@@ -97,10 +97,11 @@ class BucketScenario(Scenario):
                 "AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": "us-east-1",
                 "AWS_ENDPOINT_URL_S3": "", "AWS_SESSION_TOKEN": "", "AWS_CA_BUNDLE": "", "no_proxy": "*", **changes}
 
-    def replica(self, name, *args, through=None, port=0, binary=None, **variables):
+    def replica(self, name, *args, through=None, port=None, binary=None, **variables):
         """A replica with the data folder `name`, and a publisher as its `shop`."""
         server = self.site.serve("--store", self.store, "--data", name, "--threads", 2, *args, binary=binary,
-                                 listen=f"127.0.0.1:{port}", env=self.variables(through and through.port, **variables))
+                                 listen=f"127.0.0.1:{port or free_port()}",
+                                 env=self.variables(through and through.port, **variables))
         server.shop = Publisher(server)
         server.restart = functools.partial(self.replica, name, *args, through=through, port=server.port, binary=binary)
         return server

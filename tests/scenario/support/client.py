@@ -1,5 +1,6 @@
 """An HTTP client that sends paths exactly as written, on one kept-alive connection."""
 
+import atexit
 import http.client
 import json
 import socket
@@ -52,8 +53,13 @@ class Client:
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port on loopback that stays this process's own, so that no other test is given it before a server has started
+    there, or while one restarts. It refuses connections until a server with SO_REUSEADDR listens on it."""
+    reservation = socket.socket()
+    atexit.register(reservation.close)
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation.getsockname()[1]
 
 
 def answers(port, path):

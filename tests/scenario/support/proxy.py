@@ -6,7 +6,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .client import TIMEOUT, Client
+from .client import TIMEOUT, Client, free_port
 
 
 @dataclass
@@ -158,11 +158,7 @@ class Proxy:
         self.exchanges = []
         self.garbage = []  # Lines that came where a request should have begun.
         self._closing = threading.Event()
-        # Holds the port after go_down(), so that connections are refused and no other server can take it.
-        self._reservation = socket.socket()
-        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self._reservation.bind(("127.0.0.1", 0))
-        self._listener = socket.create_server(self._reservation.getsockname())
+        self._listener = socket.create_server(("127.0.0.1", free_port()))  # No one else gets it after go_down().
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self._clients = []
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
@@ -173,7 +169,6 @@ class Proxy:
 
     def __exit__(self, *_):
         self.go_down()
-        self._reservation.close()
 
     def go_down(self):
         self._closing.set()

@@ -8,7 +8,7 @@ import subprocess
 import time
 from urllib.parse import urlencode
 
-from .client import Client
+from .client import Client, free_port
 from .paths import classd_binary, scratch_dir
 
 TIMEOUT = 60
@@ -16,6 +16,7 @@ TIMEOUT = 60
 COMMAND_TIMEOUT = 300
 # By default the server closes a connection that has been idle for twice as long.
 LONGEST_IDLE = 30
+FREE_PORT = object()
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
 
 
@@ -65,7 +66,7 @@ class Server:
     under test.
     """
 
-    def __init__(self, *args, cwd=None, env=None, listen="127.0.0.1:0", tls=None, limits=None, binary=None):
+    def __init__(self, *args, cwd=None, env=None, listen=FREE_PORT, tls=None, limits=None, binary=None):
         self._tls = tls
         self._logs = scratch_dir()
         self.tmpdir = self._logs / "tmp"
@@ -73,6 +74,8 @@ class Server:
         self._client = None
         self._last_request = 0
         self._ended = False
+        if listen is FREE_PORT:
+            listen = f"127.0.0.1:{free_port()}"
         command = [binary or classd_binary(), "serve", *(["--listen", listen] if listen else []), *map(str, args)]
         if limits:
             command = ["prlimit", *(f"--{name}={value}" for name, value in limits.items()), *command]
