@@ -47,21 +47,13 @@ static cld_bytes *decode_base64(const char *text)
     return bytes;
 }
 
-static char *statement_text(const cld_statement *statement)
+char *cld_statement_text(const cld_statement *statement)
 {
     if (!statement->archive)
         return cld_format("classd-signature-v1\nsnapshot\n%s\n%s\n", statement->ns,
                           statement->snapshot.hex);
     return cld_format("classd-signature-v1\narchive\n%s\n%s\n%s\n%s\n", statement->ns,
                       statement->snapshot.hex, statement->archive, statement->archive_digest.hex);
-}
-
-cld_digest cld_statement_digest(const cld_statement *statement)
-{
-    char *text = statement_text(statement);
-    cld_digest digest = cld_digest_of(text, strlen(text));
-    free(text);
-    return digest;
 }
 
 json_t *cld_signature_assemble(const cld_statement *statement, const char *key,
@@ -79,7 +71,7 @@ json_t *cld_signature_assemble(const cld_statement *statement, const char *key,
 
 json_t *cld_signature_make(const cld_key *key, const cld_statement *statement)
 {
-    char *text = statement_text(statement);
+    char *text = cld_statement_text(statement);
     cld_bytes *raw = cld_key_sign(key, text);
     char *public_key = encode_base64(cld_key_der(key)), *value = encode_base64(raw);
     json_t *signature = cld_signature_assemble(statement, public_key, value);
@@ -139,7 +131,7 @@ static cld_digest claim_key_id(const struct claim *claim)
 
 static bool claim_is_true(const struct claim *claim, const cld_key *key)
 {
-    char *text = statement_text(&claim->statement);
+    char *text = cld_statement_text(&claim->statement);
     bool is_true = cld_key_verify(key, text, claim->signature);
     free(text);
     return is_true;

@@ -28,8 +28,8 @@ typedef struct {
     cld_digest archive_digest;
 } cld_statement;
 
-/* The SHA-256 of the text that is signed. */
-cld_digest cld_statement_digest(const cld_statement *statement);
+/* The text that is signed. The caller frees it. */
+char *cld_statement_text(const cld_statement *statement);
 
 /* The key has its private half. */
 json_t *cld_signature_make(const cld_key *key, const cld_statement *statement);

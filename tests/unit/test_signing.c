@@ -78,10 +78,10 @@ static void the_signed_texts_are_the_documented_ones(void **state)
     cld_statement snapshot = about_snapshot("shop", "v1"), archive = about_archive("a.jsa", "x");
     const char *id = snapshot.snapshot.hex;
     char *text = keep(f, cld_format("classd-signature-v1\nsnapshot\nshop\n%s\n", id));
-    assert_string_equal(cld_statement_digest(&snapshot).hex, digest_of(text).hex);
+    assert_string_equal(keep(f, cld_statement_text(&snapshot)), text);
     text = keep(f, cld_format("classd-signature-v1\narchive\nshop\n%s\na.jsa\n%s\n", id,
                               archive.archive_digest.hex));
-    assert_string_equal(cld_statement_digest(&archive).hex, digest_of(text).hex);
+    assert_string_equal(keep(f, cld_statement_text(&archive)), text);
 }
 
 static void a_signature_vouches_for_its_own_statement_and_no_other(void **state)
