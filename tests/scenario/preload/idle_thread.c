@@ -1,5 +1,4 @@
-/* For LD_PRELOAD: a library's thread that blocks no signal, as one of libcurl's resolvers can be.
- */
+/* For LD_PRELOAD: a library's thread that blocks no signal, like libcurl's resolver. */
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -146,27 +146,27 @@ class LargeTransfers(Scenario):
                 end.close()
         self.assertEqual({path: sha256(server.get(path).body) for path in self.digests}, self.digests)
 
-    def test_sigterm_closes_the_port_and_lets_transfers_finish(self):
-        server = self.site.serve(self.jar)
-        idle = self.enterContext(server.connect())
-        idle.request("GET", "/healthz")
+    def assertFinishesTransfersOn(self, number, server):
         transfers = {path: self.begin(server, path)[1] for path in self.digests}
-        server.process.send_signal(signal.SIGTERM)
+        server.process.send_signal(number)
         wait_until(lambda: refuses_connections(server.port), "the port to close")
         self.assertIsNone(server.process.poll())
         self.assertEqual({path: sha256(response.read()) for path, response in transfers.items()}, self.digests)
         server.wait()
 
+    def test_sigterm_closes_the_port_and_lets_transfers_finish(self):
+        server = self.site.serve(self.jar)
+        idle = self.enterContext(server.connect())
+        idle.request("GET", "/healthz")
+        self.assertFinishesTransfersOn(signal.SIGTERM, server)
+
     def test_no_signal_is_lost_to_a_thread_of_a_library(self):
+        preload = preloading("idle_thread", self.site.folder)
         for number in signal.SIGTERM, signal.SIGINT:
-            server = self.site.serve("--data", "data", self.jar, env=preloading("idle_thread", self.site.folder))
+            server = self.site.serve("--data", "data", self.jar, env=preload)
             self.assertIn("idle thread: started", server.stderr)
             server.reload()
-            transfers = {path: self.begin(server, path)[1] for path in self.digests}
-            server.process.send_signal(number)
-            wait_until(lambda: refuses_connections(server.port), "the port to close")
-            self.assertEqual({path: sha256(response.read()) for path, response in transfers.items()}, self.digests)
-            server.wait()
+            self.assertFinishesTransfersOn(number, server)
 
 
 class Store(Scenario):
