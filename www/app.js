@@ -1,23 +1,23 @@
 // Starts the console, and shows the view that the address names.
 
+import { activityView } from "./activity/activity.js";
+import { classesView } from "./classes/classes.js";
+import { resolveView } from "./classes/resolve.js";
+import { findingsView } from "./findings/findings.js";
+import { namespacesView } from "./home/namespaces.js";
+import { signInView } from "./home/signin.js";
 import { get, pathOf } from "./lib/api.js";
 import { byId, fill } from "./lib/dom.js";
 import { currentRoute, href } from "./lib/routes.js";
 import { latestOnly } from "./lib/tasks.js";
+import { hierarchyView } from "./loaders/hierarchy.js";
+import { loaderView } from "./loaders/loader.js";
 import { masthead } from "./parts/masthead.js";
 import { homeButton, loading, settle, state } from "./parts/states.js";
 import { link, notice } from "./parts/widgets.js";
-import { activityView } from "./views/activity.js";
-import { classesView } from "./views/classes.js";
-import { diffView } from "./views/diff.js";
-import { findingsView } from "./views/findings.js";
-import { hierarchyView } from "./views/hierarchy.js";
-import { historyView } from "./views/history.js";
-import { loaderView } from "./views/loader.js";
-import { namespacesView } from "./views/namespaces.js";
-import { publishView } from "./views/publish.js";
-import { resolveView } from "./views/resolve.js";
-import { signInView } from "./views/signin.js";
+import { diffView } from "./releases/diff.js";
+import { historyView } from "./releases/history.js";
+import { publishView } from "./releases/publish.js";
 
 /** @type {Record<string, (page: NamespacePage) => Child | Promise<Child>>} */
 const NAMESPACE_VIEWS = {

@@ -50,7 +50,7 @@ class Console:
         self.settle()
 
     def leave(self):
-        self.browser.script("if (location.protocol === 'http:') sessionStorage.clear()")
+        self.browser.script("if (location.protocol.startsWith('http')) sessionStorage.clear()")
         self.browser.go("about:blank")
 
     @property

@@ -8,6 +8,8 @@ from support.classfile import classes
 from support.paths import ROOT, scratch_dir
 from support.publishing import ADMIN, Publisher, token_entry
 
+from .console import ConsoleTest
+
 READER = "reader-token-of-the-browser-tests"
 EXAMPLES = ROOT / "examples"
 NEEDS = {"money": [], "shop": ["money"], "sale": ["money", "shop"]}
@@ -72,3 +74,14 @@ VIEWS = {
     "publish": "ns/billing/publish",
     "signin": "signin",
 }
+
+
+class ShopTest(ConsoleTest):
+    """For tests that only read, and so can share one server."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.server = serve_shop(cls.shared_site())
+
+    def view(self, name):
+        return self.console(self.server, VIEWS[name])

@@ -46,7 +46,8 @@ class Browser:
         try:
             port = wait_until(lambda: re.search(r"successfully on port (\d+)", log.read_text()), "chromedriver")[1]
             self._client = Client(int(port))
-            wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"}}
+            wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"},
+                      "acceptInsecureCerts": True}  # The tests make their own certificates.
             self._prefix += "/" + self.call("", capabilities={"alwaysMatch": wanted})["sessionId"]
             self.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.downloads))
         except BaseException:

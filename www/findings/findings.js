@@ -5,9 +5,9 @@ import { fill, h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { groupBy } from "../lib/model.js";
 import { href, rewrite } from "../lib/routes.js";
-import { findingRow, findingTags } from "../parts/finding.js";
 import { later, state } from "../parts/states.js";
 import { field, fold, heading, longList, notice, placeOf, select } from "../parts/widgets.js";
+import { findingRow, findingTags } from "./finding.js";
 
 const GROUPS_OPEN = 3;
 const PAGE_SIZE = 25;

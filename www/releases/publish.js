@@ -1,14 +1,14 @@
 // Uploads one jar, to the namespace at hand or to a new one.
 
+import { findingRow } from "../findings/finding.js";
 import { ApiError, GONE, pathOf, upload } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, shortId, size } from "../lib/format.js";
 import { href, queryString, segment } from "../lib/routes.js";
 import { latestOnly } from "../lib/tasks.js";
-import { mayPublish } from "../parts/changes.js";
-import { findingRow } from "../parts/finding.js";
 import { messageOf, signInButton, state } from "../parts/states.js";
 import { button, code, field, form, heading, link, longList, notice, warningList } from "../parts/widgets.js";
+import { mayPublish } from "./changes.js";
 
 const NAME = { required: true, pattern: "[A-Za-z0-9][\\w\\-]{0,62}", title: "Letters, digits, _ and -" };
 

@@ -4,8 +4,8 @@ import { get, pathOf, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { shortId, time } from "../lib/format.js";
 import { href, segment, signInHref } from "../lib/routes.js";
-import { confirmChange, mayPublish } from "../parts/changes.js";
 import { button, code, field, heading, link, longList, tag } from "../parts/widgets.js";
+import { confirmChange, mayPublish } from "./changes.js";
 
 /** @param {NamespacePage} page @param {string} snapshot */
 function askToPin({ namespace, signal }, snapshot) {

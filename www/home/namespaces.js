@@ -1,13 +1,13 @@
 // Every namespace at a glance.
 
+import { sparkline } from "../activity/plot.js";
+import { findingTags } from "../findings/finding.js";
 import { get, pathOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, number, shortId, size } from "../lib/format.js";
 import { totalsOf } from "../lib/model.js";
 import { href } from "../lib/routes.js";
-import { findingTags } from "../parts/finding.js";
-import { sparkline } from "../parts/plot.js";
-import { serverUrl, snippet } from "../parts/snippets.js";
+import { serverUrl, snippet } from "../parts/snippet.js";
 import { later, messageOf, signInButton, state } from "../parts/states.js";
 import { code, figures, heading, link, notice, pager, tag } from "../parts/widgets.js";
 

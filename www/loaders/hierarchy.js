@@ -1,11 +1,11 @@
 // A namespace's front page: its tree of loaders.
 
+import { h } from "../lib/dom.js";
 import { count, shortId, size } from "../lib/format.js";
 import { totalsOf } from "../lib/model.js";
-import { h } from "../lib/dom.js";
 import { href } from "../lib/routes.js";
-import { tree } from "../parts/tree.js";
 import { code, heading, notice, warningList } from "../parts/widgets.js";
+import { tree } from "./tree.js";
 
 /** @param {NamespacePage} page */
 export function hierarchyView(page) {

@@ -3,8 +3,8 @@
 import { fill, h } from "../lib/dom.js";
 import { covers } from "../lib/model.js";
 import { refresh } from "../lib/routes.js";
-import { messageOf } from "./states.js";
-import { announce, button, form, notice } from "./widgets.js";
+import { messageOf } from "../parts/states.js";
+import { announce, button, form, notice } from "../parts/widgets.js";
 
 /** @param {Session} session @param {string} name */
 export function mayPublish(session, name) {

@@ -1,10 +1,10 @@
 // The difference between two snapshots.
 
+import { findingRow } from "../findings/finding.js";
 import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { number, shortId } from "../lib/format.js";
 import { href, resolveHref } from "../lib/routes.js";
-import { findingRow } from "../parts/finding.js";
 import { later, state } from "../parts/states.js";
 import { code, field, heading, link, longList, panel, placeOf, row, select, tag } from "../parts/widgets.js";
 

@@ -1,35 +1,9 @@
-// Text to copy. It names the token's variable, and never holds the token.
+// How to use a loader, as text to copy. It names the token's variable, and never holds the token.
 
 import { h } from "../lib/dom.js";
 import { covers } from "../lib/model.js";
 import { segment } from "../lib/routes.js";
-import { announce, button } from "./widgets.js";
-
-/** The server's address as the reader reaches it, with a final slash. */
-export function serverUrl() {
-  return new URL(".", location.href).href;
-}
-
-/** @param {string} title @param {string} text */
-export function snippet(title, text) {
-  const block = h("pre", { tabindex: 0 }, text);
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(text);
-      announce("Copied");
-    } catch {
-      // Plain http has no clipboard, except on loopback.
-      getSelection()?.selectAllChildren(block);
-      announce("Selected: press Ctrl+C or ⌘C to copy");
-    }
-  }
-  return h("figure", "snippet", h("figcaption", "", title, button("Copy", copy)), block);
-}
-
-/** @param {string} word */
-function shellWord(word) {
-  return /^[\w@%:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
+import { serverUrl, shellWord, snippet } from "../parts/snippet.js";
 
 /** @param {NamespacePage} page @param {Loader} loader */
 export function loaderSnippets({ ns, namespace, session }, loader) {

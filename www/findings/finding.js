@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { code, tag } from "./widgets.js";
+import { code, tag } from "../parts/widgets.js";
 
 /** @param {Finding} finding */
 export function findingRow({ severity, kind, error, message, from, cure, reach, count: faults }) {

@@ -2,13 +2,13 @@
 
 import { boxIn, fill, h, onLayout, svg } from "../lib/dom.js";
 import { chainOf, childrenOf } from "../lib/model.js";
-import { hopsOf, stopsOf } from "../lib/trace.js";
-import { loaderTitle } from "./loader.js";
-import { button, code, link } from "./widgets.js";
+import { loaderTitle } from "../loaders/card.js";
+import { button, code, link } from "../parts/widgets.js";
+import { hopsOf, stopsOf } from "./trace.js";
 
 const STEP_MILLISECONDS = 700;
 
-/** @param {import("../lib/trace.js").Stop} stop */
+/** @param {import("./trace.js").Stop} stop */
 function stopRow({ label, state, note, step, isSource }) {
   return h("li", { class: `stop ${state}`, "data-step": step },
     h("span", "badge", step !== undefined && step + 1), isSource ? code(label) : h("span", "", label),

@@ -4,8 +4,8 @@ import { boxIn, fill, h, onLayout, svg } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { childrenOf } from "../lib/model.js";
 import { href } from "../lib/routes.js";
-import { delegationOrder, loaderTitle, originOf } from "./loader.js";
-import { link, tag } from "./widgets.js";
+import { link, tag } from "../parts/widgets.js";
+import { delegationOrder, loaderTitle, originOf } from "./card.js";
 
 const SOURCES_SHOWN = 6;
 const COLUMN_WIDTH = 320;

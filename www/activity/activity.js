@@ -5,9 +5,9 @@ import { fill, h } from "../lib/dom.js";
 import { count, number, size } from "../lib/format.js";
 import { href, resolveHref } from "../lib/routes.js";
 import { repeat } from "../lib/tasks.js";
-import { plot } from "../parts/plot.js";
 import { messageOf } from "../parts/states.js";
 import { code, figures, heading, link, notice, pager, panel, placeOf, row } from "../parts/widgets.js";
+import { plot } from "./plot.js";
 
 const POLL_MILLISECONDS = 2000;
 const PAGE_SIZE = 50;

@@ -4,7 +4,7 @@ import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { href, segment } from "../lib/routes.js";
-import { code, fold, link, longList, panel, placeOf, row, tag } from "./widgets.js";
+import { code, fold, link, longList, panel, placeOf, row, tag } from "../parts/widgets.js";
 
 /** @param {Member} member */
 function memberRow({ modifiers, signature }) {

@@ -3,10 +3,10 @@
 import { h } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { href } from "../lib/routes.js";
-import { delegationOrder, originOf } from "../parts/loader.js";
-import { loaderSnippets } from "../parts/snippets.js";
 import { state } from "../parts/states.js";
 import { code, heading, link, longList, notice, panel, row } from "../parts/widgets.js";
+import { delegationOrder, originOf } from "./card.js";
+import { loaderSnippets } from "./usage.js";
 
 /** @param {Source} source @param {number} index */
 function sourceRow(source, index) {

@@ -4,10 +4,10 @@ import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { href, resolveHref, segment } from "../lib/routes.js";
-import { journey } from "../parts/journey.js";
-import { members } from "../parts/members.js";
 import { later, state } from "../parts/states.js";
 import { code, field, heading, link, longList, notice, panel, placeOf, row, select } from "../parts/widgets.js";
+import { journey } from "./journey.js";
+import { members } from "./members.js";
 
 const JAVA_VERSIONS = ["8", "11", "17", "21", "25"];
 

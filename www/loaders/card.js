@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { href } from "../lib/routes.js";
-import { link, tag } from "./widgets.js";
+import { link, tag } from "../parts/widgets.js";
 
 /** @param {string} ns @param {Loader} loader @param {Child} [extra] */
 export function loaderTitle(ns, loader, extra) {

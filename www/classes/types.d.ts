@@ -1,0 +1,60 @@
+// The API's answers, as far as this folder reads them.
+
+interface Entry extends Place {
+  name: string;
+  size: number;
+  jdk: boolean;
+}
+
+interface Folder {
+  name: string;
+  count: number;
+}
+
+interface Step {
+  loader: string;
+  action: "cache" | "parent" | "platform" | "sources" | "source" | "prohibited" | "module" | "outside";
+  result: "hit" | "miss" | "asked";
+  detail: string;
+  source?: string;
+}
+
+interface Explanation {
+  name: string;
+  resource: string;
+  asked: string;
+  found: boolean;
+  jdk: boolean;
+  loader: string | null;
+  source: string | null;
+  entry: string | null;
+  size: number | null;
+  versioned: boolean;
+  joined: boolean;
+  steps: Step[];
+  shadowed: (Place & { entry: string; identical: boolean })[];
+  near: (Place & { resource: string; reason: string; detail: string })[];
+}
+
+interface Member {
+  signature: string;
+  modifiers: string[];
+}
+
+interface Reference {
+  name: string;
+  found: boolean;
+  loader: string | null;
+  source: string | null;
+  jdk: boolean;
+}
+
+interface ClassDetails {
+  version: { java: number };
+  modifiers: string[];
+  super: string | null;
+  interfaces: string[];
+  fields: Member[];
+  methods: Member[];
+  references: Reference[];
+}

@@ -1,0 +1,8 @@
+// The API's answers, as far as this folder reads them.
+
+interface NamespaceList {
+  namespaces: string[];
+  staged?: string[];
+  retired?: string[];
+  reload_error?: string;
+}
