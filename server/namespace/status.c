@@ -8,10 +8,11 @@ static void add_refs(json_t *report, const cld_record *record)
     json_t *pins = json_object();
     for (size_t i = 0; i < record->pin_count; i++)
         json_object_set_new(pins, record->pins[i].name, json_string(record->pins[i].snapshot.hex));
-    json_object_update_new(report, json_pack("{s:I, s:o, s:o?, s:o}", "revision",
-                                             (json_int_t)record->revision, "pins", pins, "canary",
-                                             cld_canary_to_json(&record->canary), "trusted_keys",
-                                             cld_json_from_list(&record->trusted_keys)));
+    json_object_update_new(report,
+                           json_pack("{s:b, s:I, s:o, s:o?, s:o}", "configured", record->configured,
+                                     "revision", (json_int_t)record->revision, "pins", pins,
+                                     "canary", cld_canary_to_json(&record->canary), "trusted_keys",
+                                     cld_json_from_list(&record->trusted_keys)));
 }
 
 static void add_retention(json_t *report, const struct namespace *ns, const cld_record *record)
@@ -38,9 +39,9 @@ json_t *namespace_status(struct namespace *ns)
     cld_record record = namespace_copy_record(ns);
     cld_list warnings = {0};
     char *error = namespace_import_notes(&warnings, ns);
-    json_t *status = json_pack("{s:s, s:b, s:o, s:o}", "name", ns->name, "configured",
-                               record.configured, "warnings", cld_json_from_list(&warnings),
-                               "reload_error", cld_json_from_text(error));
+    json_t *status =
+        json_pack("{s:s, s:o, s:o}", "name", ns->name, "warnings", cld_json_from_list(&warnings),
+                  "reload_error", cld_json_from_text(error));
     add_refs(status, &record);
     add_retention(status, ns, &record);
     free(error);
@@ -88,7 +89,8 @@ static bool is_withheld(const cld_record *record, const cld_log_entry *entry)
            cld_record_withholds(record, *entry->snapshot.hex ? &entry->snapshot : &entry->from);
 }
 
-static json_t *log_to_json(const cld_record *record, const struct history_scope *scope)
+static json_t *log_to_json(size_t *total, const cld_record *record,
+                           const struct history_scope *scope)
 {
     cld_digest now_at = cld_record_ref(record, scope->pin);
     const cld_log_entry *current = cld_record_last_arrival(record, scope->pin, &now_at);
@@ -100,6 +102,8 @@ static json_t *log_to_json(const cld_record *record, const struct history_scope 
         bool is_hidden = is_withheld(record, entry);
         if (is_hidden && !scope->with_withheld)
             continue;
+        if ((*total)++ < scope->offset || json_array_size(entries) == scope->limit)
+            continue;
         json_t *json = entry_to_json(entry, entry == current, is_hidden);
         if (!scope->with_withheld && entry->number < record->withheld_before &&
             cld_record_withholds(record, &entry->from))
@@ -109,16 +113,30 @@ static json_t *log_to_json(const cld_record *record, const struct history_scope 
     return entries;
 }
 
+/* NULL if there is none, or none that the caller may know of. */
+static json_t *way_back(const cld_record *record, const struct history_scope *scope)
+{
+    cld_place place;
+    if (cld_record_previous(&place, record, scope->pin, &(cld_error){0}) != CLD_OK ||
+        (!scope->with_withheld && cld_record_withholds(record, &place.snapshot)))
+        return NULL;
+    return json_string(place.snapshot.hex);
+}
+
 cld_status namespace_history(json_t **out, struct namespace *ns, const struct history_scope *scope,
                              cld_error *err)
 {
     cld_record record = namespace_copy_record(ns);
-    json_t *report = json_pack("{s:s, s:s*, s:o}", "name", ns->name, "pin", scope->pin, "history",
-                               log_to_json(&record, scope));
+    cld_digest now_at = cld_record_ref(&record, scope->pin);
+    size_t total = 0;
+    json_t *entries = log_to_json(&total, &record, scope);
+    json_t *report =
+        json_pack("{s:s, s:s*, s:s?, s:o?, s:I, s:o}", "name", ns->name, "pin", scope->pin,
+                  "snapshot", id_or_null(&now_at), "rollback_to", way_back(&record, scope), "total",
+                  (json_int_t)total, "history", entries);
     add_refs(report, &record);
     add_retention(report, ns, &record);
-    bool is_known = !scope->pin || *cld_record_ref(&record, scope->pin).hex ||
-                    json_array_size(json_object_get(report, "history")) > 0;
+    bool is_known = !scope->pin || *now_at.hex || total > 0;
     cld_record_clear(&record);
     if (is_known)
         *out = json_incref(report);
@@ -126,6 +144,24 @@ cld_status namespace_history(json_t **out, struct namespace *ns, const struct hi
     return is_known
                ? CLD_OK
                : cld_fail(err, CLD_NOT_FOUND, "%s: no pin named \"%.80s\"", ns->name, scope->pin);
+}
+
+cld_status namespace_describe(json_t **out, struct namespace *ns, const cld_digest *id,
+                              bool with_withheld, cld_error *err)
+{
+    cld_record record = namespace_copy_record(ns);
+    bool is_shown = cld_record_retains(&record, id) &&
+                    (with_withheld || !(record.is_deleted || cld_record_withholds(&record, id)));
+    cld_record_clear(&record);
+    if (!is_shown)
+        return cld_fail(err, CLD_NOT_FOUND, "%s has no snapshot %s; see its history", ns->name,
+                        id->hex);
+    cld_description description = {0};
+    CLD_TRY(origin_fetch_one(ns->origin, id, err));
+    CLD_TRY(cld_description_load(&description, ns->store, id, err));
+    *out = cld_description_to_json(&description);
+    cld_description_clear(&description);
+    return CLD_OK;
 }
 
 struct namespace_figures namespace_figures(struct namespace *ns)

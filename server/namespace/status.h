@@ -7,18 +7,23 @@
 /* Its name, retention_days and, if it is so, how it was retired. This one needs `writing`. */
 json_t *namespace_retention(struct namespace *ns);
 
-/* The same, and configured, warnings, reload_error and the refs: revision, pins and the like. */
+/* The same, and warnings, reload_error and the refs: revision, pins, configured and the like. */
 json_t *namespace_status(struct namespace *ns);
 
 struct history_scope {
     const char *pin;    /* NULL for the current ref, or with `is_whole` for every ref. */
     bool is_whole;      /* Every kind of entry, and not just where the ref went. */
     bool with_withheld; /* They are marked. */
+    size_t offset, limit;
 };
 
-/* The same as the first, and the refs and the log, newest first. It fails for an unknown pin. */
+/* The same as the first, the refs, and a page of the log, newest first. An unknown pin fails. */
 cld_status namespace_history(json_t **out, struct namespace *ns, const struct history_scope *scope,
                              cld_error *err);
+
+/* The description of a retained snapshot, which this neither opens nor renews. It may block. */
+cld_status namespace_describe(json_t **out, struct namespace *ns, const cld_digest *id,
+                              bool with_withheld, cld_error *err);
 
 struct namespace_figures {
     uint64_t revision;

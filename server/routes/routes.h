@@ -91,6 +91,7 @@ void reply_archives(struct request *request);
 
 /* versions.c */
 enum need get_history(struct request *request);
+enum need get_snapshot(struct request *request);
 void post_rollback(struct request *request);
 void put_pin(struct request *request);
 void delete_pin(struct request *request);

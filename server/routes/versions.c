@@ -1,6 +1,7 @@
-/* History, rollback, pins and the canary. */
+/* History and its snapshots, rollback, pins and the canary. */
 #include "loader/base/memory.h"
 #include "server/http/guard.h"
+#include "server/http/lookup.h"
 #include "server/namespace/refs.h"
 #include "server/namespace/status.h"
 #include "server/routes/slips.h"
@@ -10,11 +11,14 @@ enum need get_history(struct request *request)
 {
     struct namespace *ns = request->ns;
     const char *all = "false";
-    if (!request_argument(&all, request, "all"))
+    size_t offset = 0, limit = SIZE_MAX;
+    if (!request_argument(&all, request, "all") || !request_page(&offset, &limit, request))
         return NEEDS_NOTHING;
     struct history_scope scope = {.pin = cld_pin_in(request->target.selector),
                                   .is_whole = strcmp(all, "false") != 0,
-                                  .with_withheld = guard_may_publish(request, ns->name)};
+                                  .with_withheld = guard_may_publish(request, ns->name),
+                                  .offset = offset,
+                                  .limit = limit};
     json_t *history = NULL;
     cld_error err;
     if ((shows_history(request, ns) ? namespace_history(&history, ns, &scope, &err)
@@ -22,6 +26,25 @@ enum need get_history(struct request *request)
         reply_json(request, MHD_HTTP_OK, history);
     else
         reply_error(request, &err);
+    return NEEDS_NOTHING;
+}
+
+enum need get_snapshot(struct request *request)
+{
+    struct namespace *ns = request->ns;
+    cld_digest id;
+    if (!read_snapshot_id(&id, request))
+        return NEEDS_NOTHING;
+    json_t *description = NULL;
+    cld_error err;
+    if ((shows_history(request, ns)
+             ? namespace_describe(&description, ns, &id, guard_may_publish(request, ns->name), &err)
+             : fail_no_namespace(ns->name, &err)) != CLD_OK)
+        return lookup_failed(request, &err);
+    reply_json(request, MHD_HTTP_OK,
+               json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", ns->name, "snapshot", id.hex,
+                         "description", description, "signed_by", signers_to_json(ns, &id, NULL),
+                         "archives", archives_to_json(ns, &id)));
     return NEEDS_NOTHING;
 }
 

@@ -261,6 +261,13 @@ class Folder(AnyOrigin, InFolder):
         self.server.stop()
         self.assertEqual(self.record(), record)
 
+    def test_reading_the_history_of_releases_renews_nothing(self):
+        self.start()
+        old, *_ = self.publish("old", "previous", "current")
+        self.let_pass(31)
+        self.shop.call("GET", f"/snapshots/{old}")
+        self.assertEqual(self.collect(), [old])
+
     def test_under_an_id_even_a_jar_of_the_current_snapshot_renews_the_old_one(self):
         self.start()
         common = jar({"common.txt": "common"})
