@@ -1,42 +1,29 @@
-"""The console in less usual settings: behind a prefix, with a JDK, on an old snapshot, over long lists."""
+"""The console in less usual settings: in each deployment, with a JDK, on an old snapshot, over long lists."""
 
-import threading
-import types
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import random
 
 from harness.console import ConsoleTest
+from harness.deployments import DeployedTest, in_every_deployment
 from harness.shop import serve_shop
 from support import jdks
 from support.classfile import classes
+from support.publishing import ADMIN, bearer, release
 
-PREFIX = "/tools/classd"
 
-
-class PrefixProxy(BaseHTTPRequestHandler):
-    def do_GET(self):
-        if not self.path.startswith(PREFIX + "/"):
-            self.send_error(404)
-            return
-        with self.server.upstream.connect() as client:
-            reply = client.request("GET", self.path.removeprefix(PREFIX))
-        self.send_response_only(reply.status)
-        for name, value in reply.headers.items():
-            self.send_header(name, value)
-        self.send_header("Connection", "close")
-        self.end_headers()
-        self.wfile.write(reply.body)
+@in_every_deployment
+class Deployed(DeployedTest):
+    def test_it_shows_what_a_command_and_an_upload_have_published(self):
+        # This is more than nginx takes by default.
+        first = self.site.jar("first.jar", {"noise": random.Random(1).randbytes(2 << 20)})
+        self.deployment.classd("publish", f"{self.deployment.url}/ns/shop", first)
+        snapshot = self.deployment.publisher().publish(release("2"), "second.jar")
+        self.deployment.agree_on("shop")
+        self.assertEqual({server.get("/ns/shop/app/version.txt", bearer(ADMIN)).text
+                          for server in self.deployment.servers}, {"2"})
+        self.assertMentions(self.open("ns/shop").text(), snapshot[:12], "first.jar", "second.jar")
 
 
 class Settings(ConsoleTest):
-    def test_it_works_under_a_proxys_prefix(self):
-        proxy = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), PrefixProxy))
-        proxy.upstream = serve_shop(self.site)
-        threading.Thread(target=proxy.serve_forever).start()
-        self.addCleanup(proxy.shutdown)
-        url = f"http://127.0.0.1:{proxy.server_port}{PREFIX}"
-        page = self.console(types.SimpleNamespace(url=url), "ns/shop/loader?name=app")
-        page.wait_for_text(f"{url}/ns/shop/app.jar")
-
     def test_a_pin_shows_its_own_snapshot(self):
         page = self.console(serve_shop(self.site), "ns/billing@stable")
         page.wait_for_text("money.jar")

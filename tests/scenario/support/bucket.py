@@ -29,6 +29,13 @@ def minio_binary():
     return binary
 
 
+def bucket_variables(port):
+    """Every AWS_* variable is set, so that none of the caller's can lead a replica elsewhere."""
+    return {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}", "AWS_ACCESS_KEY_ID": KEY_ID,
+            "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": "us-east-1", "AWS_ENDPOINT_URL_S3": "",
+            "AWS_SESSION_TOKEN": "", "AWS_CA_BUNDLE": "", "no_proxy": "*"}
+
+
 class Minio:
     def __init__(self):
         self._binary = minio_binary()
@@ -92,10 +99,7 @@ class BucketScenario(Scenario):
         self.s3 = lambda method, key, body=b"": self.minio.call(method, f"{self.bucket}/team/classd/{key}", body)
 
     def variables(self, port=None, **changes):
-        """Every AWS_* variable is set, so that none of the caller's can lead a replica elsewhere."""
-        return {"CLASSD_ADMIN_TOKEN": ADMIN, "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port or self.minio.port}",
-                "AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": "us-east-1",
-                "AWS_ENDPOINT_URL_S3": "", "AWS_SESSION_TOKEN": "", "AWS_CA_BUNDLE": "", "no_proxy": "*", **changes}
+        return {"CLASSD_ADMIN_TOKEN": ADMIN, **bucket_variables(port or self.minio.port), **changes}
 
     def replica(self, name, *args, through=None, port=None, binary=None, **variables):
         """A replica with the data folder `name`, and a publisher as its `shop`."""
