@@ -1,6 +1,10 @@
 // The API's answers, as far as this folder reads them.
 
-interface Entry extends Place {
+interface LabelledPlace extends Place {
+  source_label?: string;
+}
+
+interface Entry extends LabelledPlace {
   name: string;
   size: number;
   jdk: boolean;
