@@ -9,9 +9,6 @@
 cld_status entry_point_find(struct plan *plan, const cld_loader *loader, const char *asked_main,
                             cld_error *err);
 
-/* The jar whose manifest counts: the first of the loader's own class path. Or NULL. */
-const cld_source *main_jar_of(const cld_loader *loader);
-
 /* Whether a manifest's header, which may be NULL, names this class. */
 bool names_class(const char *header, const char *main_class);
 

@@ -8,6 +8,7 @@
 #include "loader/base/parallel.h"
 #include "loader/base/text.h"
 #include "loader/format/class_path_entry.h"
+#include "loader/model/main_class.h"
 
 enum {
     MAX_CLASS_PATH_BYTES = 100000, /* Linux takes 128 KiB in one argument. */
@@ -151,7 +152,7 @@ static cld_status use_stub(struct work *work, const cld_source *main_jar, bool k
 static cld_status choose_start(struct work *work, const cld_loader *loader, cld_error *err)
 {
     struct plan *plan = work->plan;
-    const cld_source *main_jar = main_jar_of(loader);
+    const cld_source *main_jar = cld_main_jar(loader);
     const cld_jar *jar = main_jar ? main_jar->jar : NULL;
     if (jar && work->layout.first_leads_to_all && work->layout.jars[0].source == main_jar->spec &&
         names_class(jar->manifest.main_class, plan->main_class)) {

@@ -1,4 +1,5 @@
 /* What the server holds. */
+#include "loader/model/main_class.h"
 #include "server/http/guard.h"
 #include "server/namespace/status.h"
 #include "server/routes/routes.h"
@@ -110,10 +111,31 @@ enum need get_namespace(struct request *request)
     return NEEDS_NOTHING;
 }
 
+/* What the clients would start, or why they could not. */
+static json_t *start_to_json(const cld_loader *loader)
+{
+    char *name = NULL;
+    cld_error err;
+    if ((loader->spec->module ? cld_choose_class_of_module(&name, loader, &err)
+                              : cld_choose_main_class(&name, loader, NULL, &err)) != CLD_OK)
+        return json_pack("{s:o}", "error", cld_json_from_text(err.message));
+    if (!name)
+        return json_object();
+    char *resource = cld_class_resource(name);
+    cld_query query = {.name = resource, .class_path_only = true, .peek = true};
+    json_t *start = json_pack("{s:o, s:b}", "class", cld_json_from_text(name), "in_class_view",
+                              cld_resolve(&(cld_hit){0}, loader, &query, NULL));
+    free(resource);
+    free(name);
+    return start;
+}
+
 enum need get_loader(struct request *request)
 {
     const cld_loader *loader = request->loader;
-    reply_json(request, MHD_HTTP_OK, loader_to_json(loader));
+    json_t *report = loader_to_json(loader);
+    json_object_set_new(report, "start", start_to_json(loader));
+    reply_json(request, MHD_HTTP_OK, report);
     reply_header(request, "Classd-Snapshot", loader->snapshot->id.hex);
     return NEEDS_NOTHING;
 }
