@@ -323,6 +323,30 @@ bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query,
     return search.winner.entry != NULL;
 }
 
+static void resolve_again(const cld_loader *loader, const cld_loader *earlier)
+{
+    size_t count;
+    cld_memory *memories = cld_resolved_list(&count, &earlier->resolved);
+    for (size_t i = 0; i < count; i++) {
+        const cld_loader *definer = &earlier->snapshot->loaders[memories[i].loader];
+        cld_candidate candidate = cld_index_at(&definer->index, memories[i].candidate);
+        cld_query query = {.name = cld_candidate_name(&candidate),
+                           .java = memories[i].java == CLD_ANY_JAVA ? 0 : memories[i].java,
+                           .class_path_only = true};
+        cld_resolve(&(cld_hit){0}, loader, &query, NULL);
+    }
+    free(memories);
+}
+
+void cld_resolve_again(const cld_snapshot *snapshot, const cld_snapshot *earlier)
+{
+    for (size_t i = 0; i < earlier->loader_count; i++) {
+        const cld_loader *loader = cld_snapshot_loader(snapshot, earlier->loaders[i].spec->name);
+        if (loader)
+            resolve_again(loader, &earlier->loaders[i]);
+    }
+}
+
 void cld_trace_clear(cld_trace *trace)
 {
     free(trace->steps);

@@ -61,6 +61,9 @@ typedef struct {
 bool cld_resolve(cld_hit *hit, const cld_loader *loader, const cld_query *query, cld_trace *trace);
 void cld_trace_clear(cld_trace *trace);
 
+/* Fills the snapshot's tables with the names that the earlier one's loaders have resolved. */
+void cld_resolve_again(const cld_snapshot *snapshot, const cld_snapshot *earlier);
+
 /* Leaves only the copies that are not a JDK's. */
 void cld_trace_drop_jdk(cld_trace *trace);
 

@@ -1,8 +1,11 @@
 #include "server/metrics/traffic.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
+#include "loader/base/clock.h"
+#include "loader/base/digest.h"
 #include "loader/base/json.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
@@ -30,6 +33,24 @@ struct frequent_miss {
         char name[MISS_NAME_BYTES];
     } texts[MISS_WAYS];
 };
+
+/* It tells this process's figures from another replica's, and says nothing of the host. */
+static char replica_name[9];
+
+static void name_replica(void)
+{
+    uint64_t now = cld_nanoseconds();
+    snprintf(replica_name, sizeof replica_name, "%.8s", cld_digest_of(&now, sizeof now).hex);
+}
+
+void traffic_init(struct traffic *traffic, bool is_of_replica)
+{
+    static pthread_once_t named = PTHREAD_ONCE_INIT;
+    pthread_once(&named, name_replica);
+    pthread_mutex_init(&traffic->lock, NULL);
+    pthread_mutex_init(&traffic->refusals.lock, NULL);
+    traffic->is_of_replica = is_of_replica;
+}
 
 void traffic_count(struct traffic *traffic, enum traffic_counter counter, uint64_t amount)
 {
@@ -108,8 +129,8 @@ void traffic_take_sample(struct traffic *traffic)
 
 static json_t *sample_to_json(const struct traffic_sample *sample)
 {
-    static const char *const keys[TRAFFIC_COUNTERS] = {"requests", "misses",     "errors",
-                                                       "bytes",    "cache_hits", "cache_misses"};
+    static const char *const keys[TRAFFIC_COUNTERS] = {
+        "requests", "misses", "errors", "refused", "bytes", "cache_hits", "cache_misses"};
     json_t *json = json_pack("{s:f}", "time", sample->time);
     for (size_t i = 0; i < TRAFFIC_COUNTERS; i++)
         json_object_set_new(json, keys[i], json_integer((json_int_t)sample->totals[i]));
@@ -125,7 +146,9 @@ json_t *traffic_to_json(struct traffic *traffic)
         json_array_append_new(samples, sample_to_json(&traffic->samples[i % SAMPLES_KEPT]));
     pthread_mutex_unlock(&traffic->lock);
     struct traffic_sample now = sample_now(traffic);
-    return json_pack("{s:o, s:o}", "now", sample_to_json(&now), "samples", samples);
+    return json_pack("{s:o, s:o, s:o, s:s?}", "now", sample_to_json(&now), "samples", samples,
+                     "refusals", refusals_to_json(&traffic->refusals), "replica",
+                     traffic->is_of_replica ? replica_name : NULL);
 }
 
 static void insert_by_count(json_t *misses, const char *name, json_int_t count)
@@ -157,6 +180,7 @@ json_t *traffic_misses_to_json(struct traffic *traffic, const char *loader)
 
 void traffic_clear(struct traffic *traffic)
 {
+    refusals_clear(&traffic->refusals);
     free(traffic->misses);
     free(traffic->samples);
 }

@@ -7,14 +7,17 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "server/metrics/counter.h"
+#include "server/metrics/refusals.h"
 
 enum traffic_counter {
     TRAFFIC_REQUESTS,
     TRAFFIC_MISSES,
     TRAFFIC_ERRORS,
+    TRAFFIC_REFUSED,
     TRAFFIC_BYTES,
     TRAFFIC_CACHE_HITS,
     TRAFFIC_CACHE_MISSES,
@@ -23,16 +26,21 @@ enum traffic_counter {
 
 #define TRAFFIC_SAMPLE_SECONDS 2
 
-/* Zeroed, it is ready once its lock is initialized. */
 struct traffic {
     /* Each copy is padded to two cache lines. */
     _Atomic uint64_t copies[COUNTER_COPIES][16];
+
+    bool is_of_replica;
+    struct refusals refusals;
 
     pthread_mutex_t lock; /* Guards the rest. Requests only try it. */
     struct frequent_miss *misses;
     struct traffic_sample *samples;
     size_t sample_count; /* Ever taken; the ring holds the latest. */
 };
+
+/* For one that is zeroed. */
+void traffic_init(struct traffic *traffic, bool is_of_replica);
 
 void traffic_count(struct traffic *traffic, enum traffic_counter counter, uint64_t amount);
 uint64_t traffic_total(struct traffic *traffic, enum traffic_counter counter);
@@ -43,7 +51,7 @@ void traffic_note_miss(struct traffic *traffic, const char *loader, const char *
 /* To be called every TRAFFIC_SAMPLE_SECONDS. */
 void traffic_take_sample(struct traffic *traffic);
 
-/* "now" and "samples"; and one loader's list of misses. */
+/* "now", "samples", "refusals" and "replica"; and one loader's list of misses. */
 json_t *traffic_to_json(struct traffic *traffic);
 json_t *traffic_misses_to_json(struct traffic *traffic, const char *loader);
 

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "loader/base/memory.h"
+#include "loader/model/resolve.h"
 #include "server/namespace/leases.h"
 #include "server/namespace/renewal.h"
 #include "server/namespace/retained.h"
@@ -43,8 +44,8 @@ struct namespace *namespace_new(const cld_folder *folder, const struct origin_ma
                              .served = cld_alloc(sizeof *ns->served),
                              .retained = retained_new(),
                              .requests = requests_new(),
-                             .check_cache.lock = LOCK_INITIALIZER,
-                             .traffic.lock = PTHREAD_MUTEX_INITIALIZER};
+                             .check_cache.lock = LOCK_INITIALIZER};
+    traffic_init(&ns->traffic, maker != NULL);
     *ns->served = (struct served){.loading = LOCK_INITIALIZER, .lock = LOCK_INITIALIZER};
     ns->folder = folder_origin_new(ns->store);
     ns->origin = maker ? maker->make(maker->context, ns->name, ns->store) : ns->folder;
@@ -136,6 +137,14 @@ static void announce_edition(struct namespace *ns)
         eventfd_write(ns->changes_fd, 1);
 }
 
+/* Takes over `previous`. What JVMs have loaded stays known, and so stays quick to find. */
+static void succeed(const cld_snapshot *current, cld_snapshot *previous)
+{
+    if (current && previous && current != previous)
+        cld_resolve_again(current, previous);
+    cld_snapshot_release(&previous);
+}
+
 void namespace_install(struct namespace *ns, cld_record *record, const record_version *version,
                        cld_snapshot *current)
 {
@@ -157,7 +166,7 @@ void namespace_install(struct namespace *ns, cld_record *record, const record_ve
         close_old_snapshots(served, false);
     *record = (cld_record){0};
     cld_record_clear(&previous_record);
-    cld_snapshot_release(&previous);
+    succeed(current, previous);
 }
 
 void namespace_set_current(struct namespace *ns, cld_snapshot *current)
@@ -168,7 +177,7 @@ void namespace_set_current(struct namespace *ns, cld_snapshot *current)
     ns->served->current = current;
     lock_release(&ns->served->lock);
     announce_edition(ns);
-    cld_snapshot_release(&previous);
+    succeed(current, previous);
 }
 
 cld_record namespace_copy_record(struct namespace *ns)

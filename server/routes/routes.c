@@ -55,6 +55,7 @@ const struct route routes[] = {
     READ(NS "/browse",                      get_directory,     ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      "path " PAGED),
     READ(LOADER "/browse",                  get_directory,     ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      "path " PAGED),
     READ(LOADER "/loaded",                  get_loaded,        ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      PAGED),
+    READ(LOADER "/activity",                get_loader_activity, ROLE_READER, ROUTE_SLOW, OF_SNAPSHOT,  METER_API,      PAGED),
     READ(NS "/activity",                    get_activity,      ROLE_READER, ROUTE_SLOW,   OF_SNAPSHOT,  METER_API,      ""),
 
     MOVE("PUT",     NS,                       put_namespace,    ROUTE_JSON,   OF_NOTHING,   PUBLISHED),

@@ -61,6 +61,9 @@ enum need get_directory(struct request *request);
 enum need get_loaded(struct request *request);
 enum need get_activity(struct request *request);
 
+/* activity.c */
+enum need get_loader_activity(struct request *request);
+
 /* console.c */
 enum need get_console(struct request *request);
 enum need get_openapi(struct request *request);

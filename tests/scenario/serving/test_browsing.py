@@ -67,7 +67,7 @@ class Browsing(Scenario):
 
         activity = self.ask("activity")
         del activity["now"]["time"]
-        self.assertEqual(activity["now"], {"requests": 5, "misses": 3, "errors": 0, "bytes": 2 * size,
+        self.assertEqual(activity["now"], {"requests": 5, "misses": 3, "errors": 0, "refused": 0, "bytes": 2 * size,
                                            "cache_hits": 1, "cache_misses": 1})
         self.assertEqual(activity["loaders"][2], {
             "name": "app", "loaded": 1, "misses": [{"name": "x", "count": 2}, {"name": "y", "count": 1}]})
