@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import subprocess
 from collections import namedtuple
@@ -61,7 +62,7 @@ class Terminal:
     def run(self, step):
         self._enter(step.commands)
         wait_until(self._prompt.exists, f"the end of {step.commands}", BUILD_SECONDS)
-        if step.commands.endswith("&\n"):
+        if " &\n" in step.commands:  # A job in the background prints after the prompt.
             wait_until(lambda: self._match(step), f"{step.output}from {step.commands}")
         self._compare(step)
 
@@ -78,9 +79,9 @@ class Terminal:
     def _enter(self, commands):
         self._prompt.unlink(missing_ok=True)
         self._seen = self._screen.stat().st_size
-        # By eval, a slip of syntax fails at once. Without its input, no command can swallow the next.
-        (self._folder / "commands").write_text(commands)
-        self._type(f'eval "$(<"{self._folder}/commands")"$\'\\n:\' </dev/null; : >"{self._prompt}"')
+        # By eval, an open quote fails at once. The final ":" keeps eval itself out of the failures.
+        script = shlex.quote(commands + ":")
+        self._type(f'eval {script} </dev/null; : >"{self._prompt}"')
 
     def _printed(self):
         return self._screen.read_bytes()[self._seen:].decode(errors="replace")
