@@ -1,6 +1,7 @@
 // Starts the console, and shows the view that the address names.
 
 import { activityView } from "./activity/activity.js";
+import { readRecord } from "./changes/record.js";
 import { classesView } from "./classes/classes.js";
 import { resolveView } from "./classes/resolve.js";
 import { findingsView } from "./findings/findings.js";
@@ -8,32 +9,35 @@ import { namespacesView } from "./home/namespaces.js";
 import { signInView } from "./home/signin.js";
 import { get, pathOf } from "./lib/api.js";
 import { byId, fill } from "./lib/dom.js";
+import { returnToExit, trackExits } from "./lib/place.js";
 import { currentRoute, href } from "./lib/routes.js";
 import { latestOnly } from "./lib/tasks.js";
 import { hierarchyView } from "./loaders/hierarchy.js";
 import { loaderView } from "./loaders/loader.js";
 import { masthead } from "./parts/masthead.js";
-import { homeButton, loading, settle, state } from "./parts/states.js";
+import { homeButton, settle, state } from "./parts/states.js";
+import { reportSilence, showOutcome } from "./parts/tray.js";
 import { link, notice } from "./parts/widgets.js";
+import { namespaceChoiceView, publishView } from "./publish/publish.js";
 import { diffView } from "./releases/diff.js";
-import { historyView } from "./releases/history.js";
-import { publishView } from "./releases/publish.js";
+import { entriesWanted, releasesView } from "./releases/releases.js";
 
 /** @type {Record<string, (page: NamespacePage) => Child | Promise<Child>>} */
 const NAMESPACE_VIEWS = {
   "": hierarchyView,
   "activity": activityView,
   "classes": classesView,
-  "diff": diffView,
   "findings": findingsView,
-  "history": historyView,
   "loader": loaderView,
-  "publish": publishView,
   "resolve": resolveView,
 };
 
-/** A quick answer replaces the old view with no flash of "Loading" between. */
-const PATIENCE_MILLISECONDS = 200;
+/** These need no snapshot, so they also serve a namespace that is new, only staged, or deleted.
+ * @type {Record<string, (page: RecordPage) => Child>} */
+const RECORD_VIEWS = { diff: diffView, history: releasesView, publish: publishView };
+
+/** As many as the server gives at once. */
+const ENTRIES_TO_COMPARE = 1000;
 
 const main = byId("view");
 const nextSignal = latestOnly();
@@ -46,17 +50,27 @@ function drawMasthead() {
   fill(byId("masthead"), masthead(ns, view, lastSession));
 }
 
+/** @param {AbortSignal} signal @returns {Promise<Session>} */
+async function readSession(signal) {
+  return (lastSession = await get("session", signal));
+}
+
 /** @param {AbortSignal} signal @returns {Promise<Child>} */
 async function content(signal) {
   const { ns, view, params } = currentRoute();
   if (!ns && view === "signin") return signInView(params, signal);
+  if (ns && Object.hasOwn(RECORD_VIEWS, view)) {
+    const [name, selector] = ns.split("@");
+    const entries = view === "diff" ? ENTRIES_TO_COMPARE : entriesWanted(params);
+    const [session, record] = await Promise.all([readSession(signal), readRecord(name, entries, signal)]);
+    const pin = selector && Object.hasOwn(record.pins, selector) ? selector : null;
+    return RECORD_VIEWS[view]({ params, session, signal, record, pin });
+  }
   /** @type {[Session, Namespace]} */
-  const [session, namespace] = await Promise.all([
-    get("session", signal).then((answer) => (lastSession = answer)), ns && get(pathOf(ns), signal),
-  ]);
+  const [session, namespace] = await Promise.all([readSession(signal), ns && get(pathOf(ns), signal)]);
   const page = { params, session, signal };
   if (!ns && view === "") return namespacesView(page);
-  if (!ns && view === "publish") return publishView(page);
+  if (!ns && view === "publish") return namespaceChoiceView(page);
   if (!ns || !Object.hasOwn(NAMESPACE_VIEWS, view)) {
     return state("No such page", "Check the address, or start from the list.", homeButton());
   }
@@ -76,27 +90,25 @@ function placeFocus(controlName) {
   if (!control) scrollTo(0, 0);
 }
 
-async function show() {
+/** @param {boolean} hasMoved The reader has gone here, and the view is not just drawn afresh. */
+async function show(hasMoved) {
   const signal = nextSignal();
   const controlName = document.activeElement?.getAttribute("name");
-  const timer = setTimeout(() => {
-    if (signal.aborted) return;
-    drawMasthead();
-    fill(main, loading("Loading…"));
-  }, PATIENCE_MILLISECONDS);
+  if (hasMoved) showOutcome();
+  drawMasthead();
   await settle(main, content(signal), signal);
-  clearTimeout(timer);
   if (signal.aborted) return;
   drawMasthead();
   const title = main.querySelector("h1, h2")?.textContent;
   document.title = [title, currentRoute().ns, "classd"].filter(Boolean).join(" · ");
   placeFocus(controlName);
+  if (hasMoved) returnToExit(main, signal);
 }
 
 /** "/" leads to the search of the namespace at hand. @param {KeyboardEvent} event */
 function searchOnSlash(event) {
   const { ns } = currentRoute();
-  const typing = event.target instanceof Element && event.target.closest("input, select, dialog");
+  const typing = event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
   if (event.key !== "/" || event.ctrlKey || event.metaKey || !ns || typing) return;
   event.preventDefault();
   const box = main.querySelector("input[name=q]");
@@ -104,7 +116,9 @@ function searchOnSlash(event) {
   else location.hash = href(ns, "classes");
 }
 
-addEventListener("hashchange", show);
+addEventListener("hashchange", (event) => show(event.isTrusted));
 addEventListener("keydown", searchOnSlash);
 byId("skip").addEventListener("click", () => main.focus());
-show();
+trackExits(main);
+reportSilence();
+show(true);

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from harness.console import Console
 from harness.shop import VIEWS, serve_shop
+from harness.story import RELEASE_VIEWS, tell_story
 from support.case import Site
 from support.publishing import ADMIN
 
 WIDTHS = {"wide": 1200, "narrow": 375}
+DIALOGS = {"promote": "Promote", "canary": "Change share", "rollback": "Roll back"}
 
 
 def make_traffic(server):
@@ -40,11 +42,18 @@ def main(folder):
         server = serve_shop(Site(cleanup.callback))
         page = Console(server.url)
         capture(page, VIEWS["resolve"], folder / "console.png", 1100, "light", height=836, scale=1.5)
+        tell_story(server)
         make_traffic(server)
         page.sign_in(ADMIN)
         for (shape, width), scheme in itertools.product(WIDTHS.items(), ("light", "dark")):
-            for name, route in VIEWS.items():
+            for name, route in {**VIEWS, **RELEASE_VIEWS}.items():
                 capture(page, route, folder / f"{name}-{shape}-{scheme}.png", width, scheme)
+            for name, label in DIALOGS.items():
+                page.browser.emulate(width, 800, scheme)
+                page.open(RELEASE_VIEWS["releases"])
+                page.click(label, "main")
+                (folder / f"{name}-{shape}-{scheme}.png").write_bytes(page.browser.screenshot())
+                page.click("Cancel", "dialog")
 
 
 if __name__ == "__main__":

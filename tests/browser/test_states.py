@@ -1,6 +1,10 @@
 """Empty and failed states, and jars whose names and contents are HTML."""
 
+import threading
+
 from harness.console import ConsoleTest
+from harness.webdriver import BACKSPACE
+from support.proxy import Proxy, pause
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -19,6 +23,30 @@ class States(ConsoleTest):
         self.assertIn("The server does not answer", page.text())
         self.site.serve(source, listen=f"127.0.0.1:{server.port}")
         page.wait_for_text("a.jar", ".tree")
+
+    def test_a_paused_server_is_reported_and_no_old_result_stands_under_a_new_query(self):
+        server = self.site.serve(self.site.jar("a.jar", {"apple.txt": "a", "pear.txt": "p"}))
+        page = self.console(server, "ns/default/classes?q=apple")
+        self.assertIn("apple.txt", page.text(".results"))
+        with server.paused():
+            page.browser.press(BACKSPACE * 5 + "pear")
+            page.wait_for_text("The server is not answering", "#silence:popover-open")
+            self.assertEqual(page.text(".results"), "Loading…")
+        page.wait_for_text("pear.txt", ".results")
+        self.assertEqual(page.texts(":popover-open"), [])
+
+    def test_a_slow_answer_of_a_live_server_is_no_silence(self):
+        server = self.site.serve(self.site.jar("a.jar", {"a.txt": "a"}))
+        answer = threading.Event()
+        self.addCleanup(answer.set)
+        proxy = self.enterContext(Proxy(server.port, lambda exchange: pause(None, answer) if exchange.file == "check"
+                                        else None))
+        page = self.console(proxy, "ns/default")
+        page.click("Findings", settles=False)
+        page.wait(lambda: sum(exchange.file == "healthz" for exchange in proxy.exchanges) >= 3, "three probes")
+        self.assertEqual(page.texts(":popover-open"), [])
+        answer.set()
+        page.wait_for_text("No findings")
 
     def test_a_failed_reload_is_shown(self):
         server = self.site.serve_loaders(app={"path": [self.site.jar("a.jar", {"a.txt": "a"}).name]})

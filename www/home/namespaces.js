@@ -19,7 +19,9 @@ async function summary(name, findings, signal) {
   const [namespace, activity] = await Promise.all([get(pathOf(name), signal), get(`${pathOf(name)}/activity`, signal)]);
   const totals = totalsOf(namespace.loaders);
   return [
-    h("p", "muted", code(shortId(namespace.snapshot)), " ", tag(namespace.configured ? "configured" : "published")),
+    h("p", "muted", code(shortId(namespace.snapshot)), " ", tag(namespace.configured ? "configured" : "published"),
+      namespace.canary && [" ", link(href(name, "history"),
+        tag(`canary @${namespace.canary.pin} ${namespace.canary.percent}%`, "accent"))]),
     namespace.reload_error && notice("bad", "The last reload failed.", namespace.reload_error),
     figures([["Loaders", namespace.loaders.length], ["Sources", number(totals.sources)],
       ["Entries", number(totals.entries)], ["Size", size(totals.size)]]),
@@ -55,10 +57,16 @@ function nothingToShow(session) {
     : state("No namespaces yet", "Give the server some jars.", snippet("For example", "classd serve shop.jar 'lib/*'"));
 }
 
+/** Those that have no current snapshot to show. @param {string} title @param {string[] | undefined} names */
+function others(title, names) {
+  return names && h("p", "muted", `${title}: `,
+    names.map((name, index) => [index > 0 && ", ", link(href(name, "history"), name)]));
+}
+
 /** @param {Page} page */
 export async function namespacesView({ params, session, signal }) {
   /** @type {NamespaceList} */
-  const { namespaces, staged, retired, reload_error: reloadError } = await get("namespaces", signal);
+  const { namespaces, staged, retired, unreadable, reload_error: reloadError } = await get("namespaces", signal);
   const offset = Number(params.get("offset")) || 0;
   const slots = new Map(namespaces.slice(offset, offset + PAGE_SIZE).map((name) =>
     [name, h("span", { class: "muted", "aria-busy": "true" }, "Checking…")]));
@@ -70,9 +78,10 @@ export async function namespacesView({ params, session, signal }) {
       session.writable && session.publish.length > 0 &&
         h("a", { class: "button", href: "#/publish" }, "Publish a jar")),
     reloadError && notice("bad", "The configuration did not reload; the last good one is still serving.", reloadError),
-    namespaces.length > 0 ? h("div", "cards", cards) : nothingToShow(session),
+    namespaces.length > 0 ? h("div", "cards", cards) : !staged && nothingToShow(session),
     pager(offset, PAGE_SIZE, namespaces.length, (start) => `#/?offset=${start}`),
-    staged && h("p", "muted", `Staged, with pins but no current snapshot yet: ${staged.join(", ")}`),
-    retired && h("p", "muted", `Retired, until a rollback or a publish brings them back: ${retired.join(", ")}`),
+    others("Staged, with pins but no current version yet", staged),
+    others("Deleted or retired, until a rollback or a publish brings them back", retired),
+    unreadable && notice("bad", "This replica cannot read some namespaces; its log says why.", unreadable.join(", ")),
   ];
 }

@@ -4,5 +4,6 @@ interface NamespaceList {
   namespaces: string[];
   staged?: string[];
   retired?: string[];
+  unreadable?: string[];
   reload_error?: string;
 }

@@ -1,5 +1,6 @@
-// The only module that talks to the server. URLs are relative, so that a proxy may add a prefix.
+// Requests to the API. URLs are relative, so that a proxy may add a prefix.
 
+import { heard, watched } from "./pulse.js";
 import { queryString, segment } from "./routes.js";
 
 const TOKEN_KEY = `classd-token:${location.pathname}`;
@@ -56,13 +57,13 @@ export function pathOf(ns, loader) {
 export async function request(method, path, { body, headers, signal, token = storedToken() } = {}) {
   let response, text;
   try {
-    response = await fetch(ROOT + path, {
+    response = await watched(fetch(ROOT + path, {
       method,
       signal,
       body: body && JSON.stringify(body),
       headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }) },
-    });
-    text = await response.text();
+    }));
+    text = await watched(response.text());
   } catch {
     signal?.throwIfAborted();
     throw new ApiError(GONE);
@@ -79,24 +80,28 @@ export function get(path, signal, query = {}) {
 
 /**
  * PUTs a file. Only XMLHttpRequest reports an upload's progress.
- * @param {string} path @param {File} file @param {AbortSignal} signal @param {(fraction: number) => void} onProgress
- * @returns {Promise<Publication>}
+ * @param {string} path @param {File} file
+ * @param {{headers: Record<string, string>, signal: AbortSignal, onProgress: (fraction: number) => void}} options
+ * @returns {Promise<any>}
  */
-export async function upload(path, file, signal, onProgress) {
-  // A revoked token is better found out before the whole file has been sent.
-  await get("session", signal);
-  return new Promise((resolve, reject) => {
-    const transfer = new XMLHttpRequest();
-    transfer.open("PUT", ROOT + path);
-    transfer.setRequestHeader("Authorization", `Bearer ${storedToken()}`);
-    transfer.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
+export async function upload(path, file, { headers, signal, onProgress }) {
+  const transfer = new XMLHttpRequest();
+  transfer.open("PUT", ROOT + path);
+  for (const [name, value] of Object.entries({ ...headers, Authorization: `Bearer ${storedToken()}` })) {
+    transfer.setRequestHeader(name, value);
+  }
+  transfer.upload.onprogress = (event) => {
+    heard();
+    onProgress(event.loaded / (event.total || 1));
+  };
+  signal.throwIfAborted();
+  signal.addEventListener("abort", () => transfer.abort());
+  await watched(new Promise((resolve, reject) => {
+    transfer.onload = resolve;
     transfer.onerror = () => reject(new ApiError(GONE));
     transfer.onabort = () => reject(signal.reason);
-    transfer.onload = () => {
-      if (transfer.status < 300) resolve(JSON.parse(transfer.responseText));
-      else reject(new ApiError(transfer.status, transfer.responseText));
-    };
-    signal.addEventListener("abort", () => transfer.abort());
     transfer.send(file);
-  });
+  }));
+  if (transfer.status >= 300) throw new ApiError(transfer.status, transfer.responseText);
+  return JSON.parse(transfer.responseText);
 }

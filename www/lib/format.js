@@ -25,7 +25,7 @@ export function shortId(id) {
   return id.slice(0, 12);
 }
 
-/** @param {string} timestamp */
+/** @param {string | number} timestamp */
 export function time(timestamp) {
   return TIME.format(new Date(timestamp));
 }

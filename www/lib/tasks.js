@@ -1,10 +1,15 @@
 // Work that lasts no longer than its view.
 
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /** Calls back after each pause, never two calls at once, until the signal aborts.
  * @param {number} milliseconds @param {AbortSignal} signal @param {() => unknown} callback */
 export async function repeat(milliseconds, signal, callback) {
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+    await pause(milliseconds);
     if (signal.aborted) return;
     await callback();
   }

@@ -30,6 +30,7 @@ interface Namespace {
   snapshot: string;
   configured: boolean;
   pins: Record<string, string>;
+  canary: NamespaceRecord["canary"];
   warnings: string[];
   reload_error: string | null;
   loaders: Loader[];

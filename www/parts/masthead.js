@@ -10,7 +10,7 @@ const TABS = [
   ["Hierarchy", "", "loader"],
   ["Classes", "classes", "resolve"],
   ["Findings", "findings"],
-  ["History", "history", "diff"],
+  ["Releases", "history", "diff"],
   ["Activity", "activity"],
   ["Publish", "publish"],
 ];

@@ -2,9 +2,16 @@
 
 import { byId, fill, h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
+import { recall, remember } from "../lib/place.js";
 
 /** A name of thousands of dots would otherwise cost as many nodes. */
 const MOST_BREAKS = 32;
+
+/** The attributes of a field for the name of a namespace or a loader, and of a pin. */
+export const LABEL = { required: true, autocomplete: "off", autocapitalize: "off",
+  pattern: "[A-Za-z0-9][\\w\\-]{0,62}", title: "Up to 63 letters, digits, _ and -" };
+export const PIN_NAME = { ...LABEL, pattern: "(?![0-9a-fA-F]{12,}$)[A-Za-z0-9][\\w.\\-]{0,62}",
+  title: "Up to 63 letters, digits, _, - and ., which do not look like an id" };
 
 /** @typedef {"" | "good" | "warn" | "bad" | "accent"} Tone */
 
@@ -43,6 +50,11 @@ export function link(address, ...children) {
 /** @param {string} label @param {() => unknown} onclick @param {string} [kind] */
 export function button(label, onclick, kind = "") {
   return h("button", { type: "button", class: kind, onclick }, label);
+}
+
+/** A link that looks like a button. @param {string} address @param {string} label @param {string} [kind] */
+export function buttonLink(address, label, kind = "") {
+  return h("a", { class: `button ${kind}`, href: address }, label);
 }
 
 /** @param {string} label @param {HTMLElement} control */
@@ -92,28 +104,37 @@ export function row(subject, ...facts) {
 export function longList(items, render, pageSize = 100) {
   const list = h("ul", "rows");
   const more = button("", () => {
-    const first = grow();
+    const first = grow(pageSize);
+    remember(key, list.children.length);
     first.tabIndex = -1;
     first.focus();
   }, "more");
-  function grow() {
+  /** @param {number} rows */
+  function grow(rows) {
     const start = list.children.length;
-    const added = items.slice(start, start + pageSize).map((item, index) => render(item, start + index));
+    const added = items.slice(start, start + rows).map((item, index) => render(item, start + index));
     list.append(...added);
     more.textContent = `Show more (${number(items.length - list.children.length)} left)`;
     more.hidden = list.children.length === items.length;
     return added[0];
   }
-  grow();
+  const key = `list ${items.length} ${grow(pageSize)?.textContent}`;
+  grow((recall(key) ?? pageSize) - pageSize);
   return [list, more];
 }
 
 /** A disclosure whose content is built when it first opens.
  * @param {Child} summary @param {() => Child} content @param {boolean} [open] */
 export function fold(summary, content, open = false) {
-  const body = h("div", "", open && content());
+  /** @type {HTMLElement} */
+  const label = h("summary", { onclick: () => remember(key, !details.open) }, summary);
+  const key = `fold ${label.textContent}`;
+  const isOpen = recall(key) ?? open;
+  const body = h("div", "", isOpen && content());
   const ontoggle = () => body.hasChildNodes() || fill(body, content());
-  return h("details", { class: "fold", open, ontoggle }, h("summary", "", summary), body);
+  /** @type {HTMLDetailsElement} */
+  const details = h("details", { class: "fold", open: isOpen, ontoggle }, label, body);
+  return details;
 }
 
 /** Links to the neighbouring pages of a list that the server slices.

@@ -48,7 +48,7 @@ async function comparison(name, from, to, signal) {
   }
   const { new_findings: findings, moved, unsearched } = difference;
   return [
-    findings.length > 0 && panel("New findings", longList(findings, findingRow, 25)),
+    findings.length > 0 && panel("New findings", longList(findings, (finding) => findingRow(finding), 25)),
     section("Loaders", difference.loaders, (loader) => [loader.name, changedSettings(loader)]),
     section("Sources", difference.sources, (source) => [code(source.name), tag(source.loader)]),
     section("Libraries", difference.libraries, (library) => [code(library.name), changedVersions(library)]),
@@ -62,18 +62,19 @@ async function comparison(name, from, to, signal) {
   ];
 }
 
-/** @param {NamespacePage} page */
-export async function diffView({ namespace: { name, pins }, params, signal }) {
-  /** @type {{history: Change[]}} */
-  const { history } = await get(`${pathOf(name)}/history`, signal);
-  const ids = [...new Set(history.filter(({ deleted }) => !deleted).map(({ snapshot }) => shortId(snapshot)))];
-  const sides = { from: params.get("from") || ids[1], to: params.get("to") || ids[0] };
+/** @param {RecordPage} page */
+export function diffView({ record, params, signal }) {
+  const { name, snapshot: current, rollback_to: wayBack, pins, history } = record;
+  const logged = history.flatMap(({ snapshot, deleted }) => (snapshot && !deleted ? [snapshot] : []));
+  const ids = [...new Set([current ?? [], Object.values(pins), logged].flat().map(shortId))];
+  const to = params.get("to") || ids[0];
+  const sides = { from: params.get("from") || (wayBack ? shortId(wayBack) : ids.find((id) => id !== to)) || "", to };
   if (!sides.from) return state("Only one snapshot so far", "Publish or reload a change, and compare it here.");
 
   /** @param {string} id @returns {[string, string]} */
   function choice(id) {
     const names = Object.keys(pins).filter((pin) => pins[pin].startsWith(id)).map((pin) => `@${pin}`);
-    return [id, [id, ...(id === ids[0] ? ["current"] : []), ...names].join(" · ")];
+    return [id, [id, ...(current?.startsWith(id) ? ["current"] : []), ...names].join(" · ")];
   }
   const chooser = (/** @type {"from" | "to"} */ side) =>
     select(side, [...new Set([...ids, sides[side]])].map(choice), sides[side],

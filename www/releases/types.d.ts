@@ -1,12 +1,25 @@
 // The API's answers, as far as this folder reads them.
 
-interface Change {
-  snapshot: string;
-  time: string;
-  action: string;
-  actor: string;
-  current: boolean;
-  deleted?: boolean;
+interface ReleasesPage extends RecordPage {
+  /** The refs that have a lane in the timeline, and so a colour. */
+  lanes: Ref[];
+  mayChange: boolean;
+}
+
+interface Fleet {
+  fresh: boolean;
+  max_age_days: number;
+  dropped_until: string | null;
+  snapshots: {
+    snapshot: string;
+    instances: number;
+    share: number;
+    with_archive: number;
+    current: boolean;
+    pins: string[];
+  }[];
+  total: number;
+  instances: { name: string; time: string; archive: boolean; java: string | null }[];
 }
 
 type Changes<T> = Record<"added" | "removed" | "changed", T[]>;
@@ -26,12 +39,4 @@ interface Difference {
   resources: Changes<Place & { name: string }>;
   moved: { name: string; loader: string; from: Place; to: Place; identical: boolean }[];
   new_findings: Finding[];
-}
-
-interface Publication {
-  snapshot: string;
-  previous: string | null;
-  changed: boolean;
-  warnings: string[];
-  shadowed_by: (Place & { names: number; example: string })[];
 }

@@ -1,13 +1,14 @@
 """The console as its reader meets it, and the base of every test."""
 
 import atexit
+import contextlib
 import functools
 import re
 
 from support.case import Scenario
 from support.server import wait_until
 
-from .webdriver import ENTER, Browser
+from .webdriver import ENTER, Browser, DriverError
 
 TIMEOUT = 20
 
@@ -74,10 +75,19 @@ class Console:
             .find((e) => arguments[1] === null || e.textContent.trim() === arguments[1])"""
         return self.wait(lambda: self.browser.script(script, selector, text), f"{selector} with {text!r}")
 
-    def click(self, text, within="body"):
-        """Clicks the link, button or option that says exactly this."""
-        self.browser.click(self.find(f"{within} :is(a, button, option)", text))
-        self.settle()
+    def click(self, text, within="body", settles=True):
+        """Clicks the link, button or option that says exactly this, even if the page redraws it just then."""
+        def attempt():
+            try:
+                self.browser.click(self.find(f"{within} :is(a, button, option):not(:disabled)", text))
+            except DriverError as error:
+                if "stale element" not in str(error):
+                    raise
+                return False
+            return True
+        self.wait(attempt, f"{text!r} to stay in place")
+        if settles:
+            self.settle()
 
     def type(self, name, text):
         """Types into a field, or chooses a file."""
@@ -93,6 +103,16 @@ class Console:
         self.type("token", token + ENTER)
         self.wait_for_text("Sign out", "header")
         self.settle()
+
+    @contextlib.contextmanager
+    def other_tab(self, route, token):
+        """Within it, this page's methods act on a second tab."""
+        with self.browser.other_tab():
+            self.open("signin")
+            self.type("token", token + ENTER)
+            self.wait_for_text("Sign out", "header")
+            self.open(route)
+            yield
 
 
 class ConsoleTest(Scenario):

@@ -14,7 +14,7 @@ from support.paths import scratch_dir
 from support.server import wait_until
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
-ENTER, LEFT, DOWN = "\ue007", "\ue012", "\ue015"
+BACKSPACE, ENTER, LEFT, DOWN = "\ue003", "\ue007", "\ue012", "\ue015"
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars",
@@ -86,6 +86,36 @@ class Browser:
 
     def click(self, element):
         self.call(f"/element/{element[ELEMENT]}/click")
+
+    def double_click(self, element, gap=0):
+        """`gap` is the milliseconds between the two."""
+        press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        moves = [{"type": "pointerMove", "origin": element, "x": 0, "y": 0}, *press,
+                 {"type": "pause", "duration": gap}, *press]
+        self.script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        self.call("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": moves}])
+
+    @contextlib.contextmanager
+    def other_tab(self):
+        """Within it, every command goes to a new tab."""
+        first = self.call("/window", "GET")
+        self.call("/window", handle=self.call("/window/new", type="tab")["handle"])
+        try:
+            yield
+        finally:
+            self.call("/window", "DELETE")
+            self.call("/window", handle=first)
+
+    @contextlib.contextmanager
+    def slow_uploads(self, bytes_a_second):
+        def throttle(rate):
+            self.devtools("Network.emulateNetworkConditions", offline=False, latency=0, downloadThroughput=-1,
+                          uploadThroughput=rate)
+        throttle(bytes_a_second)
+        try:
+            yield
+        finally:
+            throttle(-1)
 
     def send_keys(self, element, text):
         self.call(f"/element/{element[ELEMENT]}/value", text=str(text))

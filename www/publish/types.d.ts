@@ -1,0 +1,9 @@
+// The API's answers, as far as this folder reads them.
+
+interface Publication {
+  snapshot: string;
+  previous: string | null;
+  changed: boolean;
+  warnings: string[];
+  shadowed_by: (Place & { names: number; example: string })[];
+}
