@@ -1,8 +1,8 @@
 """A release from its first jar to its rollback, in each way that classd is deployed."""
 
-from fleet.starts import start
 from harness.deployments import DeployedTest, in_every_deployment
 from harness.webdriver import ENTER
+from fleet.starts import start
 from support.publishing import ADMIN, release
 
 

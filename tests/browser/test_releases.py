@@ -1,9 +1,9 @@
 """The picture of a namespace's releases, and the changes that are made from it."""
 
-from fleet.starts import start, started
 from harness.console import ConsoleTest
 from harness.story import jars_of, publish, tell_story
-from harness.webdriver import BACKSPACE, ENTER
+from harness.webdriver import ENTER, SELECT_ALL
+from fleet.starts import start, started
 from support.publishing import ADMIN, Publisher, release, sha256
 from support.signing import pair, public_der
 
@@ -116,7 +116,7 @@ class Changes(Story):
     def test_the_canary_is_raised_ended_and_started(self):
         page = self.releases()
         page.click("Change share")
-        page.type("percent", BACKSPACE * 2 + "50")
+        page.type("percent", SELECT_ALL + "50")
         self.confirm(page, "Change the share", "50%")
         self.assertEqual(self.record()["canary"], {"pin": "next", "percent": 50})
         page.click("End canary")

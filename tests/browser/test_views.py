@@ -28,6 +28,8 @@ class Views(ShopTest):
     def test_every_view_and_each_of_its_controls_fits_a_phone(self):
         server = serve_shop(self.site)
         tell_story(server)
+        for pin in "a-long-name-for-a-release-candidate", "another-long-name-for-the-same":
+            Publisher(server, "billing").call("PUT", f"/pins/{pin}")
         page = self.console(server)
         page.sign_in(ADMIN)
         page.browser.emulate(360, 700, "dark")

@@ -15,6 +15,7 @@ from support.server import wait_until
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 BACKSPACE, ENTER, LEFT, DOWN = "\ue003", "\ue007", "\ue012", "\ue015"
+SELECT_ALL = "\ue009a\ue000"
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars",
