@@ -15,7 +15,7 @@ typedef struct {
 cld_search cld_search_begin(const cld_wanted *wanted);
 void cld_search_clear(cld_search *search);
 
-/* Appends objects to the two arrays; docs/inventory.md has their members. */
+/* Appends objects to the two arrays; www/openapi.json has their members. */
 void cld_search_snapshot(json_t *matches, json_t *gaps, cld_search *search, cld_store *store,
                          const cld_description *description);
 

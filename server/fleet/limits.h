@@ -1,4 +1,4 @@
-/* The bounds of the fleet table. docs/fleet.md states the same figures. */
+/* The bounds of the fleet table. docs/limits.md states the same figures. */
 #ifndef SERVER_FLEET_LIMITS_H
 #define SERVER_FLEET_LIMITS_H
 

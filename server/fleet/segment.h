@@ -1,4 +1,4 @@
-/* A part of the fleet table as it is stored: lines of text. docs/fleet.md has the format. */
+/* A part of the fleet table as it is stored: lines of text. docs/store.md has the format. */
 #ifndef SERVER_FLEET_SEGMENT_H
 #define SERVER_FLEET_SEGMENT_H
 
