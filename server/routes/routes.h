@@ -1,4 +1,4 @@
-/* The table of routes, and their handlers by file. docs/http.md describes each. */
+/* The table of routes, and their handlers by file. www/openapi.json describes each. */
 #ifndef SERVER_ROUTES_ROUTES_H
 #define SERVER_ROUTES_ROUTES_H
 
