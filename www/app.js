@@ -7,6 +7,7 @@ import { resolveView } from "./classes/resolve.js";
 import { findingsView } from "./findings/findings.js";
 import { namespacesView } from "./home/namespaces.js";
 import { signInView } from "./home/signin.js";
+import { findView } from "./inventory/find.js";
 import { get, pathOf } from "./lib/api.js";
 import { byId, fill } from "./lib/dom.js";
 import { returnToExit, trackExits } from "./lib/place.js";
@@ -71,6 +72,7 @@ async function content(signal) {
   const page = { params, session, signal };
   if (!ns && view === "") return namespacesView(page);
   if (!ns && view === "publish") return namespaceChoiceView(page);
+  if (!ns && view === "find") return findView(page);
   if (!ns || !Object.hasOwn(NAMESPACE_VIEWS, view)) {
     return state("No such page", "Check the address, or start from the list.", homeButton());
   }

@@ -62,6 +62,8 @@ VIEWS = {
     "namespaces": "",
     "hierarchy": "ns/shop",
     "loader": "ns/shop/loader?name=app",
+    "libraries": "ns/billing/loader?name=app",
+    "find": "find?q=com.acme:rates",
     "browse": "ns/shop/classes?path=com/acme/",
     "search": "ns/shop/classes?q=acme.m",
     "resolve": "ns/shop/resolve?loader=reports&name=com.acme.money.Money",
