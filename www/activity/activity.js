@@ -1,4 +1,4 @@
-// Live traffic; and for one loader, what it has loaded and what it keeps missing.
+// Live traffic and refusals; and for one loader, what it has loaded and what it keeps missing.
 
 import { get, pathOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
@@ -8,23 +8,28 @@ import { repeat } from "../lib/tasks.js";
 import { messageOf } from "../parts/states.js";
 import { code, figures, heading, link, notice, pager, panel, placeOf, row } from "../parts/widgets.js";
 import { plot } from "./plot.js";
+import { refusalsPanel } from "./refusals.js";
+import { Answers } from "./replicas.js";
 
 const POLL_MILLISECONDS = 2000;
 const PAGE_SIZE = 50;
 
 /** @param {Activity} activity */
 function traffic(activity) {
-  const { requests, misses, errors, bytes, cache_hits: hits, cache_misses: inflated } = activity.now;
+  const { requests, misses, errors, refused, bytes, cache_hits: hits, cache_misses: inflated } = activity.now;
   return [
     h("div", "panel totals", figures([
-      ["Requests", number(requests)], ["Misses", number(misses)], ["Errors", number(errors)], ["Sent", size(bytes)],
+      ["Requests", number(requests)], ["Misses", number(misses)], ["Refused", number(refused)],
+      ["Errors", number(errors)], ["Sent", size(bytes)],
       ["Cache hits", hits + inflated ? `${number(100 * hits / (hits + inflated))}%` : "–"],
     ])),
     requests === 0 && notice("", "No requests yet.", "Point a JVM or curl at a loader, and watch this page."),
+    refusalsPanel(activity),
     h("div", "columns",
       panel("Requests a second", plot(activity, [
         { counter: "requests", label: "All", tone: "accent" },
         { counter: "misses", label: "Misses", tone: "warn" },
+        { counter: "refused", label: "Refused", tone: "refused" },
         { counter: "errors", label: "Errors", tone: "bad" },
       ])),
       panel("Cache lookups a second", plot(activity, [
@@ -34,50 +39,54 @@ function traffic(activity) {
   ];
 }
 
-/** @param {string} ns @param {string} chosen @param {number} offset @param {Activity["loaders"]} loaders
- * @param {Slice<Entry>} loaded */
-function perLoader(ns, chosen, offset, loaders, loaded) {
-  const misses = loaders.find(({ name }) => name === chosen)?.misses ?? [];
+/** @param {string} ns @param {string} chosen @param {number} offset @param {LoaderActivity} activity */
+function perLoader(ns, chosen, offset, { replica, loaded, misses, loaded_counts: counts }) {
   const nameLink = (/** @type {string} */ name) => link(resolveHref(ns, chosen, name), code(name));
+  const hrefOf = (/** @type {string} */ loader, start = 0) => href(ns, "activity", { loader, replica, offset: start });
   return [
-    h("nav", { class: "pills", "aria-label": "Loaders" }, loaders.map(({ name, loaded: total }) =>
-      h("a", { href: href(ns, "activity", { loader: name }), "aria-current": name === chosen && "true" },
+    h("nav", { class: "pills", "aria-label": "Loaders" }, Object.entries(counts).map(([name, total]) =>
+      h("a", { href: hrefOf(name), "aria-current": name === chosen && "true" },
         name, " ", h("small", "", number(total))))),
     h("div", "columns",
       panel(`Loaded through ${chosen}`,
-        loaded.total === 0 &&
-          h("p", "muted", "Nothing yet. Only the class view fills this: the jar view sends whole jars."),
+        h("p", "muted", loaded.total === 0
+          ? "Nothing yet. Only the class view fills this: the jar view sends whole jars."
+          : "Each with the jar that has it now. A publish keeps the names that are still there."),
         h("ul", "rows loaded", loaded.items.map((entry) => row(nameLink(entry.name), placeOf(entry)))),
-        pager(offset, PAGE_SIZE, loaded.total, (start) => href(ns, "activity", { loader: chosen, offset: start }))),
+        pager(offset, PAGE_SIZE, loaded.total, (start) => hrefOf(chosen, start))),
       panel("Most frequent misses",
         misses.length === 0 && h("p", "muted", "None so far."),
         h("ul", "rows misses", misses.map((miss) => row(nameLink(miss.name), count(miss.count, "time")))))),
   ];
 }
 
+/** Leaves alone what has not changed, and keeps the focus on its link.
+ * @param {HTMLElement} element @param {Child} content */
+function redraw(element, content) {
+  const next = h("div", element.className, content);
+  if (next.isEqualNode(element)) return;
+  const focused = element.querySelector("a:focus")?.getAttribute("href");
+  fill(element, [...next.childNodes]);
+  [...element.querySelectorAll("a")].find((a) => a.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
+
 /** @param {NamespacePage} page */
 export async function activityView({ ns, params, signal }) {
   const [loader, offset] = [params.get("loader") || "app", Number(params.get("offset")) || 0];
-  const [trouble, plots, lists] = [h("div"), h("div", "stack"), h("div", "stack")];
-  let drawn = "";
+  const [trouble, replicas, plots, lists] = [h("div"), h("div"), h("div", "stack"), h("div", "stack")];
+  const answers = new Answers(
+    () => get(`${pathOf(ns, loader)}/activity`, signal, { offset, limit: PAGE_SIZE }), params.get("replica"));
 
   async function update() {
-    /** @type {[Activity, Slice<Entry>]} */
-    const [activity, loaded] = await Promise.all([
-      get(`${pathOf(ns)}/activity`, signal), get(`${pathOf(ns, loader)}/loaded`, signal, { offset, limit: PAGE_SIZE }),
-    ]);
+    const activity = await answers.update();
     fill(trouble);
+    redraw(replicas, answers.chooser((replica) => href(ns, "activity", { loader, replica })));
     fill(plots, traffic(activity));
-    const content = JSON.stringify([activity.loaders, loaded]);
-    if (content === drawn) return;
-    drawn = content;
-    const focused = lists.querySelector("a:focus")?.getAttribute("href");
-    fill(lists, perLoader(ns, loader, offset, activity.loaders, loaded));
-    [...lists.querySelectorAll("a")].find((a) => a.getAttribute("href") === focused)?.focus({ preventScroll: true });
+    redraw(lists, perLoader(ns, loader, offset, activity));
   }
 
   await update();
   repeat(POLL_MILLISECONDS, signal, () => document.hidden || update().catch((error) =>
     fill(trouble, notice("bad", "These figures are stale.", messageOf(error), " Still trying."))));
-  return [heading("Activity", "Live, and counted since the server started."), trouble, plots, lists];
+  return [heading("Activity", "Live, and counted since the server started."), trouble, replicas, plots, lists];
 }
