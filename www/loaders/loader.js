@@ -1,26 +1,32 @@
-// One loader: its order, all its sources, and how to use it.
+// One loader: its order, its sources and libraries, how it starts, and how to use it.
 
+import { sourceLabel } from "../classes/labels.js";
+import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { href } from "../lib/routes.js";
 import { state } from "../parts/states.js";
 import { code, heading, link, longList, notice, panel, row } from "../parts/widgets.js";
 import { delegationOrder, originOf } from "./card.js";
-import { loaderSnippets } from "./usage.js";
+import { librariesPanel } from "./libraries.js";
+import { settingsPanel } from "./settings.js";
+import { usagePanel } from "./usage.js";
 
-/** @param {Source} source @param {number} index */
-function sourceRow(source, index) {
-  const name = h("span", { title: `SHA-256 ${source.sha256}` }, code(source.name), originOf(source));
+/** @param {Loader} loader @param {Source} source @param {number} index */
+function sourceRow(loader, source, index) {
+  const name = h("span", { title: `SHA-256 ${source.sha256}` }, code(sourceLabel(loader, source)), originOf(source));
   return row([h("span", "badge", index + 1), name],
     count(source.entries, "entry", "entries"), h("span", "size", size(source.size)));
 }
 
 /** @param {NamespacePage} page */
-export function loaderView(page) {
-  const { ns, namespace, params } = page;
+export async function loaderView(page) {
+  const { ns, namespace, params, signal } = page;
   const loader = namespace.loaders.find(({ name }) => name === params.get("name"));
   if (!loader) return state("No such loader", ["Choose one in the ", link(href(ns), "hierarchy"), "."]);
   const { name, parent, sources } = loader;
+  /** @type {{start: Start}} */
+  const { start } = await get(pathOf(ns, name), signal);
   return [
     heading(`Loader ${name}`,
       parent ? [`A ${loader.delegation} child of `, link(href(ns, "loader", { name: parent }), parent)] : "The root",
@@ -30,12 +36,12 @@ export function loaderView(page) {
     h("div", "columns",
       h("div", "stack",
         panel("Order of delegation", delegationOrder(loader),
-          loader.main && h("p", "muted", "Main class: ",
-            link(href(ns, "resolve", { loader: name, name: loader.main }), code(loader.main))),
           loader.merge && h("p", "muted", "Also joins: ", code(loader.merge.join(", ")))),
+        settingsPanel(page, loader, start),
         panel("Sources, in search order", sources.length > 0
-          ? longList(sources, sourceRow)
-          : h("p", "muted", "None. Add some in the configuration, or publish a jar to it."))),
-      panel("Use it", loaderSnippets(page, loader))),
+          ? longList(sources, (source, index) => sourceRow(loader, source, index))
+          : h("p", "muted", "None. Add some in the configuration, or publish a jar to it.")),
+        librariesPanel(page, loader)),
+      usagePanel(page, loader, start)),
   ];
 }

@@ -1,11 +1,13 @@
 // A namespace's loaders as a tree. CSS places the cards; the arrows are drawn to where they fall.
 
+import { sourceLabel } from "../classes/labels.js";
 import { boxIn, fill, h, onLayout, svg } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { childrenOf } from "../lib/model.js";
 import { href } from "../lib/routes.js";
 import { link, tag } from "../parts/widgets.js";
 import { delegationOrder, loaderTitle, originOf } from "./card.js";
+import { settingHints } from "./settings.js";
 
 const SOURCES_SHOWN = 6;
 const COLUMN_WIDTH = 320;
@@ -16,13 +18,16 @@ function card(ns, loader) {
   const own = loader.sources.filter((source) => !source.jdk);
   const jdkCount = loader.sources.length - own.length;
   const hidden = own.length - SOURCES_SHOWN;
+  const hints = settingHints(loader);
   return h("article", { class: "loader", "data-loader": loader.name },
     loaderTitle(ns, loader, loader.jar_view_error && tag("no jar view", "bad")),
     delegationOrder(loader),
+    hints.length > 0 && h("p", "tags hints", hints.map((hint) => tag(hint))),
     h("ol", "sources",
       jdkCount > 0 && h("li", "muted", `${count(jdkCount, "source")} of the JDK`),
       own.slice(0, SOURCES_SHOWN).map((source) => h("li", source.via ? "brought" : "",
-        h("span", "", h("code", "", source.name), originOf(source)), h("span", "size", size(source.size)))),
+        h("span", "", h("code", "", sourceLabel(loader, source)), originOf(source)),
+        h("span", "size", size(source.size)))),
       hidden > 0 && h("li", "", link(href(ns, "loader", { name: loader.name }), `and ${hidden} more`)),
       loader.sources.length === 0 && h("li", "muted", "No sources")));
 }

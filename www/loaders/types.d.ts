@@ -8,7 +8,23 @@ interface Loader {
   parent_first?: string[];
   merge?: string[];
   main?: string;
+  module?: string;
+  jvm_options?: string[];
+  agents?: Source[];
+  module_path?: Source[];
+  startup?: { sha256: string; size: number };
   jar_view_error?: string;
+}
+
+interface Start {
+  class?: string;
+  in_class_view?: boolean;
+  error?: string;
+}
+
+interface Signing {
+  trusted_keys: string[];
+  signed_by: string[];
 }
 
 interface Source {
@@ -19,4 +35,19 @@ interface Source {
   via?: string;
   nested?: boolean;
   jdk?: boolean;
+  options?: string;
+}
+
+interface Bill {
+  metadata: { component: { version: string }; properties?: { name: string; value: string }[] };
+  components: Component[];
+}
+
+interface Component {
+  name: string;
+  group?: string;
+  version?: string;
+  purl?: string;
+  hashes?: { content: string }[];
+  evidence: { occurrences: { location: string }[] };
 }
