@@ -66,7 +66,6 @@ static void match_classes(const struct pass *pass, const cld_site *site)
 static void match_libraries(const struct pass *pass, const cld_site *site)
 {
     const cld_archive *archive = site->archive;
-    const cld_coordinates *own = cld_site_own_library(site);
     for (size_t i = 0; i < archive->library_count; i++) {
         const cld_coordinates *library = &archive->libraries[i];
         cld_likeness likeness = cld_wanted_compare_library(pass->search->scanner.wanted, library);
@@ -74,7 +73,7 @@ static void match_libraries(const struct pass *pass, const cld_site *site)
             json_object_update_new(add_at_site(pass->matches, site),
                                    json_pack("{s:o, s:b}", "library",
                                              cld_coordinates_to_json(library), "embedded",
-                                             library != own));
+                                             library != cld_site_own_library(site)));
         } else if (likeness == CLD_SIMILAR) {
             char *name =
                 cld_format("%s:%s:%s", library->group, library->artifact, library->version);
