@@ -200,8 +200,8 @@ static void describe_status(struct failure *failure, CURL *curl, const struct ho
         detail = "that is not classd's answer, so the URL is wrong or no server is behind it";
     else if (host->token && strstr(detail, host->token))
         detail = "";
-    cld_fail(&failure->cause, CLD_UNAVAILABLE, "HTTP %ld%s%.400s%s%s", code, *detail ? " (" : "",
-             detail, *detail ? ")" : "", code == 401 && !host->token ? "; set CLASSD_TOKEN" : "");
+    cld_fail(&failure->cause, CLD_UNAVAILABLE, "HTTP %ld%s%.400s%s", code, *detail ? " (" : "",
+             detail, *detail ? ")" : "");
 
     curl_off_t seconds = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);

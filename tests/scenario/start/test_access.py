@@ -50,6 +50,9 @@ class Tokens(ShopScenario):
         self.assertNotIn(TOKEN, done.stderr)
         self.assertEqual(self.proxy.take(), [])
 
+    def test_a_missing_token_is_asked_for_once(self):
+        self.assertEqual(self.errands().messages.count("set CLASSD_TOKEN"), 1)
+
     def test_a_refusal_is_neither_retried_nor_answered_from_the_cache(self):
         self.fill(env={"CLASSD_TOKEN": TOKEN})
         for token in (None, "revoked-token", "other-token"):

@@ -234,8 +234,7 @@ public final class Remote implements Closeable {
         } else if (detail != null && host.token != null) {
             detail = detail.replace(host.token, "***");
         }
-        String message = "HTTP " + status + (detail != null ? " (" + detail + ")" : "")
-                + (status == 401 && host.token == null ? "; set CLASSD_TOKEN" : "");
+        String message = "HTTP " + status + (detail != null ? " (" + detail + ")" : "");
         return isFinal ? new Refusal(message) : new HttpFailure(message, response);
     }
 
