@@ -66,7 +66,6 @@ class Replicas(DeployedTest):
 
         page = self.open("ns/shop/activity")
         self.assertIn("These figures are one replica's", page.text())
-        page.wait(lambda: len(page.texts("[aria-label=Replicas] a")) == 2, "both replicas to be heard")
         for replica, count in counts.items():
             page.browser.click(page.find(f"[aria-label=Replicas] [href$='{replica}']"))
             page.settle()
@@ -77,6 +76,6 @@ class Replicas(DeployedTest):
                     seen.push([text("[aria-label=Replicas] [aria-current]").split(" ")[0], text(".totals dd"),
                                text(".loaded code")]);
                     if (seen.length === 2) resolve(seen);
-                }).observe(document.querySelector(".totals").parentNode, {childList: true});
+                }).observe(document.querySelector(".rates"), {childList: true});
             })""")
             self.assertEqual(drawn, [[replica, str(count), str(count)]] * 2)

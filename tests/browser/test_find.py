@@ -86,8 +86,8 @@ class Verdicts(ConsoleTest):
         [old] = self.shop.history()
         self.shop.publish_all({"other-1.jar": library_jar("org.other:other:1")})
         page = self.find(LOOKUP, 0)
-        self.assertIn("1 older snapshot went unsearched", page.text())
-        page.click("Search those too")
+        self.assertMentions(page.text(), "Not found in what was searched", "1 older snapshot went unsearched")
+        page.click("Search older snapshots too")
         self.assertIn(f"shop {old[:12]} older", page.text(".sighting"))
         self.assertTrue(page.browser.script("return document.querySelector('[name=older]').checked"))
         page.click("shop", ".sighting")
@@ -100,13 +100,17 @@ class Verdicts(ConsoleTest):
 
 
 class Reach(ConsoleTest):
-    def test_a_stranger_is_told_that_the_search_was_narrow(self):
+    def test_a_reader_is_told_that_the_search_was_narrow(self):
         self.site.write("log-core-1.jar", library_jar(f"{LOG}:1", LOOKUP))
         config = self.site.config({"demo": {}, "vault": {"app": {"path": "log-core-1.jar"}}}, anonymous_read=["demo"],
-                                  tokens=[token_entry("all", "reads-all", read=["*"])])
+                                  tokens=[token_entry("all", "reads-all", read=["*"]),
+                                          token_entry("some", "reads-some", read=["demo"])])
         page = self.console(self.site.serve("--config", config), f"find?q={LOOKUP}")
-        self.assertIn("Only the namespaces that anyone may read were searched", page.text())
+        self.assertMentions(page.text(), "The search is incomplete", "Only the namespaces that anyone may read")
         self.assertNotIn("vault", page.text())
+        page.sign_in("reads-some")
+        self.assertMentions(page.text(), "Not found in what was searched", "Only the namespaces that your token")
+        page.click("Sign out")
         page.sign_in("reads-all")
         page.wait_for_text("vault", ".sighting")
         self.assertNotIn("Only the namespaces", page.text())

@@ -145,8 +145,8 @@ class Kinds(TextTest):
 
     def test_a_hierarchy_that_fits_no_single_class_path(self):
         expected = "tool null null", "second.B", self.main_class("tool")
-        self.assertIn("classd run No single", self.check("tangled", [LAUNCHER, OPEN, STOCK, CURL_CLASS], *expected))
-        self.assertIn("The launcher No single", self.check("tangled-tuned", [STOCK, CURL_CLASS], *expected))
+        self.assertIn("run would not work", self.check("tangled", [LAUNCHER, OPEN, STOCK, CURL_CLASS], *expected))
+        self.assertIn("launcher would not work", self.check("tangled-tuned", [STOCK, CURL_CLASS], *expected))
 
     def test_a_pin_or_an_id_of_a_namespace_that_has_only_pins_and_trusts_a_key(self):
         url, key = f"{self.deployment.url}/ns/staged", pair("release")
@@ -156,7 +156,7 @@ class Kinds(TextTest):
             self.check("app", [RUN, LAUNCHER, STOCK, CURL_CLASS], "tool null null", "tool.Tool",
                        self.main_class("tool"), ns=ns)
             self.assertMentions(self.page.text(), "This snapshot is signed", "CLASSD_TRUST")
-        self.assertIn("Neither it nor a parent has a jar", self.check("bootstrap", [], ns="staged@v1.0"))
+        self.assertIn("nor a parent has a jar", self.check("bootstrap", [], ns="staged@v1.0"))
 
 
 def write_sources(folder):

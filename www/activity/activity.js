@@ -1,5 +1,6 @@
 // Live traffic and refusals; and for one loader, what it has loaded and what it keeps missing.
 
+import { labelled } from "../classes/labels.js";
 import { get, pathOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, number, size } from "../lib/format.js";
@@ -15,7 +16,7 @@ const POLL_MILLISECONDS = 2000;
 const PAGE_SIZE = 50;
 
 /** @param {Activity} activity */
-function traffic(activity) {
+function totals(activity) {
   const { requests, misses, errors, refused, bytes, cache_hits: hits, cache_misses: inflated } = activity.now;
   return [
     h("div", "panel totals", figures([
@@ -24,18 +25,22 @@ function traffic(activity) {
       ["Cache hits", hits + inflated ? `${number(100 * hits / (hits + inflated))}%` : "–"],
     ])),
     requests === 0 && notice("", "No requests yet.", "Point a JVM or curl at a loader, and watch this page."),
-    refusalsPanel(activity),
-    h("div", "columns",
-      panel("Requests a second", plot(activity, [
-        { counter: "requests", label: "All", tone: "accent" },
-        { counter: "misses", label: "Misses", tone: "warn" },
-        { counter: "refused", label: "Refused", tone: "refused" },
-        { counter: "errors", label: "Errors", tone: "bad" },
-      ])),
-      panel("Cache lookups a second", plot(activity, [
-        { counter: "cache_hits", label: "Hits", tone: "good" },
-        { counter: "cache_misses", label: "Misses", tone: "warn" },
-      ]))),
+  ];
+}
+
+/** @param {Activity} activity */
+function plots(activity) {
+  return [
+    panel("Requests a second", plot(activity, [
+      { counter: "requests", label: "All", tone: "accent" },
+      { counter: "misses", label: "Misses", tone: "warn" },
+      { counter: "refused", label: "Refused", tone: "refused" },
+      { counter: "errors", label: "Errors", tone: "bad" },
+    ])),
+    panel("Cache lookups a second", plot(activity, [
+      { counter: "cache_hits", label: "Hits", tone: "good" },
+      { counter: "cache_misses", label: "Misses", tone: "warn" },
+    ])),
   ];
 }
 
@@ -51,8 +56,8 @@ function perLoader(ns, chosen, offset, { replica, loaded, misses, loaded_counts:
       panel(`Loaded through ${chosen}`,
         h("p", "muted", loaded.total === 0
           ? "Nothing yet. Only the class view fills this: the jar view sends whole jars."
-          : "Each with the jar that has it now. A publish keeps the names that are still there."),
-        h("ul", "rows loaded", loaded.items.map((entry) => row(nameLink(entry.name), placeOf(entry)))),
+          : "A publish keeps these names, unless it removes them."),
+        h("ul", "rows loaded", loaded.items.map((entry) => row(nameLink(entry.name), placeOf(labelled(entry))))),
         pager(offset, PAGE_SIZE, loaded.total, (start) => hrefOf(chosen, start))),
       panel("Most frequent misses",
         misses.length === 0 && h("p", "muted", "None so far."),
@@ -60,7 +65,7 @@ function perLoader(ns, chosen, offset, { replica, loaded, misses, loaded_counts:
   ];
 }
 
-/** Leaves alone what has not changed, and keeps the focus on its link.
+/** Leaves alone what has not changed, so that its text can be selected, and keeps the focus on its link.
  * @param {HTMLElement} element @param {Child} content */
 function redraw(element, content) {
   const next = h("div", element.className, content);
@@ -73,7 +78,8 @@ function redraw(element, content) {
 /** @param {NamespacePage} page */
 export async function activityView({ ns, params, signal }) {
   const [loader, offset] = [params.get("loader") || "app", Number(params.get("offset")) || 0];
-  const [trouble, replicas, plots, lists] = [h("div"), h("div"), h("div", "stack"), h("div", "stack")];
+  const [trouble, replicas, refusals] = [h("div"), h("div"), h("div")];
+  const [sums, rates, lists] = [h("div", "stack"), h("div", "columns rates"), h("div", "stack")];
   const answers = new Answers(
     () => get(`${pathOf(ns, loader)}/activity`, signal, { offset, limit: PAGE_SIZE }), params.get("replica"));
 
@@ -81,12 +87,17 @@ export async function activityView({ ns, params, signal }) {
     const activity = await answers.update();
     fill(trouble);
     redraw(replicas, answers.chooser((replica) => href(ns, "activity", { loader, replica })));
-    fill(plots, traffic(activity));
+    redraw(sums, totals(activity));
+    redraw(refusals, refusalsPanel(activity));
+    fill(rates, plots(activity));
     redraw(lists, perLoader(ns, loader, offset, activity));
   }
 
   await update();
   repeat(POLL_MILLISECONDS, signal, () => document.hidden || update().catch((error) =>
     fill(trouble, notice("bad", "These figures are stale.", messageOf(error), " Still trying."))));
-  return [heading("Activity", "Live, and counted since the server started."), trouble, replicas, plots, lists];
+  return [
+    heading("Activity", "Live, and counted since the server started."),
+    trouble, replicas, sums, refusals, rates, lists,
+  ];
 }

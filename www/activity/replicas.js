@@ -22,13 +22,19 @@ export class Answers {
     this.chosen = chosen;
   }
 
+  async #hear() {
+    const activity = await this.ask();
+    this.#latest.set(activity.replica, { activity, at: performance.now() });
+    return activity;
+  }
+
   /** Asks, and gives the chosen replica's latest answer. If it has none, another is chosen. */
   async update() {
-    let activity, tries = 0;
-    do {
-      activity = await this.ask();
-      this.#latest.set(activity.replica, { activity, at: performance.now() });
-    } while (this.chosen && activity.replica && activity.replica !== this.chosen && ++tries < TRIES);
+    let activity = await this.#hear();
+    // With none chosen yet, the further tries learn of the other replicas.
+    for (let tries = 1; activity.replica && activity.replica !== this.chosen && tries < TRIES; tries++) {
+      activity = await this.#hear();
+    }
     for (const [name, { at }] of this.#latest) {
       if (performance.now() - at > FORGOTTEN_MILLISECONDS) this.#latest.delete(name);
     }

@@ -43,16 +43,24 @@ async function allPages(query, signal) {
   return report;
 }
 
-/** @param {Whereabouts} report */
-function verdict({ query, found, snapshots, namespaces, unsearched, similar, without_coordinates: unnamed }) {
+/** @param {Session} session */
+function readsEverything(session) {
+  return covers([...session.anonymous_read, ...session.read, ...session.publish], "*");
+}
+
+/** @param {Whereabouts} report @param {Session} session */
+function verdict(report, session) {
+  const { query, found, snapshots, namespaces, older, unsearched, similar, without_coordinates: unnamed } = report;
   const extent = [
     code(query), ` is in ${found.length ? number(found.length) : "none"} of the ${count(snapshots, "snapshot")} `,
     `searched, in ${count(namespaces.length, "namespace")}.`,
   ];
   if (found.length > 0) return notice("accent", unsearched.length ? "Found, and there may be more." : "Found.", extent);
   if (unsearched.length > 0) return notice("warn", "The search is incomplete.", extent);
-  const isUnsure = similar.length > 0 || Object.keys(unnamed).length > 0;
-  return isUnsure ? notice("warn", "No exact match.", extent, " See below.") : notice("good", "Not found.", extent);
+  if (similar.length > 0 || Object.keys(unnamed).length > 0) return notice("warn", "No exact match.", extent);
+  return older === 0 && readsEverything(session)
+    ? notice("good", "Not found.", extent)
+    : notice("", "Not found in what was searched.", extent);
 }
 
 /** @param {Whereabouts} report @param {boolean} older */
@@ -82,7 +90,7 @@ function blindSpots({ query, snapshots, without_coordinates: unnamed }) {
 
 /** @param {Session} session */
 function reach(session) {
-  if (covers([...session.anonymous_read, ...session.read, ...session.publish], "*")) return null;
+  if (readsEverything(session)) return null;
   return session.token
     ? notice("", "Only the namespaces that your token may read were searched.")
     : h("div", "notice spread", h("strong", "", "Only the namespaces that anyone may read were searched."),
@@ -100,16 +108,16 @@ async function results({ session, signal }, q, older) {
   }
   const { found, unsearched, namespaces } = report;
   return [
-    h("div", { class: "verdict", role: "status" }, verdict(report)),
+    h("div", { class: "verdict", role: "status" }, verdict(report, session)),
     unsearched.length > 0 && h("div", "gaps",
       notice("warn", `${count(unsearched.length, "thing")} could not be searched.`, longList(unsearched, gapRow, 5))),
+    found.length > 0 && h("div", "sightings", longList(found, sightingCard, SIGHTINGS_SHOWN)),
     nearMisses(report, older),
     blindSpots(report),
     report.older > 0 && notice("", `${count(report.older, "older snapshot")} went unsearched.`,
-      "No instance is known to run them, but a JVM without a name of its own may. ",
-      link(findHref(q, true), "Search those too")),
+      "No instance is known to run one, but a JVM without a name of its own may. ",
+      link(findHref(q, true), "Search older snapshots too")),
     reach(session),
-    found.length > 0 && h("div", "sightings", longList(found, sightingCard, SIGHTINGS_SHOWN)),
     namespaces.length > 0 && fold("The namespaces that were searched", () => nameList(namespaces)),
   ];
 }

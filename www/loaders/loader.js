@@ -40,7 +40,9 @@ export async function loaderView(page) {
         settingsPanel(page, loader, start),
         panel("Sources, in search order", sources.length > 0
           ? longList(sources, (source, index) => sourceRow(loader, source, index))
-          : h("p", "muted", "None. Add some in the configuration, or publish a jar to it.")),
+          : h("p", "muted", loader.module_path
+            ? "None beside its module path."
+            : "None. Add some in the configuration, or publish a jar to it.")),
         librariesPanel(page, loader)),
       usagePanel(page, loader, start)),
   ];

@@ -43,9 +43,9 @@ export function settingHints({ main, module, jvm_options: options, agents, modul
  * @param {(loader: Loader) => T[] | undefined} itemsOf @param {(item: T, owner: Loader) => Child} render */
 function inherited(title, ns, chain, itemsOf, render) {
   const items = chain.flatMap((owner) => (itemsOf(owner) ?? []).map((item) => ({ owner, item })));
-  return items.length > 0 && section(title, longList(items, ({ owner, item }) => row(render(item, owner),
+  return items.length > 0 && section(title, h("ul", "rows", items.map(({ owner, item }) => row(render(item, owner),
     owner !== chain.at(-1) &&
-      h("span", "", "from ", link(href(ns, "loader", { name: owner.name }), owner.name)))));
+      h("span", "", "from ", link(href(ns, "loader", { name: owner.name }), owner.name))))));
 }
 
 /** @param {string} title @param {Child[]} children */

@@ -29,7 +29,7 @@ function card(ns, loader) {
         h("span", "", h("code", "", sourceLabel(loader, source)), originOf(source)),
         h("span", "size", size(source.size)))),
       hidden > 0 && h("li", "", link(href(ns, "loader", { name: loader.name }), `and ${hidden} more`)),
-      loader.sources.length === 0 && h("li", "muted", "No sources")));
+      loader.sources.length === 0 && h("li", "muted", loader.module_path ? "Only modules" : "No sources")));
 }
 
 /** An arrow from a child up to its parent. @param {DOMRect} child @param {DOMRect} parent @param {boolean} indented */

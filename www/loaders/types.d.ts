@@ -22,7 +22,8 @@ interface Start {
   error?: string;
 }
 
-interface Signing {
+/** It adds to the interface that every folder shares. */
+interface Namespace {
   trusted_keys: string[];
   signed_by: string[];
 }

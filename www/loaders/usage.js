@@ -53,8 +53,8 @@ function waysToStart(subject) {
   const { loader, start, needsNewJvm } = subject;
   if (start.error) {
     const why = loader.main || loader.module
-      ? "What it is set to start is not there."
-      : "It has no main class to start. Give it one, or name one with --main.";
+      ? "What this loader is set to start is not there."
+      : "This loader has no main class. Give it one, or name one with --main.";
     return [{ title: "classd run and the launcher", why }];
   }
   const url = shellWord(startUrl(subject));
@@ -108,7 +108,7 @@ function curl({ base, loader, start, needsToken }, jar) {
 function waysToUse(subject) {
   const { jar, start } = subject;
   if (!jar) {
-    const why = "Neither it nor a parent has a jar on its class path.";
+    const why = "Neither this loader nor a parent has a jar on its class path.";
     return [...waysToStart(subject), { title: "A stock URLClassLoader and curl", why }];
   }
   const isStartable = !start.error && !subject.loader.jar_view_error;
@@ -121,7 +121,7 @@ function tokenNote() {
     location.protocol === "http:" && " This address is plain http, so anyone on the way can read the token.");
 }
 
-/** @param {Namespace & Signing} namespace */
+/** @param {Namespace} namespace */
 function trustNote({ trusted_keys: trusted, signed_by: signers }) {
   if (trusted.length === 0) return null;
   return signers.length > 0
@@ -138,10 +138,11 @@ export function usagePanel({ ns, namespace, session }, loader, start) {
   const jar = chain.toReversed().flatMap(({ sources }) => sources).find(({ jdk }) => !jdk);
   const ways = waysToUse({ base: `ns/${segment(ns)}`, loader, start, jar, needsNewJvm, needsToken });
   const offered = ways.flatMap((way) => "text" in way ? snippet(way.title, way.text) : []);
-  const absent = ways.flatMap((way) => "why" in way ? h("li", "", h("strong", "", way.title), " ", way.why) : []);
+  const absent = ways.flatMap((way) =>
+    "why" in way ? h("li", "", h("strong", "", `${way.title} would not work.`), " ", way.why) : []);
   return panel("Use it",
-    offered.length > 0 && [needsToken && tokenNote(), trustNote(/** @type {Namespace & Signing} */ (namespace))],
+    absent.length > 0 && h("ul", "absent", absent),
+    offered.length > 0 && [needsToken && tokenNote(), trustNote(namespace)],
     offered,
-    jar && needsNewJvm && h("p", "aside", "A URLClassLoader gets the class path alone: no options, agents or modules."),
-    absent.length > 0 && h("section", "setting", h("h3", "", "What would not work"), h("ul", "absent", absent)));
+    jar && needsNewJvm && h("p", "aside", "A URLClassLoader gets no JVM options, agents or modules."));
 }

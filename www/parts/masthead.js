@@ -35,7 +35,7 @@ export function masthead(ns, view, session) {
       h("a", { class: "brand", href: "#/", title: session && `classd ${session.version}` },
         h("img", { src: "console/icon.svg", alt: "", width: 24, height: 24 }), "classd"),
       ns && h("span", "crumb", link(href(name), name), version && tag(`@${version}`, "warn")),
-      h("span", "account", link(findHref(), "Find"), storedToken()
+      h("span", "account", h("a", { class: "button", href: findHref() }, "Find"), storedToken()
         ? [h("span", "muted", session?.token), button("Sign out", signOut)]
         : view !== "signin" && h("a", { class: "button", href: signInHref() }, "Sign in"))),
     ns && tabs(ns, view),
