@@ -1,13 +1,19 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/findings.h"
 #include "cli/local.h"
 #include "client/remote.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/format/printed_name.h"
 #include "loader/report/question.h"
 #include "server/runtime/installed_jdk.h"
 #include "server/runtime/log.h"
+
+enum {
+    MAX_SENT_BYTES = 2048
+};
 
 /* Whom to ask: a server, or a snapshot built here. */
 struct oracle {
@@ -31,10 +37,22 @@ static cld_status ask_server(json_t **out, struct oracle *oracle, const char *na
     return status;
 }
 
+/* A stack trace can be longer than a request may be. */
+static cld_status ask_server_briefly(json_t **out, struct oracle *oracle, const char *text,
+                                     cld_error *err)
+{
+    char *name = strlen(text) > MAX_SENT_BYTES ? cld_class_named_in(text) : NULL;
+    cld_status status = ask_server(out, oracle, name ? name : text, err);
+    if (status == CLD_OK && name)
+        cld_add_failure(*out, text);
+    free(name);
+    return status;
+}
+
 static cld_status ask(json_t **out, struct oracle *oracle, const char *name, cld_error *err)
 {
     if (!oracle->local.snapshot)
-        return ask_server(out, oracle, name, err);
+        return ask_server_briefly(out, oracle, name, err);
     const cld_loader *loader;
     CLD_TRY(cld_snapshot_require_loader(&loader, oracle->local.snapshot, oracle->loader, err));
     char *jdk_home = installed_jdk_home();
@@ -71,7 +89,7 @@ static void print_report(const json_t *report)
 {
     if (is_set(report, "found"))
         print_line(stdout, "%s comes from %s%s in %s, as %s", text_at(report, "name"),
-                   is_set(report, "jdk") ? "the JDK's " : "", text_at(report, "source"),
+                   is_set(report, "jdk") ? "the JDK's " : "", source_label_at(report),
                    text_at(report, "loader"), text_at(report, "entry"));
     else
         print_line(stdout, "%s is not found by %s, which looked for %s", text_at(report, "name"),
@@ -83,14 +101,14 @@ static void print_report(const json_t *report)
     json_array_foreach (json_object_get(report, "shadowed"), i, item) {
         if (i == 0)
             puts(is_set(report, "joined") ? "\nJoined to it in the class view:" : "\nShadowed:");
-        print_line(stdout, "  %s in %s: %s", text_at(item, "source"), text_at(item, "loader"),
+        print_line(stdout, "  %s in %s: %s", source_label_at(item), text_at(item, "loader"),
                    is_set(item, "identical") ? "identical bytes" : "different bytes");
     }
     json_array_foreach (json_object_get(report, "near"), i, item) {
         if (i == 0)
             puts("\nNear matches:");
         print_line(stdout, "  %s from %s in %s: %s", text_at(item, "resource"),
-                   text_at(item, "source"), text_at(item, "loader"), text_at(item, "detail"));
+                   source_label_at(item), text_at(item, "loader"), text_at(item, "detail"));
     }
     if (is_set(report, "versioned") && !json_is_integer(json_object_get(report, "java")))
         puts("\nThe answer depends on the Java version; choose one with --java N.");

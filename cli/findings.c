@@ -9,7 +9,8 @@
 #include "server/runtime/log.h"
 
 enum {
-    WARNINGS_SHOWN = 10
+    WARNINGS_SHOWN = 10,
+    CALLERS_SHOWN = 10,
 };
 
 cld_status check_options_read(cld_check_options *out, const struct check_arguments *arguments,
@@ -48,11 +49,41 @@ void append_check_query(cld_buffer *path, const struct check_arguments *argument
         append_argument(path, i ? "," : "&ignore=", arguments->ignore.items[i]);
 }
 
-static void print_finding(FILE *stream, const json_t *finding, bool in_full)
+static bool is_error(const json_t *finding)
 {
-    const char *error = text_at(finding, "error"), *source = text_at(finding, "source");
+    return strcmp(text_at(finding, "severity"), "error") == 0;
+}
+
+const char *source_label_at(const json_t *place)
+{
+    return text_at(place, json_object_get(place, "source_label") ? "source_label" : "source");
+}
+
+/* But for the one in "from", which has a line already. */
+static void print_other_callers(FILE *stream, const json_t *finding, bool all)
+{
+    size_t i, others = 0;
+    const json_t *caller;
+    json_array_foreach (json_object_get(finding, "callers"), i, caller) {
+        char *name = cld_format("%s", json_is_string(caller) ? json_string_value(caller) : "");
+        char *mark = strchr(name, '#');
+        if (mark)
+            *mark = '.';
+        if (strcmp(name, text_at(finding, "from")) != 0 && (++others <= CALLERS_SHOWN || all))
+            print_line(stream, "  also in %s", name);
+        free(name);
+    }
+    if (!all && others > CALLERS_SHOWN)
+        print_line(stream, "  and in %zu more, which --all shows", others - CALLERS_SHOWN);
+    if (json_is_true(json_object_get(finding, "more_callers")))
+        print_line(stream, "  and in more, past the limit of what a check lists");
+}
+
+static void print_finding(FILE *stream, const json_t *finding, bool all)
+{
+    const char *error = text_at(finding, "error"), *source = source_label_at(finding);
     const char *from = text_at(finding, "from"), *reach = text_at(finding, "reach");
-    if (!in_full) {
+    if (!all && !is_error(finding)) {
         print_line(stream, "warning: %s: %s [%s]", source, text_at(finding, "message"),
                    text_at(finding, "kind"));
         return;
@@ -72,6 +103,7 @@ static void print_finding(FILE *stream, const json_t *finding, bool in_full)
     if (place.data)
         print_line(stream, "%s", place.data);
     cld_buffer_clear(&place);
+    print_other_callers(stream, finding, all);
     print_line(stream, "  cure: %s", text_at(finding, "cure"));
 }
 
@@ -80,9 +112,8 @@ void print_findings(FILE *stream, const json_t *findings, bool all)
     size_t i, warnings = 0;
     const json_t *finding;
     json_array_foreach (findings, i, finding) {
-        bool is_error = strcmp(text_at(finding, "severity"), "error") == 0;
-        if (is_error || all || ++warnings <= WARNINGS_SHOWN)
-            print_finding(stream, finding, is_error || all);
+        if (is_error(finding) || all || ++warnings <= WARNINGS_SHOWN)
+            print_finding(stream, finding, all);
     }
     if (warnings > WARNINGS_SHOWN)
         print_line(stream, "%zu more warnings; --all shows them, with their cures",

@@ -22,4 +22,7 @@ void append_check_query(cld_buffer *path, const struct check_arguments *argument
 /* Errors in full. Warnings too if `all`; else the first few, in brief. */
 void print_findings(FILE *stream, const json_t *findings, bool all);
 
+/* What to call the source that a part of a report names. */
+const char *source_label_at(const json_t *place);
+
 #endif

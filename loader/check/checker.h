@@ -53,6 +53,8 @@ const char *cld_signature_of(cld_checker *checker, const cld_class *owner,
 json_t *cld_fault_at(cld_checker *checker, const cld_site *site, cld_finding_kind kind,
                      const char *class_name, const cld_member *member);
 
+/* The cure for what the JDK lacks, and no jar can supply. */
+void cld_cure_by_other_java(json_t *finding, const cld_site *site);
 /* The cure for two jars that were built against different versions of each other. */
 void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class *other);
 /* The same, unless a package is split between two loaders. */

@@ -195,13 +195,24 @@ static const cld_loader *definer_of(const cld_source *source)
     return source->spec->role != CLD_ON_CLASS_PATH && source->loader < app ? app : source->loader;
 }
 
+static const char *origin_of(cld_class_table *table, const cld_source *source)
+{
+    if (!source->has_namesake_elsewhere)
+        return cld_source_label(source);
+    char *text = cld_format("%s (%s)", cld_source_label(source), source->loader->spec->name);
+    const char *origin = cld_arena_text(&table->arena, text, strlen(text));
+    free(text);
+    return origin;
+}
+
 static cld_class *class_of_copy(bool *is_new, cld_class_table *table, const cld_copy *copy,
                                 const char *name)
 {
     cld_class *type = class_at(is_new, table, (struct place){copy->source, copy->entry}, name);
     type->source = copy->source;
     type->loader = definer_of(copy->source);
-    type->origin = copy->source->spec->name;
+    if (!type->origin)
+        type->origin = origin_of(table, copy->source);
     type->is_jdk = copy->source->spec->jdk;
     return type;
 }

@@ -44,7 +44,7 @@ struct cld_class {
     const char *name;         /* As it was asked for, with slashes. */
     const cld_source *source; /* NULL for a class of the installed JDK. */
     const cld_loader *loader; /* Likewise. It defines the class, and need not be the source's. */
-    const char *origin;       /* The name of its jar or module. */
+    const char *origin;       /* What messages call its jar or module. */
     const char *fault;        /* Why it is malformed. */
     cld_outline file;
 

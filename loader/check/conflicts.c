@@ -5,6 +5,7 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/check/checker.h"
+#include "loader/format/descriptor.h"
 #include "loader/model/compare.h"
 #include "loader/model/joined.h"
 
@@ -34,19 +35,95 @@ static const char *class_name_of(cld_checker *checker, const char *resource)
                      checker, cld_must(strndup(resource, strlen(resource) - strlen(".class")))));
 }
 
-static void report_duplicate(cld_checker *checker, const char *name, const char *winner,
-                             const cld_source *loser, bool identical)
+/* Returns the finding, if there is one that needs a cure. */
+static json_t *report_duplicate(cld_checker *checker, const char *name, const char *winner,
+                                const cld_source *loser, cld_finding_kind kind, const char *remark)
 {
     const char *target = class_name_of(checker, name);
     json_t *finding = cld_findings_add(
-        &checker->findings, (cld_fault){identical ? CLD_IDENTICAL_DUPLICATE : CLD_DUPLICATE,
-                                        CLD_UNREACHED, target, winner, .source = loser});
+        &checker->findings, (cld_fault){kind, CLD_UNREACHED, target, winner, .source = loser});
+    if (finding) {
+        cld_finding_set(finding, "winner", "%s", winner);
+        cld_finding_set(finding, "message", "%s is also in %s, which wins%s", target, winner,
+                        remark);
+    }
+    return finding;
+}
+
+static void cure_clash_with_jdk(json_t *finding, const cld_source *loser)
+{
+    cld_finding_set(finding, "cure",
+                    "the JDK's copy always wins; leave out %s, unless an older Java needs it or it "
+                    "has other classes in use",
+                    cld_source_label(loser));
+}
+
+static void cure_within_loader(json_t *finding, const cld_source *winner, const cld_source *loser,
+                               bool identical)
+{
+    const char *first = cld_source_label(winner), *second = cld_source_label(loser);
+    if (identical)
+        cld_finding_set(
+            finding, "cure",
+            "none is needed while the bytes are the same; remove %s if %s has all that it has",
+            second, first);
+    else if (loser->spec->role == CLD_AGENT && !loser->is_boot)
+        cld_finding_set(
+            finding, "cure",
+            "an agent's jars come last; if %s needs its own version, shade it into another package",
+            second);
+    else if (winner->spec->role != loser->spec->role)
+        cld_finding_set(finding, "cure",
+                        "%s comes before the class path in any order; keep only the version to use",
+                        first);
+    else
+        cld_finding_set(finding, "cure",
+                        "keep only the version to use; if both jars are needed, put the one with "
+                        "that version first");
+}
+
+static void cure_between_loaders(cld_checker *checker, json_t *finding, const char *name,
+                                 const cld_source *winner, const cld_source *loser)
+{
+    const char *first = winner->loader->spec->name, *second = loser->loader->spec->name;
+    const char *jar = cld_source_label(loser);
+    const char *package = cld_parent_first_package(loser->loader, name);
+    if (winner->loader->spec->depth > loser->loader->spec->depth)
+        cld_finding_set(finding, "cure",
+                        "none, if %s is meant to have its own version; to share that of %s, remove "
+                        "%s from %s, or add %s to its parent_first",
+                        first, second, cld_source_label(winner), first,
+                        cld_name_of(checker, cld_scratch_text(checker, cld_package_of(name))));
+    else if (!winner->loader->parent || loser->spec->role != CLD_ON_CLASS_PATH)
+        cld_finding_set(finding, "cure", "%s always comes first; keep only the version to use",
+                        first);
+    else if (loser->loader->spec->child_first && package)
+        cld_finding_set(finding, "cure",
+                        "none, if %s is meant to share the version of %s; to use %s, take %s out "
+                        "of its parent_first",
+                        second, first, jar, package);
+    else
+        cld_finding_set(finding, "cure",
+                        "%s asks %s first; remove %s from %s, or make %s child-first if it needs "
+                        "its own version",
+                        second, first, jar, second, second);
+}
+
+static void report_hidden_class(cld_checker *checker, const char *name, const char *place,
+                                const cld_source *winner, const cld_source *loser, bool identical)
+{
+    json_t *finding = identical ? report_duplicate(checker, name, place, loser,
+                                                   CLD_IDENTICAL_DUPLICATE, ", with the same bytes")
+                                : report_duplicate(checker, name, place, loser, CLD_DUPLICATE,
+                                                   ", with other bytes");
     if (!finding)
         return;
-    cld_finding_set(finding, "winner", "%s", winner);
-    cld_finding_set(finding, "message", "%s is also in %s, which wins, with %s bytes", target,
-                    winner, identical ? "the same" : "other");
-    cld_finding_set(finding, "cure", "remove one of the two");
+    if (winner->spec->jdk)
+        cure_clash_with_jdk(finding, loser);
+    else if (winner->loader == loser->loader)
+        cure_within_loader(finding, winner, loser, identical);
+    else
+        cure_between_loaders(checker, finding, name, winner, loser);
 }
 
 static void report_hidden(cld_checker *checker, const char *name, const cld_copy *winner,
@@ -54,12 +131,13 @@ static void report_hidden(cld_checker *checker, const char *name, const cld_copy
 {
     bool identical = cld_copies_identical(winner, loser);
     const cld_source *source = winner->source;
-    const char *place = source->loader == loser->source->loader
-                            ? source->spec->name
-                            : cld_scratch_text(checker, cld_format("%s (%s)", source->spec->name,
-                                                                   source->loader->spec->name));
+    const char *place =
+        source->loader == loser->source->loader
+            ? cld_source_label(source)
+            : cld_scratch_text(checker, cld_format("%s (%s)", cld_source_label(source),
+                                                   source->loader->spec->name));
     if (cld_ends_with(name, ".class")) {
-        report_duplicate(checker, name, place, loser->source, identical);
+        report_hidden_class(checker, name, place, source, loser->source, identical);
         return;
     }
     json_t *finding = identical
@@ -71,9 +149,22 @@ static void report_hidden(cld_checker *checker, const char *name, const cld_copy
         cld_finding_set(finding, "winner", "%s", place);
         cld_finding_set(finding, "message",
                         "%s is also in %s, and the class view serves only that one", name, place);
-        cld_finding_set(finding, "cure",
-                        "use the jar view or the launcher, or add the name to \"merge\"");
+        cld_finding_set(
+            finding, "cure",
+            "none, if that one is meant to override it; if the program reads every copy, "
+            "use the jar view or the launcher, or add the name to \"merge\"");
     }
+}
+
+/* The JDK is not the snapshot's, so its bytes say nothing of those that a client has. */
+static void report_in_installed_jdk(cld_checker *checker, const char *name,
+                                    const cld_platform_class *winner, const cld_source *loser)
+{
+    const char *place =
+        cld_scratch_text(checker, cld_format("%s (the JDK)", cld_platform_origin(winner)));
+    json_t *finding = report_duplicate(checker, name, place, loser, CLD_DUPLICATE, "");
+    if (finding)
+        cure_clash_with_jdk(finding, loser);
 }
 
 static void report_prohibited(cld_checker *checker, const char *name, const cld_source *source)
@@ -85,7 +176,7 @@ static void report_prohibited(cld_checker *checker, const char *name, const cld_
     if (finding) {
         cld_finding_set(finding, "message",
                         "%s is never loaded, since only a JDK may define java.*", target);
-        cld_finding_set(finding, "cure", "leave such classes out of %s", source->spec->name);
+        cld_finding_set(finding, "cure", "leave such classes out of %s", cld_source_label(source));
     }
 }
 
@@ -122,10 +213,7 @@ static void check_name(cld_checker *checker, const cld_loader *loader, const cha
     if (loader->parent && !first->is_boot && cld_is_prohibited(name))
         report_prohibited(checker, name, first);
     else if (in_jdk)
-        report_duplicate(
-            checker, name,
-            cld_scratch_text(checker, cld_format("%s (the JDK)", cld_platform_origin(in_jdk))),
-            first, false);
+        report_in_installed_jdk(checker, name, in_jdk, first);
     else if (is_class && !is_found)
         report_in_module_package(checker, name, first);
     else if (trace.copy_count > 1 && !is_boilerplate(name) && !cld_is_joined(loader, name))

@@ -12,7 +12,7 @@ static json_t *add_for_source(cld_checker *checker, const cld_class *type, cld_f
 {
     return cld_findings_add(&checker->findings,
                             (cld_fault){kind, type->loaded, cld_name_of(checker, type->name), "",
-                                        type->source, type, NULL});
+                                        type->source, .from = type});
 }
 
 static bool check_version(cld_checker *checker, const cld_class *type)
@@ -135,9 +135,9 @@ static void check_implementation(cld_checker *checker, cld_class *type, cld_foun
     const char *target = cld_scratch_text(
         checker, cld_format("%s.%s", cld_name_of(checker, type->name), method.member->name));
     const cld_site site = {type, NULL, CLD_MIN(called, (cld_reach)type->instantiated)};
-    json_t *finding = cld_findings_add(
-        &checker->findings,
-        (cld_fault){kind, site.reach, target, method.owner->name, type->source, type, NULL});
+    json_t *finding = cld_findings_add(&checker->findings,
+                                       (cld_fault){kind, site.reach, target, method.owner->name,
+                                                   type->source, type, NULL, method.member->name});
     if (!finding)
         return;
     cld_finding_set(finding, "message", "%s %s %s", cld_name_of(checker, type->name), fault,

@@ -2,7 +2,7 @@
 #ifndef CLD_CHECK_FINDINGS_H
 #define CLD_CHECK_FINDINGS_H
 
-#include "loader/check/class_table.h"
+#include "loader/check/callers.h"
 
 typedef enum {
     CLD_MISSING_CLASS,
@@ -47,12 +47,15 @@ typedef struct {
     const cld_source *source; /* Where it is; may be NULL. */
     const cld_class *from;    /* The class that has it; may be NULL. */
     const cld_member *method; /* And the method; may be NULL. */
+    const char *member;       /* The end of the target, if that is a member; else NULL. */
 } cld_fault;
 
 typedef struct {
     const cld_list *ignore; /* Patterns. */
     json_t *by_key;
+    size_t faults; /* So far, with those that were ignored. */
     size_t ignored;
+    cld_callers callers;
     size_t name_bytes; /* In the findings so far. */
 } cld_findings;
 

@@ -41,20 +41,25 @@ json_t *cld_fault_at(cld_checker *checker, const cld_site *site, cld_finding_kin
     char *dotted = cld_dotted(class_name);
     char *target = member ? cld_format("%s.%s", dotted, member->name) : cld_copy_text(dotted);
     char *group = member ? cld_format("%s%s", target, member->descriptor) : NULL;
-    json_t *finding = cld_findings_add(&checker->findings,
-                                       (cld_fault){kind, site->reach, target, group,
-                                                   site->from->source, site->from, site->method});
+    json_t *finding = cld_findings_add(
+        &checker->findings, (cld_fault){kind, site->reach, target, group, site->from->source,
+                                        site->from, site->method, member ? member->name : NULL});
     free(group);
     free(target);
     free(dotted);
     return finding;
 }
 
+void cld_cure_by_other_java(json_t *finding, const cld_site *site)
+{
+    cld_finding_set(finding, "cure", "%s was built for another version of Java",
+                    site->from->origin);
+}
+
 void cld_cure_by_matching(json_t *finding, const cld_site *site, const cld_class *other)
 {
     if (other->is_jdk)
-        cld_finding_set(finding, "cure", "%s was built for another version of Java",
-                        site->from->origin);
+        cld_cure_by_other_java(finding, site);
     else if (other->source == site->from->source)
         cld_finding_set(finding, "cure", "build %s again, from clean", other->origin);
     else

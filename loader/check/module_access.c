@@ -141,7 +141,7 @@ static json_t *add_fault(const struct access *access, cld_finding_kind kind, con
     return cld_findings_add(&access->checker->findings,
                             (cld_fault){kind, site->reach,
                                         cld_name_of(access->checker, access->type->name), group,
-                                        site->from->source, site->from, site->method});
+                                        site->from->source, site->from, site->method, NULL});
 }
 
 static void report_unresolved(const struct access *access)

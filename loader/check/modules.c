@@ -84,7 +84,7 @@ static void check_cycles(cld_checker *checker, const cld_module_graph *graph,
 
 static const char *origin_of(const cld_module *module)
 {
-    return module->source ? module->source->spec->name : "the JDK";
+    return module->source ? cld_source_label(module->source) : "the JDK";
 }
 
 /* `owners` has the position of the first module for each package so far. */
@@ -106,7 +106,12 @@ static void check_packages(cld_checker *checker, const cld_module_graph *graph, 
             cld_finding_set(finding, "message", "the package %s is in both %s (%s) and %s (%s)",
                             dotted, other->info.name, origin_of(other), module->info.name,
                             origin_of(module));
-            cld_finding_set(finding, "cure", "remove one, or put both on the class path");
+            if (module->source && other->source)
+                cld_finding_set(finding, "cure", "remove one, or put both on the class path");
+            else
+                cld_finding_set(finding, "cure",
+                                "the JDK has this package, so take %s off the module path",
+                                origin_of(module->source ? module : other));
         }
     }
 }
@@ -114,7 +119,7 @@ static void check_packages(cld_checker *checker, const cld_module_graph *graph, 
 static void report_left_out(cld_checker *checker, const cld_module_graph *graph,
                             const cld_module *module)
 {
-    const char *jar = module->source->spec->name, *name = module->info.name;
+    const char *jar = cld_source_label(module->source), *name = module->info.name;
     const cld_module *winner = cld_module_graph_find(graph, name);
     json_t *finding = add_fault(checker, winner ? CLD_UNUSED_MODULE : CLD_INVALID_MODULE,
                                 winner ? name : jar, NULL, module);
@@ -124,7 +129,11 @@ static void report_left_out(cld_checker *checker, const cld_module_graph *graph,
     } else if (finding && winner != module) {
         cld_finding_set(finding, "message", "the module %s is also in %s, which wins", name,
                         origin_of(winner));
-        cld_finding_set(finding, "cure", "remove one of the two");
+        cld_finding_set(finding, "cure",
+                        winner->source
+                            ? "remove %s, or put it first if it is the one to use"
+                            : "remove %s, since a module path cannot replace a module of the JDK",
+                        jar);
     } else if (finding) {
         cld_finding_set(finding, "message", "nothing requires the module %s", name);
         cld_finding_set(finding, "cure", "remove it, or run with --add-modules=%s", name);

@@ -31,8 +31,9 @@ static const char *why_hidden(cld_checker *checker, const cld_loader *loader, co
         const cld_source *source = copy.entry ? &level->sources[copy.source] : NULL;
         char *why = source ? cld_why_modules_hide(loader, source, resource) : NULL;
         if (why)
-            return cld_scratch_text(checker, cld_format("%s has it, but %s", source->spec->name,
-                                                        cld_scratch_text(checker, why)));
+            return cld_scratch_text(checker,
+                                    cld_format("%s has it, but %s", cld_source_label(source),
+                                               cld_scratch_text(checker, why)));
     }
     return NULL;
 }
@@ -40,14 +41,17 @@ static const char *why_hidden(cld_checker *checker, const cld_loader *loader, co
 static void report_missing_package(cld_checker *checker, const cld_site *site, const char *name)
 {
     char *package = cld_package_of(name), *group = cld_dotted(package), *target = cld_dotted(name);
-    json_t *finding = cld_findings_add(&checker->findings,
-                                       (cld_fault){CLD_MISSING_PACKAGE, site->reach, target, group,
-                                                   site->from->source, site->from, site->method});
+    json_t *finding = cld_findings_add(
+        &checker->findings, (cld_fault){CLD_MISSING_PACKAGE, site->reach, target, group,
+                                        site->from->source, site->from, site->method, NULL});
     if (finding) {
         cld_finding_set(finding, "target", "%s", group);
         cld_finding_set(finding, "message", "the package %s is absent",
                         *group ? group : "without a name");
-        cld_finding_set(finding, "cure", "add its jar, unless it is an optional dependency");
+        if (cld_starts_with(name, "java/"))
+            cld_cure_by_other_java(finding, site);
+        else
+            cld_finding_set(finding, "cure", "add its jar, unless it is an optional dependency");
     }
     free(target);
     free(group);
@@ -72,11 +76,13 @@ json_t *cld_report_missing_class(cld_checker *checker, const cld_site *site, con
     const char *hidden = why_hidden(checker, loader, name);
     if (hidden)
         cld_finding_set(finding, "cure", "%s", hidden);
+    else if (cld_starts_with(name, "java/"))
+        cld_cure_by_other_java(finding, site);
     else if (elsewhere)
         cld_finding_set(finding, "cure",
                         "%s in %s has it, but %s cannot see %s; move one of the two jars",
-                        elsewhere->spec->name, elsewhere->loader->spec->name, loader->spec->name,
-                        elsewhere->loader->spec->name);
+                        cld_source_label(elsewhere), elsewhere->loader->spec->name,
+                        loader->spec->name, elsewhere->loader->spec->name);
     else if (has_package)
         cld_finding_set(finding, "cure",
                         "its package is there, so %s was probably built against another version",
@@ -316,21 +322,29 @@ static cld_reach reach_of_fault(cld_checker *checker, cld_found method, const cl
 void cld_check_references(cld_checker *checker, cld_class *type)
 {
     const cld_outline *file = &type->file;
-    /* By reference: the kind and the reach of its last mention, since code repeats itself. */
-    uint8_t *checked = cld_alloc_zeroed(file->reference_count, 1);
+    /* By reference, since code repeats itself. A fault is looked at again in each method. */
+    struct last_mention {
+        uint8_t manner;              /* Its kind and its reach. */
+        const cld_member *faulty_in; /* NULL if it was sound. */
+    } *checked = cld_alloc_zeroed(file->reference_count, sizeof *checked);
     for (size_t i = file->field_count; i < file->member_count; i++) {
         const cld_found method = {type, &file->members[i]};
         /* More is asked of a method handle than of the instructions before it. */
         if (i == (size_t)file->field_count + file->method_count)
-            memset(checked, 0, file->reference_count);
+            memset(checked, 0, file->reference_count * sizeof *checked);
         for (size_t j = 0; j < method.member->use_count; j++) {
             const cld_mention *use = cld_mentions_of(method) + j;
             const cld_site site = {type, method.member, reach_of_fault(checker, method, use)};
             uint8_t manner = (uint8_t)(use->kind << 2 | site.reach);
-            if (use->kind >= CLD_USE_BOOTSTRAP || checked[use->reference] == manner)
+            if (use->kind >= CLD_USE_BOOTSTRAP)
                 continue;
-            checked[use->reference] = manner;
+            struct last_mention *last = &checked[use->reference];
+            if (last->manner == manner && (!last->faulty_in || last->faulty_in == method.member))
+                continue;
+            size_t faults = checker->findings.faults;
             check_use(checker, &site, use);
+            *last = (struct last_mention){manner,
+                                          checker->findings.faults > faults ? method.member : NULL};
             cld_list_clear(&checker->scratch);
         }
     }

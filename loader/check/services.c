@@ -173,12 +173,16 @@ static void check_provider(cld_checker *checker, const struct listing *listing, 
                     *service->name ? cld_name_of(checker, service->name) : "a service of the JDK",
                     listing->provider_name, fault);
     if (listing->source->spec->role == CLD_ON_MODULE_PATH)
-        cld_finding_set(finding, "cure", "build %s again", listing->source->spec->name);
+        cld_finding_set(finding, "cure", "build %s again", cld_source_label(listing->source));
+    else if (listing->provider)
+        cld_finding_set(finding, "cure",
+                        "mend the class, or take it out of the file in " CLD_SERVICES " of %s",
+                        cld_source_label(listing->source));
     else
         cld_finding_set(finding, "cure",
                         "correct the file in " CLD_SERVICES
                         " of %s, or add the jar that has the class",
-                        listing->source->spec->name);
+                        cld_source_label(listing->source));
 }
 
 void cld_check_services(cld_checker *checker, const cld_loader *loader)

@@ -65,7 +65,9 @@ static void report_main(cld_checker *checker, const char *main_class, const cld_
                                         main_class, .source = type ? type->source : NULL});
     if (finding) {
         cld_finding_set(finding, "message", "the main class %s %s", main_class, fault);
-        cld_finding_set(finding, "cure", "correct its name; classd explain lists near matches");
+        cld_finding_set(finding, "cure",
+                        type ? "name another class, or declare public static void main(String[])"
+                             : "correct its name; classd explain lists near matches");
     }
 }
 
@@ -166,7 +168,7 @@ static void start_agent(cld_checker *checker, cld_reach_walk *walk, const cld_lo
     cld_class *type = class_name ? find_class(checker, loader, class_name) : NULL;
     if (type && (cld_reach_agent(walk, type, method) || !type->is_complete))
         return;
-    const char *jar = source->spec->name;
+    const char *jar = cld_source_label(source);
     json_t *finding = cld_findings_add(
         &checker->findings, (cld_fault){CLD_CANNOT_START, CLD_REACHED,
                                         class_name ? class_name : jar, .source = source});

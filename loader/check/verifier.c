@@ -19,9 +19,9 @@ json_t *cld_report_lost_supertype(cld_checker *checker, const cld_site *site,
 {
     const char *target = cld_name_of(checker, value->name);
     const char *group = cld_scratch_text(checker, cld_format("%s %s", value->name, wanted->name));
-    json_t *finding = cld_findings_add(&checker->findings,
-                                       (cld_fault){CLD_SUPERTYPE_CHANGE, site->reach, target, group,
-                                                   site->from->source, site->from, site->method});
+    json_t *finding = cld_findings_add(
+        &checker->findings, (cld_fault){CLD_SUPERTYPE_CHANGE, site->reach, target, group,
+                                        site->from->source, site->from, site->method, NULL});
     if (!finding)
         return NULL;
     if (cld_is_interface(wanted))

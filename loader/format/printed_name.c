@@ -1,142 +1,173 @@
 #include "loader/format/printed_name.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "loader/base/list.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
-
-static void cut_at(char *text, const char *marker)
-{
-    char *at = strstr(text, marker);
-    if (at)
-        *at = '\0';
-}
-
-static void cut_suffix(char *text, const char *suffix)
-{
-    if (cld_ends_with(text, suffix))
-        text[strlen(text) - strlen(suffix)] = '\0';
-}
-
-static char *after_last(char *text, char separator)
-{
-    char *at = strrchr(text, separator);
-    return at ? at + 1 : text;
-}
-
-static bool is_binary_name(const char *name)
-{
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        if (!isalnum(*at) && *at < 0x80 && !strchr("._$-", *at))
-            return false;
-    return *name && *name != '.' && !cld_ends_with(name, ".") && !strstr(name, "..") &&
-           !cld_ends_with(name, ".class");
-}
-
-/* From a/B, La/B;, [La.B;, a.B[], a.B@1b6d3586, a lambda's class, or a URL in a jar. */
-static char *class_in_word(const char *word)
-{
-    char *copy = cld_copy_text(word), *name = after_last(copy, '!');
-    name += strspn(name, "[/");
-    if (*name == 'L' && strchr(name, ';'))
-        name++;
-    name[strcspn(name, ";[<@:)]")] = '\0';
-    cut_at(name, "$$Lambda");
-    cut_suffix(name, ".");
-    cut_suffix(name, ".class");
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    char *result = is_binary_name(name) ? cld_copy_text(name) : NULL;
-    free(copy);
-    return result;
-}
-
-/* From a.B.field, a.B.method(int), or a frame's loader/module@1.0/a.B.method(B.java:7). */
-static char *owner_in_word(const char *word)
-{
-    char *copy = cld_copy_text(word);
-    cut_at(copy, "(");
-    char *dot = strrchr(copy, '.'), *result = NULL;
-    if (dot) {
-        *dot = '\0';
-        cut_at(copy, "$$Lambda");
-        cut_at(copy, "/0x"); /* A hidden class. */
-        result = class_in_word(after_last(copy, '/'));
-    }
-    free(copy);
-    return result;
-}
-
-static bool is_any(const char *word, const char *const *choices)
-{
-    for (; *choices; choices++)
-        if (strcmp(word, *choices) == 0)
-            return true;
-    return false;
-}
-
-/* The words of a line, or of an error's message. */
-struct words {
-    char *const *items;
-    size_t count;
-};
-
-static char *class_after(struct words words, const char *const *markers,
-                         char *(*read)(const char *))
-{
-    char *name = NULL;
-    for (size_t i = 1; !name && i < words.count; i++)
-        if (is_any(words.items[i - 1], markers) && !is_any(words.items[i], markers))
-            name = read(words.items[i]);
-    return name;
-}
-
-/* A message that names several classes is about the one that lacks or hides something. */
-static char *class_by_wording(struct words words)
-{
-    static const char *const providers[] = {"Provider", NULL};
-    static const char *const fields[] = {"field", NULL};
-    static const char *const targets[] = {"class", "interface", NULL};
-    static const char *const subjects[] = {"class", "Class",   "interface", "Interface",
-                                           "Type",  "[Loaded", NULL};
-    char *name = class_after(words, providers, class_in_word);
-    for (size_t i = 0; !name && i < words.count; i++) {
-        struct words rest = {words.items + i + 1, words.count - i - 1};
-        if (strchr(words.items[i], '('))
-            name = owner_in_word(words.items[i]);
-        else if (strcmp(words.items[i], "access") == 0 && rest.count > 0 &&
-                 is_any(rest.items[0], targets))
-            name = class_after(rest, targets, class_in_word);
-        else if (i > 0 && strcmp(words.items[i], "source:") == 0)
-            name = class_in_word(words.items[i - 1]);
-    }
-    /* Newer JVMs quote a field with its type, and name its class before. */
-    bool is_of_field = false;
-    for (size_t i = 0; i < words.count; i++)
-        is_of_field |=
-            strcmp(words.items[i], "access") == 0 || strcmp(words.items[i], "Expected") == 0;
-    if (!name && is_of_field)
-        name = class_after(words, fields, owner_in_word);
-    return name ? name : class_after(words, subjects, class_in_word);
-}
+#include "loader/format/class_file.h"
+#include "loader/format/printed_words.h"
 
 /* How much a line says about what went wrong, from the least to the most. */
 enum weight {
     IS_JDK_FRAME,
     IS_THE_ERROR, /* The class of the error itself. */
     IS_MENTIONED,
-    IS_CULPRIT, /* By a detail of the error: an initializer that failed, or the verifier's reason.
-                 */
+    IS_CULPRIT, /* By a detail: an initializer that failed, or the verifier's reason. */
     IS_IN_MESSAGE,
-    IS_MISSING,
 };
 
-struct candidate {
-    char *name; /* May be NULL. */
-    enum weight weight;
+/* Likewise, for the failures to load or link. */
+enum rank {
+    NO_FAILURE,
+    ECHOES, /* It repeats an earlier failure. */
+    WRAPS,  /* Its cause, if it has one, says more. */
+    MAY_BE_EXPECTED,
+    BREAKS_LINK,
+    LACKS_CLASS,
 };
+
+static const struct failure_kind {
+    const char *error;
+    enum rank rank;
+    bool begins_with_class;
+} failure_kinds[] = {
+    {"NoClassDefFoundError", LACKS_CLASS, true},
+    {"ClassNotFoundException", MAY_BE_EXPECTED, true},
+    {"UnsupportedClassVersionError", BREAKS_LINK, true},
+    {"ClassCircularityError", BREAKS_LINK, true},
+    {"NoSuchMethodError", BREAKS_LINK, false},
+    {"NoSuchFieldError", BREAKS_LINK, false},
+    {"AbstractMethodError", BREAKS_LINK, false},
+    {"IncompatibleClassChangeError", BREAKS_LINK, false},
+    {"IllegalAccessError", BREAKS_LINK, false},
+    {"InstantiationError", BREAKS_LINK, false},
+    {"VerifyError", BREAKS_LINK, false},
+    {"ClassFormatError", BREAKS_LINK, false},
+    {"LinkageError", WRAPS, false},
+    {"ServiceConfigurationError", WRAPS, false},
+};
+
+/* What "NoClassDefFoundError: Could not initialize class" stands for. */
+static const struct failure_kind failed_initializer = {"ExceptionInInitializerError", ECHOES,
+                                                       false};
+
+struct reader {
+    bool failed_to_initialize;
+    char *name; /* The best so far, for a text without a failure. */
+    enum weight weight;
+    cld_printed_failure failure;
+    enum rank rank;
+    bool is_in_failure; /* No other error has begun since it did. */
+};
+
+/* Takes over the name, which may be NULL. */
+static void offer(struct reader *reader, char *name, enum weight weight)
+{
+    if (name && (!reader->name || weight > reader->weight)) {
+        free(reader->name);
+        reader->name = name;
+        reader->weight = weight;
+    } else {
+        free(name);
+    }
+}
+
+static const struct failure_kind *kind_of(const char *error, cld_words message)
+{
+    const char *dot = strrchr(error, '.'), *simple = dot ? dot + 1 : error;
+    size_t length = strcspn(simple, ":");
+    for (const struct failure_kind *kind = failure_kinds;
+         kind < failure_kinds + CLD_COUNT_OF(failure_kinds); kind++)
+        if (strlen(kind->error) == length && strncmp(kind->error, simple, length) == 0)
+            return kind->rank == LACKS_CLASS && message.count > 1 &&
+                           strcmp(message.items[0], "Could") == 0
+                       ? &failed_initializer
+                       : kind;
+    return NULL;
+}
+
+static char *class_in_message(const struct failure_kind *kind, cld_words message)
+{
+    if (message.count == 0)
+        return NULL;
+    if (kind && kind->begins_with_class) {
+        /* "Preview features are not enabled for a/B" */
+        bool is_preview = message.count > 6 && strcmp(message.items[1], "features") == 0;
+        return cld_class_in_word(message.items[is_preview ? 6 : 0]);
+    }
+    char *name = cld_class_by_wording(message);
+    return !name && strpbrk(message.items[0], "./") ? cld_class_in_word(message.items[0]) : name;
+}
+
+/* From "only recognizes class file versions up to 52.0". */
+static unsigned java_in(cld_words message)
+{
+    for (size_t i = 0; i + 3 < message.count; i++) {
+        if (strcmp(message.items[i], "versions") != 0 || strcmp(message.items[i + 1], "up") != 0)
+            continue;
+        unsigned long major = strtoul(message.items[i + 3], NULL, 10);
+        if (major > CLD_MAJOR_OFFSET && major <= UINT8_MAX)
+            return (unsigned)(major - CLD_MAJOR_OFFSET);
+    }
+    return 0;
+}
+
+static cld_printed_failure failure_in(const struct failure_kind *kind, cld_words message)
+{
+    cld_printed_failure failure = {.error = kind->error,
+                                   .class_name = class_in_message(kind, message),
+                                   .java = java_in(message)};
+    if (kind->begins_with_class || kind->rank != BREAKS_LINK)
+        return failure;
+    failure.member = cld_method_by_wording(&failure.parameters, message);
+    if (!failure.member)
+        failure.member = cld_field_by_wording(message);
+    /* Before Java 21, the field's name is the whole message. */
+    if (!failure.member && message.count > 0 && strcmp(kind->error, "NoSuchFieldError") == 0)
+        failure.member = cld_copy_text(message.items[0]);
+    return failure;
+}
+
+static void read_error(struct reader *reader, const char *error, cld_words message)
+{
+    const struct failure_kind *kind = kind_of(error, message);
+    reader->is_in_failure = kind && kind->rank > reader->rank;
+    if (reader->is_in_failure) {
+        cld_printed_failure_clear(&reader->failure);
+        reader->failure = failure_in(kind, message);
+        reader->rank = kind->rank;
+    }
+    offer(reader, class_in_message(kind, message), IS_IN_MESSAGE);
+    offer(reader, cld_class_in_word(error), IS_THE_ERROR);
+}
+
+static bool is_frame(cld_words line)
+{
+    return line.count > 1 && strcmp(line.items[0], "at") == 0 && strchr(line.items[1], '(');
+}
+
+static bool is_of_jdk(const char *name)
+{
+    return cld_starts_with(name, "java.") || cld_starts_with(name, "jdk.") ||
+           cld_starts_with(name, "sun.");
+}
+
+/* Takes over the name. */
+static void read_mention(struct reader *reader, char *name, cld_words line)
+{
+    if (is_of_jdk(name)) {
+        offer(reader, name, IS_JDK_FRAME);
+        return;
+    }
+    bool is_reason = strcmp(line.items[0], "Type") == 0;
+    char **detail = is_reason ? &reader->failure.class_name : &reader->failure.caller;
+    if (reader->is_in_failure && (is_reason || is_frame(line)) && !*detail)
+        *detail = cld_copy_text(name);
+    bool is_initializer =
+        reader->failed_to_initialize && line.count > 1 && strstr(line.items[1], "<clinit>");
+    offer(reader, name, is_reason || is_initializer ? IS_CULPRIT : IS_MENTIONED);
+}
 
 /* The bare word is the java command's own, and its cause follows on the next line. */
 static bool introduces_message(const char *word)
@@ -145,62 +176,81 @@ static bool introduces_message(const char *word)
            cld_ends_with(word, "Exception:");
 }
 
-static struct candidate class_in_error(const char *error, struct words message)
-{
-    char *name = class_by_wording(message);
-    bool is_missing = strstr(error, "NoClassDefFound") || strstr(error, "ClassNotFound");
-    /* These messages begin with the class. */
-    if (!name && message.count > 0 && (is_missing || strpbrk(message.items[0], "./")))
-        name = class_in_word(message.items[0]);
-    if (name)
-        return (struct candidate){name, is_missing ? IS_MISSING : IS_IN_MESSAGE};
-    return (struct candidate){class_in_word(error), IS_THE_ERROR};
-}
-
-static enum weight weight_of_mention(const char *name, struct words line, bool failed_to_initialize)
-{
-    if (cld_starts_with(name, "java.") || cld_starts_with(name, "jdk.") ||
-        cld_starts_with(name, "sun."))
-        return IS_JDK_FRAME;
-    bool is_culprit = strcmp(line.items[0], "Type") == 0 ||
-                      (failed_to_initialize && line.count > 1 && strstr(line.items[1], "<clinit>"));
-    return is_culprit ? IS_CULPRIT : IS_MENTIONED;
-}
-
-static struct candidate class_in_line(struct words line, bool failed_to_initialize)
+static void read_line(struct reader *reader, cld_words line)
 {
     size_t start = line.count;
     while (start > 0 && !introduces_message(line.items[start - 1]))
         start--;
-    if (start > 0)
-        return class_in_error(line.items[start - 1],
-                              (struct words){line.items + start, line.count - start});
-    char *name = class_by_wording(line);
-    if (name)
-        return (struct candidate){name, weight_of_mention(name, line, failed_to_initialize)};
-    /* An error without a message ends its line. */
     const char *last = line.items[line.count - 1];
-    if (line.count == 1 || cld_ends_with(last, "Error") || cld_ends_with(last, "Exception"))
-        name = class_in_word(last);
-    return (struct candidate){name, IS_THE_ERROR};
+    char *name = start == 0 ? cld_class_by_wording(line) : NULL;
+    if (start > 0)
+        read_error(reader, line.items[start - 1],
+                   (cld_words){line.items + start, line.count - start});
+    else if (name)
+        read_mention(reader, name, line);
+    else if (cld_ends_with(last, "Error") || cld_ends_with(last, "Exception"))
+        read_error(reader, last, (cld_words){0}); /* One without a message ends its line. */
+}
+
+/* A log may put a prefix before each line of a stack trace, or make one line of them all. */
+static void read_joined_lines(struct reader *reader, const cld_list *words)
+{
+    if (words->count == 1)
+        offer(reader, cld_class_in_word(words->items[0]), IS_THE_ERROR);
+    for (size_t start = 0, end = 1; end <= words->count; end++) {
+        cld_words rest = {words->items + end, words->count - end};
+        if (rest.count == 0 || is_frame(rest) || strcmp(rest.items[0], "Caused") == 0) {
+            read_line(reader, (cld_words){words->items + start, end - start});
+            start = end;
+        }
+    }
+}
+
+static struct reader read_text(const char *text)
+{
+    struct reader reader = {.failed_to_initialize =
+                                strstr(text, "ExceptionInInitializerError") != NULL};
+    char *plain = cld_copy_text(text);
+    /* As a log in JSON has them. */
+    for (char *at = plain; (at = strchr(at, '\\')); at++)
+        if (at[1] && strchr("nrt", at[1])) {
+            at[0] = at[1] == 't' ? ' ' : '\n';
+            at[1] = ' ';
+        }
+    cld_list lines = {0}, words = {0};
+    cld_list_add_split(&lines, plain, "\r\n");
+    for (size_t i = 0; i < lines.count; i++, cld_list_clear(&words)) {
+        cld_list_add_split(&words, lines.items[i], " \t,'\"`");
+        read_joined_lines(&reader, &words);
+    }
+    cld_list_clear(&lines);
+    free(plain);
+    return reader;
 }
 
 char *cld_class_named_in(const char *text)
 {
-    bool failed_to_initialize = strstr(text, "ExceptionInInitializerError") != NULL;
-    cld_list lines = {0}, words = {0};
-    cld_list_add_split(&lines, text, "\r\n");
-    struct candidate best = {0};
-    for (size_t i = 0; i < lines.count; i++, cld_list_clear(&words)) {
-        cld_list_add_split(&words, lines.items[i], " \t,'\"`");
-        if (words.count == 0)
-            continue;
-        struct candidate found =
-            class_in_line((struct words){words.items, words.count}, failed_to_initialize);
-        bool is_better = found.name && (!best.name || found.weight > best.weight);
-        free(is_better ? best.name : found.name);
-        best = is_better ? found : best;
-    }
-    cld_list_clear(&lines);
-    return best.name;
+    struct reader reader = read_text(text);
+    const char *blamed =
+        reader.failure.class_name ? reader.failure.class_name : reader.failure.caller;
+    char *name = cld_copy_text(blamed ? blamed : reader.name);
+    free(reader.name);
+    cld_printed_failure_clear(&reader.failure);
+    return name;
+}
+
+cld_printed_failure cld_failure_printed_in(const char *text)
+{
+    struct reader reader = read_text(text);
+    free(reader.name);
+    return reader.failure;
+}
+
+void cld_printed_failure_clear(cld_printed_failure *failure)
+{
+    free(failure->class_name);
+    free(failure->member);
+    free(failure->parameters);
+    free(failure->caller);
+    *failure = (cld_printed_failure){0};
 }

@@ -216,10 +216,10 @@ char *cld_why_modules_hide(const cld_loader *loader, const cld_source *source, c
     const cld_module *own = cld_module_of(source);
     const cld_module *winner = own ? cld_module_graph_find(graph, own->info.name) : NULL;
     if (own && !winner)
-        return cld_format("java refuses %s as a module: %s", source->spec->name, own->fault);
+        return cld_format("java refuses %s as a module: %s", cld_source_label(source), own->fault);
     if (own != winner)
-        return cld_format("%s is the module %s too, and comes first", winner->source->spec->name,
-                          own->info.name);
+        return cld_format("%s is the module %s too, and comes first",
+                          cld_source_label(winner->source), own->info.name);
     if (own && !graph->is_resolved[own->number])
         return cld_format("nothing requires its module; add the JVM option --add-modules=%s",
                           own->info.name);
@@ -228,7 +228,7 @@ char *cld_why_modules_hide(const cld_loader *loader, const cld_source *source, c
     const cld_module *owner = cld_module_with_package_of(loader, name, graph->is_resolved);
     if (owner && owner != own)
         return cld_format("its package belongs to the module %s, in %s", owner->info.name,
-                          owner->source->spec->name);
+                          cld_source_label(owner->source));
     return own && !owner ? cld_format("the module %s does not list its package", own->info.name)
                          : NULL;
 }

@@ -9,6 +9,7 @@
 #include "loader/format/names.h"
 #include "loader/model/flat_order.h"
 #include "loader/model/module_graph.h"
+#include "loader/model/namesakes.h"
 
 static cld_status open_source(cld_loader *loader, const cld_source_spec *spec, cld_error *err)
 {
@@ -120,6 +121,7 @@ static cld_status open_loaders(cld_snapshot *snapshot, cld_error *err)
     if (snapshot->source_count)
         qsort(snapshot->by_digest, snapshot->source_count, sizeof(const cld_source *),
               by_digest_and_name);
+    cld_label_namesakes(snapshot);
     return CLD_OK;
 }
 
@@ -185,6 +187,7 @@ static void clear_loader(cld_loader *loader, cld_store *store)
         if (store)
             cld_store_release_jar(store, &loader->sources[i].spec->blob.digest);
         free(loader->sources[i].escaped_name);
+        free(loader->sources[i].label);
     }
     free(loader->sources);
     cld_module_graph_free(loader->module_graph);

@@ -21,8 +21,16 @@ typedef struct {
     const cld_loader *loader;
     const cld_jar *jar;
     char *escaped_name; /* Percent-encoded, for URLs and headers. */
-    bool is_boot;       /* An agent's Boot-Class-Path names it. */
+    char *label;        /* Like "util.jar #2" if its loader has several of its name; else NULL. */
+    bool has_namesake_elsewhere; /* In another loader. */
+    bool is_boot;                /* An agent's Boot-Class-Path names it. */
 } cld_source;
+
+/* What tells it from the other sources of its loader, for people. */
+static inline const char *cld_source_label(const cld_source *source)
+{
+    return source->label ? source->label : source->spec->name;
+}
 
 /* A loader's own part of a module path; see module.h. */
 typedef struct {

@@ -91,10 +91,13 @@ static void gather_references(cld_list *names, const cld_class_file *file)
 
 static json_t *place_to_json(const char *name, const cld_class *type)
 {
-    return json_pack("{s:o, s:b, s:s?, s:o, s:b}", "name", take_text(cld_dotted(name)), "found",
-                     type != NULL, "loader", type && type->loader ? type->loader->spec->name : NULL,
-                     "source", cld_json_from_text(type ? type->origin : NULL), "jdk",
-                     type && type->is_jdk);
+    const cld_source *source = type ? type->source : NULL;
+    const char *origin = type ? type->origin : NULL;
+    return json_pack("{s:o, s:b, s:s?, s:o, s:s*, s:b}", "name", take_text(cld_dotted(name)),
+                     "found", type != NULL, "loader",
+                     type && type->loader ? type->loader->spec->name : NULL, "source",
+                     cld_json_from_text(source ? source->spec->name : origin), "source_label",
+                     source ? source->label : NULL, "jdk", type && type->is_jdk);
 }
 
 static json_t *class_to_json(cld_class_table *table, const cld_class *type,
@@ -157,6 +160,8 @@ cld_status cld_class_details(json_t **report, const cld_loader *loader, const ch
     cld_class_table table;
     cld_status status =
         cld_class_table_open(&table, loader->snapshot, jdk_home, java, MAX_TABLE_BYTES, err);
+    /* For an unknown version it is the copy that explain names, whatever the JDK at hand. */
+    table.java = java;
     if (status == CLD_OK)
         status = describe(report, &table, loader, binary_name, err);
     cld_class_table_close(&table);

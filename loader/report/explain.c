@@ -11,8 +11,8 @@ static char *detail_of_sources(const cld_step *step)
 {
     if (step->count == 0)
         return cld_copy_text("has no sources");
-    const char *first = step->source[0].spec->name;
-    const char *last = step->source[step->count - 1].spec->name;
+    const char *first = cld_source_label(step->source);
+    const char *last = cld_source_label(&step->source[step->count - 1]);
     if (step->count == 1)
         return cld_format("not in %s", first);
     if (step->count == 2)
@@ -27,7 +27,7 @@ static char *detail_of_hit(const cld_source *source)
         where = ", on the module path";
     else if (source->spec->role == CLD_AGENT)
         where = source->is_boot ? ", on an agent's Boot-Class-Path" : ", among the agents";
-    return cld_format("found in %s%s", source->spec->name, where);
+    return cld_format("found in %s%s", cld_source_label(source), where);
 }
 
 static char *detail_of(const cld_step *step)
@@ -51,7 +51,7 @@ static char *detail_of(const cld_step *step)
         return detail_of_hit(step->source);
     case CLD_STEP_MODULE:
         return cld_format("its package belongs to the module %s, so only %s is searched",
-                          cld_module_of(step->source)->info.name, step->source->spec->name);
+                          cld_module_of(step->source)->info.name, cld_source_label(step->source));
     case CLD_STEP_OUTSIDE:
         return cld_format("not in its %s", step->reason);
     case CLD_STEP_PROHIBITED:
@@ -74,10 +74,12 @@ static json_t *step_to_json(const cld_step *step)
     };
     const char *outcome = step->hit ? "hit" : "miss";
     char *detail = detail_of(step);
-    json_t *json = json_pack(
-        "{s:s, s:s, s:s, s:s*, s:s}", "loader", step->loader->spec->name, "action",
-        kinds[step->kind].action, "result", kinds[step->kind].asks ? "asked" : outcome, "source",
-        step->kind == CLD_STEP_SOURCE ? step->source->spec->name : NULL, "detail", detail);
+    const cld_source *found = step->kind == CLD_STEP_SOURCE ? step->source : NULL;
+    json_t *json =
+        json_pack("{s:s, s:s, s:s, s:s*, s:s*, s:s}", "loader", step->loader->spec->name, "action",
+                  kinds[step->kind].action, "result", kinds[step->kind].asks ? "asked" : outcome,
+                  "source", found ? found->spec->name : NULL, "source_label",
+                  found ? found->label : NULL, "detail", detail);
     free(detail);
     return json;
 }
@@ -90,8 +92,9 @@ static json_t *shadowed_to_json(const cld_trace *trace, const cld_jdk_class *jdk
         const cld_copy *copy = &trace->copies[i];
         json_array_append_new(
             shadowed,
-            json_pack("{s:s, s:s, s:s, s:b}", "loader", copy->source->loader->spec->name, "source",
-                      copy->source->spec->name, "entry", copy->entry->name, "identical",
+            json_pack("{s:s, s:s, s:s*, s:s, s:b}", "loader", copy->source->loader->spec->name,
+                      "source", copy->source->spec->name, "source_label", copy->source->label,
+                      "entry", copy->entry->name, "identical",
                       jdk ? cld_jdk_class_equals(jdk, copy)
                           : cld_copies_identical(&trace->copies[0], copy)));
     }
@@ -151,12 +154,13 @@ static json_t *outcome_in_snapshot(const cld_trace *trace, const cld_hit *hit, b
 {
     const cld_source *source = hit->winner.source;
     return json_pack(
-        "{s:b, s:b, s:s?, s:s?, s:s?, s:o, s:b, s:b, s:o, s:o}", "found", source != NULL, "jdk",
-        source && source->spec->jdk, "loader", source ? source->loader->spec->name : NULL, "source",
-        source ? source->spec->name : NULL, "entry", source ? hit->winner.entry->name : NULL,
-        "size", source ? json_integer(hit->winner.entry->size) : json_null(), "versioned",
-        hit->varies, "joined", is_joined, "steps", steps_to_json(trace, trace->step_count),
-        "shadowed", shadowed_to_json(trace, NULL));
+        "{s:b, s:b, s:s?, s:s?, s:s*, s:s?, s:o, s:b, s:b, s:o, s:o}", "found", source != NULL,
+        "jdk", source && source->spec->jdk, "loader", source ? source->loader->spec->name : NULL,
+        "source", source ? source->spec->name : NULL, "source_label", source ? source->label : NULL,
+        "entry", source ? hit->winner.entry->name : NULL, "size",
+        source ? json_integer(hit->winner.entry->size) : json_null(), "versioned", hit->varies,
+        "joined", is_joined, "steps", steps_to_json(trace, trace->step_count), "shadowed",
+        shadowed_to_json(trace, NULL));
 }
 
 json_t *cld_explain(const cld_loader *loader, const cld_query *query, const char *class_name,

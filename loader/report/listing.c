@@ -6,6 +6,12 @@
 #include "loader/base/limits.h"
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
+#include "loader/model/joined.h"
+#include "loader/model/resolve.h"
+
+enum {
+    MAX_LATER_COPIES = 10
+};
 
 struct row {
     const char *name; /* As it is shown, up to `length`. */
@@ -13,6 +19,7 @@ struct row {
     unsigned rank;
     const cld_loader *loader;
     cld_candidate candidate;
+    const cld_loader *asker; /* For whom it may be shadowed; NULL if that is not asked. */
 };
 
 struct rows {
@@ -25,6 +32,22 @@ struct rows {
 /* Fills in the row's name and rank, or returns false to leave it out. */
 typedef bool selector(struct row *row, const char *wanted);
 
+static const cld_source *source_of(const struct row *row)
+{
+    return &row->loader->sources[row->candidate.source];
+}
+
+/* The source whose copy is found in place of the row's, or NULL. */
+static const cld_source *winner_over(const struct row *row)
+{
+    const cld_query query = {.name = cld_candidate_name(&row->candidate), .peek = true};
+    cld_hit hit;
+    bool is_shadowed = row->asker && cld_resolve(&hit, row->asker, &query, NULL) &&
+                       hit.winner.source != source_of(row) &&
+                       !cld_is_joined(row->asker, query.name);
+    return is_shadowed ? hit.winner.source : NULL;
+}
+
 static int by_rank_and_name(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
@@ -33,6 +56,8 @@ static int by_rank_and_name(const void *left, const void *right)
     int order = memcmp(a->name, b->name, CLD_MIN(a->length, b->length));
     if (order == 0)
         order = (a->length > b->length) - (a->length < b->length);
+    if (order == 0)
+        order = (winner_over(a) != NULL) - (winner_over(b) != NULL);
     return order ? order : (a->loader > b->loader) - (a->loader < b->loader);
 }
 
@@ -50,22 +75,22 @@ static void leave_out_the_worst(struct rows *rows)
     rows->count = rows->needed;
 }
 
-static void gather_from(struct rows *rows, const cld_loader *loader, selector *select,
-                        const char *wanted)
+static void gather_from(struct rows *rows, const cld_loader *loader, const cld_loader *asker,
+                        selector *select, const char *wanted)
 {
     for (cld_candidate candidate = {0}; cld_index_walk(&loader->index, &candidate);) {
         const char *name = cld_candidate_name(&candidate);
-        struct row row = {name, strlen(name), 0, loader, candidate};
+        struct row row = {name, strlen(name), 0, loader, candidate, asker};
         /* The last candidate under a name stands for it; the first has the winning source. */
         if (cld_entry_is_directory(candidate.entry) || !select(&row, wanted) ||
             !cld_index_is_last(&loader->index, &candidate))
             continue;
+        cld_index_key key = cld_index_key_of(name);
+        row.candidate = cld_index_find(&loader->index, &key);
         if (rows->left_out && by_rank_and_name(&row, &rows->items[rows->needed - 1]) > 0) {
             rows->left_out++;
             continue;
         }
-        cld_index_key key = cld_index_key_of(name);
-        row.candidate = cld_index_find(&loader->index, &key);
         *CLD_PUSH(rows->items, rows->count) = row;
         if (rows->count == 2 * rows->needed)
             leave_out_the_worst(rows);
@@ -76,19 +101,64 @@ static struct rows gather(const cld_page *page, selector *select, const char *wa
 {
     struct rows rows = {.needed = needed};
     for (const cld_loader *level = page->loader; level; level = level->parent)
-        gather_from(&rows, level, select, wanted);
+        gather_from(&rows, level, page->loader, select, wanted);
+    /* A program asks app for what the standard loaders have. */
+    const cld_loader *loaders = page->snapshot->loaders;
     for (size_t i = 0; !page->loader && i < page->snapshot->loader_count; i++)
-        gather_from(&rows, &page->snapshot->loaders[i], select, wanted);
+        gather_from(&rows, &loaders[i], &loaders[CLD_MAX(i, (size_t)CLD_APP)], select, wanted);
     sort(&rows);
     return rows;
 }
 
-static json_t *row_to_json(const struct row *row)
+static json_t *place_to_json(const cld_source *source)
 {
-    const cld_source_spec *source = row->loader->sources[row->candidate.source].spec;
-    return json_pack("{s:s%, s:s, s:s, s:I, s:b}", "name", row->name, row->length, "loader",
-                     row->loader->spec->name, "source", source->name, "size",
-                     (json_int_t)row->candidate.entry->size, "jdk", source->jdk);
+    return json_pack("{s:s, s:s, s:s*, s:b}", "loader", source->loader->spec->name, "source",
+                     source->spec->name, "source_label", source->label, "jdk", source->spec->jdk);
+}
+
+/* NULL if nothing shadows it. */
+static json_t *shadow_to_json(const cld_page *page, const struct row *row)
+{
+    const char *name = cld_candidate_name(&row->candidate);
+    bool asks_installed_jdk = row->asker && page->jdk && row->loader->parent &&
+                              page->snapshot->loaders[CLD_BOOTSTRAP].jdk_count == 0 &&
+                              cld_ends_with(name, ".class") &&
+                              !cld_ends_with(name, "module-info.class");
+    const cld_platform_class *in_jdk =
+        asks_installed_jdk ? cld_platform_find(page->jdk, name) : NULL;
+    if (in_jdk)
+        return json_pack("{s:n, s:o, s:b}", "loader", "source",
+                         cld_json_from_text(cld_platform_origin(in_jdk)), "jdk", true);
+    const cld_source *winner = winner_over(row);
+    return winner ? place_to_json(winner) : NULL;
+}
+
+/* A loader has one row for a name, however many of its sources have it. NULL if only one does. */
+static json_t *later_copies_to_json(const struct row *row)
+{
+    const cld_query query = {.name = cld_candidate_name(&row->candidate), .own = true};
+    cld_hit hit;
+    cld_trace trace = {0};
+    json_t *places = NULL;
+    cld_resolve(&hit, row->loader, &query, &trace);
+    for (size_t i = 0; i < trace.copy_count && json_array_size(places) < MAX_LATER_COPIES; i++) {
+        if (trace.copies[i].source == source_of(row))
+            continue;
+        places = places ? places : json_array();
+        json_array_append_new(places, place_to_json(trace.copies[i].source));
+    }
+    cld_trace_clear(&trace);
+    return places;
+}
+
+static json_t *row_to_json(const cld_page *page, const struct row *row)
+{
+    json_t *json =
+        json_pack("{s:s%, s:I, s:o*, s:o*}", "name", row->name, row->length, "size",
+                  (json_int_t)row->candidate.entry->size, "shadowed_by", shadow_to_json(page, row),
+                  "also_in", row->asker ? later_copies_to_json(row) : NULL);
+    json_object_update_new(json, place_to_json(source_of(row)));
+    return json;
 }
 
 static bool is_on(const cld_page *page, size_t position)
@@ -101,7 +171,7 @@ static json_t *page_of(const cld_page *page, struct rows *rows, const char *key)
 {
     json_t *items = json_array();
     for (size_t i = page->offset; i < rows->count && is_on(page, i); i++)
-        json_array_append_new(items, row_to_json(&rows->items[i]));
+        json_array_append_new(items, row_to_json(page, &rows->items[i]));
     free(rows->items);
     size_t total = rows->count + rows->left_out;
     return json_pack("{s:I, s:o}", "total", (json_int_t)total, key, items);
@@ -118,6 +188,8 @@ static void fold(char *out, const char *text, size_t length)
 static bool select_match(struct row *row, const char *wanted)
 {
     enum {
+        FULL_NAME, /* From the root; a file in META-INF/services only ends like it. */
+        WHOLE_CLASS_NAME,
         WHOLE_NAME,
         START_OF_NAME,
         INSIDE_NAME,
@@ -135,7 +207,14 @@ static bool select_match(struct row *row, const char *wanted)
                             : simple - lead;
     if (cld_starts_with(start, wanted)) {
         const char *rest = start + strlen(wanted);
-        row->rank = !*rest || (*rest == '/' && !strchr(rest + 1, '/')) ? WHOLE_NAME : START_OF_NAME;
+        bool is_class = strcmp(rest, "/class") == 0;
+        if (start == folded && (is_class || !*rest))
+            row->rank = FULL_NAME;
+        else if (is_class)
+            row->rank = WHOLE_CLASS_NAME;
+        else
+            row->rank =
+                !*rest || (*rest == '/' && !strchr(rest + 1, '/')) ? WHOLE_NAME : START_OF_NAME;
     } else {
         row->rank = strstr(simple, wanted) ? INSIDE_NAME : IN_PACKAGE;
     }
@@ -166,6 +245,8 @@ static bool select_child(struct row *row, const char *path)
     const char *slash = strchr(row->name, '/');
     row->length = slash ? (size_t)(slash + 1 - row->name) : strlen(row->name);
     row->rank = slash ? DIRECTORY : FILE_ROW;
+    if (slash)
+        row->asker = NULL;
     return true;
 }
 
@@ -187,7 +268,7 @@ json_t *cld_browse(const cld_page *page, const char *path)
         if (is_on(page, total))
             json_array_append_new(items,
                                   row->rank == FILE_ROW
-                                      ? row_to_json(row)
+                                      ? row_to_json(page, row)
                                       : json_pack("{s:s%, s:I}", "name", row->name, row->length,
                                                   "count", (json_int_t)(end - first)));
     }
@@ -206,7 +287,8 @@ json_t *cld_list_resolved(const cld_page *page)
         const cld_loader *definer = &page->snapshot->loaders[memory.loader];
         cld_candidate candidate = cld_index_at(&definer->index, memory.candidate);
         const char *name = cld_candidate_name(&candidate);
-        *CLD_PUSH(rows.items, rows.count) = (struct row){name, strlen(name), 0, definer, candidate};
+        *CLD_PUSH(rows.items, rows.count) =
+            (struct row){name, strlen(name), 0, definer, candidate, NULL};
     }
     free(memories);
     sort(&rows);

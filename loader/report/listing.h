@@ -5,16 +5,19 @@
 #ifndef CLD_REPORT_LISTING_H
 #define CLD_REPORT_LISTING_H
 
+#include "loader/check/platform.h"
 #include "loader/model/snapshot.h"
 
 typedef struct {
     const cld_snapshot *snapshot;
     const cld_loader *loader; /* With its ancestors; NULL for every loader. */
+    const cld_platform *jdk;  /* For a snapshot without a JDK. May be NULL. */
     size_t offset;
     size_t limit;
 } cld_page;
 
-/* Names that contain `text`, in any case, with dots for slashes; the closest first. */
+/* Names that contain `text`, in any case, with dots for slashes; the closest first, and of
+ * equal names the one that wins. */
 json_t *cld_search(const cld_page *page, const char *text);
 
 /* The directories and files right under `path`, which is empty or ends in a slash. */

@@ -20,4 +20,7 @@ typedef struct {
 /* The report of cld_explain for the reading that finds something, or else for the likeliest. */
 json_t *cld_answer(const cld_loader *loader, const cld_question *question);
 
+/* Gives a report its "failure", if the text has one. cld_answer does so itself. */
+void cld_add_failure(json_t *report, const char *text);
+
 #endif

@@ -11,11 +11,12 @@ static bool matters(const cld_entry *entry)
 
 static void count_shadow(json_t *by_winner, const cld_source *winner, const char *name)
 {
-    char *key = cld_format("%s/%s", winner->loader->spec->name, winner->spec->name);
+    char *key = cld_format("%s/%s", winner->loader->spec->name, cld_source_label(winner));
     if (!json_object_get(by_winner, key))
         json_object_set_new(by_winner, key,
-                            json_pack("{s:s, s:s, s:i, s:s}", "loader", winner->loader->spec->name,
-                                      "source", winner->spec->name, "names", 0, "example", name));
+                            json_pack("{s:s, s:s, s:s*, s:i, s:s}", "loader",
+                                      winner->loader->spec->name, "source", winner->spec->name,
+                                      "source_label", winner->label, "names", 0, "example", name));
     json_t *names = json_object_get(json_object_get(by_winner, key), "names");
     json_integer_set(names, json_integer_value(names) + 1);
     free(key);

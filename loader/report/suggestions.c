@@ -107,11 +107,12 @@ static void collect(json_t *by_reason[], const struct miss *miss, const cld_load
         enum reason reason = relate(miss, owner, &candidate);
         if (reason == UNRELATED || json_array_size(by_reason[reason]) == MAX_MATCHES)
             continue;
+        const cld_source *source = &owner->sources[candidate.source];
         char *detail = detail_of(reason, miss, owner, &candidate);
         json_array_append_new(by_reason[reason],
-                              json_pack("{s:s, s:s, s:s, s:s, s:s}", "resource",
+                              json_pack("{s:s, s:s, s:s, s:s*, s:s, s:s}", "resource",
                                         cld_candidate_name(&candidate), "loader", owner->spec->name,
-                                        "source", owner->sources[candidate.source].spec->name,
+                                        "source", source->spec->name, "source_label", source->label,
                                         "reason", reason_names[reason], "detail", detail));
         free(detail);
     }

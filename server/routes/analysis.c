@@ -133,12 +133,15 @@ enum need get_class_details(struct request *request)
 {
     json_t *report = NULL;
     cld_error err;
-    if (cld_class_details(&report, request->loader, request->target.name, request->target.java,
+    cld_query query = query_of(request, request->target.name);
+    if (cld_class_details(&report, request->loader, query.name, query.java,
                           request->service->jdk_home, &err) != CLD_OK) {
         reply_error(request, &err);
         return NEEDS_NOTHING;
     }
     reply_json(request, MHD_HTTP_OK, report);
     reply_header(request, "Classd-Snapshot", request->snapshot->id.hex);
+    if (!request->target.java)
+        reply_header(request, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_USER_AGENT);
     return NEEDS_NOTHING;
 }

@@ -11,8 +11,10 @@ enum {
 
 static bool read_page(cld_page *page, struct request *request, size_t usual_limit)
 {
-    *page =
-        (cld_page){.snapshot = request->snapshot, .loader = request->loader, .limit = usual_limit};
+    *page = (cld_page){.snapshot = request->snapshot,
+                       .loader = request->loader,
+                       .jdk = service_jdk(request->service),
+                       .limit = usual_limit};
     return request_page(&page->offset, &page->limit, request);
 }
 

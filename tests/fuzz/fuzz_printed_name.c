@@ -8,6 +8,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = text_of(data, size), *name = cld_class_named_in(text);
     char *again = name ? cld_class_named_in(name) : NULL;
     REQUIRE(!name || (strlen(name) <= size && !strpbrk(name, "/;[ \n") && same_text(name, again)));
+    cld_printed_failure failure = cld_failure_printed_in(text);
+    REQUIRE(failure.error || !(failure.class_name || failure.member || failure.caller));
+    REQUIRE(!failure.class_name || same_text(failure.class_name, name));
+    cld_printed_failure_clear(&failure);
     free(again);
     free(name);
     free(text);
@@ -41,6 +45,11 @@ static const char *const forms[] = {
     "Error: Could not find or load main class @.",
     "Error: Unable to initialize main class x.Y\nCaused by: java.lang.NoClassDefFoundError: @/",
     "NoSuchFieldError: EMPTY\n\tat java.base/java.lang.A.b(A.java:1)\n\tat @..c(D.java:1)",
+    "NoSuchFieldError: EMPTY web-1 | at @..c(D.java:1) web-1 | at x.Y.z(Y.java:1)",
+    "NoClassDefFoundError: @/ at x.Y.z(Y.java:1) Caused by: x.ZException: x.Y at x.Y.z(Y.java:1)",
+    "{\"trace\":\"java.lang.NoClassDefFoundError: @/\\n\\tat x.Y.z(Y.java:1)\"}",
+    "x.BeanException: in class path resource [x]\nCaused by: NoSuchMethodError: @..cents()J",
+    "UnsupportedClassVersionError: @/ has been compiled by a more recent (class file version 61.0)",
     "java.lang.TypeNotPresentException: Type @. not present",
     "java.lang.NoSuchMethodError: 'x.Y @..cents(int, x.Y)'",
     "java.lang.NoSuchMethodError: @..cents(Lx/Y;)J",
