@@ -1,13 +1,15 @@
 // Search as you type; while the box is empty, browsing by package.
 
+import { diagnosisHref, isReport } from "../diagnosis/paste.js";
 import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, number, size } from "../lib/format.js";
+import { count, size } from "../lib/format.js";
 import { askerFor } from "../lib/model.js";
 import { classNameOf, href, resolveHref, rewrite } from "../lib/routes.js";
 import { latestOnly } from "../lib/tasks.js";
 import { loading, settle, state } from "../parts/states.js";
-import { code, field, form, heading, link, pager, placeOf, row, select } from "../parts/widgets.js";
+import { code, field, form, heading, link, pager, placeOf, row, select, tag } from "../parts/widgets.js";
+import { labelled } from "./labels.js";
 
 const MATCHES_SHOWN = 50;
 const PAGE_SIZE = 200;
@@ -24,7 +26,15 @@ function highlighted(name, q) {
 /** @param {NamespacePage} page @param {Entry} entry @param {string} path Its whole name. @param {Child} label */
 function entryRow({ ns, namespace, params }, entry, path, label) {
   const asker = params.get("loader") || askerFor(namespace, entry.loader);
-  return row(link(resolveHref(ns, asker, path), label), placeOf(entry), h("span", "size", size(entry.size)));
+  const { shadowed_by: winner, also_in: later = [] } = entry;
+  const notes = [
+    winner && `${winner.jdk ? "The JDK's " : ""}${winner.source_label ?? winner.source}` +
+      `${winner.jdk ? "" : ` in ${winner.loader}`} wins`,
+    later.length > 0 && `Also in ${later.map((place) => labelled(place).source).join(", ")}`,
+  ];
+  return row(
+    h("span", "", link(resolveHref(ns, asker, path), label), notes.map((note) => note && h("span", "origin", note))),
+    winner && tag("shadowed", "warn"), placeOf(labelled(entry)), h("span", "size", size(entry.size)));
 }
 
 /** Offers to resolve the very text typed, which is how to see a miss. @param {NamespacePage} page @param {string} q */
@@ -35,17 +45,20 @@ function resolveAsTyped({ ns, params }, q) {
 
 /** @param {NamespacePage} page @param {string} q @param {AbortSignal} signal */
 async function search(page, q, signal) {
+  const { ns, params } = page;
+  const [loader, offset] = [params.get("loader"), Number(params.get("offset")) || 0];
+  if (isReport(q)) {
+    return state("This looks like a JVM's error", null,
+      h("a", { class: "button primary", href: diagnosisHref(ns, q, loader) }, "Find the cause"));
+  }
   /** @type {{total: number, matches: Entry[]}} */
-  const { total, matches } =
-    await get(`${pathOf(page.ns, page.params.get("loader"))}/search`, signal, { q, limit: MATCHES_SHOWN });
+  const { total, matches } = await get(`${pathOf(ns, loader)}/search`, signal, { q, offset, limit: MATCHES_SHOWN });
   if (total === 0) return state("No name matches", "Try a shorter part of it.", resolveAsTyped(page, q));
-  const tally = total > matches.length
-    ? `The best ${matches.length} of ${number(total)} matches`
-    : count(total, "match", "matches");
   return [
-    h("p", { class: "muted", role: "status" }, tally),
+    h("p", { class: "muted", role: "status" }, `${count(total, "match", "matches")}, the closest first`),
     h("ul", "rows", matches.map((match) =>
       entryRow(page, match, match.name, highlighted(classNameOf(match.name) ?? match.name, q)))),
+    pager(offset, MATCHES_SHOWN, total, (start) => href(ns, "classes", { loader, q, offset: start })),
     h("p", "", resolveAsTyped(page, q)),
   ];
 }
@@ -86,7 +99,7 @@ export function classesView(page) {
   const nextSignal = latestOnly(page.signal);
   const results = h("div", "panel results", loading("Loading…"));
   const input = h("input", { name: "q", type: "search", value: params.get("q"), autocomplete: "off",
-    autocapitalize: "off", spellcheck: "false", placeholder: "Part of a class or resource name",
+    autocapitalize: "off", spellcheck: "false", placeholder: "Part of a name, or a JVM's error", "data-diagnoses": true,
     // While browsing, the focus would raise a phone's keyboard at every folder.
     "data-focus": !params.has("path") });
   input.setSelectionRange(input.value.length, input.value.length);
@@ -99,6 +112,7 @@ export function classesView(page) {
   const hrefWith = (changes) => href(ns, "classes", { ...Object.fromEntries(params), q: input.value, ...changes });
   let updated = update();
   input.addEventListener("input", () => {
+    params.delete("offset");
     rewrite(hrefWith({}));
     updated = update();
   });

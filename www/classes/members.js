@@ -1,10 +1,11 @@
 // A class's members, and where its references resolve.
 
-import { get, pathOf } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { href, segment } from "../lib/routes.js";
 import { code, fold, link, longList, panel, placeOf, row, tag } from "../parts/widgets.js";
+import { loaderPath } from "./explain.js";
 
 /** @param {Member} member */
 function memberRow({ modifiers, signature }) {
@@ -14,15 +15,15 @@ function memberRow({ modifiers, signature }) {
 /** @param {NamespacePage} page @param {string} name @param {string} asked @param {string} definer */
 export async function members({ ns, params, signal }, name, asked, definer) {
   const java = params.get("java");
-  const path = `${pathOf(ns, asked)}${java ? `;java=${segment(java)}` : ""}/classes/${segment(name)}/details`;
+  const path = `${loaderPath(ns, asked, java)}/classes/${segment(name)}/details`;
   /** @type {ClassDetails} */
   const details = await get(path, signal);
 
   /** @param {Reference} reference */
-  function referenceRow({ name: target, found, loader, source, jdk }) {
+  function referenceRow({ name: target, found, loader, source, source_label: label, jdk }) {
     const address = href(ns, "resolve", { loader: definer, name: target, java });
-    const where = !found ? tag("missing", "bad") : loader && source && !jdk ? placeOf({ loader, source }) : tag("JDK");
-    return row(link(address, code(target)), where);
+    const place = loader && source && !jdk ? placeOf({ loader, source: label ?? source }) : tag("JDK");
+    return row(link(address, code(target)), found ? place : tag("missing", "bad"));
   }
 
   const isClass = !details.modifiers.some((word) => word === "interface" || word === "enum");

@@ -1,5 +1,7 @@
 // Lays an explanation's steps over the loaders' sources.
 
+import { labelled, sourceLabel } from "./labels.js";
+
 /**
  * A row of a loader in the picture of a resolution.
  * @typedef {object} Stop
@@ -43,8 +45,16 @@ function stopsBeyond(sources, copies, joined) {
   ];
 }
 
-/** @param {Loader} loader @param {Explanation} explanation */
+/** From here on, a source's label stands for its name. @param {Loader} loader @param {Explanation} explanation */
 export function stopsOf(loader, { steps, shadowed, joined }) {
+  return stopsByName(
+    { ...loader, sources: loader.sources.map((source) => ({ ...source, name: sourceLabel(loader, source) })) },
+    steps.map((step) => ({ ...step, source: step.source_label ?? step.source })),
+    shadowed.map((copy) => ({ ...copy, ...labelled(copy) })), joined);
+}
+
+/** @param {Loader} loader @param {Step[]} steps @param {Explanation["shadowed"]} shadowed @param {boolean} joined */
+function stopsByName(loader, steps, shadowed, joined) {
   /** @type {Stop[]} */
   const stops = [];
   let searched = 0;

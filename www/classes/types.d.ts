@@ -8,6 +8,17 @@ interface Entry extends LabelledPlace {
   name: string;
   size: number;
   jdk: boolean;
+  shadowed_by?: { loader: string | null; source: string; source_label?: string; jdk: boolean };
+  also_in?: LabelledPlace[];
+}
+
+interface Failure {
+  error: string;
+  class: string | null;
+  member: string | null;
+  parameters: string | null;
+  caller: string | null;
+  java: number | null;
 }
 
 interface Folder {
@@ -21,6 +32,7 @@ interface Step {
   result: "hit" | "miss" | "asked";
   detail: string;
   source?: string;
+  source_label?: string;
 }
 
 interface Explanation {
@@ -31,13 +43,16 @@ interface Explanation {
   jdk: boolean;
   loader: string | null;
   source: string | null;
+  source_label?: string;
   entry: string | null;
   size: number | null;
   versioned: boolean;
   joined: boolean;
+  java: number | null;
+  failure?: Failure;
   steps: Step[];
-  shadowed: (Place & { entry: string; identical: boolean })[];
-  near: (Place & { resource: string; reason: string; detail: string })[];
+  shadowed: (LabelledPlace & { entry: string; identical: boolean })[];
+  near: (LabelledPlace & { resource: string; reason: string; detail: string })[];
 }
 
 interface Member {
@@ -50,6 +65,7 @@ interface Reference {
   found: boolean;
   loader: string | null;
   source: string | null;
+  source_label?: string;
   jdk: boolean;
 }
 

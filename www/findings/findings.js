@@ -1,22 +1,27 @@
 // What a check finds, grouped by jar.
 
+import { labelled } from "../classes/labels.js";
 import { get, pathOf } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { groupBy } from "../lib/model.js";
 import { href, rewrite } from "../lib/routes.js";
-import { later, state } from "../parts/states.js";
+import { latestOnly } from "../lib/tasks.js";
+import { later, settle, state } from "../parts/states.js";
 import { field, fold, heading, longList, notice, placeOf, select } from "../parts/widgets.js";
-import { findingRow, findingTags } from "./finding.js";
+import { filterOver } from "./filter.js";
+import { findingRowWith, findingTags } from "./finding.js";
 
 const GROUPS_OPEN = 3;
 const PAGE_SIZE = 25;
 
-/** @param {Finding[]} findings Those of one jar. @param {number} index */
-function group(findings, index) {
+/** @param {Finding[]} findings Those of one jar. @param {import("./finding.js").RowOptions} options
+ * @param {boolean} isOpen */
+function group(findings, options, isOpen) {
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  return h("li", "panel group", fold([placeOf(findings[0]), findingTags(errors, findings.length - errors)],
-    () => longList(findings, findingRow, PAGE_SIZE), index < GROUPS_OPEN));
+  const place = findings[0].source ? placeOf(labelled(findings[0])) : "At the start";
+  return h("li", "panel group", fold([place, findingTags(errors, findings.length - errors)],
+    () => longList(findings, (finding) => findingRowWith(finding, options), PAGE_SIZE), isOpen));
 }
 
 /** @param {NamespacePage} page */
@@ -27,30 +32,40 @@ async function report({ ns, params, signal }) {
   const caveat = !check.jdk && notice("warn", "The server has no JDK.", "Whatever may be a JDK's is taken to exist.");
   if (check.findings.length === 0) return [caveat, state("No findings", `${checked}, and every reference links.`)];
 
-  const texts = check.findings.map(({ message, error, target, from, source, loader }) =>
-    [message, error, target, from, source, loader].join(" ").toLowerCase());
+  const filter = filterOver(ns, check.findings);
+  const nextSignal = latestOnly(signal);
   const kinds = [...new Set(check.findings.map((finding) => finding.kind))].sort();
-  const input = h("input", { name: "q", type: "search", value: params.get("q"), placeholder: "Class, member or jar" });
+  const input = h("input", { name: "q", type: "search", value: params.get("q"),
+    placeholder: "Class, member, caller, jar, or a JVM's error" });
   const severity =
     select("severity", [["", "Any"], ["error", "Errors"], ["warning", "Warnings"]], params.get("severity"));
   const kind = select("kind", [["", "Any"], ...kinds], params.get("kind"));
   const results = h("div", "stack");
 
-  function draw() {
-    const q = input.value.trim().toLowerCase();
-    const shown = check.findings.filter((finding, index) => texts[index].includes(q) &&
+  /** @param {AbortSignal} latest */
+  async function selection(latest) {
+    const q = input.value.trim();
+    const { findings, isSought } = await filter(q, latest);
+    const shown = findings.filter((finding) =>
       ["", finding.severity].includes(severity.value) && ["", finding.kind].includes(kind.value));
-    const groups = [...groupBy(shown, ({ loader, source }) => `${loader}/${source}`).values()];
-    fill(results,
+    const groups = [...groupBy(shown, (finding) => `${finding.loader}/${labelled(finding).source}`).values()];
+    const isFiltered = Boolean(q || severity.value || kind.value);
+    return [
       h("p", { class: "muted", role: "status" },
         `${number(shown.length)} of ${count(check.findings.length, "finding")}; ${checked}`),
-      shown.length > 0 ? longList(groups, group) : state("No finding matches", "Loosen the filters."));
+      shown.length === 0 ? state("No finding matches", "Loosen the filters.") : longList(groups,
+        (each, index) => group(each, { ns, isSought }, isFiltered || index < GROUPS_OPEN), PAGE_SIZE),
+    ];
+  }
+  function draw() {
+    const latest = nextSignal();
+    return settle(results, selection(latest), latest);
   }
   function oninput() {
     rewrite(href(ns, "findings", { q: input.value, severity: severity.value, kind: kind.value }));
     draw();
   }
-  draw();
+  await draw();
   return [
     caveat,
     h("div", { class: "controls search", oninput, onchange: (event) => event.target !== input && oninput() },

@@ -1,11 +1,15 @@
 // The API's answers, as far as this folder reads them.
 
-interface Finding extends Place {
+interface Finding extends LabelledPlace {
   severity: "error" | "warning";
   kind: string;
   error: string | null;
   target: string;
+  class: string | null;
+  member?: string;
   from: string | null;
+  callers: string[];
+  more_callers?: boolean;
   reach: string | null;
   count: number;
   message: string;
