@@ -4,6 +4,8 @@ import { activityView } from "./activity/activity.js";
 import { readRecord } from "./changes/record.js";
 import { classesView } from "./classes/classes.js";
 import { resolveView } from "./classes/resolve.js";
+import { diagnosisView } from "./diagnosis/diagnosis.js";
+import { diagnoseOnPaste } from "./diagnosis/paste.js";
 import { findingsView } from "./findings/findings.js";
 import { namespacesView } from "./home/namespaces.js";
 import { signInView } from "./home/signin.js";
@@ -28,6 +30,7 @@ const NAMESPACE_VIEWS = {
   "": hierarchyView,
   "activity": activityView,
   "classes": classesView,
+  "diagnose": diagnosisView,
   "findings": findingsView,
   "loader": loaderView,
   "resolve": resolveView,
@@ -120,6 +123,7 @@ function searchOnSlash(event) {
 
 addEventListener("hashchange", (event) => show(event.isTrusted));
 addEventListener("keydown", searchOnSlash);
+addEventListener("paste", diagnoseOnPaste);
 byId("skip").addEventListener("click", () => main.focus());
 trackExits(main);
 reportSilence();

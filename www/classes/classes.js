@@ -8,7 +8,7 @@ import { askerFor } from "../lib/model.js";
 import { classNameOf, href, resolveHref, rewrite } from "../lib/routes.js";
 import { latestOnly } from "../lib/tasks.js";
 import { loading, settle, state } from "../parts/states.js";
-import { code, field, form, heading, link, pager, placeOf, row, select, tag } from "../parts/widgets.js";
+import { buttonLink, code, field, form, heading, link, pager, placeOf, row, select, tag } from "../parts/widgets.js";
 import { labelled } from "./labels.js";
 
 const MATCHES_SHOWN = 50;
@@ -49,7 +49,7 @@ async function search(page, q, signal) {
   const [loader, offset] = [params.get("loader"), Number(params.get("offset")) || 0];
   if (isReport(q)) {
     return state("This looks like a JVM's error", null,
-      h("a", { class: "button primary", href: diagnosisHref(ns, q, loader) }, "Find the cause"));
+      buttonLink(diagnosisHref(ns, q, loader), "Find the cause", "primary"));
   }
   /** @type {{total: number, matches: Entry[]}} */
   const { total, matches } = await get(`${pathOf(ns, loader)}/search`, signal, { q, offset, limit: MATCHES_SHOWN });

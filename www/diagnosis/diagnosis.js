@@ -3,7 +3,7 @@
 import { explain } from "../classes/explain.js";
 import { labelled } from "../classes/labels.js";
 import { way } from "../classes/resolve.js";
-import { findingRowWith } from "../findings/finding.js";
+import { findingRow } from "../findings/finding.js";
 import { classOfCaller, explaining, involving, lacksClass } from "../findings/matching.js";
 import { h } from "../lib/dom.js";
 import { chainOf } from "../lib/model.js";
@@ -58,7 +58,7 @@ function verdict({ failure, name, asker }, explanation, causes) {
 function findingPanels({ ns }, { failure, name }, findings, causes) {
   const isSought = (/** @type {string} */ caller) => classOfCaller(caller) === failure?.caller;
   const list = (/** @type {Finding[]} */ some, /** @type {boolean} */ isOpen) => longList(some, (finding) =>
-    findingRowWith(finding, { ns, isSought, isOpen, place: finding.source && placeOf(labelled(finding)) }), PAGE_SIZE);
+    findingRow(finding, { ns, isSought, isOpen, place: finding.source && placeOf(labelled(finding)) }), PAGE_SIZE);
   const others = involving(findings, causes[0]?.class ?? name).filter((finding) => !causes.includes(finding));
   if (causes.length + others.length === 0) {
     return h("p", "muted", "No finding is about this class. A check does not see what only reflection asks for.");

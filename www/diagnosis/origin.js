@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { count, shortId, time } from "../lib/format.js";
 import { href } from "../lib/routes.js";
 import { later } from "../parts/states.js";
-import { button, code, link } from "../parts/widgets.js";
+import { button, buttonLink, code, link } from "../parts/widgets.js";
 
 /** Each costs the server a check, which takes seconds on a large snapshot. */
 const SNAPSHOTS_IN_A_SEARCH = 10;
@@ -71,9 +71,9 @@ export async function originOf({ ns, namespace: { name, snapshot, pins }, signal
     const sides = end === "found" && { from: shortId(moves[at + 1].snapshot), to: shortId(moves[at].snapshot) };
     const result = h("div", "stack origin-of", h("p", "", sentence), versionOf(name, moves[at]),
       h("div", "controls",
-        sides && h("a", { class: "button", href: href(name, "diff", sides) }, "What it changed"),
+        sides && buttonLink(href(name, "diff", sides), "What it changed"),
         end === "limit" && button("Look further back", further),
-        h("a", { class: "button", href: href(ref, "history") }, sides ? "Roll back" : "See the releases")));
+        buttonLink(href(ref, "history"), sides ? "Roll back" : "See the releases")));
     return result;
   }
   return from(first);

@@ -38,12 +38,12 @@ function callerList(finding, { ns, isSought = () => false, isOpen }) {
     isCut && h("p", "muted", `There are more than these ${number(callers.length)}, past the limit of a check.`),
   ];
   const summary = `In ${isCut ? "more than " : ""}${count(callers.length, "place")}`;
-  return h("div", "callers",
-    callers.length > CALLERS_UNFOLDED ? fold(summary, list, isOpen || sought.size > 0) : list());
+  const isFolded = callers.length > CALLERS_UNFOLDED && !isOpen && sought.size === 0;
+  return h("div", "callers", isFolded ? fold(summary, list) : list());
 }
 
-/** @param {Finding} finding @param {RowOptions} options */
-export function findingRowWith(finding, options) {
+/** @param {Finding} finding @param {RowOptions} [options] */
+export function findingRow(finding, options = {}) {
   const { severity, kind, error, message, cure, reach, count: faults, class: name } = finding;
   const facts = [kind, reach, faults > 1 && count(faults, "fault")].filter(Boolean).join(" · ");
   return h("li", "finding", tag(severity, severity === "error" ? "bad" : "warn"),
@@ -53,11 +53,6 @@ export function findingRowWith(finding, options) {
         options.ns && name && ["About ", classLink(finding, name, name, options.ns), " · "], facts),
       callerList(finding, options),
       cure && h("p", "cure", h("strong", "", "Cure: "), cure)));
-}
-
-/** @param {Finding} finding */
-export function findingRow(finding) {
-  return findingRowWith(finding, {});
 }
 
 /** @param {number} errors @param {number} warnings */

@@ -10,18 +10,20 @@ import { latestOnly } from "../lib/tasks.js";
 import { later, settle, state } from "../parts/states.js";
 import { field, fold, heading, longList, notice, placeOf, select } from "../parts/widgets.js";
 import { filterOver } from "./filter.js";
-import { findingRowWith, findingTags } from "./finding.js";
+import { findingRow, findingTags } from "./finding.js";
 
 const GROUPS_OPEN = 3;
 const PAGE_SIZE = 25;
 
 /** @param {Finding[]} findings Those of one jar. @param {import("./finding.js").RowOptions} options
- * @param {boolean} isOpen */
+ * @param {boolean | null} isOpen Null for a group that cannot be folded. */
 function group(findings, options, isOpen) {
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const place = findings[0].source ? placeOf(labelled(findings[0])) : "At the start";
-  return h("li", "panel group", fold([place, findingTags(errors, findings.length - errors)],
-    () => longList(findings, (finding) => findingRowWith(finding, options), PAGE_SIZE), isOpen));
+  const title = [place, findingTags(errors, findings.length - errors)];
+  const list = () => longList(findings, (finding) => findingRow(finding, options), PAGE_SIZE);
+  return h("li", "panel group",
+    isOpen === null ? h("div", "", h("p", "title", title), list()) : fold(title, list, isOpen));
 }
 
 /** @param {NamespacePage} page */
@@ -54,7 +56,7 @@ async function report({ ns, params, signal }) {
       h("p", { class: "muted", role: "status" },
         `${number(shown.length)} of ${count(check.findings.length, "finding")}; ${checked}`),
       shown.length === 0 ? state("No finding matches", "Loosen the filters.") : longList(groups,
-        (each, index) => group(each, { ns, isSought }, isFiltered || index < GROUPS_OPEN), PAGE_SIZE),
+        (each, index) => group(each, { ns, isSought }, isFiltered ? null : index < GROUPS_OPEN), PAGE_SIZE),
     ];
   }
   function draw() {

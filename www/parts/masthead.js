@@ -10,6 +10,7 @@ import { button, link, tag } from "./widgets.js";
 const TABS = [
   ["Hierarchy", "", "loader"],
   ["Classes", "classes", "resolve"],
+  ["Diagnose", "diagnose"],
   ["Findings", "findings"],
   ["Releases", "history", "diff"],
   ["Activity", "activity"],

@@ -69,6 +69,8 @@ VIEWS = {
     "resolve": "ns/shop/resolve?loader=reports&name=com.acme.money.Money",
     "child-first": "ns/shop/resolve?loader=sale&name=com.acme.Cart",
     "miss": "ns/shop/resolve?loader=app&name=com.acme.sale.Coupon",
+    "paste": "ns/billing/diagnose",
+    "diagnosis": "ns/billing/diagnose?q=java.lang.NoSuchMethodError:+com.acme.money.Money.format(J)V",
     "findings": "ns/billing/findings",
     "history": "ns/billing/history",
     "diff": "ns/billing/diff",

@@ -1,0 +1,125 @@
+"""From what a real JVM printed to its cause."""
+
+from harness.clipboard import paste
+from harness.console import ConsoleTest
+from harness.webdriver import ENTER
+from support import failures, jdks
+from support.archives import jar
+from support.publishing import ADMIN, Publisher
+
+WHAT_IS_WRONG = {
+    "gone": "no source that app can see has lib.Gone",
+    "reflection": "no source that app can see has lib.Driver",
+    "method": "long lib.Money.cents(int, java.lang.String) is missing from lib.jar",
+    "overload": "long lib.Money.cents(int) is missing from lib.jar",
+    "field": "int lib.Money.rate is missing from lib.jar",
+    "abstract": "app.Worker does not implement void lib.Job.rest()",
+    "static": "void lib.Money.round() in lib.jar is not static",
+    "new": "lib.Modern is compiled for Java 100",
+}
+
+
+def trace(way):
+    return failures.stack_traces(jdks.default())[way]
+
+
+class Diagnosis(ConsoleTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.server = cls.shared_site().serve("--data", "data", env={"CLASSD_ADMIN_TOKEN": ADMIN})
+        cls.app, cls.good, cls.bad = failures.entries()
+
+    def publish(self, namespace, *libraries, app=None):
+        """One version for each lib.jar. Gives their short ids."""
+        publisher = Publisher(self.server, namespace)
+        return [publisher.publish_all({"app.jar": jar({**(app or self.app), "build.txt": f"{namespace} {number}"}),
+                                       "lib.jar": jar(library)})[:12] for number, library in enumerate(libraries)]
+
+    def diagnose(self, route, text):
+        page = self.console(self.server, route)
+        paste(page, text)
+        return page
+
+    def test_each_error_of_each_jvm_leads_to_its_cause_in_one_paste(self):
+        self.publish("each", self.good)
+        bad = Publisher(self.server, "each").call(
+            "PUT", "/loaders/app/sources/lib.jar?message=Upgrade%20lib", jar(self.bad))["snapshot"][:12]
+        self.publish("each", self.bad)
+        page = self.console(self.server, "ns/each")
+        for jdk in jdks.all_jdks():
+            for way, printed in failures.stack_traces(jdk).items():
+                with self.subTest(way, jdk=jdk.major):
+                    page.open("ns/each/classes")
+                    paste(page, failures.as_logged(printed))
+                    self.assertIn(f"What is wrong: {WHAT_IS_WRONG[way]}", page.texts("main .notice")[0])
+                    self.assertEqual(len(page.texts(".causes .finding")), int(way != "reflection"))
+                    self.assertMentions(page.text(".origin-of"), bad, "by admin", "Upgrade lib", "this version")
+                    self.assertIn("lib.jar", page.text(".chain"))
+
+    def test_the_page_has_every_caller_and_leads_to_the_diff_and_the_rollback(self):
+        good, bad, _ = self.publish("links", self.good, self.bad, self.bad)
+        page = self.diagnose("ns/links", trace("method"))
+        self.assertEqual(page.texts(".causes .callers li"), ["In app.Till.open", "In app.Cart.total", "In app.Cart.tax"])
+        self.assertEqual(page.texts(".causes mark"), ["app.Till.open"])
+        page.click("What it changed")
+        self.assertEqual(page.route, f"ns/links/diff?from={good}&to={bad}")
+        page.navigate("back")
+        page.click("Roll back")
+        self.assertEqual(page.route, "ns/links/history")
+
+    def test_a_typed_line_and_the_form_lead_there_too(self):
+        self.publish("typed", self.bad)
+        line = next(line for line in trace("overload").splitlines() if "NoSuchMethodError" in line)
+        page = self.console(self.server, "ns/typed/classes")
+        page.type("q", line + ENTER)
+        page.wait_for_text(WHAT_IS_WRONG["overload"])
+        for text, words in (("it broke again", "This text names no class"), (line, WHAT_IS_WRONG["overload"])):
+            page.click("Diagnose", "header")
+            page.type("error", text)
+            page.click("Find the cause")
+            self.assertIn(words, page.text())
+
+    def test_only_the_unbroken_run_counts(self):
+        versions = self.publish("twice", self.bad, self.good, self.bad, self.bad)
+        self.assertIn(versions[2], self.diagnose("ns/twice", trace("method")).text(".version"))
+
+    def test_a_new_caller_brings_the_fault_of_a_method_that_was_always_missing(self):
+        self.publish("caller", self.bad, app={name: data for name, data in self.app.items() if "Till" not in name})
+        [second] = self.publish("caller", self.bad)
+        self.assertMentions(self.diagnose("ns/caller", trace("method")).text(".origin-of"), "came with", second)
+
+    def test_the_search_says_where_it_stopped_and_why(self):
+        versions = self.publish("old", *[self.bad] * 13)
+        page = self.diagnose("ns/old", trace("method"))
+        self.assertMentions(page.text(".origin-of"), "last 11 versions, where the search stopped", versions[2])
+        page.click("Look further back")
+        self.assertMentions(page.text(".origin-of"), "as far back as the history of old is retained", versions[0])
+        self.assertNotIn("What it changed", page.text())
+
+    def test_a_fault_that_only_the_canary_or_an_earlier_version_has_is_linked(self):
+        earlier, _, _ = self.publish("canary", self.bad, self.good, self.good)
+        [staged] = self.publish("canary@next", self.bad)
+        Publisher(self.server, "canary").call("PUT", "/canary", {"pin": "next", "percent": 10})
+        for way in ("reflection", "method"):
+            page = self.diagnose("ns/canary", trace(way))
+            self.assertIn("does not find this fault in this snapshot", page.text())
+            self.assertEqual(page.texts(".elsewhere li"), ["canary@next, the canary, with 10% of the instances",
+                                                           f"canary@{earlier}, an earlier version"])
+            page.click("canary@next")
+            self.assertMentions(page.text(), WHAT_IS_WRONG[way], staged)
+
+    def test_the_loader_of_the_caller_is_asked(self):
+        plugins = Publisher(self.server, "plugins")
+        plugins.publish(jar(self.bad), "lib.jar")
+        plugins.call("PUT", "/loaders/plugin/sources/app.jar", jar(self.app))
+        page = self.diagnose("ns/plugins", trace("gone"))
+        self.assertIn("no source that plugin can see has lib.Gone", page.text())
+
+    def test_the_way_does_not_wait_for_the_check(self):
+        self.publish("slow", self.bad)
+        page = self.console(self.server, "ns/slow")
+        self.addCleanup(page.browser.devtools, "Fetch.disable")
+        page.browser.devtools("Fetch.enable", patterns=[{"urlPattern": "*/check"}])
+        paste(page, trace("gone"), settles=False)
+        page.wait_for_text("not here", ".chain")
+        self.assertMentions(page.text(), WHAT_IS_WRONG["gone"], "takes some seconds")
