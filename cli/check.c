@@ -131,7 +131,7 @@ static int run(const struct command *command, int argc, char **argv)
         {"java", "N", "the Java to check for; default the JDK's", .value = &arguments.check.java},
         {"ignore", "PATTERN", "a kind, class, member or jar; may be repeated",
          .values = &arguments.check.ignore},
-        {"all", NULL, "show every warning in full", .is_set = &arguments.all},
+        {"all", NULL, "show every warning and caller", .is_set = &arguments.all},
         {"config", "FILE", "take the hierarchy from this file", .value = &arguments.file},
         {"namespace", "NAME", "if the file has several", .value = &arguments.ns},
         {"loader", "NAME", "only this loader and its parents", .value = &arguments.bare.name},

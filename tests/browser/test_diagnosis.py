@@ -59,7 +59,7 @@ class Diagnosis(ConsoleTest):
     def test_the_page_has_every_caller_and_leads_to_the_diff_and_the_rollback(self):
         good, bad, _ = self.publish("links", self.good, self.bad, self.bad)
         page = self.diagnose("ns/links", trace("method"))
-        self.assertEqual(page.texts(".causes .callers li"), ["In app.Till.open", "In app.Cart.total", "In app.Cart.tax"])
+        self.assertEqual(page.texts(".causes .callers a"), ["app.Till.open", "app.Cart.total", "app.Cart.tax"])
         self.assertEqual(page.texts(".causes mark"), ["app.Till.open"])
         page.click("What it changed")
         self.assertEqual(page.route, f"ns/links/diff?from={good}&to={bad}")
@@ -100,8 +100,10 @@ class Diagnosis(ConsoleTest):
         earlier, _, _ = self.publish("canary", self.bad, self.good, self.good)
         [staged] = self.publish("canary@next", self.bad)
         Publisher(self.server, "canary").call("PUT", "/canary", {"pin": "next", "percent": 10})
+        page = self.console(self.server)
         for way in ("reflection", "method"):
-            page = self.diagnose("ns/canary", trace(way))
+            page.open("ns/canary")
+            paste(page, trace(way))
             self.assertIn("does not find this fault in this snapshot", page.text())
             self.assertEqual(page.texts(".elsewhere li"), ["canary@next, the canary, with 10% of the instances",
                                                            f"canary@{earlier}, an earlier version"])

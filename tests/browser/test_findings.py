@@ -4,7 +4,6 @@ from harness.clipboard import paste
 from harness.console import ConsoleTest
 from harness.shop import ShopTest
 from support import failures, jdks
-from support.classfile import subclass
 
 
 class Findings(ShopTest):
@@ -23,17 +22,20 @@ class Filters(ConsoleTest):
         site = cls.shared_site()
         app, good, bad = failures.entries()
         # So many jars have errors that the last ones are folded.
-        heirs = [site.jar(f"a{number}.jar", {f"p/C{number}.class": subclass(f"p.C{number}", "p.Gone")})
-                 for number in range(3)]
-        crowd = {f"q/C{number}.class": subclass(f"q.C{number}", "q.Gone") for number in range(600)}
+        heirs = [site.jar(f"{name}.jar", failures.orphans(name, 1)) for name in "xyz"]
+        crowd = failures.orphans("q", 600)
         site.jar("plugin.jar", {"lib/Job.class": good["lib/Job.class"]})
         app_path = [*heirs, site.jar("crowd.jar", crowd), site.jar("shop.jar", app), site.jar("a/util.jar", bad),
                     site.jar("b/util.jar", {"lib/Money.class": good["lib/Money.class"]})]
         cls.server = site.serve_loaders(app={"path": [path.relative_to(site.folder).as_posix() for path in app_path]},
                                         plugin={"path": "plugin.jar", "delegation": "child-first"})
 
+    def setUp(self):
+        self.page = self.console(self.server)
+
     def filtered(self, text):
-        page = self.console(self.server, "ns/default/findings")
+        page = self.page
+        page.open("ns/default/findings")
         page.browser.script("document.querySelector('[name=q]').focus()")
         paste(page, text)
         return page

@@ -13,13 +13,12 @@ class Callers(CheckScenario):
                              if "cents(int, java.lang.String)" in each["message"]])
         self.assertHas(finding, member="cents", more_callers=None, **{"class": "lib.Money"})
         self.assertCountEqual(finding["callers"], ["app.Cart#total", "app.Cart#tax", "app.Till#open"])
-        self.assertMentions(self.site.run("check", *jars).stdout, "in app.Cart.total, from app.jar",
-                            "  also in app.Cart.tax\n", "  also in app.Till.open\n")
+        text = self.site.run("check", *jars).stdout
+        self.assertEqual([text.count(f" in app.{name}") for name in ("Cart.total", "Cart.tax", "Till.open")], [1, 1, 1])
 
     def test_past_the_limit_a_finding_says_that_there_are_more(self):
         for count, is_cut in ((500, None), (1001, True)):
-            heirs = {f"p/C{number}.class": subclass(f"p.C{number}", "p.Gone") for number in range(count)}
-            path = self.site.jar("heirs.jar", heirs)
+            path = self.site.jar("heirs.jar", failures.orphans("p", count))
             finding = self.only(self.check(path)["findings"])
             # Each is listed with its constructor.
             self.assertEqual((len(set(finding["callers"])), finding.get("more_callers")), (1000, is_cut))
@@ -68,5 +67,5 @@ class Cures(CheckScenario):
                 self.assertIn(words, self.cure(**loaders))
 
     def test_no_jar_is_asked_for_a_class_that_only_a_jdk_can_have(self):
-        self.site.jar("app.jar", {"p/Heir.class": subclass("p.Heir", "java.future.Base")})
+        self.site.jar("app.jar", subclass("p.Heir", "java.future.Base"))
         self.assertEqual(self.cure(app={"path": "app.jar"}), "app.jar was built for another version of Java")

@@ -5,6 +5,7 @@ import struct
 
 from . import jdks
 from .archives import jar
+from .classfile import subclass
 from .paths import scratch_dir
 
 APP = {
@@ -28,7 +29,8 @@ APP = {
             case "static": lib.Money.round(); break;
             default: new lib.Modern();
         } } }""",
-    "Cart": 'class Cart { static void total() { lib.Money.cents(1, ""); } static void tax() { lib.Money.cents(2, ""); } }',
+    "Cart": """class Cart { static void total() { lib.Money.cents(1, ""); }
+        static void tax() { lib.Money.cents(2, ""); } }""",
     "Till": 'class Till { static void open() { lib.Money.cents(3, ""); } }',
     "Worker": "class Worker implements lib.Job { public void work() {} }",
 }
@@ -78,6 +80,12 @@ def stack_traces(jdk):
     (folder / "lib.jar").write_bytes(jar(bad))
     printed = jdk.run("java", "-cp", "app.jar:lib.jar", "app.Main", cwd=folder).stdout
     return dict(report.split("\n", 1) for report in printed.split("\f")[:-1])
+
+
+def orphans(package, count):
+    """The entries of so many classes whose superclass is missing."""
+    return {path: data for number in range(count)
+            for path, data in subclass(f"{package}.C{number}", f"{package}.Gone").items()}
 
 
 def as_logged(trace):
