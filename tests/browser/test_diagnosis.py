@@ -105,6 +105,7 @@ class Diagnosis(ConsoleTest):
             page.open("ns/canary")
             paste(page, trace(way))
             self.assertIn("does not find this fault in this snapshot", page.text())
+            self.assertNotIn("Roll back", page.text())
             self.assertEqual(page.texts(".elsewhere li"), ["canary@next, the canary, with 10% of the instances",
                                                            f"canary@{earlier}, an earlier version"])
             page.click("canary@next")
@@ -116,6 +117,16 @@ class Diagnosis(ConsoleTest):
         plugins.call("PUT", "/loaders/plugin/sources/app.jar", jar(self.app))
         page = self.diagnose("ns/plugins", trace("gone"))
         self.assertIn("no source that plugin can see has lib.Gone", page.text())
+
+    def test_a_fault_of_another_loader_is_said_to_be_that_loaders(self):
+        apart = Publisher(self.server, "apart")
+        apart.publish(jar(self.good), "lib.jar")
+        apart.call("PATCH", "/loaders/admin", {"parent": "ext"})
+        apart.call("PUT", "/loaders/admin/sources/app.jar", jar(self.app))
+        page = self.diagnose("ns/apart", "java.lang.NoClassDefFoundError: lib/Gone")
+        self.assertIn("lib.Gone is missing, for the loader admin", page.text())
+        page.click("admin", "main .notice")
+        self.assertMentions(page.text(), "no source that admin can see", "admin cannot see app")
 
     def test_the_way_does_not_wait_for_the_check(self):
         self.publish("slow", self.bad)

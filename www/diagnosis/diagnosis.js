@@ -35,14 +35,15 @@ async function likelyAsker({ ns, signal }, ofApp) {
   return near.find(({ reason }) => reason === "loader")?.loader ?? "app";
 }
 
-/** @param {Inquiry} inquiry @param {Explanation} explanation @param {Finding[]} causes */
-function verdict({ failure, name, asker }, explanation, causes) {
+/** @param {NamespacePage} page @param {Inquiry} inquiry @param {Explanation} explanation @param {Finding[]} causes */
+function verdict({ ns, namespace, params }, { failure, name, asker }, explanation, causes) {
   if (failure && causes.length > 0) {
-    const [{ message }] = causes;
-    if (!failure.class && !failure.member) {
-      return notice("warn", "The error names no class.", `It may be this fault: ${message}.`);
-    }
-    return notice("bad", "What is wrong:", `${message}.`);
+    const [{ message, loader: at }] = causes;
+    const isOutside = at && !chainOf(namespace, asker).some((loader) => loader.name === at);
+    const end = isOutside
+      ? [", for the loader ", link(href(ns, "diagnose", { q: params.get("q"), loader: at }), at), "."] : ".";
+    return failure.class || failure.member ? notice("bad", "What is wrong:", message, end)
+      : notice("warn", "The error names no class.", "It may be this fault: ", message, end);
   }
   const { found, loader, source, source_label: label } = explanation;
   if (!found) return notice("bad", "What is wrong:", `no source that ${asker} can see has `, code(name), ".");
@@ -61,7 +62,8 @@ function findingPanels({ ns }, { failure, name }, findings, causes) {
     findingRow(finding, { ns, isSought, isOpen, place: finding.source && placeOf(labelled(finding)) }), PAGE_SIZE);
   const others = involving(findings, causes[0]?.class ?? name).filter((finding) => !causes.includes(finding));
   if (causes.length + others.length === 0) {
-    return h("p", "muted", "No finding is about this class. A check does not see what only reflection asks for.");
+    return h("p", "muted", "No finding is about this class.",
+      failure && lacksClass(failure) && " A check does not see what only reflection asks for.");
   }
   return [
     causes.length > 0 && h("div", "causes", list(causes, true)),
@@ -75,7 +77,7 @@ function findingPanels({ ns }, { failure, name }, findings, causes) {
  * @returns {import("./origin.js").Trait | null} */
 function traitOf(inquiry, now, causes) {
   if (inquiry.failure && causes.length > 0) {
-    return { holdsIn: testFor(inquiry, inquiry.failure, causes[0]),
+    return { holdsIn: testFor(inquiry, inquiry.failure, causes[0]), isFault: true,
       came: "The fault came with this version. The one before does not have it.", stays: "The fault is" };
   }
   if (now.jdk) return null;
@@ -85,9 +87,10 @@ function traitOf(inquiry, now, causes) {
     return then?.loader === now.loader && then.source === now.source && then.source_label === now.source_label;
   }
   const source = now.source_label ?? now.source;
-  return now.found
-    ? { holdsIn, came: `The class has come from ${source} since this version.`, stays: `It comes from ${source}` }
-    : { holdsIn, came: `${inquiry.asker} has lacked the class since this version.`, stays: "The class is missing" };
+  const [came, stays] = now.found
+    ? [`The class has come from ${source} since this version.`, `The class comes from ${source}`]
+    : [`The class has been missing for ${inquiry.asker} since this version.`, "The class is missing"];
+  return { holdsIn, isFault: !now.found, came, stays };
 }
 
 /** @param {NamespacePage} page @param {Inquiry} inquiry @param {Explanation} explanation */
@@ -108,12 +111,13 @@ function sections(page, inquiry, explanation) {
   }
   /** @param {Finding[] | null} found */
   function origin(found) {
+    if (!found && !isAbsent) return h("p", "muted", "That cannot be told without a check.");
     const trait = traitOf(inquiry, explanation, found ?? []);
     return trait ? originOf(page, trait) : h("p", "muted", "The class is the JDK's, and no version changes it.");
   }
   return [
-    isAbsent ? verdict(inquiry, explanation, [])
-      : later("Linking every class…", causes.then((found) => found && verdict(inquiry, explanation, found)), signal),
+    isAbsent ? verdict(page, inquiry, explanation, []) : later("Linking every class…",
+      causes.then((found) => found && verdict(page, inquiry, explanation, found)), signal),
     !isAbsent && later("", causes.then((found) => found?.length === 0 &&
       later("Looking at the pins and the last versions…", elsewhere(page, inquiry), signal)), signal),
     panel("Findings", later("The first check of a large snapshot takes some seconds…",

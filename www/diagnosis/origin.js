@@ -14,6 +14,7 @@ const MOVES_READ = 200;
 /**
  * @typedef {object} Trait What to trace back.
  * @property {(ns: string) => Promise<boolean>} holdsIn
+ * @property {boolean} isFault Only then is a rollback suggested.
  * @property {string} came Says that it came with the version below.
  * @property {string} stays Says that it holds, and goes on with "in every version…".
  */
@@ -73,7 +74,7 @@ export async function originOf({ ns, namespace: { name, snapshot, pins }, signal
       h("div", "controls",
         sides && buttonLink(href(name, "diff", sides), "What it changed"),
         end === "limit" && button("Look further back", further),
-        buttonLink(href(ref, "history"), sides ? "Roll back" : "See the releases")));
+        buttonLink(href(ref, "history"), sides && trait.isFault ? "Roll back" : "See the releases")));
     return result;
   }
   return from(first);
