@@ -179,8 +179,8 @@ static void print_item(const char *sign, const json_t *item)
     if (json_is_array(from))
         print_library(sign, item);
     else if (*text_at(from, "source"))
-        print_line(stdout, "  %s: %s (%s) -> %s (%s)", name, text_at(from, "source"),
-                   text_at(from, "loader"), text_at(to, "source"), text_at(to, "loader"));
+        print_line(stdout, "  %s: %s (%s) -> %s (%s)", name, source_label_at(from),
+                   text_at(from, "loader"), source_label_at(to), text_at(to, "loader"));
     else if (*text_at(item, "loader"))
         print_line(stdout, "  %s %s (%s)", sign, name, *source ? source : text_at(item, "loader"));
     else

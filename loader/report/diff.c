@@ -208,8 +208,8 @@ static bool has_moved(const struct pair *pair, const cld_source *from, const cld
 
 static json_t *place_of(const cld_source *source)
 {
-    return json_pack("{s:s, s:s}", "loader", source->loader->spec->name, "source",
-                     source->spec->name);
+    return json_pack("{s:s, s:s, s:s*}", "loader", source->loader->spec->name, "source",
+                     source->spec->name, "source_label", source->label);
 }
 
 static void compare_name(const struct pair *pair, const char *name)

@@ -39,6 +39,11 @@ class Namesakes(CheckScenario):
         self.assertMentions(self.site.run("explain", "lib.Money", *self.jars).stdout, "comes from util.jar #1 in app",
                             "found in util.jar #1", "util.jar #2 in app: different bytes")
 
+    def test_a_diff_says_which_of_them_now_wins(self):
+        app, first, second = self.jars
+        self.assertIn("lib/Money.class: util.jar (app) -> util.jar #1 (app)",
+                      self.site.run("diff", f"{app}:{second}", f"{app}:{first}:{second}").stdout)
+
     def test_in_two_loaders_each_has_its_loader(self):
         config = self.site.config({"shop": {"ext": {"path": "a/util.jar"}, "app": {"path": ["app.jar", "b/util.jar"]}}})
         self.assertIn("the copy in util.jar (app) has this method, but util.jar (ext) wins",
