@@ -129,15 +129,37 @@ static cld_printed_failure failure_in(const struct failure_kind *kind, cld_words
     return failure;
 }
 
-static void read_error(struct reader *reader, const char *error, cld_words message)
+static bool is_same_text(const char *a, const char *b)
 {
-    const struct failure_kind *kind = kind_of(error, message);
-    reader->is_in_failure = kind && kind->rank > reader->rank;
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool is_same_failure(const cld_printed_failure *a, const cld_printed_failure *b)
+{
+    return is_same_text(a->error, b->error) && is_same_text(a->class_name, b->class_name) &&
+           is_same_text(a->member, b->member) && is_same_text(a->parameters, b->parameters);
+}
+
+static void read_failure(struct reader *reader, const struct failure_kind *kind, cld_words message,
+                         bool is_cause)
+{
+    cld_printed_failure failure = failure_in(kind, message);
+    /* A wrapper's message often quotes its cause, but only the cause has the caller's frame. */
+    reader->is_in_failure =
+        kind->rank > reader->rank || (is_cause && is_same_failure(&failure, &reader->failure));
+    cld_printed_failure_clear(reader->is_in_failure ? &reader->failure : &failure);
     if (reader->is_in_failure) {
-        cld_printed_failure_clear(&reader->failure);
-        reader->failure = failure_in(kind, message);
+        reader->failure = failure;
         reader->rank = kind->rank;
     }
+}
+
+static void read_error(struct reader *reader, const char *error, cld_words message, bool is_cause)
+{
+    const struct failure_kind *kind = kind_of(error, message);
+    reader->is_in_failure = false;
+    if (kind)
+        read_failure(reader, kind, message, is_cause);
     offer(reader, class_in_message(kind, message), IS_IN_MESSAGE);
     offer(reader, cld_class_in_word(error), IS_THE_ERROR);
 }
@@ -182,14 +204,16 @@ static void read_line(struct reader *reader, cld_words line)
     while (start > 0 && !introduces_message(line.items[start - 1]))
         start--;
     const char *last = line.items[line.count - 1];
+    bool is_cause = strcmp(line.items[0], "Caused") == 0;
     char *name = start == 0 ? cld_class_by_wording(line) : NULL;
     if (start > 0)
         read_error(reader, line.items[start - 1],
-                   (cld_words){line.items + start, line.count - start});
+                   (cld_words){line.items + start, line.count - start}, is_cause);
     else if (name)
         read_mention(reader, name, line);
     else if (cld_ends_with(last, "Error") || cld_ends_with(last, "Exception"))
-        read_error(reader, last, (cld_words){0}); /* One without a message ends its line. */
+        read_error(reader, last, (cld_words){0},
+                   is_cause); /* One without a message ends its line. */
 }
 
 /* A log may put a prefix before each line of a stack trace, or make one line of them all. */

@@ -58,7 +58,7 @@ class Diagnosis(ConsoleTest):
 
     def test_the_page_has_every_caller_and_leads_to_the_diff_and_the_rollback(self):
         good, bad, _ = self.publish("links", self.good, self.bad, self.bad)
-        page = self.diagnose("ns/links", trace("method"))
+        page = self.diagnose("ns/links", failures.as_logged(trace("method")))
         self.assertEqual(page.texts(".causes .callers a"), ["app.Till.open", "app.Cart.total", "app.Cart.tax"])
         self.assertEqual(page.texts(".causes mark"), ["app.Till.open"])
         page.click("What it changed")
@@ -115,8 +115,8 @@ class Diagnosis(ConsoleTest):
         plugins = Publisher(self.server, "plugins")
         plugins.publish(jar(self.bad), "lib.jar")
         plugins.call("PUT", "/loaders/plugin/sources/app.jar", jar(self.app))
-        page = self.diagnose("ns/plugins", trace("gone"))
-        self.assertIn("no source that plugin can see has lib.Gone", page.text())
+        page = self.diagnose("ns/plugins", failures.as_logged(trace("reflection")))
+        self.assertIn("no source that plugin can see has lib.Driver", page.text())
 
     def test_a_fault_of_another_loader_is_said_to_be_that_loaders(self):
         apart = Publisher(self.server, "apart")

@@ -12,6 +12,7 @@ const DETAIL_LINES = 8;
 const LINE_BREAK = /[\r\n]|\\[rn]|#012|\s(?=at \S+\(|Caused by: )/;
 const ERROR = /\w(Error|Exception)(:|$)/;
 const FAILURE = /(java\.(lang|util)\.\w+Error|ClassNotFoundException)(:|$)/;
+const FRAME = /^at \S+\(/;
 const JDK_FRAME = /^at (\S*\/)?(java|jdk|sun)\./;
 
 /** Whether the text is an error or a stack trace, and not a name or a single frame. @param {string} text */
@@ -22,6 +23,12 @@ export function isReport(text) {
 /** @param {string} text */
 function linesOf(text) {
   return text.replace(/\\t|#011/g, " ").split(LINE_BREAK).map((line) => line.trim()).filter(Boolean);
+}
+
+/** Neither a frame of the JDK does, nor the prefix that a log puts before a frame.
+ * @param {string} line @param {number} index @param {string[]} lines */
+function saysAnything(line, index, lines) {
+  return FRAME.test(line) ? !JDK_FRAME.test(line) : ERROR.test(line) || !FRAME.test(lines[index + 1] ?? "");
 }
 
 /** The innermost error of a long line is near its end. @param {string} line */
@@ -36,10 +43,10 @@ function shortened(line) {
 export function condensed(text) {
   const seen = new Set();
   let [rank, details] = [0, 0];
-  const lines = linesOf(text).filter((line) => !JDK_FRAME.test(line)).map(shortened).map((line) => {
+  const lines = linesOf(text).filter(saysAnything).map(shortened).map((line) => {
     if (!ERROR.test(line)) return { line, rank: details-- > 0 ? rank + 1 : Infinity };
     // A log that repeats an error has it behind another time.
-    const said = line.slice(Math.max(line.search(FAILURE), 0));
+    const said = line.startsWith("Caused") ? line : line.slice(Math.max(line.search(FAILURE), 0));
     [rank, details] = [seen.has(said) ? Infinity : FAILURE.test(line) ? 0 : 2, DETAIL_LINES];
     seen.add(said);
     return { line, rank };

@@ -13,9 +13,8 @@ APP = {
         String[] ways = {"gone", "reflection", "method", "overload", "field", "abstract", "static", "new"};
         for (String way : ways) {
             try { fail(way); } catch (Throwable e) {
-                Throwable wrapper = new IllegalStateException("no bean in class path resource [app/shop.xml]", e);
                 System.out.println(way);
-                wrapper.printStackTrace(System.out);
+                Beans.wrap(e).printStackTrace(System.out);
                 System.out.print("\\f");
             }
         } }
@@ -31,6 +30,8 @@ APP = {
         } } }""",
     "Cart": """class Cart { static void total() { lib.Money.cents(1, ""); }
         static void tax() { lib.Money.cents(2, ""); } }""",
+    "Beans": """class Beans { static Throwable wrap(Throwable cause) {
+        return new IllegalStateException("no bean in class path resource [app/shop.xml]", new Exception(cause)); } }""",
     "Till": 'class Till { static void open() { lib.Money.cents(3, ""); } }',
     "Worker": "class Worker implements lib.Job { public void work() {} }",
 }
