@@ -158,6 +158,16 @@ class Kinds(TextTest):
             self.assertMentions(self.page.text(), "This snapshot is signed", "CLASSD_TRUST")
         self.assertIn("nor a parent has a jar", self.check("bootstrap", [], ns="staged@v1.0"))
 
+    def test_a_snapshot_that_only_another_key_has_signed_is_not_called_signed(self):
+        url = f"{self.deployment.url}/ns/rotated"
+        self.deployment.classd("publish", url, "--sign", pair("old").private, "tool.jar")
+        first = self.deployment.snapshot("rotated")
+        self.deployment.classd("publish", url, "--sign", pair("release").private, "--trust", pair("old").public,
+                               "tool.jar", "boot.jar")
+        self.deployment.classd("trust", url, pair("release").public)
+        self.page.open(f"ns/rotated@{first}/loader?name=app")
+        self.assertIn("None of the namespace's keys has signed this snapshot", self.page.text())
+
 
 def write_sources(folder):
     (folder / "lib").mkdir()

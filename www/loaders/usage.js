@@ -124,10 +124,11 @@ function tokenNote() {
 /** @param {Namespace} namespace */
 function trustNote({ trusted_keys: trusted, signed_by: signers }) {
   if (trusted.length === 0) return null;
-  return signers.length > 0
+  return signers.some((key) => trusted.includes(key))
     ? notice("", "This snapshot is signed.", "classd run and the launcher check that only if ", code("CLASSD_TRUST"),
       " names a file of your public keys. A URLClassLoader and curl never do.")
-    : notice("warn", "This snapshot is not signed.", "A client that has ", code("CLASSD_TRUST"), " set refuses it.");
+    : notice("warn", "None of the namespace's keys has signed this snapshot.", "A client whose ", code("CLASSD_TRUST"),
+      " holds only those refuses it.");
 }
 
 /** @param {NamespacePage} page @param {Loader} loader @param {Start} start */
