@@ -74,9 +74,11 @@ static cld_status check_local(json_t **report, const struct arguments *arguments
 static void print_summary(const json_t *report)
 {
     cld_buffer line = {0};
-    cld_buffer_printf(&line, "%lld errors and %lld warnings in %lld classes",
-                      number_at(report, "errors"), number_at(report, "warnings"),
-                      number_at(report, "classes"));
+    json_int_t errors = number_at(report, "errors"), warnings = number_at(report, "warnings"),
+               classes = number_at(report, "classes");
+    cld_buffer_printf(&line, "%lld error%s and %lld warning%s in %lld class%s", errors,
+                      errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s", classes,
+                      classes == 1 ? "" : "es");
     if (number_at(report, "java"))
         cld_buffer_printf(&line, ", for Java %lld", number_at(report, "java"));
     const json_t *jdk = json_object_get(report, "jdk");
