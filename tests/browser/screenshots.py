@@ -1,6 +1,6 @@
 """Usage: screenshots.py FOLDER
 
-Pictures every view, wide and narrow, light and dark. FOLDER/console.png is the one for docs/images.
+Pictures every view, wide and narrow, light and dark. console.png and releases.png are for docs/images.
 """
 
 import contextlib
@@ -23,6 +23,7 @@ def make_traffic(server):
     for burst in (5, 40, 25, 60, 10):
         for name in ("com/acme/Cart.class", "com/acme/Shop.class", "log.properties", "log.xml") * burst:
             server.get(f"/ns/shop/app/{name}")
+        server.get("/ns/shop@stabel/app.jar")
         time.sleep(2)
 
 
@@ -45,6 +46,7 @@ def main(folder):
         tell_story(server)
         make_traffic(server)
         page.sign_in(ADMIN)
+        capture(page, RELEASE_VIEWS["releases"], folder / "releases.png", 1100, "light", height=1000, scale=1.2)
         for (shape, width), scheme in itertools.product(WIDTHS.items(), ("light", "dark")):
             for name, route in {**VIEWS, **RELEASE_VIEWS}.items():
                 capture(page, route, folder / f"{name}-{shape}-{scheme}.png", width, scheme)

@@ -31,7 +31,8 @@ class Deployed(DeployedTest):
         page.click("Find", "header")
         page.press(LOG + ENTER)
         self.assertEqual(page.route, f"find?q={LOG}")
-        self.assertIn(f"Found. {LOG}:* is in 3 of the 3 snapshots searched, in 2 namespaces", page.text(".verdict"))
+        self.assertIn(f"Found. {LOG}:* is in 3 of the 3 snapshots searched. The search covered 2 namespaces",
+                      page.text(".verdict"))
         self.assertCountEqual(page.texts(".sighting"), [
             f"reports {fat[:12]} current app/all.jar embedded {LOG}:1 Last started by 0 instances",
             f"shop {new[:12]} current app/log-core-2.jar {LOG}:2 Last started by 0 instances",
@@ -122,7 +123,7 @@ class Reach(ConsoleTest):
         page = self.console(self.site.serve("--config", self.site.config(namespaces)), f"find?q={LOOKUP}",
                             refusals=["net::ERR_"])
         self.assertEqual(page.texts(".sighting h2"), ["n000", "n200"])
-        self.assertIn("2 of the 201 snapshots searched, in 201 namespaces", page.text(".verdict"))
+        self.assertIn("2 of the 201 snapshots searched. The search covered 201 namespaces", page.text(".verdict"))
 
         page.browser.devtools("Network.setBlockedURLs", urls=["*&after=*"])
         self.addCleanup(page.browser.devtools, "Network.setBlockedURLs", urls=[])

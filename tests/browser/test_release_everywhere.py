@@ -29,7 +29,7 @@ class Release(DeployedTest):
         self.assertMentions(page.text("dialog"), "replace shop.jar", "no new error")
         self.step(page, "Start the canary", "dialog", "10%")
         start(self.deployment, "web-1", "shop@next")
-        page.wait_for_text("1 instance", f".version[data-snapshot='{second['next']}']")
+        page.wait_for_text("1 instance", f".cohort[data-snapshot='{second['next']}']")
         page.click("Promote")
         self.step(page, "Promote", "dialog", "Promoted")
         self.assertEqual(self.deployment.snapshot("shop"), second["next"])

@@ -70,7 +70,7 @@ class Picture(Story):
         fleet = started(self.server, "till")
         for snapshot in self.ids[0], self.ids[1], self.ids[3]:
             names = sorted(name for name in fleet if fleet[name] == snapshot)
-            version = f".version[data-snapshot='{snapshot}']"
+            version = f".cohort[data-snapshot='{snapshot}']"
             self.assertIn(f"{len(names)} instance", page.text(version))
             page.browser.click(page.find(f"{version} summary"))
             page.wait(lambda: page.texts(f"{version} .row code") == names, "its instances")
@@ -80,7 +80,7 @@ class Picture(Story):
         newest = self.till.publish(release("5"), "till.jar")
         start(self.server, "batch-1", "till")
         page.wait_for_text(newest[:12], "[data-ref=current]")
-        page.wait_for_text("1 instance", f".version[data-snapshot='{newest}']")
+        page.wait_for_text("1 instance", f".cohort[data-snapshot='{newest}']")
 
     def test_a_change_of_order_or_of_a_setting_is_named_but_no_options_value(self):
         publish(self.till, dict(reversed(jars_of("2", "31.1", receipts="a").items())))
@@ -88,6 +88,16 @@ class Picture(Story):
         page = self.releases()
         self.assertEqual(page.texts(".event .edit")[:2], ["change jvm_options in app", "change search order in app"])
         self.assertNotIn("secret", page.text())
+        page.click("Changes")
+        self.assertIn("jvm_options: none → -Dpassword=***", page.text())
+
+    def test_of_two_jars_of_one_name_it_says_which_was_replaced(self):
+        for text in "one", "two":
+            paths = [self.site.jar(f"{folder}/util.jar", {f"{folder}.txt": mark})
+                     for folder, mark in (("a", "same"), ("b", text))]
+            done = self.site.run("publish", f"{self.server.url}/ns/till", *paths, env={"CLASSD_TOKEN": ADMIN})
+            self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(self.releases().texts(".event:first-child .edit"), ["replace util.jar #2 in app"])
 
     def test_older_entries_come_on_request_and_a_message_is_text(self):
         for number in range(15):

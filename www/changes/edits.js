@@ -1,5 +1,6 @@
 // What one snapshot adds, replaces and removes, compared with another. Their descriptions are all that this takes.
 
+import { sourceLabel } from "../classes/labels.js";
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { code, fold, longList, tag } from "../parts/widgets.js";
@@ -35,9 +36,10 @@ function takePairs(before, after, keyOf) {
   });
 }
 
-/** @param {string} loader @param {string} note @param {DescribedSource[]} from @param {DescribedSource[]} to
- * @returns {Edit[]} */
-function sourceEdits(loader, note, from, to) {
+/** @param {string} loader @param {keyof typeof ROLES} role
+ * @param {DescribedLoader | undefined} earlier @param {DescribedLoader | undefined} later @returns {Edit[]} */
+function sourceEdits(loader, role, earlier, later) {
+  const [from, to] = [earlier?.[role] ?? [], later?.[role] ?? []];
   const [before, after] = [new Set(from), new Set(to)];
   const kept = takePairs(before, after, ({ name, sha256 }) => `${sha256} ${name}`);
   const namesakes = takePairs(before, after, ({ name }) => name);
@@ -45,14 +47,17 @@ function sourceEdits(loader, note, from, to) {
   const pairs = [...kept, ...namesakes, ...successors];
   const oldPlaces = new Map(pairs.map(({ old, source }) => [source, from.indexOf(old)]));
   const order = to.flatMap((source) => oldPlaces.get(source) ?? []);
-  const edit = (/** @type {Edit["kind"]} */ kind, /** @type {string} */ subject) => ({ kind, loader, subject, note });
+  const [was, is] = [earlier, later].map((holder) =>
+    (/** @type {DescribedSource} */ source) => sourceLabel(holder ?? {}, source));
+  /** @param {Edit["kind"]} kind @param {string} subject */
+  const edit = (kind, subject) => ({ kind, loader, subject, note: ROLES[role] });
   return [
-    ...[...before].map(({ name }) => edit("remove", name)),
-    ...namesakes.map(({ source }) => edit("replace", source.name)),
-    ...successors.map(({ old, source }) => edit("replace", `${old.name} → ${source.name}`)),
-    ...[...after].map(({ name }) => edit("add", name)),
+    ...[...before].map((old) => edit("remove", was(old))),
+    ...namesakes.map(({ source }) => edit("replace", is(source))),
+    ...successors.map(({ old, source }) => edit("replace", `${was(old)} → ${is(source)}`)),
+    ...[...after].map((source) => edit("add", is(source))),
     ...pairs.filter(({ old, source }) => old.options !== source.options)
-      .map(({ source }) => edit("change", `options of ${source.name}`)),
+      .map(({ source }) => edit("change", `options of ${is(source)}`)),
     ...order.some((place, index) => place < order[index - 1]) ? [edit("change", "search order")] : [],
   ];
 }
@@ -62,7 +67,7 @@ function sourceEdits(loader, note, from, to) {
  * @returns {Edit[]} */
 function loaderEdits(loader, from, to) {
   const roles = /** @type {(keyof typeof ROLES)[]} */ (Object.keys(ROLES));
-  const edits = roles.flatMap((role) => sourceEdits(loader, ROLES[role], from?.[role] ?? [], to?.[role] ?? []));
+  const edits = roles.flatMap((role) => sourceEdits(loader, role, from, to));
   if (!from || !to) return [{ kind: to ? "add" : "remove", loader, subject: "the loader" }, ...edits];
   const settings = Object.keys({ ...from, ...to })
     .filter((key) => !(key in ROLES) && JSON.stringify(from[key]) !== JSON.stringify(to[key]));

@@ -12,7 +12,7 @@ const EARLIER_VERSIONS = 3;
 
 /** The likeliest first, each snapshot once, and not the page's own. @param {NamespacePage} page */
 async function candidatesOf({ namespace: { name, snapshot }, signal }) {
-  /** @type {Refs} */
+  /** @type {RefHistory} */
   const refs = await get(`${pathOf(name)}/history`, signal, { limit: EARLIER_VERSIONS + 1 });
   const ofPin = (/** @type {string} */ pin, role = "a pin") => ({ ns: `${name}@${pin}`, id: refs.pins[pin], role });
   const all = [

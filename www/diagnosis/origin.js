@@ -1,11 +1,12 @@
 // The version that brought a fault: the oldest of the unbroken run, in a ref's history, that has it.
 
+import { byline, deed } from "../changes/entry.js";
 import { get, hasStatus, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, shortId, time } from "../lib/format.js";
+import { count, shortId } from "../lib/format.js";
 import { href } from "../lib/routes.js";
 import { later } from "../parts/states.js";
-import { button, buttonLink, code, link } from "../parts/widgets.js";
+import { button, buttonLink } from "../parts/widgets.js";
 
 /** Each costs the server a check, which takes seconds on a large snapshot. */
 const SNAPSHOTS_IN_A_SEARCH = 10;
@@ -42,19 +43,12 @@ async function search(moves, start, holdsIn, known) {
   }
 }
 
-/** @param {string} name @param {Move} move */
-function versionOf(name, { snapshot, action, actor, time: when, message }) {
-  return h("div", "version",
-    h("p", "", link(href(`${name}@${shortId(snapshot)}`), code(shortId(snapshot))), " ",
-      h("span", "muted", `${action} by ${actor}, ${time(when)}`)),
-    message && h("p", "", message));
-}
-
 /** @param {NamespacePage} page @param {Trait} trait @returns {Promise<Child>} */
 export async function originOf({ ns, namespace: { name, snapshot, pins }, signal }, trait) {
   const ref = Object.hasOwn(pins, ns.slice(name.length + 1)) ? ns : name;
-  /** @type {{history: Move[], total: number}} */
-  const { history: moves, total } = await get(`${pathOf(ref)}/history`, signal, { limit: MOVES_READ });
+  /** @type {RefHistory} */
+  const record = await get(`${pathOf(ref)}/history`, signal, { limit: MOVES_READ });
+  const { history: moves, total } = record;
   const first = moves.findIndex((move) => move.snapshot === snapshot);
   if (first < 0) return h("p", "muted", `This snapshot is not among the latest versions of ${ref}.`);
   const known = new Set([snapshot]);
@@ -70,7 +64,8 @@ export async function originOf({ ns, namespace: { name, snapshot, pins }, signal
       : `${trait.stays} in the last ${count(at - first + 1, "version")}, where the search stopped at its limit. ` +
         "The oldest of them is:";
     const sides = end === "found" && { from: shortId(moves[at + 1].snapshot), to: shortId(moves[at].snapshot) };
-    const result = h("div", "stack origin-of", h("p", "", sentence), versionOf(name, moves[at]),
+    const result = h("div", "stack origin-of", h("p", "", sentence),
+      h("div", "version", deed(record, moves[at]), byline(moves[at])),
       h("div", "controls",
         sides && buttonLink(href(name, "diff", sides), "What it changed"),
         end === "limit" && button("Look further back", further),

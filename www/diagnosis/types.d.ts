@@ -1,21 +1,8 @@
 // The API's answers, as far as this folder reads them.
 
-interface Move {
-  snapshot: string;
-  from: string | null;
-  time: string;
-  action: string;
-  actor: string;
-  message?: string;
-  deleted?: boolean;
-}
-
-interface Refs {
-  snapshot: string | null;
-  pins: Record<string, string>;
-  canary: { pin: string; percent: number } | null;
-  history: Move[];
-}
+/** One ref's history, in which every entry has a snapshot. */
+type RefHistory = Omit<NamespaceRecord, "history"> & { history: Move[] };
+type Move = LogEntry & { snapshot: string };
 
 /** What is asked of each snapshot. */
 interface Inquiry {

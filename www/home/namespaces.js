@@ -26,7 +26,8 @@ async function summary(name, findings, signal) {
     figures([["Loaders", namespace.loaders.length], ["Sources", number(totals.sources)],
       ["Entries", number(totals.entries)], ["Size", size(totals.size)]]),
     sparkline(activity),
-    h("p", "spread", link(href(name, "activity"), count(activity.now.requests, "request")), findings),
+    h("p", "spread", link(href(name, "activity"), count(activity.now.requests, "request"),
+      activity.replica && " to one replica"), findings),
   ];
 }
 

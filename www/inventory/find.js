@@ -53,7 +53,7 @@ function verdict(report, session) {
   const { query, found, snapshots, namespaces, older, unsearched, similar, without_coordinates: unnamed } = report;
   const extent = [
     code(query), ` is in ${found.length ? number(found.length) : "none"} of the ${count(snapshots, "snapshot")} `,
-    `searched, in ${count(namespaces.length, "namespace")}.`,
+    `searched. The search covered ${count(namespaces.length, "namespace")}.`,
   ];
   if (found.length > 0) return notice("accent", unsearched.length ? "Found, and there may be more." : "Found.", extent);
   if (unsearched.length > 0) return notice("warn", "The search is incomplete.", extent);

@@ -17,7 +17,7 @@ const ABOUT_MODULES = ["--add-exports", "--add-modules", "--add-opens", "--add-r
   "--limit-modules", "--patch-module", "--upgrade-module-path"];
 
 /** @param {string} option */
-function masked(option) {
+export function masked(option) {
   return option.replace(/=.+/s, (value, at) => ABOUT_MODULES.includes(option.slice(0, at)) ? value : `=${MASK}`);
 }
 

@@ -4,6 +4,7 @@ import { propose } from "../changes/dialog.js";
 import { editList, sourcesOf } from "../changes/edits.js";
 import { audienceOf, effectOnCanary } from "../changes/effects.js";
 import { refName } from "../changes/record.js";
+import { sourceLabel } from "../classes/labels.js";
 import { pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { size } from "../lib/format.js";
@@ -34,13 +35,17 @@ export function contents(page, ref, loaders) {
     const isStandard = index < 3;
     const isLeaf = !loaders.some(({ parent }) => parent === loader.name);
     const subjects = ["the loader", ...sourcesOf(loader).map(({ name }) => name)];
+    /** The API removes a source by its name, and so not one of several namesakes. @param {DescribedSource} source */
+    function sourceRow(source) {
+      const [{ name }, label] = [source, sourceLabel(loader, source)];
+      return row(code(label), h("span", "size", size(source.size)), label === name &&
+        removeButton(page, ref, name, `${path}/sources/${segment(name)}`, editsOfRemoval(loader, source)));
+    }
     return (sources.length > 0 || !isStandard) && h("section", "holding",
       h("div", "spread", h("h3", "", `Loader ${loader.name}`),
         !isStandard && isLeaf && removeButton(page, ref, `the loader ${loader.name}`, path,
           subjects.map((subject) => ({ kind: "remove", loader: loader.name, subject })))),
-      longList(sources, (source) => row(code(source.name), h("span", "size", size(source.size)),
-        removeButton(page, ref, source.name, `${path}/sources/${segment(source.name)}`,
-          editsOfRemoval(loader, source))), SOURCES_SHOWN));
+      longList(sources, sourceRow, SOURCES_SHOWN));
   });
   return sections.some(Boolean) ? sections : h("p", "muted", "Nothing yet.");
 }

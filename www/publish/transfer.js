@@ -3,6 +3,7 @@
 import { commit, StaleError, UnansweredError } from "../changes/commit.js";
 import { refusal } from "../changes/outcome.js";
 import { refName } from "../changes/record.js";
+import { labelled } from "../classes/labels.js";
 import { pathOf, upload } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, shortId, size } from "../lib/format.js";
@@ -33,8 +34,9 @@ function success({ record, ref }, { snapshot, previous, changed, warnings, shado
           : link(href(refName(record, ref)), `Open ${refName(record, ref)}`),
         ref !== null && [" · ", link(href(record.name, "history"), "Go on to release it")])
       : notice("", "Nothing changed.", `${refName(record, ref)} has this very jar.`),
-    shadows.map(({ source, loader, names, example }) =>
-      notice("warn", `${source}, in ${loader}, shadows ${count(names, "name")} of it,`, "such as ", code(example))),
+    shadows.map((shadow) => notice("warn",
+      `${labelled(shadow).source}, in ${shadow.loader}, shadows ${count(shadow.names, "name")} of it,`,
+      "such as ", code(shadow.example))),
     warningList(warnings),
   ];
 }

@@ -5,5 +5,5 @@ interface Publication {
   previous: string | null;
   changed: boolean;
   warnings: string[];
-  shadowed_by: (Place & { names: number; example: string })[];
+  shadowed_by: (LabelledPlace & { names: number; example: string })[];
 }

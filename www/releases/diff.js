@@ -1,10 +1,12 @@
 // The difference between two snapshots.
 
+import { labelled } from "../classes/labels.js";
 import { findingRow } from "../findings/finding.js";
 import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { number, shortId } from "../lib/format.js";
 import { href, resolveHref } from "../lib/routes.js";
+import { masked } from "../loaders/settings.js";
 import { later, state } from "../parts/states.js";
 import { code, field, heading, link, longList, panel, placeOf, row, select, tag } from "../parts/widgets.js";
 
@@ -22,11 +24,25 @@ function section(title, changes, describe) {
   }));
 }
 
+/** As in a loader's view, the values of options are hidden. @param {string} key @param {any} value */
+function settingText(key, value) {
+  /** @param {DescribedSource} source */
+  const sourceText = ({ name, sha256, options }) => `${name}${options ? "=***" : ""} (${shortId(sha256)})`;
+  if (value === undefined || value === null) return "none";
+  if (key === "startup") return `the list ${shortId(value.sha256)}`;
+  if (key === "jvm_options") return value.map(masked).join(" ");
+  return [value].flat().map((item) => (item.sha256 ? sourceText(item) : item)).join(", ");
+}
+
 /** @param {Difference["loaders"]["changed"][number]} loader */
 function changedSettings({ from = {}, to = {} }) {
-  const text = (/** @type {unknown} */ value) => JSON.stringify(value) ?? "unset";
-  return Object.keys({ ...from, ...to }).filter((key) => text(from[key]) !== text(to[key]))
-    .map((key) => `${key}: ${text(from[key])} → ${text(to[key])}`).join("; ");
+  return h("span", "stack settings", Object.keys({ ...from, ...to })
+    .filter((key) => JSON.stringify(from[key]) !== JSON.stringify(to[key]))
+    .map((key) => {
+      const [before, after] = [from, to].map((side) => settingText(key, side[key]));
+      return h("span", "", `${key}: `,
+        before === after ? "a hidden value differs" : [code(before), " → ", code(after)]);
+    }));
 }
 
 /** @param {Difference["libraries"]["changed"][number]} library */
@@ -48,7 +64,8 @@ async function comparison(name, from, to, signal) {
   }
   const { new_findings: findings, moved, unsearched } = difference;
   return [
-    findings.length > 0 && panel("New findings", longList(findings, (finding) => findingRow(finding), 25)),
+    findings.length > 0 && panel("New findings",
+      longList(findings, (finding) => findingRow(finding, { ns: `${name}@${to}` }), 25)),
     section("Loaders", difference.loaders, (loader) => [loader.name, changedSettings(loader)]),
     section("Sources", difference.sources, (source) => [code(source.name), tag(source.loader)]),
     section("Libraries", difference.libraries, (library) => [code(library.name), changedVersions(library)]),
@@ -58,7 +75,8 @@ async function comparison(name, from, to, signal) {
     section("Resources", difference.resources, entry),
     moved.length > 0 && panel("Now won by another source", longList(moved, (move) =>
       row(link(resolveHref(`${name}@${to}`, move.loader, move.name), code(move.name)),
-        placeOf(move.from), "→", placeOf(move.to), move.identical ? tag("identical") : tag("differs", "warn")))),
+        placeOf(labelled(move.from)), "→", placeOf(labelled(move.to)),
+        move.identical ? tag("identical") : tag("differs", "warn")))),
   ];
 }
 

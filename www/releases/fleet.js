@@ -52,7 +52,7 @@ export function fleetByVersion(page, fleet) {
   function versionRow(version) {
     const { snapshot, instances, share, with_archive: archived, current, pins } = version;
     const name = current ? "current" : pins.length > 0 ? pins.slice(0, 3).map((pin) => `@${pin}`).join(" ") : "earlier";
-    return h("li", { class: "version", "data-snapshot": snapshot },
+    return h("li", { class: "cohort", "data-snapshot": snapshot },
       h("div", "spread",
         h("span", "tags", h("span", `tag ${hueOfVersion(version)}`, name), snapshotLink(record, snapshot)),
         h("span", "", h("strong", "", `${number(100 * share)}%`),

@@ -37,6 +37,6 @@ interface Difference {
   unsearched: { side: string; loader: string; location: string; reason: string }[];
   classes: Changes<Place & { name: string }>;
   resources: Changes<Place & { name: string }>;
-  moved: { name: string; loader: string; from: Place; to: Place; identical: boolean }[];
+  moved: { name: string; loader: string; from: LabelledPlace; to: LabelledPlace; identical: boolean }[];
   new_findings: Finding[];
 }
