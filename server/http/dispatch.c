@@ -6,6 +6,7 @@
 #include "loader/base/memory.h"
 #include "server/http/access_log.h"
 #include "server/http/body.h"
+#include "server/http/counting.h"
 #include "server/http/guard.h"
 #include "server/http/head.h"
 #include "server/http/long_poll.h"
@@ -235,7 +236,7 @@ static enum MHD_Result send_reply(struct dispatcher *dispatcher, struct request 
         reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
         clients_note_turn(dispatcher->clients);
     }
-    request_count(request);
+    count_request(request);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 

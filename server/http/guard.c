@@ -93,6 +93,12 @@ const cld_digest *guard_token(struct request *request)
     return request->caller.has_token ? &request->caller.token_hash : NULL;
 }
 
+bool guard_knows_token(struct request *request, const char *text)
+{
+    cld_digest hash = cld_digest_of(text, strlen(text));
+    return access_rights(&request->service->access, &hash, EVERY_NAMESPACE).is_known;
+}
+
 void guard_refuse_token(struct request *request)
 {
     refuse(request, challenge(UNKNOWN_TOKEN));

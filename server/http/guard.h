@@ -36,6 +36,9 @@ bool guard_admit_insider(struct request *request);
 /* For an admitted read that tells a publisher more. */
 bool guard_may_publish(struct request *request, const char *ns);
 
+/* Whether the text, which need not be the caller's token, is one of the server's. */
+bool guard_knows_token(struct request *request, const char *text);
+
 /* The hash of the token that the request carries, or NULL; and the reply if it is nobody's. */
 const cld_digest *guard_token(struct request *request);
 void guard_refuse_token(struct request *request);

@@ -44,52 +44,6 @@ void request_drop_reply(struct request *request)
     request->reply_body = NULL;
 }
 
-static bool is_refused(const struct request *request)
-{
-    return request->status / 100 == 4 && !request->is_miss;
-}
-
-/* The guard refuses before the namespace is looked up, so that it reveals none. */
-static void count_refusal(const struct request *request)
-{
-    const char *name = request->target.ns;
-    struct namespace *ns = name ? catalog_find(request->service->catalog, name) : NULL;
-    if (!ns)
-        return;
-    /* The cause of a 400 may quote a stranger's path, and a token that was misplaced in it. */
-    const char *told = MHD_get_response_header(request->response, "Classd-Error");
-    char *cause = cld_copy_text(told && request->status != MHD_HTTP_BAD_REQUEST
-                                    ? told
-                                    : MHD_get_reason_phrase_for(request->status));
-    cld_percent_decode(cause);
-    traffic_count(&ns->traffic, TRAFFIC_REQUESTS, 1);
-    traffic_count(&ns->traffic, TRAFFIC_REFUSED, 1);
-    refusals_note(&ns->traffic.refusals, request->status, cause, request->caller.name);
-    free(cause);
-}
-
-static void count_answer(const struct request *request)
-{
-    struct traffic *traffic = &request->ns->traffic;
-    traffic_count(traffic, TRAFFIC_REQUESTS, 1);
-    if (request->is_miss)
-        traffic_count(traffic, TRAFFIC_MISSES, 1);
-    else if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
-        traffic_count(traffic, TRAFFIC_ERRORS, 1);
-    else
-        traffic_count(traffic, TRAFFIC_BYTES, request->body_bytes);
-}
-
-void request_count(const struct request *request)
-{
-    if (request->is_api)
-        return;
-    if (is_refused(request))
-        count_refusal(request);
-    else if (request->ns)
-        count_answer(request);
-}
-
 static enum outcome outcome_of(const struct request *request, bool completed)
 {
     if (request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR)

@@ -147,9 +147,6 @@ void request_free(struct request *request);
 
 void request_drop_reply(struct request *request);
 
-/* Adds an answered request to its namespace's traffic. */
-void request_count(const struct request *request);
-
 /* Adds a request that has ended, one way or another, to the server's meters. */
 void request_meter(const struct request *request, bool completed);
 

@@ -17,6 +17,11 @@ enum {
 
 struct tally {
     uint64_t count; /* 0 in a free place. */
+    /*
+     * The count, plus the weight of the tally that it displaced. By counts alone, two new causes
+     * would displace each other for ever in a table full of old ones.
+     */
+    uint64_t weight;
     time_t last;
     unsigned status;
     char token_name[CLD_MAX_LABEL_LENGTH + 1];
@@ -33,17 +38,20 @@ static int by_count_and_time(const void *left, const void *right)
 
 static void add(struct tally tallies[TALLIES], const struct tally *news)
 {
-    struct tally *rarest = tallies;
+    struct tally *lightest = tallies;
     for (struct tally *tally = tallies; tally < tallies + TALLIES; tally++) {
         if (tally->status == news->status && strcmp(tally->cause, news->cause) == 0 &&
             strcmp(tally->token_name, news->token_name) == 0) {
             tally->count++;
+            tally->weight++;
             tally->last = news->last;
             return;
         }
-        rarest = by_count_and_time(tally, rarest) > 0 ? tally : rarest;
+        lightest = tally->weight < lightest->weight ? tally : lightest;
     }
-    *rarest = *news;
+    uint64_t weight = lightest->weight + 1;
+    *lightest = *news;
+    lightest->weight = weight;
 }
 
 void refusals_note(struct refusals *refusals, unsigned status, const char *cause,
@@ -59,7 +67,7 @@ void refusals_note(struct refusals *refusals, unsigned status, const char *cause
     pthread_mutex_unlock(&refusals->lock);
 }
 
-json_t *refusals_to_json(struct refusals *refusals)
+json_t *refusals_to_json(struct refusals *refusals, bool with_token_names)
 {
     struct tally tallies[TALLIES] = {0};
     pthread_mutex_lock(&refusals->lock);
@@ -74,8 +82,9 @@ json_t *refusals_to_json(struct refusals *refusals)
             list,
             json_pack("{s:i, s:o, s:o*, s:I, s:s}", "status", (int)tally->status, "cause",
                       cld_json_from_text(tally->cause), "token",
-                      *tally->token_name ? cld_json_from_text(tally->token_name) : NULL, "count",
-                      (json_int_t)tally->count, "last", timestamp_of(tally->last).text));
+                      with_token_names && *tally->token_name ? cld_json_from_text(tally->token_name)
+                                                             : NULL,
+                      "count", (json_int_t)tally->count, "last", timestamp_of(tally->last).text));
     return list;
 }
 

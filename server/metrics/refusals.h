@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <stdbool.h>
 
 /* Zeroed, it is ready once its lock is initialized. */
 struct refusals {
@@ -15,14 +16,14 @@ struct refusals {
 };
 
 /*
- * `token_name` is empty unless the server knows the caller's token. A new cause takes the place of
- * the rarest, so the counts are lower bounds.
+ * `token_name` may be empty. A new cause takes the place of the rarest, so the counts are lower
+ * bounds. One that makes up more than a 32nd of all is always there.
  */
 void refusals_note(struct refusals *refusals, unsigned status, const char *cause,
                    const char *token_name);
 
 /* The most frequent first. */
-json_t *refusals_to_json(struct refusals *refusals);
+json_t *refusals_to_json(struct refusals *refusals, bool with_token_names);
 
 void refusals_clear(struct refusals *refusals);
 

@@ -137,7 +137,7 @@ static json_t *sample_to_json(const struct traffic_sample *sample)
     return json;
 }
 
-json_t *traffic_to_json(struct traffic *traffic)
+json_t *traffic_to_json(struct traffic *traffic, bool with_token_names)
 {
     json_t *samples = json_array();
     pthread_mutex_lock(&traffic->lock);
@@ -147,7 +147,7 @@ json_t *traffic_to_json(struct traffic *traffic)
     pthread_mutex_unlock(&traffic->lock);
     struct traffic_sample now = sample_now(traffic);
     return json_pack("{s:o, s:o, s:o, s:s?}", "now", sample_to_json(&now), "samples", samples,
-                     "refusals", refusals_to_json(&traffic->refusals), "replica",
+                     "refusals", refusals_to_json(&traffic->refusals, with_token_names), "replica",
                      traffic->is_of_replica ? replica_name : NULL);
 }
 

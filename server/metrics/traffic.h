@@ -52,7 +52,7 @@ void traffic_note_miss(struct traffic *traffic, const char *loader, const char *
 void traffic_take_sample(struct traffic *traffic);
 
 /* "now", "samples", "refusals" and "replica"; and one loader's list of misses. */
-json_t *traffic_to_json(struct traffic *traffic);
+json_t *traffic_to_json(struct traffic *traffic, bool with_token_names);
 json_t *traffic_misses_to_json(struct traffic *traffic, const char *loader);
 
 void traffic_clear(struct traffic *traffic);

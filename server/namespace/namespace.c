@@ -137,12 +137,27 @@ static void announce_edition(struct namespace *ns)
         eventfd_write(ns->changes_fd, 1);
 }
 
-/* Takes over `previous`. What JVMs have loaded stays known, and so stays quick to find. */
-static void succeed(const cld_snapshot *current, cld_snapshot *previous)
+/* Both own a reference, since a reader may displace the current snapshot as soon as it is in. */
+struct succession {
+    cld_snapshot *previous, *current;
+};
+
+static struct succession replace_current(struct served *served, cld_snapshot *current)
 {
-    if (current && previous && current != previous)
-        cld_resolve_again(current, previous);
-    cld_snapshot_release(&previous);
+    lock_assert_held(&served->lock);
+    struct succession succession = {served->current,
+                                    current ? cld_snapshot_acquire(current) : NULL};
+    served->current = current;
+    return succession;
+}
+
+/* What JVMs have loaded stays known, and so stays quick to find. */
+static void finish_succession(struct succession succession)
+{
+    if (succession.current && succession.previous && succession.current != succession.previous)
+        cld_resolve_again(succession.current, succession.previous);
+    cld_snapshot_release(&succession.previous);
+    cld_snapshot_release(&succession.current);
 }
 
 void namespace_install(struct namespace *ns, cld_record *record, const record_version *version,
@@ -154,11 +169,10 @@ void namespace_install(struct namespace *ns, cld_record *record, const record_ve
     bool has_lost_entries = mark.losses != served->mark.losses;
 
     lock_take(&served->lock);
-    cld_snapshot *previous = served->current;
+    struct succession succession = replace_current(served, current);
     served->record = *record;
     served->version = *version;
     served->mark = mark;
-    served->current = current;
     lock_release(&served->lock);
     announce_edition(ns);
 
@@ -166,18 +180,17 @@ void namespace_install(struct namespace *ns, cld_record *record, const record_ve
         close_old_snapshots(served, false);
     *record = (cld_record){0};
     cld_record_clear(&previous_record);
-    succeed(current, previous);
+    finish_succession(succession);
 }
 
 void namespace_set_current(struct namespace *ns, cld_snapshot *current)
 {
     lock_assert_held(&ns->writing);
     lock_take(&ns->served->lock);
-    cld_snapshot *previous = ns->served->current;
-    ns->served->current = current;
+    struct succession succession = replace_current(ns->served, current);
     lock_release(&ns->served->lock);
     announce_edition(ns);
-    succeed(current, previous);
+    finish_succession(succession);
 }
 
 cld_record namespace_copy_record(struct namespace *ns)
@@ -285,10 +298,11 @@ static cld_status select_id(cld_digest *out, const struct namespace *ns, const c
         return fail_no_namespace(ns->name, err);
     if (selector && cld_record_select(out, record, selector, err) != CLD_OK)
         return cld_fail_in(err, "%s", ns->name);
+    /* Without its id, since readers see the causes of others' refusals. */
     if (selector && cld_record_withholds(record, out))
         return cld_fail(err, CLD_NOT_FOUND,
-                        "%s: snapshot %.80s was deleted; a rollback to it or a pin brings it back",
-                        ns->name, selector);
+                        "%s: that snapshot was deleted; a rollback to it or a pin brings it back",
+                        ns->name);
     if (selector)
         return CLD_OK;
     if (!*record->current.hex)

@@ -1,4 +1,4 @@
-/* Looking around in a namespace: its names, and what is being asked of it. */
+/* Looking around among a namespace's names. */
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/report/listing.h"
@@ -50,22 +50,5 @@ enum need get_loaded(struct request *request)
     cld_page page;
     if (read_page(&page, request, ITEMS_PER_PAGE))
         reply_page(request, cld_list_resolved(&page));
-    return NEEDS_NOTHING;
-}
-
-enum need get_activity(struct request *request)
-{
-    const cld_snapshot *snapshot = request->snapshot;
-    struct traffic *traffic = &request->ns->traffic;
-    json_t *report = traffic_to_json(traffic), *loaders = json_array();
-    for (size_t i = 0; i < snapshot->loader_count; i++) {
-        const cld_loader *loader = &snapshot->loaders[i];
-        json_array_append_new(loaders,
-                              json_pack("{s:s, s:I, s:o}", "name", loader->spec->name, "loaded",
-                                        (json_int_t)cld_resolved_count(&loader->resolved), "misses",
-                                        traffic_misses_to_json(traffic, loader->spec->name)));
-    }
-    json_object_set_new(report, "loaders", loaders);
-    reply_page(request, report);
     return NEEDS_NOTHING;
 }

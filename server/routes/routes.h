@@ -59,9 +59,9 @@ enum need get_whereabouts(struct request *request);
 enum need get_search(struct request *request);
 enum need get_directory(struct request *request);
 enum need get_loaded(struct request *request);
-enum need get_activity(struct request *request);
 
 /* activity.c */
+enum need get_activity(struct request *request);
 enum need get_loader_activity(struct request *request);
 
 /* console.c */

@@ -12,8 +12,8 @@ READER, OTHER, WRONG = "token-of-a-reader", "token-of-another-team", "token-that
 class Refusals(StoreScenario):
     def setUp(self):
         super().setUp()
-        tokens = [token_entry("fleet", READER, read=["shop"]), token_entry("bankers", OTHER, read=["bank"])]
-        self.start("--threads", 2, "--config", self.site.config({}, tokens=tokens))
+        self.tokens = [token_entry("fleet", READER, read=["shop"]), token_entry("bankers", OTHER, read=["bank"])]
+        self.start("--threads", 2, "--config", self.site.config({}, tokens=self.tokens))
         self.shop.publish(release("1"))
 
     def ask(self, path, token=READER):
@@ -34,7 +34,7 @@ class Refusals(StoreScenario):
         activity = self.activity()
         self.assertEqual([(each["status"], each["cause"], each["count"]) for each in activity["refusals"]], expected)
         self.assertEqual([each.get("token") for each in activity["refusals"]],
-                         ["fleet", "fleet", "fleet", "admin", "bankers", None, None])
+                         ["fleet", "fleet", "fleet", "admin", None, None, None])
         self.assertEqual([activity["now"][key] for key in ("requests", "refused", "misses", "bytes")], [28, 28, 0, 0])
         self.assertIsNone(activity["replica"])
 
@@ -54,6 +54,39 @@ class Refusals(StoreScenario):
         activity = self.activity()
         self.assertEqual(activity["now"]["refused"], 15)
         self.assertEqual([token for token in (WRONG, OTHER, ADMIN) if token in json.dumps(activity)], [])
+
+    def test_nor_is_one_in_the_place_of_a_pin_or_a_loader(self):
+        for token in (READER, OTHER, ADMIN):
+            for path in (f"/ns/shop@{token}/app.jar", f"/ns/shop/{token}.jar", f"/ns/shop/{token}/app.jar"):
+                self.assertEqual(self.ask(path).status, 404)
+        self.assertEqual([(each["cause"], each["count"]) for each in self.activity()["refusals"]], [("Not Found", 9)])
+
+    def test_a_reader_without_a_token_learns_no_name_of_one(self):
+        self.ask("/ns/shop@stabel/app.jar")
+        self.site.config({}, tokens=self.tokens, anonymous_read=["shop"])
+        self.server.reload()
+        for route in ("activity", "loaders/app/activity"):
+            names = [self.ask(f"/api/v1/namespaces/shop/{route}", token).json()["refusals"][0].get("token")
+                     for token in (None, OTHER, READER)]
+            self.assertEqual(names, [None, None, "fleet"])
+
+    def test_no_reader_learns_the_id_of_a_deleted_snapshot(self):
+        deleted = self.shop.publish(release("2"))
+        self.shop.call("DELETE")
+        self.shop.publish(release("anew"))
+        self.assertEqual(self.ask(f"/ns/shop@{deleted}/app.jar").status, 404)
+        (refusal,) = self.activity()["refusals"]
+        self.assertIn("was deleted", refusal["cause"])
+        self.assertNotIn(deleted[:12], refusal["cause"])
+
+    def test_new_causes_that_take_turns_find_room_among_old_ones(self):
+        for path in [f"/ns/shop@old-{number}/app.jar" for number in range(32)] * 2:
+            self.ask(path)
+        for _ in range(10):
+            self.ask("/ns/shop/app.jar", WRONG)
+            self.ask("/ns/shop/app.jar", OTHER)
+        self.assertCountEqual([(each["status"], each["count"]) for each in self.activity()["refusals"][:2]],
+                              [(401, 10), (403, 10)])
 
     def test_only_readers_hear_of_them_and_only_of_their_own(self):
         Publisher(self.server, "bank").publish(release("1"))
