@@ -6,6 +6,7 @@
 #include "loader/base/memory.h"
 #include "loader/base/text.h"
 #include "loader/format/class_file.h"
+#include "loader/format/logged_text.h"
 #include "loader/format/printed_words.h"
 
 /* How much a line says about what went wrong, from the least to the most. */
@@ -212,8 +213,7 @@ static void read_line(struct reader *reader, cld_words line)
     else if (name)
         read_mention(reader, name, line);
     else if (cld_ends_with(last, "Error") || cld_ends_with(last, "Exception"))
-        read_error(reader, last, (cld_words){0},
-                   is_cause); /* One without a message ends its line. */
+        read_error(reader, last, (cld_words){0}, is_cause); /* It has no message. */
 }
 
 /* A log may put a prefix before each line of a stack trace, or make one line of them all. */
@@ -232,15 +232,9 @@ static void read_joined_lines(struct reader *reader, const cld_list *words)
 
 static struct reader read_text(const char *text)
 {
+    char *plain = cld_text_before_logging(text);
     struct reader reader = {.failed_to_initialize =
-                                strstr(text, "ExceptionInInitializerError") != NULL};
-    char *plain = cld_copy_text(text);
-    /* As a log in JSON has them. */
-    for (char *at = plain; (at = strchr(at, '\\')); at++)
-        if (at[1] && strchr("nrt", at[1])) {
-            at[0] = at[1] == 't' ? ' ' : '\n';
-            at[1] = ' ';
-        }
+                                strstr(plain, "ExceptionInInitializerError") != NULL};
     cld_list lines = {0}, words = {0};
     cld_list_add_split(&lines, plain, "\r\n");
     for (size_t i = 0; i < lines.count; i++, cld_list_clear(&words)) {

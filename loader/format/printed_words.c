@@ -96,12 +96,10 @@ char *cld_class_by_wording(cld_words words)
                                            "Type",  "[Loaded", NULL};
     char *name = class_after(words, providers, cld_class_in_word);
     for (size_t i = 0; !name && i < words.count; i++) {
-        cld_words rest = {words.items + i + 1, words.count - i - 1};
         if (strchr(words.items[i], '('))
             name = owner_in_word(words.items[i]);
-        else if (strcmp(words.items[i], "access") == 0 && rest.count > 0 &&
-                 is_any(rest.items[0], targets))
-            name = class_after(rest, targets, cld_class_in_word);
+        else if (strcmp(words.items[i], "access") == 0 && i + 2 < words.count)
+            name = class_after((cld_words){words.items + i + 1, 2}, targets, cld_class_in_word);
         else if (i > 0 && strcmp(words.items[i], "source:") == 0)
             name = cld_class_in_word(words.items[i - 1]);
     }

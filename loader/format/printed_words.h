@@ -1,5 +1,4 @@
-/* Names in the words of a JVM's messages. Each function gives text for the caller to free, or NULL.
- */
+/* Names in the words of a JVM's messages. Each result is for the caller to free, or is NULL. */
 #ifndef CLD_FORMAT_PRINTED_WORDS_H
 #define CLD_FORMAT_PRINTED_WORDS_H
 

@@ -20,6 +20,11 @@ FORMS = {
     "plain": lambda trace: trace,
     "on one line": lambda trace: " ".join(trace.split()),
     "in JSON": lambda trace: json.dumps({"level": "error", "trace": trace}),
+    "in JSON within JSON": lambda trace: json.dumps({"log": json.dumps({"trace": trace})}),
+    "in cautious JSON": lambda trace: json.dumps(trace).replace("/", r"\/").replace("'", r"\u0027"),
+    "in syslog": lambda trace: trace.replace("\n", "#012").replace("\t", "#011"),
+    "in colour": lambda trace: "\n".join(f"\x1b[1;31m{line}\x1b[0m" for line in trace.splitlines()),
+    "from a web page": lambda trace: trace.expandtabs().replace(" ", "\N{NO-BREAK SPACE}"),
     "logged": failures.as_logged,
 }
 
