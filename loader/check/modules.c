@@ -122,7 +122,7 @@ static void report_left_out(cld_checker *checker, const cld_module_graph *graph,
     const char *jar = cld_source_label(module->source), *name = module->info.name;
     const cld_module *winner = cld_module_graph_find(graph, name);
     json_t *finding = add_fault(checker, winner ? CLD_UNUSED_MODULE : CLD_INVALID_MODULE,
-                                winner ? name : jar, NULL, module);
+                                winner ? name : module->source->spec->name, NULL, module);
     if (finding && !winner) {
         cld_finding_set(finding, "message", "%s cannot be a module: %s", jar, module->fault);
         cld_finding_set(finding, "cure", "mend it, or put it on the class path");

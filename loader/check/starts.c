@@ -169,9 +169,10 @@ static void start_agent(cld_checker *checker, cld_reach_walk *walk, const cld_lo
     if (type && (cld_reach_agent(walk, type, method) || !type->is_complete))
         return;
     const char *jar = cld_source_label(source);
-    json_t *finding = cld_findings_add(
-        &checker->findings, (cld_fault){CLD_CANNOT_START, CLD_REACHED,
-                                        class_name ? class_name : jar, .source = source});
+    json_t *finding = cld_findings_add(&checker->findings,
+                                       (cld_fault){CLD_CANNOT_START, CLD_REACHED,
+                                                   class_name ? class_name : source->spec->name,
+                                                   .source = source});
     if (!finding)
         return;
     if (type)

@@ -44,6 +44,14 @@ class Namesakes(CheckScenario):
         self.assertIn("lib/Money.class: util.jar (app) -> util.jar #1 (app)",
                       self.site.run("diff", f"{app}:{second}", f"{app}:{first}:{second}").stdout)
 
+    def test_a_target_stays_the_name_of_the_jar(self):
+        """A diff pairs findings by it, so a number would make an old fault look new."""
+        config = self.site.config({"shop": {"app": {"path": "a/util.jar", "module_path": ["m/util.jar"]}}})
+        self.site.jar("m/util.jar", classes("one", "Unpackaged"))
+        finding = self.only([each for each in self.check("--config", config)["findings"]
+                             if each["kind"] == "invalid-module"])
+        self.assertHas(finding, target="util.jar", source_label="util.jar #1")
+
     def test_in_two_loaders_each_has_its_loader(self):
         config = self.site.config({"shop": {"ext": {"path": "a/util.jar"}, "app": {"path": ["app.jar", "b/util.jar"]}}})
         self.assertIn("the copy in util.jar (app) has this method, but util.jar (ext) wins",
