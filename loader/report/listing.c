@@ -19,7 +19,8 @@ struct row {
     unsigned rank;
     const cld_loader *loader;
     cld_candidate candidate;
-    const cld_loader *asker; /* For whom it may be shadowed; NULL if that is not asked. */
+    const cld_loader *asker;  /* For whom it may be shadowed; NULL if that is not asked. */
+    const cld_source *winner; /* Whose copy the asker finds in place of this one, or NULL. */
 };
 
 struct rows {
@@ -37,7 +38,6 @@ static const cld_source *source_of(const struct row *row)
     return &row->loader->sources[row->candidate.source];
 }
 
-/* The source whose copy is found in place of the row's, or NULL. */
 static const cld_source *winner_over(const struct row *row)
 {
     const cld_query query = {.name = cld_candidate_name(&row->candidate), .peek = true};
@@ -57,7 +57,7 @@ static int by_rank_and_name(const void *left, const void *right)
     if (order == 0)
         order = (a->length > b->length) - (a->length < b->length);
     if (order == 0)
-        order = (winner_over(a) != NULL) - (winner_over(b) != NULL);
+        order = (a->winner != NULL) - (b->winner != NULL);
     return order ? order : (a->loader > b->loader) - (a->loader < b->loader);
 }
 
@@ -80,17 +80,19 @@ static void gather_from(struct rows *rows, const cld_loader *loader, const cld_l
 {
     for (cld_candidate candidate = {0}; cld_index_walk(&loader->index, &candidate);) {
         const char *name = cld_candidate_name(&candidate);
-        struct row row = {name, strlen(name), 0, loader, candidate, asker};
+        struct row row = {name, strlen(name), 0, loader, candidate, asker, NULL};
         /* The last candidate under a name stands for it; the first has the winning source. */
         if (cld_entry_is_directory(candidate.entry) || !select(&row, wanted) ||
             !cld_index_is_last(&loader->index, &candidate))
             continue;
-        cld_index_key key = cld_index_key_of(name);
-        row.candidate = cld_index_find(&loader->index, &key);
+        /* Being shadowed could only put it further back. */
         if (rows->left_out && by_rank_and_name(&row, &rows->items[rows->needed - 1]) > 0) {
             rows->left_out++;
             continue;
         }
+        cld_index_key key = cld_index_key_of(name);
+        row.candidate = cld_index_find(&loader->index, &key);
+        row.winner = winner_over(&row);
         *CLD_PUSH(rows->items, rows->count) = row;
         if (rows->count == 2 * rows->needed)
             leave_out_the_worst(rows);
@@ -129,8 +131,7 @@ static json_t *shadow_to_json(const cld_page *page, const struct row *row)
     if (in_jdk)
         return json_pack("{s:n, s:o, s:b}", "loader", "source",
                          cld_json_from_text(cld_platform_origin(in_jdk)), "jdk", true);
-    const cld_source *winner = winner_over(row);
-    return winner ? place_to_json(winner) : NULL;
+    return row->winner ? place_to_json(row->winner) : NULL;
 }
 
 /* A loader has one row for a name, however many of its sources have it. NULL if only one does. */
@@ -288,7 +289,7 @@ json_t *cld_list_resolved(const cld_page *page)
         cld_candidate candidate = cld_index_at(&definer->index, memory.candidate);
         const char *name = cld_candidate_name(&candidate);
         *CLD_PUSH(rows.items, rows.count) =
-            (struct row){name, strlen(name), 0, definer, candidate, NULL};
+            (struct row){name, strlen(name), 0, definer, candidate, NULL, NULL};
     }
     free(memories);
     sort(&rows);

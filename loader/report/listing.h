@@ -16,8 +16,10 @@ typedef struct {
     size_t limit;
 } cld_page;
 
-/* Names that contain `text`, in any case, with dots for slashes; the closest first, and of
- * equal names the one that wins. */
+/*
+ * Names that contain `text`, in any case, with dots for slashes. The closest come first, and of
+ * equal names the one that wins.
+ */
 json_t *cld_search(const cld_page *page, const char *text);
 
 /* The directories and files right under `path`, which is empty or ends in a slash. */

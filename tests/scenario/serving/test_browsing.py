@@ -29,6 +29,26 @@ class Browsing(Scenario):
             ("com/acme/CartItem.class", "a.jar"), ("com/acme/util/Cart$Line.class", "a.jar"),
             ("com/acme/GoCart.class", "a.jar"), ("cart/Wheel.class", "a.jar")])
 
+    def test_of_equal_names_the_winner_comes_first_on_any_page_and_the_others_name_it(self):
+        self.server = self.site.serve_loaders(app={"path": ["a.jar", "b.jar"]},
+                                              plugin={"path": ["p.jar"], "delegation": "child-first"})
+        path = "loaders/plugin/search?q=com.acme.Cart"
+        self.assertEqual(self.found(f"{path}&limit=1"), [("com/acme/Cart.class", "p.jar")])
+        winner, loser = self.ask(path)["matches"][:2]
+        self.assertNotIn("shadowed_by", winner)
+        self.assertEqual((loser["source"], loser["shadowed_by"]["source"], loser["also_in"][0]["source"]),
+                         ("a.jar", "p.jar", "b.jar"))
+
+    def test_a_loader_says_what_it_would_start_or_why_it_cannot(self):
+        mains = {"sound": "com.acme.Cart", "gone": "com.acme.Gone", "jdk": "jdk.tools.Main"}
+        self.server = self.site.serve_loaders(app={"path": ["a.jar"]},
+                                              **{name: {"main": main} for name, main in mains.items()})
+        starts = {name: self.ask(f"loaders/{name}")["start"] for name in (*mains, "app")}
+        self.assertEqual((starts["sound"], starts["jdk"]), ({"class": "com.acme.Cart", "in_class_view": True},
+                                                            {"class": "jdk.tools.Main", "in_class_view": False}))
+        self.assertIn("no main class com.acme.Gone", starts["gone"]["error"])
+        self.assertIn("loader app has no main class", starts["app"]["error"])
+
     def test_search_takes_a_name_as_source_code_writes_it(self):
         self.assertEqual(self.found("search?q=util.Cart.Line"), [("com/acme/util/Cart$Line.class", "a.jar")])
 
