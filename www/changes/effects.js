@@ -37,7 +37,7 @@ async function losses(page, from, to) {
       : !!before?.signed_by.length && !after.signed_by.length &&
         notice("warn", "It is not signed,", "so a client that trusts a key will refuse to start it."),
     !!before?.archives.length && !after.archives.length &&
-      notice("", "It has no start-up archive,", "so it starts more slowly until you run classd train."),
+      h("p", "muted", "It has no start-up archive, so it starts more slowly until you run ", code("classd train"), "."),
   ];
 }
 

@@ -38,7 +38,7 @@ async function report({ ns, params, signal }) {
   const nextSignal = latestOnly(signal);
   const kinds = [...new Set(check.findings.map((finding) => finding.kind))].sort();
   const input = h("input", { name: "q", type: "search", value: params.get("q"),
-    placeholder: "Class, member, caller, jar, or a JVM's error" });
+    placeholder: "Class, member, jar or error" });
   const severity =
     select("severity", [["", "Any"], ["error", "Errors"], ["warning", "Warnings"]], params.get("severity"));
   const kind = select("kind", [["", "Any"], ...kinds], params.get("kind"));

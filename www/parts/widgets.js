@@ -36,9 +36,10 @@ export function notice(tone, title, ...children) {
   return h("div", { class: `notice ${tone}`, role: tone === "bad" && "alert" }, h("strong", "", title), " ", children);
 }
 
-/** A name from a jar, which may wrap after its dots and slashes. @param {string} text */
+/** A name from a jar, which may wrap after its dots and slashes, but not within a version or before "jar".
+ * @param {string} text */
 export function code(text) {
-  const parts = text.split(/(?<=[./])/);
+  const parts = text.split(/(?<=\/)|(?<=\.)(?!\d|jar\b)/);
   return h("code", "", parts.length > MOST_BREAKS ? text : parts.map((part) => [part, h("wbr")]));
 }
 

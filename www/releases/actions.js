@@ -20,7 +20,7 @@ function newErrors({ record: { name, snapshot: from }, signal }, to) {
     const details = link(href(name, "diff", { from: from && shortId(from), to: shortId(to) }), "See the difference");
     return errors > 0
       ? notice("bad", `A check finds ${count(errors, "new error")}.`, details)
-      : notice("", "A check finds no new error.", details);
+      : h("p", "muted", "A check finds no new error. ", details);
   }
   return from && from !== to && aside(verdict(), "Checking for new errors…");
 }
