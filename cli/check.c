@@ -77,7 +77,7 @@ static void print_summary(const json_t *report)
     json_int_t errors = number_at(report, "errors"), warnings = number_at(report, "warnings"),
                classes = number_at(report, "classes");
     cld_buffer_printf(&line, "%lld error%s and %lld warning%s in %lld class%s", errors,
-                      errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s", classes,
+                      plural((size_t)errors), warnings, plural((size_t)warnings), classes,
                       classes == 1 ? "" : "es");
     if (number_at(report, "java"))
         cld_buffer_printf(&line, ", for Java %lld", number_at(report, "java"));

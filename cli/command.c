@@ -142,3 +142,8 @@ long long number_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
 }
+
+const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

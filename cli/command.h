@@ -58,4 +58,7 @@ const char *text_at(const json_t *object, const char *key);
 /* The number at `key`, or 0. */
 long long number_at(const json_t *object, const char *key);
 
+/* The ending of a noun that follows this count. */
+const char *plural(size_t count);
+
 #endif

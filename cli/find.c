@@ -89,11 +89,6 @@ static void fetch_pages(struct finder *finder, struct remote *remote, const char
     json_object_set_new(finder->report, "complete", json_boolean(json_array_size(gaps) == 0));
 }
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void append_names(cld_buffer *line, const json_t *names, bool all)
 {
     size_t count = json_array_size(names),

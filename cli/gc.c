@@ -36,9 +36,11 @@ static cld_status at_rest(json_t **report, struct namespace *ns,
 
 static void print(const json_t *report)
 {
-    print_line(stdout, "%s: %s %zu snapshots and %lld blobs, %.1f MB", text_at(report, "name"),
+    size_t snapshots = json_array_size(json_object_get(report, "expired"));
+    long long blobs = number_at(report, "blobs");
+    print_line(stdout, "%s: %s %zu snapshot%s and %lld blob%s, %.1f MB", text_at(report, "name"),
                json_is_true(json_object_get(report, "dry_run")) ? "would remove" : "removed",
-               json_array_size(json_object_get(report, "expired")), number_at(report, "blobs"),
+               snapshots, plural(snapshots), blobs, plural((size_t)blobs),
                (double)number_at(report, "bytes") / 1e6);
 }
 

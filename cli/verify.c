@@ -21,9 +21,10 @@ static void print_each(const json_t *sentences, const char *label)
 
 static void print(const json_t *report)
 {
-    print_line(stdout, "%s: %s; %lld snapshots, %lld blobs, %.1f MB", text_at(report, "name"),
-               json_is_true(json_object_get(report, "ok")) ? "ok" : "DAMAGED",
-               number_at(report, "snapshots"), number_at(report, "blobs"),
+    long long snapshots = number_at(report, "snapshots"), blobs = number_at(report, "blobs");
+    print_line(stdout, "%s: %s; %lld snapshot%s, %lld blob%s, %.1f MB", text_at(report, "name"),
+               json_is_true(json_object_get(report, "ok")) ? "ok" : "DAMAGED", snapshots,
+               plural((size_t)snapshots), blobs, plural((size_t)blobs),
                (double)number_at(report, "bytes") / 1e6);
     print_each(json_object_get(report, "mended"), "mended: ");
     print_each(json_object_get(report, "problems"), "");

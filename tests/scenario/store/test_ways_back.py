@@ -150,7 +150,7 @@ class Folder(AnyOrigin, InFolder):
         self.assertProblem(Publisher(self.server, token=READER).request("GET", "/history"), 404, "no namespace")
         self.assertEqual(self.server.get("/api/v1/namespaces", bearer(READER)).json(), {"namespaces": []})
         self.assertNotIn('"shop"', self.server.get("/metrics", bearer(READER)).text)
-        self.assertMentions(self.classd("verify", self.server.url), "shop: ok; 1 snapshots")
+        self.assertMentions(self.classd("verify", self.server.url), "shop: ok; 1 snapshot,")
         for words in (("delete", self.url()), ("pin", self.url(), "stable", self.shop.history()[0])):
             self.assertMentions(self.failure(*words), "is deleted", "rollback")
         self.follow(self.told("history", self.url()))
