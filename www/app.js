@@ -1,7 +1,7 @@
 // Starts the console, and shows the view that the address names.
 
 import { activityView } from "./activity/activity.js";
-import { readRecord } from "./changes/record.js";
+import { MOST_ENTRIES, readRecord } from "./changes/record.js";
 import { classesView } from "./classes/classes.js";
 import { resolveView } from "./classes/resolve.js";
 import { diagnosisView } from "./diagnosis/diagnosis.js";
@@ -10,7 +10,7 @@ import { findingsView } from "./findings/findings.js";
 import { namespacesView } from "./home/namespaces.js";
 import { signInView } from "./home/signin.js";
 import { findView } from "./inventory/find.js";
-import { get, pathOf } from "./lib/api.js";
+import { get, hasStatus, pathOf } from "./lib/api.js";
 import { byId, fill } from "./lib/dom.js";
 import { returnToExit, trackExits } from "./lib/place.js";
 import { currentRoute, href } from "./lib/routes.js";
@@ -18,9 +18,9 @@ import { latestOnly } from "./lib/tasks.js";
 import { hierarchyView } from "./loaders/hierarchy.js";
 import { loaderView } from "./loaders/loader.js";
 import { masthead } from "./parts/masthead.js";
-import { homeButton, settle, state } from "./parts/states.js";
+import { homeButton, messageOf, settle, state } from "./parts/states.js";
 import { reportSilence, showOutcome } from "./parts/tray.js";
-import { link, notice } from "./parts/widgets.js";
+import { buttonLink, link, notice } from "./parts/widgets.js";
 import { namespaceChoiceView, publishView } from "./publish/publish.js";
 import { diffView } from "./releases/diff.js";
 import { entriesWanted, releasesView } from "./releases/releases.js";
@@ -40,9 +40,6 @@ const NAMESPACE_VIEWS = {
  * @type {Record<string, (page: RecordPage) => Child>} */
 const RECORD_VIEWS = { diff: diffView, history: releasesView, publish: publishView };
 
-/** As many as the server gives at once. */
-const ENTRIES_TO_COMPARE = 1000;
-
 const main = byId("view");
 const nextSignal = latestOnly();
 
@@ -59,24 +56,39 @@ async function readSession(signal) {
   return (lastSession = await get("session", signal));
 }
 
+/** If there is none to show, but there is a history, this gives the way there.
+ * @param {string} ns @param {AbortSignal} signal @returns {Promise<Namespace | Node>} */
+async function readNamespace(ns, signal) {
+  try {
+    return await get(pathOf(ns), signal);
+  } catch (error) {
+    const [name] = ns.split("@");
+    const record = hasStatus(error, 404) && await readRecord(name, 0, signal);
+    if (!record || record.total === 0) throw error;
+    const advice = ns !== name ? messageOf(error) : record.retired ? "It is deleted or retired." : "It has only pins.";
+    return state(`${ns} has no snapshot`, advice, buttonLink(href(name, "history"), "See its releases", "primary"));
+  }
+}
+
 /** @param {AbortSignal} signal @returns {Promise<Child>} */
 async function content(signal) {
   const { ns, view, params } = currentRoute();
   if (!ns && view === "signin") return signInView(params, signal);
   if (ns && Object.hasOwn(RECORD_VIEWS, view)) {
-    const [name, selector] = ns.split("@");
-    const entries = view === "diff" ? ENTRIES_TO_COMPARE : entriesWanted(params);
+    const [name, pin = null] = ns.split("@");
+    // These views are about refs, and an id is none.
+    if (pin && /^[0-9a-f]{12,}$/i.test(pin)) location.replace(href(name, view, Object.fromEntries(params)));
+    const entries = view === "diff" ? MOST_ENTRIES : entriesWanted(params);
     const [session, record] = await Promise.all([readSession(signal), readRecord(name, entries, signal)]);
-    const pin = selector && Object.hasOwn(record.pins, selector) ? selector : null;
     return RECORD_VIEWS[view]({ params, session, signal, record, pin });
   }
-  /** @type {[Session, Namespace]} */
-  const [session, namespace] = await Promise.all([readSession(signal), ns && get(pathOf(ns), signal)]);
+  const [session, namespace] = await Promise.all([readSession(signal), ns && readNamespace(ns, signal)]);
+  if (namespace instanceof Node) return namespace;
   const page = { params, session, signal };
   if (!ns && view === "") return namespacesView(page);
   if (!ns && view === "publish") return namespaceChoiceView(page);
   if (!ns && view === "find") return findView(page);
-  if (!ns || !Object.hasOwn(NAMESPACE_VIEWS, view)) {
+  if (!namespace || !Object.hasOwn(NAMESPACE_VIEWS, view)) {
     return state("No such page", "Check the address, or start from the list.", homeButton());
   }
   return [

@@ -16,7 +16,7 @@ from support.case import Site
 from support.publishing import ADMIN
 
 WIDTHS = {"wide": 1200, "narrow": 375}
-DIALOGS = {"promote": "Promote", "canary": "Change share", "rollback": "Roll back"}
+DIALOGS = {"promote": "Promote", "canary": "Change share", "rollback": "Roll back to this"}
 
 
 def make_traffic(server):

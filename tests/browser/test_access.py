@@ -42,3 +42,15 @@ class Access(ConsoleTest):
         page = self.console(server, "ns/shop/publish")
         page.sign_in(OWNER)
         self.assertMentions(page.text(), "read-only here", "bank-ci may publish only to bank")
+
+    def test_releases_notices_that_the_token_was_revoked(self):
+        def configure(*tokens):
+            return self.site.config({}, data="data", anonymous_read=["*"], tokens=list(tokens))
+        server = self.site.serve("--config", configure(token_entry("ci", OWNER, publish=["shop"])),
+                                 env={"CLASSD_ADMIN_TOKEN": ADMIN})
+        Publisher(server).publish(release("1"))
+        page = self.console(server, "ns/shop/history", refusals=[401])
+        page.sign_in(OWNER)
+        configure()
+        server.reload()
+        page.wait_for_text("Your token is no longer valid")

@@ -1,8 +1,11 @@
 """From what a real JVM printed to its cause."""
 
+import itertools
+
 from harness.clipboard import paste
 from harness.console import ConsoleTest
 from harness.webdriver import ENTER
+from fleet.starts import start
 from support import failures, jdks
 from support.archives import jar
 from support.publishing import ADMIN, Publisher
@@ -64,8 +67,61 @@ class Diagnosis(ConsoleTest):
         page.click("What it changed")
         self.assertEqual(page.route, f"ns/links/diff?from={good}&to={bad}")
         page.navigate("back")
-        page.click("Roll back")
-        self.assertEqual(page.route, "ns/links/history")
+        page.click(f"Roll back to {good}")
+        page.sign_in(ADMIN)
+        page.click("Roll back", "dialog")
+        page.wait_for_text("Rolled links back", "#outcome")
+        self.assertEqual((self.server.snapshot("links")[:12], page.texts("dialog")), (good, []))
+
+    def test_a_trace_is_read_in_every_form_that_a_log_has(self):
+        self.publish("forms", self.bad)
+        page = self.console(self.server)
+        for (name, form), way in itertools.product(failures.FORMS.items(), ("gone", "method")):
+            with self.subTest(name, way=way):
+                page.open("ns/forms")
+                paste(page, form(trace(way)))
+                self.assertIn(f"What is wrong: {WHAT_IS_WRONG[way]}", page.text())
+
+    def test_an_ordinary_exception_is_not_taken_for_a_missing_class(self):
+        self.publish("plain", self.good)
+        page = self.console(self.server)
+        for text in ('java.lang.NullPointerException: Cannot invoke "String.length()" because "name" is null',
+                     "java.net.UnknownHostException: db.internal.example"):
+            page.open("ns/plain")
+            paste(page, text + "\n\tat app.Main.main(Main.java:3)")
+            self.assertIn("no failure to load or link a class", page.text())
+            self.assertEqual(("What is wrong" in page.text(), page.texts(".origin-of")), (False, []))
+
+    def test_a_canary_that_needs_a_class_which_no_version_has_is_named(self):
+        [current] = self.publish("needy", self.bad, app={"empty.txt": ""})
+        [staged] = self.publish("needy@next", self.bad)
+        Publisher(self.server, "needy").call("PUT", "/canary", {"pin": "next", "percent": 50})
+        page = self.diagnose("ns/needy", trace("gone"))
+        self.assertEqual(page.texts(".elsewhere li"), ["needy@next, the canary, with 50% of the instances"])
+        page.click("needy@next")
+        self.assertMentions(page.text(".origin-of"), "came with", staged)
+        page.click("What it changed")
+        self.assertEqual(page.route, f"ns/needy/diff?from={current}&to={staged}")
+
+    def test_a_pin_that_inherited_the_fault_is_not_blamed(self):
+        _, bad = self.publish("heir", self.good, self.bad)
+        [staged] = self.publish("heir@next", self.bad)
+        Publisher(self.server, "heir").publish(jar(self.good), "lib.jar")
+        Publisher(self.server, "heir").call("PUT", "/pins/old", {"snapshot": bad})
+        page = self.console(self.server)
+        for ns in "heir@next", f"heir@{staged}", "heir@old":
+            page.open(f"ns/{ns}")
+            paste(page, trace("method"))
+            self.assertIn(f"Published {bad}", page.text(".version"), ns)
+
+    def test_an_old_version_that_an_instance_still_runs_is_looked_at(self):
+        [old] = self.publish("laggard", self.bad)
+        start(self.server, "web-1", "laggard")
+        self.publish("laggard", *[self.good] * 5)
+        page = self.console(self.server, "ns/laggard")
+        page.sign_in(ADMIN)
+        paste(page, trace("method"))
+        self.assertEqual(page.texts(".elsewhere li"), [f"laggard@{old}, which 1 instance last started"])
 
     def test_a_typed_line_and_the_form_lead_there_too(self):
         self.publish("typed", self.bad)

@@ -9,7 +9,7 @@ from harness.webdriver import ENTER
 from support.archives import jar
 from support.classfile import classes
 from support.publishing import ADMIN, Publisher, description, release, sha256
-from support.signing import pair, public_der
+from support.signing import pair, public_der, signed_by_openssl
 
 LARGE = jar({"version.txt": "large", "noise": random.Random(1).randbytes(600_000)})
 
@@ -42,7 +42,7 @@ class Publishing(ConsoleTest):
     def test_a_choice_of_what_to_replace_is_not_left_over_for_the_next_jar(self):
         page = self.form()
         self.choose(page, "till-2.jar", release("2"))
-        self.assertMentions(page.text(".preview"), "add till-2.jar", "till.jar stays, and its classes win")
+        self.assertMentions(page.text(".preview"), "add till-2.jar", "till.jar stays, and comes first")
         page.click("till.jar", "select")
         self.assertEqual(page.texts(".edit"), ["replace till.jar → till-2.jar in app"])
         self.send(page)
@@ -96,6 +96,7 @@ class Publishing(ConsoleTest):
             self.assertTrue(page.browser.script(
                 "return !dispatchEvent(new Event('beforeunload', {cancelable: true}))"), "leaving must be questioned")
         page.wait_for_text("Published", "#outcome")
+        page.wait_for_text(self.server.snapshot("shop")[:12], ".heading")
         self.assertServes(self.server.get("/ns/shop/app/version.txt"), "large")
 
     def test_a_publish_during_the_upload_refuses_it(self):
@@ -181,10 +182,43 @@ class Publishing(ConsoleTest):
         page.click("Stage a jar")
         for name in "one.jar", "two.jar":
             self.choose(page, name, jar({f"{name}.txt": name}))
-            self.assertEqual("This builds on what @next holds" in page.text(".preview"), name == "two.jar")
+            self.assertEqual("This builds on what @next holds" in page.text("form"), name == "two.jar")
             self.send(page, "as @next", "Stage")
         self.assertEqual(self.server.snapshot("shop"), self.first)
         self.assertEqual(self.names("shop@next"), ["till.jar", "guava-31.jar", "one.jar", "two.jar"])
+
+    def test_staging_does_not_bring_back_what_was_rolled_back(self):
+        bad = Publisher(self.server, "shop@next").publish(release("bad"), "till.jar")
+        self.shop.call("POST", "/rollback", {"snapshot": bad})
+        self.shop.call("POST", "/rollback")
+        page = self.form("ns/shop/publish?pin=next")
+        self.assertMentions(page.text("form .warn.notice"), "older than the current version", "replace till.jar")
+        page.click("Releases")
+        page.click("Stage a jar")
+        self.choose(page, "extra.jar", jar({"extra.txt": "x"}))
+        self.send(page, "as @next-2", "Stage")
+        self.assertServes(self.server.get("/ns/shop@next-2/app/version.txt"), "1")
+
+    def test_it_says_beforehand_that_the_signature_goes(self):
+        self.shop.call("POST", f"/snapshots/{self.first}/signatures",
+                       {"signatures": [signed_by_openssl(pair("release"), "shop", self.first)]})
+        page = self.form()
+        self.choose(page, "till.jar", release("2"))
+        self.assertIn("It is not signed", page.text(".preview"))
+        page.browser.click(page.find("[aria-label='Remove till.jar']"))
+        page.wait_for_text("It is not signed", "dialog")
+
+    def test_it_names_the_older_version_that_would_win(self):
+        self.shop.publish(jar({"WEB-INF/classes/a.txt": "a", "WEB-INF/lib/log4j-core-2.14.jar": release("a"),
+                               "WEB-INF/lib/log4j-1.2-api-2.19.jar": release("b")}), "site.war")
+        page = self.form()
+        for name, rival in (("till (1).jar", "till.jar"), ("guava-33.0-jre.jar", "guava-31.jar"),
+                            ("log4j-2.0.jar", ""), ("log4j-core-2.17.jar", "log4j-core-2.14.jar")):
+            self.choose(page, name, release(name))
+            self.assertEqual(page.text(".preview .notice").partition(" stays")[0], rival)
+        page.click("log4j-core-2.14.jar, from inside site.war", "select")
+        self.send(page)
+        self.assertEqual([name for name in self.names() if "core" in name], ["log4j-core-2.17.jar"])
 
     def test_a_first_upload_makes_a_namespace(self):
         page = self.form("publish", refusals=[404])

@@ -11,6 +11,9 @@ RAILS = """return [...document.querySelectorAll(".event")].map((event) => [...ev
     .map((rail) => rail.querySelector(".stop-mark") ? "o" : rail.querySelector(".below.canary") ? "#"
         : rail.querySelector(".below") ? "|" : " ").join("") + (event.querySelector(".bridge") ? "-" : ""))"""
 
+WARNINGS_IN_SIGHT = """const end = document.querySelector("dialog .end").getBoundingClientRect().top;
+return [...document.querySelectorAll("dialog .notice")].map((notice) => notice.getBoundingClientRect().bottom < end)"""
+
 LOSE_ONE_ANSWER = """const real = window.fetch;
 window.fetch = async (url, options) => {
     const answer = await real(url, options);
@@ -48,7 +51,8 @@ class Picture(Story):
         page = self.releases()
         self.assertEqual(page.texts(".deed"), [
             "Gave @next to 25% of the instances", f"Staged {fourth} as @next", f"Rolled back to {second}",
-            f"Published {third}", f"Moved @stable from {first} to {second}", f"Promoted {second}",
+            f"Published {third}", f"Moved @stable from {first} to {second}",
+            f"Promoted {second} from @next",
             "Ended the canary of @next", "Gave @next to 10% of the instances", f"Added a start-up archive to {second}",
             f"Added a signature to {second}", f"Staged {second} as @next", f"Pinned {first} as @stable",
             f"Published {first}"])
@@ -72,8 +76,9 @@ class Picture(Story):
             names = sorted(name for name in fleet if fleet[name] == snapshot)
             version = f".cohort[data-snapshot='{snapshot}']"
             self.assertIn(f"{len(names)} instance", page.text(version))
-            page.browser.click(page.find(f"{version} summary"))
-            page.wait(lambda: page.texts(f"{version} .row code") == names, "its instances")
+            page.browser.click(page.find(f"{version} button"))
+            page.wait(lambda: page.texts("dialog .row code") == names, "its instances")
+            page.click("Close", "dialog")
 
     def test_it_follows_what_others_do(self):
         page = self.releases()
@@ -81,6 +86,30 @@ class Picture(Story):
         start(self.server, "batch-1", "till")
         page.wait_for_text(newest[:12], "[data-ref=current]")
         page.wait_for_text("1 instance", f".cohort[data-snapshot='{newest}']")
+
+    def test_rows_do_not_move_under_a_reader_who_is_among_them(self):
+        page = self.releases()
+        page.browser.script("scrollTo(0, 500)")
+        newest = self.till.publish(release("5"), "till.jar")
+        page.find(".fresh:not([hidden])")
+        self.assertNotIn(newest[:12], page.text())
+        page.click("till has changed: show it")
+        page.wait_for_text(newest[:12], "[data-ref=current]")
+
+    def test_the_timeline_narrows_to_the_current_version(self):
+        page = self.releases()
+        page.browser.click(page.find("[name=current]"))
+        page.wait(lambda: len(page.texts(".deed")) == 4, "four moves")
+        page.navigate("refresh")
+        self.assertEqual([deed.split()[0] for deed in page.texts(".deed")],
+                         ["Rolled", "Published", "Promoted", "Published"])
+
+    def test_a_namespace_without_a_current_version_leads_to_its_releases(self):
+        staged = Publisher(self.server, "fresh@next").publish(release("1"))
+        page = self.console(self.server, "ns/fresh", refusals=[404])
+        self.assertIn("It has only pins", page.text())
+        page.click("See its releases")
+        self.assertIn(staged[:12], page.text("[data-ref='@next']"))
 
     def test_a_change_of_order_or_of_a_setting_is_named_but_no_options_value(self):
         publish(self.till, dict(reversed(jars_of("2", "31.1", receipts="a").items())))
@@ -139,7 +168,10 @@ class Changes(Story):
     def test_a_rollback_goes_where_it_says_and_names_who_stays(self):
         page = self.releases()
         page.click("Roll back", "[data-ref=current]")
-        self.assertMentions(page.text("dialog"), f"to {self.short[0]}", "remove receipts.jar", "ends the canary",
+        self.confirm(page, "End the canary", "Ended")
+        self.assertEqual((self.record()["snapshot"], self.record()["canary"]), (self.ids[1], None))
+        page.click("Roll back", "[data-ref=current]")
+        self.assertMentions(page.text("dialog"), f"to {self.short[0]}", "remove receipts.jar", "The first version",
                             f"till@stable will stay at {self.short[1]}")
         self.confirm(page, "Roll back", "Rolled till back")
         self.assertEqual(self.record()["snapshot"], self.ids[0])
@@ -166,12 +198,12 @@ class Changes(Story):
 
     def test_deleting_bringing_back_and_destroying(self):
         page = self.releases(refusals=[404])
-        self.assertEqual(page.texts("main button:disabled"), ["Delete till"])
+        self.assertEqual(page.texts("main button:disabled"), ["Delete the namespace"])
         for pin in "next", "stable":
             page.click("Remove", f"[data-ref='@{pin}']")
             self.confirm(page, "Remove", f"Removed @{pin}")
         for then in "Bring it back", "Destroy for good":
-            page.click("Delete till")
+            page.click("Delete the namespace")
             self.confirm(page, "Delete", "Deleted till")
             self.assertEqual(self.server.get("/ns/till/app/version.txt").status, 404)
             page.open("")
@@ -194,12 +226,23 @@ class Changes(Story):
         self.assertIn("the server will refuse this", page.text("dialog"))
         page.click("Promote", "dialog")
         page.wait_for_text("Nothing was changed", "dialog")
+        page.click("Cancel", "dialog")
+        page.click("Pin", f".event[data-snapshot='{self.ids[2]}']")
+        page.type("pin", "fresh")
+        self.assertIn("the server will refuse this", page.text("dialog"))
+
+    def test_every_warning_is_in_sight_beside_the_button_on_a_phone(self):
+        publish(Publisher(self.server, "till@next"), jars_of("5", "33.0", **{f"library-{n}": "x" for n in "abcdefgh"}))
+        page = self.releases()
+        page.browser.emulate(375, 667)
+        page.click("Promote")
+        self.assertEqual(page.browser.script(WARNINGS_IN_SIGHT), [True, True])
 
 
 class Once(Story):
     def test_no_change_of_a_stale_tab_is_made(self):
         page = self.releases()
-        changes = (("Roll back", "[data-ref=current]", "Roll back"), ("Promote", "[data-ref='@next']", "Promote"),
+        changes = (("Roll back to this", "main", "Roll back"), ("Promote", "[data-ref='@next']", "Promote"),
                    ("Remove", "[data-ref='@stable']", "Remove"), ("Roll back", "[data-ref='@stable']", "Roll back"),
                    ("End canary", "main", "End the canary"), ("Change share", "main", "Change the share"),
                    ("Pin", f".event[data-snapshot='{self.ids[0]}']", "Pin"))
@@ -251,7 +294,8 @@ class Once(Story):
 
     def test_a_change_whose_answer_was_lost_is_not_made_twice(self):
         page = self.releases()
-        page.click("Roll back", "[data-ref=current]")
+        page.click("Roll back to this", f".event[data-snapshot='{self.ids[0]}']")
+        self.assertMentions(page.text("dialog"), "This moves the other 75% too", "ends the canary")
         page.browser.script(LOSE_ONE_ANSWER)
         page.click("Roll back", "dialog")
         page.wait_for_text("It may have been made", "dialog")

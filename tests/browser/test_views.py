@@ -6,6 +6,7 @@ from support.archives import jar
 from support.classfile import classes
 from support.publishing import ADMIN, Publisher
 
+LONG = "x" * 63
 TOP_OF = "return arguments[0].getBoundingClientRect().top"
 OFF_SCREEN = """return [...document.querySelectorAll("main :is(button, .button, input, select), header a")]
     .filter((e) => e.getBoundingClientRect().left < 0 || e.getBoundingClientRect().right > innerWidth)
@@ -30,10 +31,13 @@ class Views(ShopTest):
         tell_story(server)
         for pin in "a-long-name-for-a-release-candidate", "another-long-name-for-the-same":
             Publisher(server, "billing").call("PUT", f"/pins/{pin}")
+        for ns in LONG, f"{LONG}@{LONG}":
+            Publisher(server, ns).publish(jar({"a.txt": ns}), f"{LONG}.jar")
         page = self.console(server)
         page.sign_in(ADMIN)
         page.browser.emulate(360, 700, "dark")
-        for route in {**VIEWS, **RELEASE_VIEWS}.values():
+        long_names = [f"ns/{LONG}@{LONG}/{view}" for view in ("", "history", "publish", "diff")]
+        for route in *VIEWS.values(), *RELEASE_VIEWS.values(), *long_names:
             page.open(route)
             self.assertLessEqual(page.browser.script("return document.documentElement.scrollWidth"), 360, route)
             self.assertEqual(page.browser.script(OFF_SCREEN), [], route)

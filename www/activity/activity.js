@@ -24,7 +24,8 @@ function totals(activity) {
       ["Errors", number(errors)], ["Sent", size(bytes)],
       ["Cache hits", hits + inflated ? `${number(100 * hits / (hits + inflated))}%` : "–"],
     ])),
-    requests === 0 && notice("", "No requests yet.", "Point a JVM or curl at a loader, and watch this page."),
+    requests === 0 && !activity.replica &&
+      notice("", "No requests yet.", "Point a JVM or curl at a loader, and watch this page."),
   ];
 }
 

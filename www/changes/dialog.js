@@ -4,7 +4,7 @@ import { request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { queryString, refresh } from "../lib/routes.js";
 import { showOutcome } from "../parts/tray.js";
-import { button, field, form, notice } from "../parts/widgets.js";
+import { button, field, form, notice, openDialog } from "../parts/widgets.js";
 import { commit, StaleError, UnansweredError } from "./commit.js";
 import { refusal } from "./outcome.js";
 
@@ -50,6 +50,7 @@ export function propose({ record, signal }, { title, content, verb, isDestructiv
 
   async function submit() {
     confirm.disabled = true;
+    confirm.textContent = "Sending…";
     fill(trouble);
     try {
       const { method, path, query, body, done } = await call();
@@ -62,23 +63,19 @@ export function propose({ record, signal }, { title, content, verb, isDestructiv
       if (isOver) finish(refusal(record.name, error));
       else fill(trouble, refusal(record.name, error));
       confirm.disabled = false;
+      confirm.textContent = verb;
+      trouble.scrollIntoView({ block: "center" });
     }
   }
 
-  function onclose() {
-    attempt.abort();
-    dialog.remove();
-  }
-  // The Enter that opened the dialog must not confirm it, whether it is held down or pressed twice.
-  const onkeydown = (/** @type {KeyboardEvent} */ key) => key.repeat && key.key === "Enter" && key.preventDefault();
   const cancel = button("Cancel", () => dialog.close());
-  /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { "aria-label": title, onclose, onkeydown },
-    form("stack", submit, h("h2", "", title), content, !leavesNoLog && reason.element, trouble,
-      h("div", "controls end", cancel, confirm)));
-  signal.addEventListener("abort", () => dialog.close());
-  document.body.append(dialog);
-  dialog.showModal();
+  const dialog = openDialog(signal, title,
+    form("stack", submit, content, !leavesNoLog && reason.element, trouble, h("div", "controls end", cancel, confirm)));
+  dialog.addEventListener("close", () => attempt.abort());
+
+  // The Enter that opened the dialog must not confirm it, whether it is held down or pressed twice.
+  dialog.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   const blank = [...dialog.querySelectorAll("input")].find((input) => !input.validity.valid);
   (blank ?? cancel).focus({ preventScroll: true });
+  dialog.scrollTop = 0;
 }

@@ -10,9 +10,9 @@ const ROLES = /** @type {const} */ ({ sources: "", module_path: "module", agents
 const TONES = /** @type {const} */ ({ add: "good", replace: "warn", remove: "bad", change: "warn" });
 const EDITS_SHOWN = 5;
 
-/** A jar's name without its version. @param {string} name */
+/** A jar's name without its version, or the number that a browser gives a second download. @param {string} name */
 export function stemOf(name) {
-  return name.replace(/[-_]v?\d.*$|\.\w+$/, "");
+  return name.replace(/[-_]v?\d(?!.*[a-z]-\d+\.\d).*$|( \(\d+\))?\.\w+$/, "");
 }
 
 /** @param {DescribedLoader | undefined} loader */

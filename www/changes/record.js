@@ -2,6 +2,9 @@
 
 import { get, hasStatus, pathOf } from "../lib/api.js";
 
+/** As many as the server gives at once. */
+export const MOST_ENTRIES = 1000;
+
 /** @param {string} name @param {number} entries How much of the log. @param {AbortSignal} signal
  * @returns {Promise<NamespaceRecord>} */
 export async function readRecord(name, entries, signal) {
@@ -43,4 +46,22 @@ export function pinsAt({ pins }, id) {
 /** As in a URL. @param {NamespaceRecord} record @param {Ref} ref */
 export function refName({ name }, ref) {
   return ref === null ? name : `${name}@${ref}`;
+}
+
+/** @param {LogEntry} entry */
+export function isMove({ percent, attachment }) {
+  return percent === undefined && !attachment;
+}
+
+/** The entry that first brought a snapshot, as far as the log is at hand. It has the author's own message.
+ * @param {NamespaceRecord} record @param {string} id */
+export function firstArrival({ history }, id) {
+  return history.findLast(({ snapshot, action }) => snapshot === id && ["publish", "reload"].includes(action));
+}
+
+/** Whether the current version has moved on since the pin did, so that the pin may hold what was given up.
+ * @param {NamespaceRecord} record @param {string} pin */
+export function isBehind(record, pin) {
+  const latest = record.history.find((entry) => isMove(entry) && (entry.pin ?? pin) === pin);
+  return Boolean(record.snapshot) && ![null, record.snapshot].includes(snapshotAt(record, pin)) && latest?.pin !== pin;
 }

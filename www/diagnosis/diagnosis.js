@@ -13,7 +13,7 @@ import { code, field, fold, form, heading, link, longList, notice, panel, placeO
 import { elsewhere } from "./elsewhere.js";
 import { findingsOf, mindsAbsence, resolutionIn, testFor } from "./fault.js";
 import { originOf } from "./origin.js";
-import { diagnosisHref } from "./paste.js";
+import { diagnosisHref, isReport } from "./paste.js";
 
 const PAGE_SIZE = 10;
 
@@ -35,6 +35,12 @@ async function likelyAsker({ ns, signal }, ofApp) {
   return near.find(({ reason }) => reason === "loader")?.loader ?? "app";
 }
 
+/** Any word in the message of an ordinary exception may look like a class that is missing.
+ * @param {URLSearchParams} params @param {Failure | null} failure @param {Explanation} explanation */
+function isDoubtful(params, failure, { found }) {
+  return !found && !failure && isReport(params.get("q") ?? "");
+}
+
 /** @param {NamespacePage} page @param {Inquiry} inquiry @param {Explanation} explanation @param {Finding[]} causes */
 function verdict({ ns, namespace, params }, { failure, name, asker }, explanation, causes) {
   if (failure && causes.length > 0) {
@@ -46,6 +52,10 @@ function verdict({ ns, namespace, params }, { failure, name, asker }, explanatio
       : notice("warn", "The error names no class.", "It may be this fault: ", message, end);
   }
   const { found, loader, source, source_label: label } = explanation;
+  if (isDoubtful(params, failure, explanation)) {
+    return notice("warn", "The text has no failure to load or link a class.",
+      "It mentions ", code(name), `. If that is a class, no source that ${asker} can see has it.`);
+  }
   if (!found) return notice("bad", "What is wrong:", `no source that ${asker} can see has `, code(name), ".");
   const where = [code(name), ` comes from ${label ?? source}, in ${loader}.`];
   if (failure?.error === "ExceptionInInitializerError") {
@@ -110,16 +120,22 @@ function sections(page, inquiry, explanation) {
     return way(page, name ? await explain(ns, asker, { name, java }, signal) : explanation, askHref);
   }
   /** @param {Finding[] | null} found */
-  function origin(found) {
+  async function origin(found) {
     if (!found && !isAbsent) return h("p", "muted", "That cannot be told without a check.");
     const trait = traitOf(inquiry, explanation, found ?? []);
-    return trait ? originOf(page, trait) : h("p", "muted", "The class is the JDK's, and no version changes it.");
+    if (trait && isDoubtful(params, failure, explanation)) {
+      return originOf(page, { ...trait, otherwise: "No recent version has a class of that name." });
+    }
+    const isBesideThePoint = trait && !trait.isFault &&
+      h("p", "muted", "This snapshot shows no fault, so this says only where the class comes from.");
+    return trait ? [isBesideThePoint, await originOf(page, trait)]
+      : h("p", "muted", "The class is the JDK's, and no version changes it.");
   }
   return [
     isAbsent ? verdict(page, inquiry, explanation, []) : later("Linking every class…",
       causes.then((found) => found && verdict(page, inquiry, explanation, found)), signal),
-    !isAbsent && later("", causes.then((found) => found?.length === 0 &&
-      later("Looking at the pins and the last versions…", elsewhere(page, inquiry), signal)), signal),
+    (failure || !isAbsent) && later("", causes.then((found) => found?.length === 0 &&
+      later("Looking at the pins and the last versions…", elsewhere(page, inquiry, isAbsent), signal)), signal),
     panel("Findings", later("The first check of a large snapshot takes some seconds…",
       explained.then(async (found) => findingPanels(page, inquiry, await checked, found)), signal)),
     panel("Since when", later("Going back through the versions…", causes.then(origin), signal)),

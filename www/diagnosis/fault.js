@@ -26,9 +26,12 @@ export function mindsAbsence({ failure }) {
   return !failure || lacksClass(failure);
 }
 
-/** @param {Inquiry} inquiry @param {string} ns */
-export async function hasFault(inquiry, ns) {
-  if (mindsAbsence(inquiry) && (await resolutionIn(inquiry, ns))?.found === false) return true;
+/** @param {Inquiry} inquiry @param {string} ns
+ * @param {boolean} isAbsentHere Then its absence tells no snapshot from another; only code that needs it does. */
+export async function hasFault(inquiry, ns, isAbsentHere) {
+  if (!isAbsentHere && mindsAbsence(inquiry) && (await resolutionIn(inquiry, ns))?.found === false) {
+    return true;
+  }
   return Boolean(inquiry.failure && explaining(await findingsOf(inquiry, ns), inquiry.failure).length > 0);
 }
 

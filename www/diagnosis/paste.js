@@ -9,7 +9,9 @@ const LONGEST_LINE = 800;
 const DETAIL_LINES = 8;
 
 /** Also where a log or an input has joined the lines, or has escaped the breaks. */
-const LINE_BREAK = /[\r\n]|\\[rn]|#012|\s(?=at \S+\(|Caused by: )/;
+const LINE_BREAK = /[\r\n]|\\+[rn]|#012|\s(?=at \S+\(|Caused by: )/;
+const BLANK = /\\+t|#011|\u00a0/g;
+const COLOUR = /\p{Cc}\[[\d;]*m/gu;
 const ERROR = /\w(Error|Exception)(:|$)/;
 const FAILURE = /(java\.(lang|util)\.\w+Error|ClassNotFoundException)(:|$)/;
 const FRAME = /^at \S+\(/;
@@ -17,12 +19,12 @@ const JDK_FRAME = /^at (\S*\/)?(java|jdk|sun)\./;
 
 /** Whether the text is an error or a stack trace, and not a name or a single frame. @param {string} text */
 export function isReport(text) {
-  return /\w(Error|Exception)(: +\S|\s+at )/.test(text) || linesOf(text).length > 1;
+  return /\w(Error|Exception)(:\s+\S|\s+at )/.test(text) || linesOf(text).length > 1;
 }
 
 /** @param {string} text */
 function linesOf(text) {
-  return text.replace(/\\t|#011/g, " ").split(LINE_BREAK).map((line) => line.trim()).filter(Boolean);
+  return text.replace(COLOUR, "").replace(BLANK, " ").split(LINE_BREAK).map((line) => line.trim()).filter(Boolean);
 }
 
 /** Neither a frame of the JDK does, nor the prefix that a log puts before a frame.

@@ -29,3 +29,8 @@ export function shortId(id) {
 export function time(timestamp) {
   return TIME.format(new Date(timestamp));
 }
+
+/** The first few, and how many more there are. @param {string[]} names */
+export function listed(names, most = 3) {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${number(names.length - most)} more` : "");
+}

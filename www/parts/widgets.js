@@ -138,6 +138,18 @@ export function fold(summary, content, open = false) {
   return details;
 }
 
+/** A modal dialog, which goes when its view does.
+ * @param {AbortSignal} signal @param {string} title @param {Child[]} children */
+export function openDialog(signal, title, ...children) {
+  /** @type {HTMLDialogElement} */
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
+    h("div", "stack", h("h2", "", title), children));
+  signal.addEventListener("abort", () => dialog.close());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
 /** Links to the neighbouring pages of a list that the server slices.
  * @param {number} offset @param {number} limit @param {number} total @param {(offset: number) => string} hrefOf */
 export function pager(offset, limit, total, hrefOf) {

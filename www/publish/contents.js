@@ -1,8 +1,8 @@
 // The sources and loaders of a version, each of which can be removed.
 
 import { propose } from "../changes/dialog.js";
-import { editList, sourcesOf } from "../changes/edits.js";
-import { audienceOf, effectOnCanary } from "../changes/effects.js";
+import { sourcesOf } from "../changes/edits.js";
+import { effectsOfEdits } from "../changes/effects.js";
 import { refName } from "../changes/record.js";
 import { sourceLabel } from "../classes/labels.js";
 import { pathOf } from "../lib/api.js";
@@ -19,8 +19,7 @@ function removeButton(page, ref, what, path, edits) {
   const { record } = page;
   const onclick = () => propose(page, {
     title: `Remove ${what} from ${refName(record, ref)}?`,
-    content: [h("p", "", "This publishes a new version. A rollback undoes it."), editList(edits),
-      audienceOf(record, ref), effectOnCanary(record, ref, false)],
+    content: [h("p", "", "This publishes a new version. A rollback undoes it."), effectsOfEdits(page, ref, edits)],
     verb: "Remove",
     isDestructive: true,
     call: () => ({ method: "DELETE", path, done: `Removed ${what} from ${refName(record, ref)}.` }),
@@ -31,7 +30,8 @@ function removeButton(page, ref, what, path, edits) {
 /** @param {RecordPage} page @param {Ref} ref @param {DescribedLoader[]} loaders */
 export function contents(page, ref, loaders) {
   const sections = loaders.map((loader, index) => {
-    const [path, sources] = [pathOf(refName(page.record, ref), loader.name), ownSources(loader)];
+    const path = pathOf(refName(page.record, ref), loader.name);
+    const sources = ownSources(loader).filter(({ nested }) => !nested);
     const isStandard = index < 3;
     const isLeaf = !loaders.some(({ parent }) => parent === loader.name);
     const subjects = ["the loader", ...sourcesOf(loader).map(({ name }) => name)];

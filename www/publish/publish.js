@@ -1,15 +1,15 @@
 // Adds, replaces and removes jars, in the current version or under a pin.
 
 import { reasonField, submitButton } from "../changes/dialog.js";
-import { editList } from "../changes/edits.js";
-import { audienceOf, effectOnCanary, idOf } from "../changes/effects.js";
-import { readSnapshot, refName, snapshotAt } from "../changes/record.js";
+import { editList, editsOfMove } from "../changes/edits.js";
+import { effectsOfEdits, idOf } from "../changes/effects.js";
+import { isBehind, readSnapshot, refName, snapshotAt } from "../changes/record.js";
 import { obstacleTo } from "../changes/rights.js";
 import { fill, h } from "../lib/dom.js";
 import { size, time } from "../lib/format.js";
 import { href, rewrite } from "../lib/routes.js";
 import { latestOnly } from "../lib/tasks.js";
-import { settle, signInButton, state } from "../parts/states.js";
+import { aside, settle, signInButton, state } from "../parts/states.js";
 import { code, field, form, heading, LABEL, notice, PIN_NAME, select } from "../parts/widgets.js";
 import { contents } from "./contents.js";
 import { draftOf, ownSources } from "./draft.js";
@@ -36,20 +36,30 @@ export function namespaceChoiceView({ session }) {
     field("Namespace, new or old", input), h("button", "primary", "Continue"));
 }
 
-/** @param {NamespaceRecord} record @param {Ref} ref @param {ReturnType<typeof draftOf>} draft */
-function forecast(record, ref, { edits, conflict, rival }) {
+/** @param {RecordPage} page @param {Ref} ref @param {ReturnType<typeof draftOf>} draft */
+function forecast(page, ref, { edits, conflict, rival }) {
+  const { record } = page;
   if (conflict) return notice("bad", "This cannot be published.", conflict);
-  const base = snapshotAt(record, ref);
   return [
     (record.total === 0 || record.retired) && h("p", "", "This creates the namespace ", code(record.name),
       record.retired && " anew, without what it held", "."),
-    base && record.snapshot && base !== record.snapshot &&
-      h("p", "", `This builds on what @${ref} holds, `, idOf(base), ", and not on the current version."),
-    editList(edits),
-    rival && notice("warn", `${rival} stays, and its classes win.`, "If this is its next version, choose it above."),
-    audienceOf(record, ref),
-    effectOnCanary(record, ref, false),
+    rival && notice("warn", `${rival} stays, and comes first.`, "If this is its next version, choose it above."),
+    effectsOfEdits(page, ref, edits),
   ];
+}
+
+/** A jar is added to what the pin holds, and that may be what was rolled back.
+ * @param {RecordPage} page @param {Ref} ref */
+function inheritance(page, ref) {
+  const { record } = page;
+  const base = snapshotAt(record, ref);
+  if (ref === null || !base || !record.snapshot || base === record.snapshot) return null;
+  const differences = aside(editsOfMove(page, record.snapshot, base).then(editList));
+  return isBehind(record, ref)
+    ? notice("warn", `@${ref} is older than the current version.`,
+      "Its promotion would also bring the changes below. To start from the current version, name a new pin.",
+      differences)
+    : notice("", `This builds on what @${ref} holds,`, "which differs from the current version so:", differences);
 }
 
 /** @param {RecordPage} page */
@@ -58,16 +68,18 @@ export function publishView(page) {
   const refused = blocked(session, record);
   if (refused) return refused;
 
-  const staged = params.get("pin") ?? page.pin;
+  const isDeleted = record.retired?.action === "delete";
+  const staged = isDeleted ? null : params.get("pin") ?? page.pin;
   const destination = select("destination", [["current", "The current version"], ["pin", "A pin, to release later"]],
     staged ? "pin" : "current");
+  destination.disabled = isDeleted;
   const pin = h("input", { name: "pin", ...PIN_NAME, value: staged || "next", list: "pins" });
   const loader = h("input", { name: "loader", ...LABEL, value: "app", list: "loaders" });
   const file = h("input", { name: "file", type: "file", accept: ".jar,.war,.zip", required: true });
   const replaces = h("select", { name: "replaces" });
   const check = h("input", { name: "check", type: "checkbox" });
   const [reason, submit, pinField] = [reasonField(), submitButton("Publish"), field("Pin, new or old", pin)];
-  const [loaderNames, held] = [h("datalist", { id: "loaders" }), h("section", "panel")];
+  const [loaderNames, held, inherited] = [h("datalist", { id: "loaders" }), h("section", "panel"), h("div")];
   const preview = h("div", { class: "stack preview", role: "status" });
   const nextSignal = latestOnly(page.signal);
 
@@ -80,7 +92,7 @@ export function publishView(page) {
     const draft = jar && loaders && draftOf(loaders, loader.value, jar.name, replaces.value);
     // Reading its size makes the browser hold the file to this state, and refuse to send one that was rebuilt.
     fill(preview, draft && [h("h3", "", `With this file of ${size(jar.size)}, written ${time(jar.lastModified)}`),
-      forecast(record, chosenRef(), draft)]);
+      forecast(page, chosenRef(), draft)]);
     submit.disabled = !draft || !!draft.conflict;
   }
 
@@ -88,7 +100,7 @@ export function publishView(page) {
   function offerSources() {
     const sources = ownSources(loaders?.find(({ name }) => name === loader.value));
     fill(replaces, h("option", { value: "" }, "The jar of its name, if any"),
-      sources.map(({ name }) => h("option", { value: name }, name)));
+      sources.map(({ name, via, nested }) => h("option", { value: name }, name, nested && `, from inside ${via}`)));
     replaces.disabled = !file.files?.length;
     foretell();
   }
@@ -113,6 +125,7 @@ export function publishView(page) {
     const ref = chosenRef();
     pinField.hidden = pin.disabled = ref === null;
     submit.textContent = ref === null ? "Publish" : "Stage";
+    fill(inherited, inheritance(page, ref));
     loaders = null;
     offerSources();
     const signal = nextSignal();
@@ -141,7 +154,7 @@ export function publishView(page) {
     heading("Publish", "Each change makes a new version. To change several jars as one, stage them under a pin."),
     h("div", "columns",
       form("panel", publish, h("h2", "", "Add or replace a jar"),
-        h("div", "pair", field("Publish to", destination), pinField),
+        h("div", "pair", field("Publish to", destination), pinField), inherited,
         h("datalist", { id: "pins" }, Object.keys(record.pins).map((value) => h("option", { value }))),
         field("Jar or war", file),
         h("div", "pair", field("Loader, new or old", loader), field("It replaces", replaces)), loaderNames,

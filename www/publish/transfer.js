@@ -13,6 +13,9 @@ import { button, code, link, notice, warningList } from "../parts/widgets.js";
 
 /** @typedef {{record: NamespaceRecord, ref: Ref, loader: string, file: File, query: Query}} Order */
 
+/** What these show is of the past after an upload. The others follow by themselves, or hold the reader's work. */
+const VIEWS_OF_SOURCES = ["", "loader", "publish"];
+
 let isUnderWay = false;
 
 addEventListener("beforeunload", (event) => isUnderWay && event.preventDefault());
@@ -83,7 +86,6 @@ export async function publishJar(order) {
   isUnderWay = false;
   showProgress();
   showOutcome(outcome);
-  // What the form offered, and the revision that it holds, are of the past.
   const { ns, view } = currentRoute();
-  if (isFormSpent && view === "publish" && ns.split("@")[0] === order.record.name) refresh();
+  if (isFormSpent && VIEWS_OF_SOURCES.includes(view) && ns.split("@")[0] === order.record.name) refresh();
 }

@@ -5,7 +5,7 @@ import { contrast, effectOnCanary, effectsOfMove, idOf } from "../changes/effect
 import { pinsAt, readSnapshot, refName, snapshotAt } from "../changes/record.js";
 import { get, pathOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { count, shortId } from "../lib/format.js";
+import { count, listed, shortId } from "../lib/format.js";
 import { href, segment } from "../lib/routes.js";
 import { aside } from "../parts/states.js";
 import { code, field, link, notice, PIN_NAME } from "../parts/widgets.js";
@@ -31,7 +31,7 @@ export function askToPromote(page, pin) {
   const snapshot = pins[pin];
   propose(page, {
     title: `Promote @${pin}?`,
-    content: [effectsOfMove(page, null, snapshot, true), newErrors(page, snapshot)],
+    content: effectsOfMove(page, null, snapshot, true, newErrors(page, snapshot)),
     verb: "Promote",
     call: async () => ({
       method: "POST", path: `${pathOf(name)}/promote`, done: `Promoted @${pin}: ${name} is at ${shortId(snapshot)}.`,
@@ -43,19 +43,21 @@ export function askToPromote(page, pin) {
 /** @param {RecordPage} page @param {Ref} ref @param {string} snapshot */
 export function askToRollBack(page, ref, snapshot) {
   const { record } = page;
-  const [name, left] = [refName(record, ref), snapshotAt(record, ref)];
+  const [name, left, { canary }] = [refName(record, ref), snapshotAt(record, ref), record];
   const others = [...left === record.snapshot ? [null] : [], ...pinsAt(record, left)]
     .filter((other) => left && other !== ref).map((other) => refName(record, other));
   propose(page, {
     title: left ? `Roll ${name} back?` : `Bring ${name} back?`,
-    content: [
-      effectsOfMove(page, ref, snapshot, true),
-      others.length > 0 && notice("warn", `${others.join(", ")} will stay at ${shortId(left ?? "")},`,
+    content: effectsOfMove(page, ref, snapshot, true, [
+      ref === null && canary && record.pins[canary.pin] !== left &&
+        notice("warn", `This moves the other ${100 - canary.percent}% too.`,
+          "If only the canary fails, cancel this and choose End canary."),
+      others.length > 0 && notice("warn", `${listed(others)} will stay at ${shortId(left ?? "")},`,
         "so whoever starts by that still gets the version that you are leaving."),
-    ],
+    ]),
     verb: left ? "Roll back" : "Bring back",
     call: () => ({ method: "POST", path: `${pathOf(name)}/rollback`, body: { snapshot },
-      done: `Rolled ${name} back to ${shortId(snapshot)}.` }),
+      done: `${left ? "Rolled" : "Brought"} ${name} back ${left ? "to" : "at"} ${shortId(snapshot)}.` }),
   });
 }
 
@@ -100,8 +102,8 @@ export function askForCanary(page, pin) {
       field("Share of the instances, in per cent", input),
       h("p", "", "That share of those that start by ", code(name), " get ", idOf(pins[pin]), " at their next start. ",
         "An instance's name decides, so a larger share moves nobody back."),
-      contrast(page, snapshot, pins[pin]),
       newErrors(page, pins[pin]),
+      contrast(page, snapshot, pins[pin]),
     ],
     verb: canary ? "Change the share" : "Start the canary",
     call: () => ({ method: "PUT", path: `${pathOf(name)}/canary`, body: { pin, percent: input.valueAsNumber },
@@ -115,7 +117,8 @@ export function askToEndCanary(page, pin, current) {
   propose(page, {
     title: `End the canary of @${pin}?`,
     content: [
-      h("p", "", "Its instances get the current version, ", idOf(current), ", at their next start. The pin stays."),
+      h("p", "", "Its instances get the current version, ", idOf(current), ", at their next start. ",
+        "The pin stays, and nothing changes for the other instances. To take them back too, then roll back."),
       contrast(page, pins[pin], current),
     ],
     verb: "End the canary",

@@ -4,7 +4,7 @@ import { labelled } from "../classes/labels.js";
 import { findingRow } from "../findings/finding.js";
 import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { number, shortId } from "../lib/format.js";
+import { listed, number, shortId } from "../lib/format.js";
 import { href, resolveHref } from "../lib/routes.js";
 import { masked } from "../loaders/settings.js";
 import { later, state } from "../parts/states.js";
@@ -92,7 +92,7 @@ export function diffView({ record, params, signal }) {
   /** @param {string} id @returns {[string, string]} */
   function choice(id) {
     const names = Object.keys(pins).filter((pin) => pins[pin].startsWith(id)).map((pin) => `@${pin}`);
-    return [id, [id, ...(current?.startsWith(id) ? ["current"] : []), ...names].join(" · ")];
+    return [id, [id, current?.startsWith(id) && "current", listed(names, 2)].filter(Boolean).join(" · ")];
   }
   const chooser = (/** @type {"from" | "to"} */ side) =>
     select(side, [...new Set([...ids, sides[side]])].map(choice), sides[side],

@@ -3,24 +3,25 @@
 import { snapshotLink } from "../changes/entry.js";
 import { get, hasStatus, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, number, shortId, time } from "../lib/format.js";
+import { count, listed, number, shortId, time } from "../lib/format.js";
 import { signInHref } from "../lib/routes.js";
 import { aside } from "../parts/states.js";
-import { code, fold, link, longList, notice, row } from "../parts/widgets.js";
+import { button, code, link, longList, notice, openDialog, row } from "../parts/widgets.js";
 import { hueOf } from "./lanes.js";
 import { shareBar } from "./refs.js";
 
 const VERSIONS_SHOWN = 6;
 const MOST_INSTANCES = 1000;
 
-/** Null for a reader who may not see host names. @param {RecordPage} page @returns {Promise<Fleet | null>} */
-export async function readFleet({ record, session, signal }) {
+/** Null for a reader who may not see host names. @param {Page} page @param {string} name
+ * @returns {Promise<Fleet | null>} */
+export async function readFleet({ session, signal }, name) {
   // Without a token, only a server that trusts its own machine tells them, and that one opens every namespace.
   if (!session.token && !session.anonymous_read.includes("*")) return null;
   try {
-    return await get(`${pathOf(record.name)}/fleet`, signal, { limit: "0" });
+    return await get(`${pathOf(name)}/fleet`, signal, { limit: "0" });
   } catch (error) {
-    if (hasStatus(error, 401, 403)) return null;
+    if (hasStatus(error, session.token ? 403 : 401)) return null;
     throw error;
   }
 }
@@ -34,6 +35,12 @@ async function instancesOf({ record, signal }, id) {
       row(code(name), [java && `Java ${java}`, archive && "archive", time(when)].filter(Boolean).join(" · ")), 20),
     total > instances.length && h("p", "muted", `classd fleet lists all ${number(total)}.`),
   ];
+}
+
+/** In a dialog, so that the list holds still while the fleet restarts. @param {RecordPage} page @param {string} id */
+function showInstances(page, id) {
+  const dialog = openDialog(page.signal, `Instances that last started ${shortId(id)}`,
+    aside(instancesOf(page, id), "Loading…"), h("div", "controls end", button("Close", () => dialog.close())));
 }
 
 /** @param {ReleasesPage} page @param {Fleet | null} fleet */
@@ -51,14 +58,12 @@ export function fleetByVersion(page, fleet) {
   /** @param {Fleet["snapshots"][number]} version */
   function versionRow(version) {
     const { snapshot, instances, share, with_archive: archived, current, pins } = version;
-    const name = current ? "current" : pins.length > 0 ? pins.slice(0, 3).map((pin) => `@${pin}`).join(" ") : "earlier";
-    return h("li", { class: "cohort", "data-snapshot": snapshot },
-      h("div", "spread",
-        h("span", "tags", h("span", `tag ${hueOfVersion(version)}`, name), snapshotLink(record, snapshot)),
-        h("span", "", h("strong", "", `${number(100 * share)}%`),
-          h("span", "muted", ` · ${count(instances, "instance")}`,
-            archived > 0 && `, ${number(archived)} with archive`))),
-      fold(["Instances", h("span", { hidden: true }, snapshot)], () => aside(instancesOf(page, snapshot), "Loading…")));
+    const name = current ? "current" : listed(pins.map((pin) => `@${pin}`), 2) || "earlier";
+    return h("li", { class: "row cohort", "data-snapshot": snapshot },
+      h("span", "tags", h("span", `tag ${hueOfVersion(version)}`, name), snapshotLink(record, snapshot),
+        h("strong", "", `${number(100 * share)}%`)),
+      h("span", "tags", archived > 0 && h("small", "", `${number(archived)} with archive`),
+        button(count(instances, "instance"), () => showInstances(page, snapshot), "small")));
   }
   return [
     !fleet.fresh && notice("warn", "Some starts may be missing.", "The server could not read its store just now."),

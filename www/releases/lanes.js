@@ -1,6 +1,6 @@
 // The log as lanes, one for each ref, that run down from the present.
 
-import { snapshotAt } from "../changes/record.js";
+import { isMove, snapshotAt } from "../changes/record.js";
 
 /** The current version's, and one for each colour of a pin. */
 const MOST_LANES = 5;
@@ -13,11 +13,6 @@ const MOST_LANES = 5;
  * @property {boolean} isMoved The entry is about this ref.
  * @property {boolean} isOrigin It takes its snapshot from this ref.
  */
-
-/** @param {LogEntry} entry */
-export function isMove({ percent, attachment }) {
-  return percent === undefined && !attachment;
-}
 
 /** The canary's pin has a lane, and then the pins that moved last. @param {NamespaceRecord} record @returns {Ref[]} */
 export function lanesOf({ canary, history, pins }) {
@@ -54,6 +49,7 @@ export function rowsOf(record, lanes) {
     const crossings = lanes.map((other, lane) =>
       ({ above: above[lane], below: below[lane], isMoved: other === ref && !entry.attachment,
         isOrigin: lane === origin }));
-    return { entry, crossings, base: entry.from ?? places.get(null) };
+    return { entry, crossings, origin: origin === false ? undefined : lanes[origin],
+      base: entry.from ?? places.get(null) };
   });
 }

@@ -1,12 +1,14 @@
 // Where the current version and each pin are now, and what a new start gets.
 
 import { snapshotLink } from "../changes/entry.js";
-import { readSnapshot, refName, snapshotAt } from "../changes/record.js";
+import { isMove, readSnapshot, refName, snapshotAt } from "../changes/record.js";
 import { get, pathOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, shortId, size } from "../lib/format.js";
+import { refresh } from "../lib/routes.js";
 import { aside, messageOf } from "../parts/states.js";
-import { announce, button, longList, panel } from "../parts/widgets.js";
+import { showOutcome } from "../parts/tray.js";
+import { announce, button, longList, notice, panel } from "../parts/widgets.js";
 import { askForCanary, askToEndCanary, askToPromote, askToRollBack, askToUnpin } from "./actions.js";
 import { hueOf } from "./lanes.js";
 
@@ -39,8 +41,12 @@ export function seals(page, id) {
 async function askToRollPinBack(page, pin) {
   try {
     /** @type {NamespaceRecord} */
-    const { rollback_to: id } = await get(`${pathOf(refName(page.record, pin))}/history`, page.signal, { limit: "0" });
-    if (!id) announce(`@${pin} has been nowhere before this`);
+    const { snapshot, rollback_to: id } =
+      await get(`${pathOf(refName(page.record, pin))}/history`, page.signal, { limit: "0" });
+    if (snapshot !== page.record.pins[pin]) {
+      showOutcome(notice("warn", `@${pin} has moved since this page showed it.`, "Look again before you roll back."));
+      refresh();
+    } else if (!id) announce(`@${pin} has been nowhere before this`);
     else if (!document.querySelector("dialog")) askToRollBack(page, pin, id);
   } catch (error) {
     if (!page.signal.aborted) announce(messageOf(error));
@@ -51,9 +57,14 @@ async function askToRollPinBack(page, pin) {
 function actions(page, ref) {
   const { snapshot: current, rollback_to: wayBack, pins, canary, configured, history, total } = page.record;
   const small = (/** @type {string} */ label, /** @type {() => unknown} */ act) => button(label, act, "small");
+  // As with classd rollback, the first step back is the end of the canary.
+  if (ref === null && current && canary && pins[canary.pin] !== current) {
+    return small("Roll back", () => askToEndCanary(page, canary.pin, current));
+  }
   if (ref === null) return wayBack && !configured && small("Roll back", () => askToRollBack(page, null, wayBack));
   const [isOnTrial, differs] = [canary?.pin === ref, pins[ref] !== current];
-  const mayHaveMoved = history.length < total || history.some(({ pin, from }) => pin === ref && from);
+  const moves = history.filter((entry) => entry.pin === ref && isMove(entry));
+  const mayHaveMoved = moves.length > 0 ? moves.some(({ from }) => from) : history.length < total;
   return [
     differs && !configured && small("Promote", () => askToPromote(page, ref)),
     current && (canary ? isOnTrial : differs) &&

@@ -1,12 +1,13 @@
 // A namespace's releases: its refs, its fleet and its timeline, kept up to date while the reader looks.
 
-import { readRecord } from "../changes/record.js";
+import { isBehind, MOST_ENTRIES, readRecord, snapshotAt } from "../changes/record.js";
 import { obstacleTo } from "../changes/rights.js";
+import { get, hasStatus, pathOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, number, shortId, time } from "../lib/format.js";
-import { href, rewrite } from "../lib/routes.js";
+import { href, refresh, rewrite } from "../lib/routes.js";
 import { repeat } from "../lib/tasks.js";
-import { homeButton, messageOf, state } from "../parts/states.js";
+import { aside, homeButton, messageOf, state } from "../parts/states.js";
 import { button, buttonLink, code, heading, notice, panel } from "../parts/widgets.js";
 import { askToDelete, askToPurge, askToRollBack } from "./actions.js";
 import { fleetByVersion, readFleet } from "./fleet.js";
@@ -16,11 +17,19 @@ import { timeline } from "./timeline.js";
 
 const POLL_MILLISECONDS = 4000;
 const PAGE_SIZE = 25;
-const MOST_ENTRIES = 1000;
 
 /** How much of the log the address asks for. @param {URLSearchParams} params */
 export function entriesWanted(params) {
   return Math.min(Math.max(Math.trunc(Number(params.get("entries"))) || 0, PAGE_SIZE), MOST_ENTRIES);
+}
+
+/** A pin that is safe to build on: it has no canary, and holds nothing that has been rolled back or overtaken.
+ * @param {NamespaceRecord} record */
+function pinToStage(record) {
+  for (let attempt = 1; ; attempt++) {
+    const pin = attempt === 1 ? "next" : `next-${attempt}`;
+    if (!isBehind(record, pin) && record.canary?.pin !== pin) return pin;
+  }
 }
 
 /** @param {ReleasesPage} page */
@@ -34,7 +43,7 @@ function header(page) {
     heading("Releases", lead, [
       record.total > 1 && !retired && buttonLink(href(name, "diff"), "Compare any two"),
       mayChange && !configured && !retired &&
-        buttonLink(href(name, "publish", { pin: "next" }), "Stage a jar", "primary"),
+        buttonLink(href(name, "publish", { pin: pinToStage(record) }), "Stage a jar", "primary"),
     ]),
     retired && notice("warn", `${name} is ${retired.action === "delete" ? "deleted" : "retired"}.`,
       `It can come back whole until ${time(retired.until)}. `,
@@ -44,10 +53,10 @@ function header(page) {
 
 /** @param {ReleasesPage} page */
 function settings(page) {
-  const { name, configured, retired, pins, retention_days: days, trusted_keys: keys } = page.record;
+  const { configured, retired, pins, retention_days: days, trusted_keys: keys } = page.record;
   const isPinned = Object.keys(pins).length > 0;
   const isDeleted = retired?.action === "delete";
-  const [label, ask] = isDeleted ? ["Destroy for good", askToPurge] : [`Delete ${name}`, askToDelete];
+  const [label, ask] = isDeleted ? ["Destroy for good", askToPurge] : ["Delete the namespace", askToDelete];
   const mayDelete = page.mayChange && !configured;
   return h("section", "panel", h("div", "spread",
     h("div", "muted",
@@ -59,12 +68,42 @@ function settings(page) {
       h("button", { type: "button", class: "danger", disabled: isPinned, onclick: () => ask(page) }, label)));
 }
 
+/** @param {ReleasesPage} page @param {(changes: Query) => void} adjust Changes what the address asks for. */
+function timelinePanel(page, adjust) {
+  const { record, params, signal } = page;
+  const [entries, isNarrowed] = [entriesWanted(params), params.has("current")];
+  /** @param {NamespaceRecord} log @param {Ref[]} lanes */
+  function content(log, lanes) {
+    const left = log.total - log.history.length;
+    return [timeline(page, log, lanes), left > 0 && (entries < MOST_ENTRIES
+      ? button(`Show older (${number(left)} left)`, () => adjust({ entries: entries + 2 * PAGE_SIZE }), "more")
+      : h("p", "muted", `classd history --all lists the other ${number(left)}.`))];
+  }
+  const toggle = h("input", { type: "checkbox", name: "current", checked: isNarrowed,
+    onchange: () => adjust({ current: isNarrowed ? null : "only" }) });
+  return h("section", "panel",
+    h("div", "spread", h("h2", "", "Timeline"), h("label", "choice muted", toggle, "Only the current version")),
+    isNarrowed
+      ? aside(get(`${pathOf(record.name)}/history`, signal, { limit: entries }).then((log) => content(log, [null])))
+      : content(record, page.lanes));
+}
+
+/** Diagnose leads here with the version to go back to. @param {ReleasesPage} page */
+function offerRollback(page) {
+  const { record, params, pin, mayChange } = page;
+  const id = params.get("rollback");
+  if (!id || !/^[0-9a-f]{64}$/.test(id) || !mayChange) return;
+  params.delete("rollback");
+  rewrite(href(record.name, "history", Object.fromEntries(params)));
+  if (id !== snapshotAt(record, pin)) askToRollBack(page, pin, id);
+}
+
 /** @param {RecordPage} opened */
 export function releasesView(opened) {
-  const { session, signal } = opened;
+  const { params, session, signal } = opened;
   const { name } = opened.record;
   const [trouble, view, fleetSlot] = [h("div"), h("div", "stack"), h("div", { class: "stack", "aria-busy": "true" })];
-  let entries = entriesWanted(opened.params);
+  const news = button(`${name} has changed: show it`, () => update({ isAsked: true }), "primary fresh");
   let [page, drawnFleet] = [pageOf(opened.record), ""];
 
   /** @param {NamespaceRecord} record @returns {ReleasesPage} */
@@ -72,51 +111,61 @@ export function releasesView(opened) {
     return { ...opened, record, lanes: lanesOf(record), mayChange: !obstacleTo(session, name) };
   }
 
-  function showOlder() {
-    entries = Math.min(entries + 2 * PAGE_SIZE, MOST_ENTRIES);
-    rewrite(href(name, "history", { entries }));
-    update();
+  /** @param {Query} changes */
+  function adjust(changes) {
+    for (const [key, value] of Object.entries(changes)) {
+      if (value) params.set(key, String(value));
+      else params.delete(key);
+    }
+    rewrite(href(name, "history", Object.fromEntries(params)));
+    update({ isAsked: true });
   }
 
   function draw() {
-    const { total, history } = page.record;
-    const left = total - history.length;
-    drawnFleet = "";
-    fill(view, total === 0 ? state("No such namespace", `Nothing has been published to ${name}.`, homeButton()) : [
-      header(page),
-      h("div", "columns", refsPanel(page), panel("What the fleet last started", fleetSlot)),
-      panel("Timeline", timeline(page), left > 0 && (entries < MOST_ENTRIES
-        ? button(`Show older (${number(left)} left)`, showOlder, "more")
-        : h("p", "muted", `classd history --all lists the other ${number(left)}.`))),
-      session.writable && settings(page),
-    ]);
+    [drawnFleet, news.hidden] = ["", true];
+    fill(view, page.record.total === 0
+      ? state("No such namespace", `Nothing has been published to ${name}.`, homeButton())
+      : [header(page), h("div", "columns", refsPanel(page), panel("What the fleet last started", fleetSlot)),
+        timelinePanel(page, adjust), session.writable && settings(page)]);
   }
 
-  /** @param {Fleet | null} fleet */
-  function drawFleet(fleet) {
-    if (JSON.stringify(fleet) !== drawnFleet) fill(fleetSlot, fleetByVersion(page, fleet));
+  /** A refusal is not asked for again, since each is a line in the server's log. */
+  async function updateFleet() {
+    if (page.record.total === 0 || drawnFleet === "null") return;
+    const fleet = await readFleet(page, name);
+    if (JSON.stringify(fleet) === drawnFleet || fleetSlot.querySelector(":focus-visible")) return;
     drawnFleet = JSON.stringify(fleet);
+    fill(fleetSlot, fleetByVersion(page, fleet));
   }
 
-  /** A refusal of the fleet is not asked for again: each is a line in the server's log.
-   * @param {NamespaceRecord} [known] */
-  async function update(known) {
+  /** Rows never move under a reader who is among them. @param {boolean} isAsked */
+  async function updateRecord(isAsked) {
+    const record = await readRecord(name, entriesWanted(params), signal);
+    if (!isAsked && JSON.stringify(record) === JSON.stringify(page.record)) return;
+    if (!isAsked && (scrollY > 0 || view.querySelector(":focus-visible") || document.querySelector("dialog"))) {
+      news.hidden = false;
+      return;
+    }
+    page = pageOf(record);
+    draw();
+  }
+
+  async function update({ isAsked = false, isFirst = false } = {}) {
     try {
-      const record = known ?? await readRecord(name, entries, signal);
-      if (JSON.stringify(record) !== JSON.stringify(page.record) && !document.querySelector("dialog")) {
-        page = pageOf(record);
-        draw();
-      }
-      if (record.total > 0 && drawnFleet !== "null") drawFleet(await readFleet(page));
+      if (!isFirst) await updateRecord(isAsked);
+      await updateFleet();
       fill(trouble);
     } catch (error) {
+      if (hasStatus(error, 401) && !isFirst) refresh();
       fill(trouble, notice("bad", "This page may be out of date.", messageOf(error), " Still trying."));
     }
     fleetSlot.removeAttribute("aria-busy");
   }
 
   draw();
-  update(page.record);
+  update({ isFirst: true });
   repeat(POLL_MILLISECONDS, signal, () => document.hidden || update());
-  return [trouble, view];
+  // The view takes the focus once it is in place, so the dialog comes after that.
+  requestAnimationFrame(() => signal.aborted || offerRollback(page));
+  return [trouble, view, news];
 }

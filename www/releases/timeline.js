@@ -2,7 +2,7 @@
 
 import { editList, editsOfMove } from "../changes/edits.js";
 import { byline, deed } from "../changes/entry.js";
-import { snapshotAt } from "../changes/record.js";
+import { isMove, snapshotAt } from "../changes/record.js";
 import { hasStatus } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { shortId } from "../lib/format.js";
@@ -10,7 +10,7 @@ import { href } from "../lib/routes.js";
 import { aside } from "../parts/states.js";
 import { button, buttonLink, tag } from "../parts/widgets.js";
 import { askToPin, askToRollBack } from "./actions.js";
-import { hueOf, isMove, rowsOf } from "./lanes.js";
+import { hueOf, rowsOf } from "./lanes.js";
 import { seals } from "./refs.js";
 
 /** @param {import("./lanes.js").Crossing[]} crossings @param {LogEntry} entry */
@@ -50,17 +50,18 @@ function actions(page, entry, base) {
     mayChange && !isDeleted && entry.snapshot && target && button("Pin", () => askToPin(page, target), "small"));
 }
 
-/** @param {ReleasesPage} page */
-export function timeline(page) {
-  const { record, lanes } = page;
+/** @param {ReleasesPage} page @param {NamespaceRecord} log The page's record, or the current version's part of it.
+ * @param {Ref[]} lanes */
+export function timeline(page, log, lanes) {
+  const { record } = page;
   const seen = new Set();
-  return h("ol", "timeline", rowsOf(record, lanes).map(({ entry, crossings, base }) => {
+  return h("ol", "timeline", rowsOf(log, lanes).map(({ entry, crossings, origin, base }) => {
     const { snapshot, pin = null } = entry;
     const isLatest = isMove(entry) && !seen.has(pin) && seen.add(pin);
     const isNewPin = entry.action === "pin" && !entry.from;
     return h("li", { class: "event", "data-snapshot": snapshot, "data-action": entry.action }, rails(crossings, entry),
       h("div", "story",
-        h("div", "tags", deed(record, entry),
+        h("div", "tags", deed(record, entry, origin),
           isLatest && snapshot && h("span", `tag ${hueOf(lanes, pin)}`, pin === null ? "current" : `@${pin} now`),
           entry.deleted && tag("deleted"), isMove(entry) && snapshot && seals(page, snapshot)),
         byline(entry),

@@ -16,17 +16,6 @@ EXPECTED = {
     "static": ("IncompatibleClassChangeError", "lib.Money", "round", "()", "app.Main"),
     "new": ("UnsupportedClassVersionError", "lib.Modern", None, None, "app.Main"),
 }
-FORMS = {
-    "plain": lambda trace: trace,
-    "on one line": lambda trace: " ".join(trace.split()),
-    "in JSON": lambda trace: json.dumps({"level": "error", "trace": trace}),
-    "in JSON within JSON": lambda trace: json.dumps({"log": json.dumps({"trace": trace})}),
-    "in cautious JSON": lambda trace: json.dumps(trace).replace("/", r"\/").replace("'", r"\u0027"),
-    "in syslog": lambda trace: trace.replace("\n", "#012").replace("\t", "#011"),
-    "in colour": lambda trace: "\n".join(f"\x1b[1;31m{line}\x1b[0m" for line in trace.splitlines()),
-    "from a web page": lambda trace: trace.expandtabs().replace(" ", "\N{NO-BREAK SPACE}"),
-    "logged": failures.as_logged,
-}
 
 
 class Failures(Scenario):
@@ -42,7 +31,7 @@ class Failures(Scenario):
                     name = None  # Older JVMs name only the field.
                 expected = {"error": error, "class": name, "member": member, "parameters": parameters,
                             "caller": caller, "java": jdk.major if way == "new" else None}
-                for form, written in FORMS.items():
+                for form, written in failures.FORMS.items():
                     with self.subTest(trace, jdk=jdk.major, form=form):
                         report = json.loads(self.site.run("explain", "--json", written(trace), url).stdout)
                         self.assertEqual((report["name"], report["failure"]), (name or caller, expected))

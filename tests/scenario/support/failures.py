@@ -1,6 +1,7 @@
 """A program that fails in each way that a library's change can cause, and what real JVMs print of it."""
 
 import functools
+import json
 import struct
 
 from . import jdks
@@ -96,3 +97,17 @@ def as_logged(trace):
     first, rest = trace.split("\n", 1)
     lines = [*noise, "ERROR com.acme.web.Server - the request failed", first, *frames, *rest.splitlines(), *noise[:50]]
     return "\n".join(f"shop-1  | 2027-01-02T12:00:01.{number:03}Z {line}" for number, line in enumerate(lines))
+
+
+# The ways in which a stack trace comes out of a log.
+FORMS = {
+    "plain": lambda trace: trace,
+    "on one line": lambda trace: " ".join(trace.split()),
+    "in JSON": lambda trace: json.dumps({"level": "error", "trace": trace}),
+    "in JSON within JSON": lambda trace: json.dumps({"log": json.dumps({"trace": trace})}),
+    "in cautious JSON": lambda trace: json.dumps(trace).replace("/", r"\/").replace("'", r"\u0027"),
+    "in syslog": lambda trace: trace.replace("\n", "#012").replace("\t", "#011"),
+    "in colour": lambda trace: "\n".join(f"\x1b[1;31m{line}\x1b[0m" for line in trace.splitlines()),
+    "from a web page": lambda trace: trace.expandtabs().replace(" ", "\N{NO-BREAK SPACE}"),
+    "logged": as_logged,
+}
