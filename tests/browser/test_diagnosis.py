@@ -4,6 +4,7 @@ import itertools
 
 from harness.clipboard import paste
 from harness.console import ConsoleTest
+from harness.deployments import DeployedTest, in_every_deployment
 from harness.webdriver import ENTER
 from fleet.starts import start
 from support import failures, jdks
@@ -192,3 +193,20 @@ class Diagnosis(ConsoleTest):
         paste(page, trace("gone"), settles=False)
         page.wait_for_text("not here", ".chain")
         self.assertMentions(page.text(), WHAT_IS_WRONG["gone"], "takes some seconds")
+
+
+@in_every_deployment
+class Deployed(DeployedTest):
+    def test_a_pasted_log_leads_to_the_fault_its_findings_and_the_rollback(self):
+        app, *libraries = failures.entries()
+        shop = self.deployment.publisher()
+        good, bad = (shop.publish_all({"app.jar": jar(app), "lib.jar": jar(library)}) for library in libraries)
+        page = self.open("ns/shop/findings?q=app.Cart.tax", ADMIN)
+        self.assertIn(WHAT_IS_WRONG["method"], page.text(".finding"))
+        page.click("Hierarchy")
+        paste(page, failures.as_logged(trace("method")))
+        self.assertMentions(page.text(), f"What is wrong: {WHAT_IS_WRONG['method']}", f"Published {bad[:12]}")
+        page.click(f"Roll back to {good[:12]}")
+        page.click("Roll back", "dialog")
+        page.wait_for_text("Rolled shop back", "#outcome")
+        self.assertEqual(self.deployment.snapshot("shop"), good)
