@@ -94,7 +94,7 @@ async function content(signal) {
   return [
     ns.includes("@") && notice("warn", "You are looking at a chosen snapshot.",
       link(href(namespace.name), "Go to the current one")),
-    await NAMESPACE_VIEWS[view]({ ...page, ns, namespace }),
+    await NAMESPACE_VIEWS[view]({ ...page, ns, namespace, exact: `${namespace.name}@${namespace.snapshot}` }),
   ];
 }
 

@@ -60,3 +60,13 @@ class Views(ShopTest):
             page.navigate("back")
             page.wait(lambda: abs(page.browser.script(TOP_OF, page.find("main a", name)) - before) < 2, "the place")
             self.assertEqual(page.text(":focus"), name)
+
+    def test_a_view_keeps_to_the_snapshot_that_it_began_with(self):
+        server = self.site.serve("--data", "data", env={"CLASSD_ADMIN_TOKEN": ADMIN})
+        Publisher(server).publish(jar({"apple.txt": "a"}))
+        page = self.console(server, "ns/shop/classes")
+        Publisher(server).publish(jar({"apricot.txt": "a"}))
+        page.type("q", "ap")
+        self.assertEqual(page.texts(".row a"), ["apple.txt"])
+        page.navigate("refresh")
+        self.assertEqual(page.texts(".row a"), ["apricot.txt"])

@@ -45,14 +45,15 @@ function resolveAsTyped({ ns, params }, q) {
 
 /** @param {NamespacePage} page @param {string} q @param {AbortSignal} signal */
 async function search(page, q, signal) {
-  const { ns, params } = page;
+  const { ns, exact, params } = page;
   const [loader, offset] = [params.get("loader"), Number(params.get("offset")) || 0];
   if (isReport(q)) {
     return state("This looks like a JVM's error", null,
       buttonLink(diagnosisHref(ns, q, loader), "Find the cause", "primary"));
   }
   /** @type {{total: number, matches: Entry[]}} */
-  const { total, matches } = await get(`${pathOf(ns, loader)}/search`, signal, { q, offset, limit: MATCHES_SHOWN });
+  const { total, matches } =
+    await get(`${pathOf(exact, loader)}/search`, signal, { q, offset, limit: MATCHES_SHOWN });
   if (total === 0) return state("No name matches", "Try a shorter part of it.", resolveAsTyped(page, q));
   return [
     h("p", { class: "muted", role: "status" }, `${count(total, "match", "matches")}, the closest first`),
@@ -65,10 +66,10 @@ async function search(page, q, signal) {
 
 /** @param {NamespacePage} page @param {AbortSignal} signal */
 async function browse(page, signal) {
-  const { ns, params } = page;
+  const { ns, exact, params } = page;
   const [loader, path, offset] = [params.get("loader"), params.get("path") ?? "", Number(params.get("offset")) || 0];
   /** @type {Slice<Entry | Folder>} */
-  const { total, items } = await get(`${pathOf(ns, loader)}/browse`, signal, { path, offset, limit: PAGE_SIZE });
+  const { total, items } = await get(`${pathOf(exact, loader)}/browse`, signal, { path, offset, limit: PAGE_SIZE });
   const folderHref = (/** @type {string} */ folder) => href(ns, "classes", { loader, path: folder });
   const parts = path.match(/[^/]*\//g) ?? [];
   return [

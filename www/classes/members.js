@@ -13,9 +13,9 @@ function memberRow({ modifiers, signature }) {
 }
 
 /** @param {NamespacePage} page @param {string} name @param {string} asked @param {string} definer */
-export async function members({ ns, params, signal }, name, asked, definer) {
+export async function members({ ns, exact, params, signal }, name, asked, definer) {
   const java = params.get("java");
-  const path = `${loaderPath(ns, asked, java)}/classes/${segment(name)}/details`;
+  const path = `${loaderPath(exact, asked, java)}/classes/${segment(name)}/details`;
   /** @type {ClassDetails} */
   const details = await get(path, signal);
 

@@ -51,7 +51,7 @@ export async function resolveView(page) {
   const [name, resource, q, java] = ["name", "resource", "q", "java"].map((key) => params.get(key));
   const loader = params.get("loader") || "app";
   if (!(name || resource || q)) return state("No name to resolve", link(href(ns, "classes"), "Search for one."));
-  const explanation = await explain(ns, loader, { name, resource, q, java }, signal);
+  const explanation = await explain(page.exact, loader, { name, resource, q, java }, signal);
   const className = explanation.name === explanation.resource ? null : explanation.name;
 
   /** @param {Query} changes */

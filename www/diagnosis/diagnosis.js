@@ -28,10 +28,10 @@ function pasteForm(ns, text) {
 
 /** Whom the JVM asked: app, unless the class at fault or its caller is in a loader that app cannot see.
  * @param {NamespacePage} page @param {Explanation} ofApp */
-async function likelyAsker({ ns, signal }, ofApp) {
+async function likelyAsker({ exact, signal }, ofApp) {
   const { failure } = ofApp;
   if (failure && !failure.caller && lacksClass(failure)) return "app";
-  const { near } = failure?.caller ? await explain(ns, "app", { name: failure.caller }, signal) : ofApp;
+  const { near } = failure?.caller ? await explain(exact, "app", { name: failure.caller }, signal) : ofApp;
   return near.find(({ reason }) => reason === "loader")?.loader ?? "app";
 }
 
@@ -105,9 +105,9 @@ function traitOf(inquiry, now, causes) {
 
 /** @param {NamespacePage} page @param {Inquiry} inquiry @param {Explanation} explanation */
 function sections(page, inquiry, explanation) {
-  const { ns, params, signal } = page;
+  const { ns, exact, params, signal } = page;
   const { failure, asker, java } = inquiry;
-  const checked = findingsOf(inquiry, ns);
+  const checked = findingsOf(inquiry, exact);
   const explained = checked.then((findings) => (failure ? explaining(findings, failure) : []));
   const isAbsent = !explanation.found && mindsAbsence(inquiry);
   // A check that fails is reported once, among the findings.
@@ -117,7 +117,7 @@ function sections(page, inquiry, explanation) {
   /** Only a finding can say whose field is missing. @param {Finding[] | null} found */
   async function wayOfCause(found) {
     const name = found?.[0]?.class;
-    return way(page, name ? await explain(ns, asker, { name, java }, signal) : explanation, askHref);
+    return way(page, name ? await explain(exact, asker, { name, java }, signal) : explanation, askHref);
   }
   /** @param {Finding[] | null} found */
   async function origin(found) {
@@ -147,7 +147,7 @@ function sections(page, inquiry, explanation) {
 
 /** @param {NamespacePage} page */
 export async function diagnosisView(page) {
-  const { ns, namespace, params, signal } = page;
+  const { ns, exact, namespace, params, signal } = page;
   const [q, chosen] = [params.get("q"), params.get("loader")];
   if (!q) {
     return [
@@ -155,7 +155,7 @@ export async function diagnosisView(page) {
       h("div", "panel", pasteForm(ns, "")),
     ];
   }
-  const ofApp = await explain(ns, "app", { q }, signal);
+  const ofApp = await explain(exact, "app", { q }, signal);
   const { failure = null, name } = ofApp;
   if (/\s/.test(name)) {
     return [
@@ -165,7 +165,7 @@ export async function diagnosisView(page) {
     ];
   }
   const [asker, java] = [chosen || await likelyAsker(page, ofApp), failure?.java];
-  const explanation = asker === "app" && !java ? ofApp : await explain(ns, asker, { name, java }, signal);
+  const explanation = asker === "app" && !java ? ofApp : await explain(exact, asker, { name, java }, signal);
   const loaders = chosen ? chainOf(namespace, chosen).map((loader) => loader.name) : null;
   return h("div", "stack diagnosis",
     heading(failure?.error ?? "Diagnosis",

@@ -38,7 +38,7 @@ export async function elsewhere(page, inquiry, isAbsent) {
   const examined = candidates.slice(0, MOST_SNAPSHOTS);
   const faulty = [];
   for (const candidate of examined) {
-    const isFaulty = await hasFault(inquiry, candidate.ns, isAbsent).catch((error) => {
+    const isFaulty = await hasFault(inquiry, `${page.namespace.name}@${candidate.id}`, isAbsent).catch((error) => {
       if (!hasStatus(error, 404)) throw error;
     });
     if (isFaulty) faulty.push(candidate);

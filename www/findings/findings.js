@@ -27,14 +27,14 @@ function group(findings, options, isOpen) {
 }
 
 /** @param {NamespacePage} page */
-async function report({ ns, params, signal }) {
+async function report({ ns, exact, params, signal }) {
   /** @type {Check} */
-  const check = await get(`${pathOf(ns)}/check`, signal);
+  const check = await get(`${pathOf(exact)}/check`, signal);
   const checked = `${count(check.classes, "class", "classes")} checked`;
   const caveat = !check.jdk && notice("warn", "The server has no JDK.", "Whatever may be a JDK's is taken to exist.");
   if (check.findings.length === 0) return [caveat, state("No findings", `${checked}, and every reference links.`)];
 
-  const filter = filterOver(ns, check.findings);
+  const filter = filterOver(exact, check.findings);
   const nextSignal = latestOnly(signal);
   const kinds = [...new Set(check.findings.map((finding) => finding.kind))].sort();
   const input = h("input", { name: "q", type: "search", value: params.get("q"),

@@ -13,6 +13,8 @@ interface Page {
 interface NamespacePage extends Page {
   /** As in the URL: `shop`, or `shop@` and a pin or an id. */
   ns: string;
+  /** `shop@` and the whole id. Requests use this, so that no publish and no replica that lags mixes two snapshots. */
+  exact: string;
   namespace: Namespace;
 }
 

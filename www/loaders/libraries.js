@@ -56,9 +56,9 @@ function save(name, bill) {
 }
 
 /** @param {NamespacePage} page @param {Loader} loader */
-async function libraries({ ns, namespace, signal }, loader) {
+async function libraries({ exact, namespace, signal }, loader) {
   /** @type {Bill} */
-  const bill = await get(`${pathOf(ns, loader.name)}/sbom`, signal);
+  const bill = await get(`${pathOf(exact, loader.name)}/sbom`, signal);
   const ofJdk = new Set(chainOf(namespace, loader.name)
     .flatMap(({ sources }) => sources.filter(({ jdk }) => jdk).map(({ sha256 }) => sha256)));
   const known = bill.components.filter(({ purl }) => purl);

@@ -26,7 +26,7 @@ export async function loaderView(page) {
   if (!loader) return state("No such loader", ["Choose one in the ", link(href(ns), "hierarchy"), "."]);
   const { name, parent, sources } = loader;
   /** @type {{start: Start}} */
-  const { start } = await get(pathOf(ns, name), signal);
+  const { start } = await get(pathOf(page.exact, name), signal);
   return [
     heading(`Loader ${name}`,
       parent ? [`A ${loader.delegation} child of `, link(href(ns, "loader", { name: parent }), parent)] : "The root",
