@@ -17,7 +17,8 @@ JARS, CLASSES = 75, 1000
 COMMON = 42  # the library that both servers have
 QUERIES = {f"org.lib{COMMON}.part7.Service": True, "service999": True, "absent": False}  # and whether each matches
 VIEWS = ("", "loader?name=app", "classes?path=org/lib7/part3/", "classes?q=s", "findings", "history", "diff",
-         "resolve?name=org.lib74.part0.Service0", "activity", "publish")
+         "resolve?name=org.lib74.part0.Service0", "activity", "publish",
+         "diagnose?q=java.lang.NoClassDefFoundError:+org/lib74/part0/Absent")
 
 KEY = Metric("key to results, median", "ms")
 WORST_KEY = Metric("key to results, worst", "ms")
