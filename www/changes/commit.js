@@ -24,9 +24,14 @@ function stateOf({ snapshot, pins, canary, configured, trusted_keys: keys }) {
   return JSON.stringify([snapshot, Object.entries(pins).sort(), canary, configured, keys]);
 }
 
+/** The revision also rises when the server collects or renews old snapshots, which no reader would call a change.
+ * @param {NamespaceRecord} shown @param {NamespaceRecord} now */
+export function hasChanged(shown, now) {
+  return (now.history[0]?.revision ?? 0) > shown.revision || stateOf(now) !== stateOf(shown);
+}
+
 /**
- * The revision also rises when the server collects or renews old snapshots. That is no reason to refuse anyone, so
- * this compares what a reader can see, and then makes the newest revision the condition.
+ * Sends a change on the condition that the namespace is still at the revision that this has just compared.
  * @template T
  * @param {NamespaceRecord} shown @param {AbortSignal} signal
  * @param {(headers: Record<string, string>) => Promise<T>} send
@@ -34,8 +39,9 @@ function stateOf({ snapshot, pins, canary, configured, trusted_keys: keys }) {
 export async function commit(shown, signal, send) {
   for (let attempt = 1; ; attempt++) {
     const now = await readRecord(shown.name, ENTRIES_TOLD, signal);
-    const news = now.history.filter(({ revision }) => revision > shown.revision);
-    if (news.length > 0 || stateOf(now) !== stateOf(shown)) throw new StaleError(now, news);
+    if (hasChanged(shown, now)) {
+      throw new StaleError(now, now.history.filter(({ revision }) => revision > shown.revision));
+    }
     try {
       return await send({ "If-Match": `"${now.revision}"` });
     } catch (error) {

@@ -14,7 +14,7 @@ export function idOf(id) {
 }
 
 /** @param {NamespaceRecord} record @param {Ref} ref */
-export function audienceOf(record, ref) {
+function audienceOf(record, ref) {
   return h("p", "muted", "Instances that start by ", code(refName(record, ref)),
     " get it at their next start, and plugin hosts at once.");
 }
@@ -30,7 +30,7 @@ export function effectOnCanary({ canary }, ref, isVerdict) {
 
 /** The signatures and archives that go. @param {RecordPage} page @param {string | null} from
  * @param {string | null} to Null for a snapshot that is yet to be made, and so has neither. */
-export function losses(page, from, to) {
+function losses(page, from, to) {
   const keys = page.record.trusted_keys;
   const read = (/** @type {string | null} */ id) => (id ? readSnapshot(page, id) : { signed_by: [], archives: [] });
   return aside(Promise.all([read(from), read(to)]).then(([before, after]) => [

@@ -9,7 +9,7 @@ import { totalsOf } from "../lib/model.js";
 import { href } from "../lib/routes.js";
 import { serverUrl, snippet } from "../parts/snippet.js";
 import { later, messageOf, signInButton, state } from "../parts/states.js";
-import { code, figures, heading, link, notice, pager, tag } from "../parts/widgets.js";
+import { buttonLink, code, figures, heading, link, notice, pager, tag } from "../parts/widgets.js";
 
 const PAGE_SIZE = 24;
 
@@ -76,8 +76,7 @@ export async function namespacesView({ params, session, signal }) {
   checkInTurn(slots, signal);
   return [
     heading("Namespaces", "Each is a hierarchy of class loaders, with a history of its own.",
-      session.writable && session.publish.length > 0 &&
-        h("a", { class: "button", href: "#/publish" }, "Publish a jar")),
+      session.writable && session.publish.length > 0 && buttonLink("#/publish", "Publish a jar")),
     reloadError && notice("bad", "The configuration did not reload; the last good one is still serving.", reloadError),
     namespaces.length > 0 ? h("div", "cards", cards) : !staged && nothingToShow(session),
     pager(offset, PAGE_SIZE, namespaces.length, (start) => `#/?offset=${start}`),

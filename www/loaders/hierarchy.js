@@ -1,10 +1,9 @@
 // A namespace's front page: its tree of loaders.
 
-import { h } from "../lib/dom.js";
 import { count, shortId, size } from "../lib/format.js";
 import { totalsOf } from "../lib/model.js";
 import { href } from "../lib/routes.js";
-import { code, heading, notice, warningList } from "../parts/widgets.js";
+import { buttonLink, code, heading, notice, warningList } from "../parts/widgets.js";
 import { tree } from "./tree.js";
 
 /** @param {NamespacePage} page */
@@ -15,7 +14,7 @@ export function hierarchyView(page) {
     heading("Hierarchy",
       ["Snapshot ", code(shortId(namespace.snapshot)), ` · ${count(totals.sources, "source")} · ${size(totals.size)}. `,
         "Arrows point to the parent; sources are in search order."],
-      h("a", { class: "button primary", href: href(ns, "classes") }, "Resolve a class")),
+      buttonLink(href(ns, "classes"), "Resolve a class", "primary")),
     namespace.reload_error &&
       notice("bad", "The last reload failed; this snapshot is still serving.", namespace.reload_error),
     warningList(namespace.warnings),

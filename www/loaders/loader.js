@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { count, size } from "../lib/format.js";
 import { href } from "../lib/routes.js";
 import { state } from "../parts/states.js";
-import { code, heading, link, longList, notice, panel, row } from "../parts/widgets.js";
+import { buttonLink, code, heading, link, longList, notice, panel, row } from "../parts/widgets.js";
 import { delegationOrder, originOf } from "./card.js";
 import { librariesPanel } from "./libraries.js";
 import { settingsPanel } from "./settings.js";
@@ -30,8 +30,8 @@ export async function loaderView(page) {
   return [
     heading(`Loader ${name}`,
       parent ? [`A ${loader.delegation} child of `, link(href(ns, "loader", { name: parent }), parent)] : "The root",
-      [h("a", { class: "button", href: href(ns, "classes", { loader: name }) }, "Browse its classes"),
-        h("a", { class: "button", href: href(ns, "activity", { loader: name }) }, "What it has loaded")]),
+      [buttonLink(href(ns, "classes", { loader: name }), "Browse its classes"),
+        buttonLink(href(ns, "activity", { loader: name }), "What it has loaded")]),
     loader.jar_view_error && notice("bad", "It has no jar view; use the class view.", loader.jar_view_error),
     h("div", "columns",
       h("div", "stack",

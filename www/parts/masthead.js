@@ -4,7 +4,7 @@ import { findHref } from "../inventory/address.js";
 import { storedToken, storeToken } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { href, refresh, signInHref } from "../lib/routes.js";
-import { button, link, tag } from "./widgets.js";
+import { button, buttonLink, link, tag } from "./widgets.js";
 
 /** Each tab's label, then the views under it. It leads to the first. */
 const TABS = [
@@ -36,9 +36,9 @@ export function masthead(ns, view, session) {
       h("a", { class: "brand", href: "#/", title: session && `classd ${session.version}` },
         h("img", { src: "console/icon.svg", alt: "", width: 24, height: 24 }), "classd"),
       ns && h("span", "crumb", link(href(name), name), version && tag(`@${version}`, "warn")),
-      h("span", "account", h("a", { class: "button", href: findHref() }, "Find"), storedToken()
+      h("span", "account", buttonLink(findHref(), "Find"), storedToken()
         ? [h("span", "muted", session?.token), button("Sign out", signOut)]
-        : view !== "signin" && h("a", { class: "button", href: signInHref() }, "Sign in"))),
+        : view !== "signin" && buttonLink(signInHref(), "Sign in"))),
     ns && tabs(ns, view),
   ];
 }

@@ -21,7 +21,7 @@ export function snippet(title, text) {
       announce("Selected: press Ctrl+C or ⌘C to copy");
     }
   }
-  return h("figure", "snippet", h("figcaption", "", title, button("Copy", copy)), block);
+  return h("figure", "snippet", h("figcaption", "", title, button("Copy", copy, "small")), block);
 }
 
 /** @param {string} word */

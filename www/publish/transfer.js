@@ -22,7 +22,7 @@ addEventListener("beforeunload", (event) => isUnderWay && event.preventDefault()
 
 /** A browser refuses to read a file that was written after it was chosen, and reports that as a network error.
  * @param {File} file */
-async function hasChanged(file) {
+async function wasRewritten(file) {
   return file.slice(0, 1).arrayBuffer().then(() => false, () => true);
 }
 
@@ -69,7 +69,7 @@ async function send(order) {
           link(href(record.name, "history"), "the timeline"), "."]
         : "Nothing was changed.") };
     }
-    if (error instanceof UnansweredError && bar.value < 1 && await hasChanged(file)) {
+    if (error instanceof UnansweredError && bar.value < 1 && await wasRewritten(file)) {
       return { isFormSpent: true, outcome: notice("bad", "The file has changed since you chose it.",
         `Nothing was published. Choose ${file.name} again.`) };
     }

@@ -1,5 +1,6 @@
 // A namespace's releases: its refs, its fleet and its timeline, kept up to date while the reader looks.
 
+import { hasChanged } from "../changes/commit.js";
 import { isBehind, MOST_ENTRIES, readRecord, snapshotAt } from "../changes/record.js";
 import { obstacleTo } from "../changes/rights.js";
 import { get, hasStatus, pathOf } from "../lib/api.js";
@@ -140,13 +141,14 @@ export function releasesView(opened) {
 
   /** Rows never move under a reader who is among them. @param {boolean} isAsked */
   async function updateRecord(isAsked) {
+    if (!isAsked && !hasChanged(page.record, await readRecord(name, 1, signal))) return;
     const record = await readRecord(name, entriesWanted(params), signal);
-    if (!isAsked && JSON.stringify(record) === JSON.stringify(page.record)) return;
     if (!isAsked && (scrollY > 0 || view.querySelector(":focus-visible") || document.querySelector("dialog"))) {
       news.hidden = false;
       return;
     }
-    page = pageOf(record);
+    // The same object keeps the snapshots that were read for it, so the rows that were there keep their heights.
+    page = pageOf(record.revision === page.record.revision ? Object.assign(page.record, record) : record);
     draw();
   }
 
